@@ -1,0 +1,38 @@
+// Package geometry has boxes, the bounds of WKB, and comparison at a tolerance.
+package geometry
+
+import "math"
+
+// Box is an axis-aligned rectangle, edges included.
+type Box struct {
+	MinX float64 `json:"min_x"`
+	MinY float64 `json:"min_y"`
+	MaxX float64 `json:"max_x"`
+	MaxY float64 `json:"max_y"`
+}
+
+// EmptyBox holds nothing, and is where a union starts.
+func EmptyBox() Box {
+	return Box{math.Inf(1), math.Inf(1), math.Inf(-1), math.Inf(-1)}
+}
+
+// IsEmpty is also true of inverted and NaN boxes.
+func (b Box) IsEmpty() bool { return !(b.MinX <= b.MaxX && b.MinY <= b.MaxY) }
+
+// Union returns the smallest box that holds both.
+func (b Box) Union(o Box) Box {
+	return Box{min(b.MinX, o.MinX), min(b.MinY, o.MinY), max(b.MaxX, o.MaxX), max(b.MaxY, o.MaxY)}
+}
+
+// Meets reports whether the boxes share a point.
+func (b Box) Meets(o Box) bool {
+	return b.MinX <= o.MaxX && b.MaxX >= o.MinX && b.MinY <= o.MaxY && b.MaxY >= o.MinY
+}
+
+// Contains reports whether o lies wholly in b.
+func (b Box) Contains(o Box) bool {
+	return b.MinX <= o.MinX && b.MaxX >= o.MaxX && b.MinY <= o.MinY && b.MaxY >= o.MaxY
+}
+
+// Centre returns the middle of the box.
+func (b Box) Centre() (x, y float64) { return b.MinX/2 + b.MaxX/2, b.MinY/2 + b.MaxY/2 }

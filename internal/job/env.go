@@ -1,0 +1,62 @@
+package job
+
+import (
+	"io"
+	"log/slog"
+)
+
+// Env is what the runner lends to a job.
+type Env struct {
+	DryRun bool
+	// Memory is the heap, in bytes, that the job may hold at once.
+	Memory int64
+	// SpillDir is an existing local folder for temporary files.
+	SpillDir string
+	// Columns names the spatial columns where the table's layout is not detected.
+	Columns Columns
+	Log     *slog.Logger
+	// Progress may be nil. Call Report instead of calling it.
+	Progress func(Progress)
+	Stdin    io.Reader
+	Stdout   io.Writer
+}
+
+// Report passes progress on. It is safe to call from any goroutine, and often.
+func (e Env) Report(p Progress) {
+	if e.Progress != nil {
+		e.Progress(p)
+	}
+}
+
+// Progress says how far one stage of a job has come. Total is 0 when unknown.
+type Progress struct {
+	Stage string `json:"stage"`
+	Done  int64  `json:"done"`
+	Total int64  `json:"total,omitempty"`
+	Unit  Unit   `json:"unit"`
+}
+
+// Unit is what a Progress counts.
+type Unit string
+
+// The units of progress.
+const (
+	Bytes Unit = "bytes"
+	Rows  Unit = "rows"
+	Files Unit = "files"
+)
+
+// Columns names a table's spatial columns. Empty names are detected.
+type Columns struct {
+	ID       string `json:"id,omitempty"       yaml:"id"`
+	Geometry string `json:"geometry,omitempty" yaml:"geometry"`
+	// Encoding says how a binary geometry column is stored.
+	Encoding string `json:"encoding,omitempty" yaml:"encoding"`
+	// Box names a struct of xmin, ymin, xmax and ymax, in place of the four flat columns.
+	Box  string `json:"box,omitempty"   yaml:"box"`
+	MinX string `json:"min_x,omitempty" yaml:"min_x"`
+	MinY string `json:"min_y,omitempty" yaml:"min_y"`
+	MaxX string `json:"max_x,omitempty" yaml:"max_x"`
+	MaxY string `json:"max_y,omitempty" yaml:"max_y"`
+	SRID string `json:"srid,omitempty"  yaml:"srid"`
+}

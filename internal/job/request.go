@@ -1,0 +1,36 @@
+// Package job holds what the shell, the socket and the schedules all exchange
+// with a job: its request, surroundings, progress, result and error classes.
+package job
+
+// Kind names a job.
+type Kind string
+
+// The jobs.
+const (
+	Ingest  Kind = "ingest"
+	Compact Kind = "compact"
+	Expire  Kind = "expire"
+	Audit   Kind = "audit"
+	Export  Kind = "export"
+	Status  Kind = "status"
+	Map     Kind = "map"
+	Create  Kind = "create"
+	Alter   Kind = "alter"
+)
+
+// Request asks for one job on one table. Only the options of its Kind are read.
+// A zero option means "not given": the table's config, then the job's default, applies.
+type Request struct {
+	Kind   Kind   `json:"kind"`
+	Table  string `json:"table"`
+	DryRun bool   `json:"dry_run,omitempty"`
+
+	Ingest  IngestOptions  `json:"ingest,omitzero"`
+	Compact CompactOptions `json:"compact,omitzero"`
+	Expire  ExpireOptions  `json:"expire,omitzero"`
+	Audit   AuditOptions   `json:"audit,omitzero"`
+	Export  ExportOptions  `json:"export,omitzero"`
+	Map     MapOptions     `json:"map,omitzero"`
+	Create  TableSpec      `json:"create,omitzero"`
+	Alter   AlterOptions   `json:"alter,omitzero"`
+}

@@ -1,0 +1,4 @@
+package job
+
+// MapOptions say what to draw.
+type MapOptions struct{}
