@@ -36,3 +36,14 @@ func (b Box) Contains(o Box) bool {
 
 // Centre returns the middle of the box.
 func (b Box) Centre() (x, y float64) { return b.MinX/2 + b.MaxX/2, b.MinY/2 + b.MaxY/2 }
+
+// Wraps reports whether the box crosses the antimeridian, which is written as MinX > MaxX.
+func (b Box) Wraps() bool { return b.MinX > b.MaxX && b.MinY <= b.MaxY }
+
+// Unwrapped returns a box that the usual filter can use: all longitudes if this one wraps.
+func (b Box) Unwrapped() Box {
+	if b.Wraps() {
+		b.MinX, b.MaxX = -180, 180
+	}
+	return b
+}

@@ -1,0 +1,89 @@
+package geometry
+
+import (
+	"encoding/binary"
+	"math"
+)
+
+// Extent is what one pass over a geometry learns. A range with no values has its minimum above its maximum.
+type Extent struct {
+	Box
+	MinZ, MaxZ, MinM, MaxM float64
+	Type                   Type
+	// SRID is the one that the bytes state, or 0.
+	SRID int
+	// HasNaN is set if an x or y is NaN, other than in an empty point. The box leaves those values out.
+	HasNaN bool
+}
+
+// EmptyExtent holds nothing, and is where a union starts.
+func EmptyExtent() Extent {
+	inf := math.Inf(1)
+	return Extent{Box: EmptyBox(), MinZ: inf, MaxZ: -inf, MinM: inf, MaxM: -inf}
+}
+
+// Bounds returns the planar extent of ISO WKB or EWKB in either byte order. It allocates only for an error.
+func Bounds(wkb []byte) (Extent, error) {
+	extent := EmptyExtent()
+	w := walker{rest: wkb}
+	if err := w.walk(extent.add); err != nil {
+		return EmptyExtent(), err
+	}
+	extent.SRID = w.srid
+	return extent, nil
+}
+
+func (e *Extent) add(p part) {
+	if e.Type == 0 {
+		e.Type = p.typ
+	}
+	if len(p.coords) == 0 {
+		return
+	}
+	if p.typ < withZ && !p.bigEndian && e.addPlain(p.coords) {
+		return
+	}
+	stride := p.typ.stride()
+	for at := 0; at < len(p.coords); at += stride {
+		x, y := p.ordinate(at), p.ordinate(at+8)
+		if math.IsNaN(x) || math.IsNaN(y) {
+			emptyPoint := p.typ.Kind() == Point && math.IsNaN(x) && math.IsNaN(y)
+			e.HasNaN = e.HasNaN || !emptyPoint
+		}
+		widen(&e.MinX, &e.MaxX, x)
+		widen(&e.MinY, &e.MaxY, y)
+		if p.typ.HasZ() {
+			widen(&e.MinZ, &e.MaxZ, p.ordinate(at+16))
+		}
+		if p.typ.HasM() {
+			widen(&e.MinM, &e.MaxM, p.ordinate(at+stride-8))
+		}
+	}
+}
+
+// addPlain takes little-endian x and y without a branch that depends on them.
+// It declines positions that hold a NaN, which min and max would spread.
+func (e *Extent) addPlain(coords []byte) bool {
+	// Negated maxima, because Go compiles a float's max as three negations around its min.
+	minX, minY, negMaxX, negMaxY := e.MinX, e.MinY, -e.MaxX, -e.MaxY
+	for ; len(coords) >= 16; coords = coords[16:] {
+		x := math.Float64frombits(binary.LittleEndian.Uint64(coords))
+		y := math.Float64frombits(binary.LittleEndian.Uint64(coords[8:]))
+		minX, minY, negMaxX, negMaxY = min(minX, x), min(minY, y), min(negMaxX, -x), min(negMaxY, -y)
+	}
+	if math.IsNaN(minX) || math.IsNaN(minY) {
+		return false
+	}
+	e.Box = Box{minX, minY, -negMaxX, -negMaxY}
+	return true
+}
+
+// widen ignores NaN.
+func widen(low, high *float64, v float64) {
+	if v < *low {
+		*low = v
+	}
+	if v > *high {
+		*high = v
+	}
+}
