@@ -47,3 +47,37 @@ func (b Box) Unwrapped() Box {
 	}
 	return b
 }
+
+// MeetsWindow is Meets for a query window, which may cross the antimeridian.
+func (b Box) MeetsWindow(window Box) bool {
+	if !window.Wraps() {
+		return b.Meets(window)
+	}
+	// Each half runs on past ±180, because longitudes are stored as given.
+	east, west := window, window
+	east.MaxX += 360
+	west.MinX -= 360
+	return b.Meets(east) || b.Meets(west)
+}
+
+// Covers is Contains for boxes of which either may cross the antimeridian.
+func (b Box) Covers(o Box) bool {
+	if !b.Wraps() {
+		return b.Contains(o.Unwrapped())
+	}
+	if b.MinY > o.MinY || b.MaxY < o.MaxY {
+		return false
+	}
+	if o.Wraps() {
+		return b.MinX <= o.MinX && b.MaxX >= o.MaxX
+	}
+	return b.MinX <= o.MinX || b.MaxX >= o.MaxX
+}
+
+// Grown returns the box with a margin on every side.
+func (b Box) Grown(margin float64) Box {
+	return Box{b.MinX - margin, b.MinY - margin, b.MaxX + margin, b.MaxY + margin}
+}
+
+// Swapped returns the box with its axes exchanged.
+func (b Box) Swapped() Box { return Box{b.MinY, b.MinX, b.MaxY, b.MaxX} }
