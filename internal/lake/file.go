@@ -36,7 +36,24 @@ type File struct {
 	ReferencedFile string `json:"referenced_file,omitempty"`
 	ContentOffset  int64  `json:"content_offset,omitempty"`
 	ContentSize    int64  `json:"content_size,omitempty"`
+
+	// What only a manifest's next copy needs.
+	addedBy      int64
+	fileSequence *int64
+	keyMetadata  *[]byte
 }
+
+// fileID tells files apart, also the deletion vectors that share one Puffin file.
+type fileID struct {
+	path   string
+	offset int64
+}
+
+func (f *File) id() fileID { return fileID{f.Path, f.ContentOffset} }
+
+func (f *File) isData() bool { return f.Content == iceberg.EntryContentData }
+
+func (f *File) isVector() bool { return f.Format == iceberg.PuffinFile }
 
 // ColumnStats are the metrics of one field. Nil is unknown. Bounds are in
 // Iceberg's single-value binary form, for the type that the field had when written.

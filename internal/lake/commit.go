@@ -1,0 +1,213 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+	"github.com/google/uuid"
+)
+
+// Change is what one snapshot does to the main branch.
+type Change struct {
+	// Operation is append, replace, overwrite or delete.
+	Operation table.Operation
+	// Add has new data files, delete files and deletion vectors. A vector replaces its data file's old one.
+	Add []*File
+	// Remove has data files exactly as Files returned them. The commit fails
+	// with ErrConflict if one is gone or its deletes have changed.
+	Remove []*File
+	// Touch has the data files that added deletes point into, and is checked like Remove.
+	Touch   []*File
+	Summary map[string]string
+	// Prepare, if set, runs before every attempt with the very metadata that the attempt commits on.
+	// It returns table properties to set in the same commit ("" removes one), or an error to stop.
+	Prepare func(ctx context.Context, fresh *Table) (iceberg.Properties, error)
+}
+
+// Commit adds a snapshot. Concurrent appends never fail it. A replace keeps the
+// data sequence number of t's snapshot. Delete files that the change leaves
+// dead are dropped with it. After any error but ErrUnknownOutcome the change
+// has not landed, and the caller may Discard its new files.
+func (t *Table) Commit(ctx context.Context, change Change) (*Table, error) {
+	if err := change.check(t.Metadata().Version()); err != nil {
+		return nil, fmt.Errorf("commit to %s: %w", t.name, err)
+	}
+	return newCommit(t, change).run(ctx)
+}
+
+func (c Change) check(formatVersion int) error {
+	if !slices.Contains([]table.Operation{table.OpAppend, table.OpReplace, table.OpOverwrite, table.OpDelete}, c.Operation) {
+		return fmt.Errorf("unknown operation %q", c.Operation)
+	}
+	seen := map[fileID]bool{}
+	for _, file := range slices.Concat(c.Remove, c.Add) {
+		if seen[file.id()] {
+			return fmt.Errorf("the change names %s twice", file.Path)
+		}
+		seen[file.id()] = true
+	}
+	if c.Operation == table.OpAppend && (len(c.Remove) > 0 || c.addsDeletes()) {
+		return errors.New("an append can only add data files")
+	}
+	for _, file := range c.Add {
+		if !file.isData() && formatVersion == 1 || file.Content == iceberg.EntryContentPosDeletes && file.isVector() != (formatVersion >= 3) {
+			return fmt.Errorf("format %d does not allow the delete file %s", formatVersion, file.Path)
+		}
+	}
+	return nil
+}
+
+func (c Change) addsDeletes() bool {
+	return slices.ContainsFunc(c.Add, func(f *File) bool { return !f.isData() })
+}
+
+// commit carries a change through its attempts.
+type commit struct {
+	Change
+	// planned is the version on which the caller chose the change.
+	planned     *Table
+	operationID string
+	snapshotID  int64
+	// tidy, if set, makes the commit a Tidy and receives its counts.
+	tidy   *TidyResult
+	dryRun bool
+
+	// manifests holds those written so far by what they contain, for the next attempt to reuse.
+	manifests map[string]manifest
+	// written are all files of all attempts, and used are those of the last.
+	written []string
+	used    map[string]bool
+}
+
+func newCommit(planned *Table, change Change) *commit {
+	return &commit{
+		Change: change, planned: planned, manifests: map[string]manifest{},
+		operationID: uuid.NewString(), snapshotID: 1 + rand.Int64N(math.MaxInt64),
+	}
+}
+
+func (c *commit) run(ctx context.Context) (*Table, error) {
+	committed, err := c.planned.update(ctx, func(fresh *Table) (*proposal, error) {
+		c.used = map[string]bool{}
+		return c.propose(ctx, fresh)
+	})
+	if errors.Is(err, ErrUnknownOutcome) {
+		return nil, fmt.Errorf("%w (operation %s)", err, c.operationID)
+	}
+	discard(ctx, c.planned.Storage(), slices.DeleteFunc(c.written, func(path string) bool { return err == nil && c.used[path] })...)
+	return committed, err
+}
+
+func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
+	metadata := fresh.Metadata()
+	parent, err := c.readParent(ctx, fresh)
+	if err != nil {
+		if err = fresh.explainMissing(ctx, err); errors.Is(err, ErrConflict) {
+			return nil, errStale
+		}
+		return nil, err
+	}
+	removed, err := c.removals(fresh, parent)
+	if err != nil {
+		return nil, err
+	}
+	rewrites := parent.rewrites(removed)
+	if c.tidy != nil {
+		*c.tidy = TidyResult{DeleteFilesRemoved: len(removed), ManifestsRewritten: len(slices.Concat(rewrites...))}
+		if len(rewrites) == 0 || c.dryRun {
+			return nil, nil
+		}
+	}
+	updates, err := c.prepare(ctx, fresh)
+	if err != nil {
+		return nil, err
+	}
+
+	snapshot := c.newSnapshot(metadata)
+	list, err := c.writeManifests(ctx, fresh, parent, rewrites, removed)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.writeList(ctx, fresh, snapshot, list); err != nil {
+		return nil, err
+	}
+	snapshot.Summary = c.summarize(parent, removed)
+
+	main := maps.Collect(metadata.Refs())[table.MainBranch]
+	main.SnapshotID, main.SnapshotRefType = c.snapshotID, table.BranchRef
+	return &proposal{
+		requirements: []table.Requirement{fresh.refUnchanged(table.MainBranch), table.AssertCurrentSchemaID(*snapshot.SchemaID)},
+		updates:      append(updates, table.NewAddSnapshotUpdate(snapshot), setRef(table.MainBranch, main)),
+		landed: func(later table.Metadata) bool {
+			found := later.SnapshotByID(c.snapshotID)
+			return found != nil && found.Summary != nil && found.Summary.Properties[operationIDKey] == c.operationID
+		},
+	}, nil
+}
+
+func (c *commit) prepare(ctx context.Context, fresh *Table) (updates []table.Update, err error) {
+	if c.Prepare == nil {
+		return nil, nil
+	}
+	props, err := c.Prepare(ctx, fresh)
+	if err != nil {
+		return nil, err
+	}
+	set := iceberg.Properties{}
+	var unset []string
+	for key, value := range props {
+		if value == "" {
+			unset = append(unset, key)
+		} else {
+			set[key] = value
+		}
+	}
+	if len(set) > 0 {
+		updates = append(updates, table.NewSetPropertiesUpdate(set))
+	}
+	if len(unset) > 0 {
+		updates = append(updates, table.NewRemovePropertiesUpdate(unset))
+	}
+	return updates, nil
+}
+
+func (c *commit) newSnapshot(metadata table.Metadata) *table.Snapshot {
+	snapshot := &table.Snapshot{
+		SnapshotID: c.snapshotID,
+		// History stays in order although another writer's clock is ahead.
+		TimestampMs: max(time.Now().UnixMilli(), metadata.LastUpdatedMillis()),
+		SchemaID:    new(metadata.CurrentSchema().ID),
+	}
+	if parent := metadata.CurrentSnapshot(); parent != nil {
+		snapshot.ParentSnapshotID = &parent.SnapshotID
+	}
+	if metadata.Version() >= 2 {
+		snapshot.SequenceNumber = metadata.LastSequenceNumber() + 1
+	}
+	return snapshot
+}
+
+// TidyResult reports a Tidy.
+type TidyResult struct {
+	DeleteFilesRemoved int
+	ManifestsRewritten int
+}
+
+// Tidy drops delete files that apply to no data file and merges small manifests.
+// It commits only if there is something to do.
+func (t *Table) Tidy(ctx context.Context, dryRun bool) (TidyResult, error) {
+	c := newCommit(t, Change{Operation: table.OpReplace})
+	c.tidy, c.dryRun = &TidyResult{}, dryRun
+	if _, err := c.run(ctx); err != nil {
+		return TidyResult{}, err
+	}
+	return *c.tidy, nil
+}

@@ -1,0 +1,78 @@
+package lake
+
+import (
+	"context"
+	"database/sql/driver"
+	"errors"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/apache/iceberg-go/catalog/rest"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"gocloud.dev/gcerrors"
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+var (
+	// ErrNoTable means that the catalog has no table of that name.
+	ErrNoTable = errors.New("no such table")
+	// ErrTableExists means that the name is taken.
+	ErrTableExists = errors.New("table already exists")
+	// ErrConflict means that another writer changed what a commit builds on. Plan again.
+	ErrConflict = job.Errorf(job.Transient, "another writer changed the same files")
+	// ErrUnknownOutcome means that a commit may have landed, or may still land. Keep its files.
+	ErrUnknownOutcome = job.Errorf(job.Transient, "the commit may or may not have landed")
+)
+
+// classify marks an error of storage or the catalog as transient where a retry helps.
+func classify(err error) error {
+	// Readers compare io.EOF by identity.
+	if err == nil || err == io.EOF || !isTransient(err) { //nolint:errorlint // See above.
+		return err
+	}
+	return job.Errorf(job.Transient, "%w", err)
+}
+
+var transientErrors = []error{
+	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn,
+	syscall.ENOSPC, syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, syscall.ESTALE,
+	rest.ErrServiceUnavailable, rest.ErrServerError, rest.ErrAuthorizationExpired, rest.ErrCommitStateUnknown,
+}
+
+// transientSQLStates are PostgreSQL's classes for lost connections, rolled-back
+// transactions, lack of resources and shutdowns.
+var transientSQLStates = []string{"08", "40", "53", "57"}
+
+func isTransient(err error) bool {
+	if slices.ContainsFunc(transientErrors, func(target error) bool { return errors.Is(err, target) }) {
+		return true
+	}
+	if _, ok := errors.AsType[*net.OpError](err); ok {
+		return true
+	}
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		code := failure.Code() & 0xff
+		return code == sqlitelib.SQLITE_BUSY || code == sqlitelib.SQLITE_LOCKED || code == sqlitelib.SQLITE_FULL
+	}
+	var postgres interface{ SQLState() string }
+	if errors.As(err, &postgres) {
+		return slices.ContainsFunc(transientSQLStates, func(class string) bool { return strings.HasPrefix(postgres.SQLState(), class) })
+	}
+	var reply interface{ HTTPStatusCode() int }
+	if errors.As(err, &reply) && reply.HTTPStatusCode() >= http.StatusTooManyRequests && reply.HTTPStatusCode() != http.StatusNotImplemented {
+		return true
+	}
+	if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err) == aws.TrueTernary {
+		return true
+	}
+	code := gcerrors.Code(err)
+	return code == gcerrors.ResourceExhausted || code == gcerrors.Internal
+}

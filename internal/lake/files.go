@@ -1,0 +1,113 @@
+package lake
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"github.com/apache/iceberg-go"
+)
+
+// Files returns the live data files of the main branch, each whole and with the deletes that apply to it.
+func (t *Table) Files(ctx context.Context) ([]*File, error) {
+	list, err := t.readList(ctx, t.Metadata().CurrentSnapshot())
+	if err != nil {
+		return nil, t.explainMissing(ctx, err)
+	}
+	byManifest, err := t.readManifests(ctx, list)
+	if err != nil {
+		return nil, t.explainMissing(ctx, err)
+	}
+	live := slices.Concat(byManifest...)
+	deletes := t.indexDeletes(live)
+	files := make([]*File, 0, len(live))
+	for _, shared := range live {
+		if shared.isData() {
+			file := *shared
+			file.Deletes = deletes.of(shared)
+			files = append(files, &file)
+		}
+	}
+	return files, nil
+}
+
+// deleteIndex finds the delete files of a data file by the rules of the specification's "Scan Planning".
+type deleteIndex struct {
+	vectors     map[string]*File
+	byPath      map[string][]*File
+	byPartition map[string][]*File
+	global      []*File
+}
+
+// deletePathID is the field id of file_path in a position delete file.
+const deletePathID = 2147483546
+
+func (t *Table) indexDeletes(files []*File) *deleteIndex {
+	index := &deleteIndex{vectors: map[string]*File{}, byPath: map[string][]*File{}, byPartition: map[string][]*File{}}
+	unpartitioned := map[int]bool{}
+	for _, spec := range t.Metadata().PartitionSpecs() {
+		unpartitioned[spec.ID()] = spec.IsUnpartitioned()
+	}
+	for _, file := range files {
+		switch target := file.onlyTarget(); {
+		case file.isData():
+		case file.isVector():
+			index.vectors[target] = file
+		case target != "":
+			index.byPath[target] = append(index.byPath[target], file)
+		case file.Content == iceberg.EntryContentEqDeletes && unpartitioned[file.SpecID]:
+			index.global = append(index.global, file)
+		default:
+			key := file.PartitionKey()
+			index.byPartition[key] = append(index.byPartition[key], file)
+		}
+	}
+	return index
+}
+
+// onlyTarget is the one data file that a position delete file points into, if it says so.
+func (f *File) onlyTarget() string {
+	if f.Content != iceberg.EntryContentPosDeletes {
+		return ""
+	}
+	if paths := f.Columns[deletePathID]; f.ReferencedFile == "" && bytes.Equal(paths.Lower, paths.Upper) {
+		return string(paths.Lower)
+	}
+	return f.ReferencedFile
+}
+
+func (index *deleteIndex) of(data *File) (deletes []*File) {
+	vector := index.vectors[data.Path]
+	if vector != nil && vector.Sequence >= data.Sequence {
+		deletes = append(deletes, vector)
+	}
+	hasVector := len(deletes) > 0
+	var inPartition []*File
+	if len(index.byPartition) > 0 {
+		inPartition = index.byPartition[data.PartitionKey()]
+	}
+	for _, candidates := range [][]*File{index.byPath[data.Path], inPartition, index.global} {
+		for _, file := range candidates {
+			if file.Content == iceberg.EntryContentEqDeletes && file.Sequence > data.Sequence ||
+				file.Content == iceberg.EntryContentPosDeletes && !hasVector && file.mayPointInto(data) {
+				deletes = append(deletes, file)
+			}
+		}
+	}
+	return deletes
+}
+
+func (f *File) mayPointInto(data *File) bool {
+	if f.Sequence < data.Sequence {
+		return false
+	}
+	if f.onlyTarget() != "" {
+		return true
+	}
+	// A rewritten file keeps an old sequence number, but no delete that was committed before it can name it.
+	if f.fileSequence != nil && data.fileSequence != nil && *f.fileSequence < *data.fileSequence {
+		return false
+	}
+	paths := f.Columns[deletePathID]
+	return paths.Lower == nil || paths.Upper == nil || string(paths.Lower) <= data.Path && data.Path <= string(paths.Upper)
+}

@@ -1,0 +1,115 @@
+package lake
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"path"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/apache/iceberg-go/table"
+	"github.com/google/uuid"
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+var metadataFileName = regexp.MustCompile(`^(?:v(\d+)|(\d+)-[^.]+)(?:\.\w+)?\.metadata\.json(?:\.\w+)?$`)
+
+// MetadataNumber returns the version number in the name of a metadata file.
+func MetadataNumber(location string) (number int, ok bool) {
+	match := metadataFileName.FindStringSubmatch(path.Base(location))
+	if match == nil {
+		return 0, false
+	}
+	number, err := strconv.Atoi(match[1] + match[2])
+	return number, err == nil
+}
+
+func readVersion(ctx context.Context, storage Storage, location string) (*version, error) {
+	data, err := storage.ReadFile(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	var metadata table.Metadata
+	if data, err = decompressMetadata(location, data); err == nil {
+		metadata, err = table.ParseMetadataBytes(data)
+	}
+	if err != nil {
+		return nil, job.Errorf(job.Corrupt, "read %s: %w", location, err)
+	}
+	return &version{metadata, location, storage}, nil
+}
+
+// MetadataOwner returns the UUID of the table that wrote a metadata file.
+func MetadataOwner(ctx context.Context, storage Storage, location string) (uuid.UUID, error) {
+	data, err := storage.ReadFile(ctx, location)
+	if err != nil {
+		return uuid.Nil, err
+	}
+	var head struct {
+		UUID uuid.UUID `json:"table-uuid"`
+	}
+	if data, err = decompressMetadata(location, data); err == nil {
+		err = json.Unmarshal(data, &head)
+	}
+	if err != nil {
+		return uuid.Nil, job.Errorf(job.Corrupt, "read %s: %w", location, err)
+	}
+	return head.UUID, nil
+}
+
+func decompressMetadata(location string, data []byte) ([]byte, error) {
+	switch path.Ext(strings.TrimSuffix(location, ".metadata.json")) {
+	case ".gz":
+		text, err := gzip.NewReader(bytes.NewReader(data))
+		if err != nil {
+			return nil, err
+		}
+		return io.ReadAll(text)
+	case ".zstd":
+		return zstd.DecodeTo(nil, data)
+	}
+	return data, nil
+}
+
+// writeVersion stores metadata in a new file of the given number.
+func writeVersion(ctx context.Context, storage Storage, metadata table.Metadata, number int) (*version, error) {
+	data, err := json.Marshal(metadata)
+	if err != nil {
+		return nil, err
+	}
+	var extension string
+	switch codec := strings.ToLower(metadata.Properties()[table.MetadataCompressionKey]); codec {
+	case "", table.MetadataCompressionCodecNone:
+	case table.MetadataCompressionCodecZstd:
+		data, extension = zstd.EncodeTo(nil, data), ".zstd"
+	case table.MetadataCompressionCodecGzip:
+		var packed bytes.Buffer
+		packer := gzip.NewWriter(&packed)
+		if _, err := packer.Write(data); err != nil {
+			return nil, err
+		}
+		if err := packer.Close(); err != nil {
+			return nil, err
+		}
+		data, extension = packed.Bytes(), ".gz"
+	default:
+		return nil, fmt.Errorf("%s is %q; set it to none or gzip", table.MetadataCompressionKey, codec)
+	}
+	location := join(metadataFolder(metadata), fmt.Sprintf("%05d-%s%s.metadata.json", number, uuid.New(), extension))
+	if err := storage.WriteFile(ctx, location, data); err != nil {
+		discard(ctx, storage, location)
+		return nil, err
+	}
+	return &version{metadata, location, storage}, nil
+}
+
+func metadataFolder(metadata table.Metadata) string {
+	return metadata.Properties().Get(table.WriteMetadataPathKey, join(metadata.Location(), "metadata"))
+}

@@ -1,0 +1,222 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+
+	iceio "github.com/apache/iceberg-go/io"
+	_ "github.com/apache/iceberg-go/io/gocloud" // registers S3, GCS and Azure
+	"github.com/apache/iceberg-go/io/gocloud/blobfs"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
+	"github.com/aws/aws-sdk-go-v2/service/s3/types"
+	"gocloud.dev/blob"
+	"gocloud.dev/gcerrors"
+)
+
+// objectStore reaches the buckets that iceberg-go configures. It calls them
+// directly, since the library's wrapper binds one context for good, downloads
+// on every open and deletes one key at a time.
+type objectStore struct {
+	open func(ctx context.Context, bucketURL string) (iceio.IO, error)
+}
+
+// newObjectStore opens each bucket once, with Iceberg's storage properties.
+func newObjectStore(props map[string]string) *objectStore {
+	var mu sync.Mutex
+	buckets := map[string]iceio.IO{}
+	return &objectStore{open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if buckets[bucketURL] == nil {
+			bucket, err := iceio.LoadFS(context.WithoutCancel(ctx), props, bucketURL)
+			if err != nil {
+				return nil, err
+			}
+			buckets[bucketURL] = bucket
+		}
+		return buckets[bucketURL], nil
+	}}
+}
+
+func splitObject(location string) (bucketURL, key string) {
+	scheme, rest, _ := strings.Cut(location, "://")
+	bucket, key, _ := strings.Cut(rest, "/")
+	return scheme + "://" + bucket, key
+}
+
+// with runs one operation on the bucket of a location and names both in its error.
+func (s *objectStore) with(ctx context.Context, op, location string, do func(bucket *blob.Bucket, key string) error) error {
+	bucketURL, key := splitObject(location)
+	opened, err := s.open(ctx, bucketURL)
+	if err == nil {
+		if files, ok := opened.(*blobfs.FileIO); ok {
+			err = do(files.Bucket, key)
+		} else {
+			err = fmt.Errorf("%T is not an object store", opened)
+		}
+	}
+	return objectError(op, location, err)
+}
+
+func objectError(op, location string, err error) error {
+	if err == nil {
+		return nil
+	}
+	if gcerrors.Code(err) == gcerrors.NotFound && !strings.Contains(err.Error(), "NoSuchBucket") {
+		err = fs.ErrNotExist
+	}
+	return &fs.PathError{Op: op, Path: location, Err: err}
+}
+
+type objectReader struct {
+	readRange func(p []byte, offset int64) error
+	size      int64
+}
+
+func (r objectReader) Size() int64 { return r.size }
+
+func (objectReader) Close() error { return nil }
+
+func (r objectReader) ReadAt(p []byte, offset int64) (int, error) {
+	n := int(max(0, min(int64(len(p)), r.size-offset)))
+	if n > 0 {
+		if err := r.readRange(p[:n], offset); err != nil {
+			return 0, err
+		}
+	}
+	if n < len(p) {
+		return n, io.EOF
+	}
+	return n, nil
+}
+
+func (s *objectStore) Open(ctx context.Context, path string) (ReadFile, error) {
+	file := objectReader{readRange: func(p []byte, offset int64) error {
+		return s.with(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
+			body, err := bucket.NewRangeReader(ctx, key, offset, int64(len(p)), nil)
+			if err != nil {
+				return err
+			}
+			_, err = io.ReadFull(body, p)
+			return abandon(body, err)
+		})
+	}}
+	err := s.with(ctx, "open", path, func(bucket *blob.Bucket, key string) error {
+		attributes, err := bucket.Attributes(ctx, key)
+		if err == nil {
+			file.size = attributes.Size
+		}
+		return err
+	})
+	return file, err
+}
+
+// binaryObject spares each upload the sniffing of its content type.
+func binaryObject() *blob.WriterOptions {
+	return &blob.WriterOptions{ContentType: "application/octet-stream"}
+}
+
+func (s *objectStore) Create(ctx context.Context, path string) (file io.WriteCloser, err error) {
+	err = s.with(ctx, "create", path, func(bucket *blob.Bucket, key string) error {
+		writer, err := bucket.NewWriter(ctx, key, binaryObject())
+		if err == nil {
+			file = writer
+		}
+		return err
+	})
+	return file, err
+}
+
+func (s *objectStore) ReadFile(ctx context.Context, path string) (data []byte, err error) {
+	err = s.with(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
+		data, err = bucket.ReadAll(ctx, key)
+		return err
+	})
+	return data, err
+}
+
+func (s *objectStore) WriteFile(ctx context.Context, path string, data []byte) error {
+	return s.with(ctx, "write", path, func(bucket *blob.Bucket, key string) error {
+		return bucket.WriteAll(ctx, key, data, binaryObject())
+	})
+}
+
+func (s *objectStore) List(ctx context.Context, prefix string) iter.Seq2[Object, error] {
+	return func(yield func(Object, error) bool) {
+		folder := join(prefix, "")
+		err := s.with(ctx, "list", folder, func(bucket *blob.Bucket, key string) error {
+			objects := bucket.List(&blob.ListOptions{Prefix: key})
+			for {
+				object, err := objects.Next(ctx)
+				if err == io.EOF { //nolint:errorlint // A wrapped EOF is a dropped connection, not the listing's end.
+					return nil
+				}
+				if err != nil {
+					return err
+				}
+				found := Object{Path: folder + strings.TrimPrefix(object.Key, key), Size: object.Size, ModTime: object.ModTime}
+				if !strings.HasSuffix(object.Key, "/") && !yield(found, nil) {
+					return nil
+				}
+			}
+		})
+		if err != nil {
+			yield(Object{}, err)
+		}
+	}
+}
+
+// maxDeleteBatch is the most keys that S3 deletes in one request.
+const maxDeleteBatch = 1000
+
+func (s *objectStore) Delete(ctx context.Context, paths ...string) error {
+	var batches [][]string
+	for _, inBucket := range groupBy(paths, func(path string) string { url, _ := splitObject(path); return url }) {
+		batches = slices.AppendSeq(batches, slices.Chunk(inBucket, maxDeleteBatch))
+	}
+	return inParallel(ctx, batches, func(ctx context.Context, _ int, batch []string) error {
+		return s.with(ctx, "delete", batch[0], func(bucket *blob.Bucket, _ string) error {
+			if client := (*s3.Client)(nil); len(batch) > 1 && bucket.As(&client) {
+				return deleteBatch(ctx, client, batch)
+			}
+			return inParallel(ctx, batch, func(ctx context.Context, _ int, path string) error {
+				_, key := splitObject(path)
+				if err := bucket.Delete(ctx, key); gcerrors.Code(err) != gcerrors.NotFound {
+					return err
+				}
+				return nil
+			})
+		})
+	})
+}
+
+func deleteBatch(ctx context.Context, client *s3.Client, paths []string) error {
+	objects := make([]types.ObjectIdentifier, len(paths))
+	for i, path := range paths {
+		_, key := splitObject(path)
+		objects[i].Key = &key
+	}
+	bucketURL, _ := splitObject(paths[0])
+	_, bucket, _ := strings.Cut(bucketURL, "://")
+	reply, err := client.DeleteObjects(ctx, &s3.DeleteObjectsInput{
+		Bucket: &bucket,
+		Delete: &types.Delete{Objects: objects, Quiet: new(true)},
+	})
+	if err != nil {
+		return err
+	}
+	for _, failure := range reply.Errors {
+		if code := aws.ToString(failure.Code); code != "NoSuchKey" {
+			return errors.New(aws.ToString(failure.Key) + ": " + code + ": " + aws.ToString(failure.Message))
+		}
+	}
+	return nil
+}

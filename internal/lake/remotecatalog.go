@@ -1,0 +1,188 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/catalog"
+	_ "github.com/apache/iceberg-go/catalog/glue" // registers the type
+	_ "github.com/apache/iceberg-go/catalog/hive" // registers the type
+	"github.com/apache/iceberg-go/catalog/rest"
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// remoteCatalog is a REST, Glue or Hive catalog, through iceberg-go.
+type remoteCatalog struct {
+	config  Config
+	storage router
+
+	mu     sync.Mutex
+	client catalog.Catalog
+}
+
+func openRemote(config Config, storage router) (*remoteCatalog, error) {
+	if config.URI == "" && config.Type != "glue" {
+		return nil, fmt.Errorf("%s needs a uri", config.Type)
+	}
+	return &remoteCatalog{config: config, storage: storage}, nil
+}
+
+// connect is late so that a daemon can start while its catalog is down.
+func (c *remoteCatalog) connect(ctx context.Context) (catalog.Catalog, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.client != nil {
+		return c.client, nil
+	}
+	props := iceberg.Properties{"type": c.config.Type, "uri": c.config.URI, "warehouse": c.config.Warehouse}
+	maps.DeleteFunc(props, func(_, value string) bool { return value == "" })
+	maps.Copy(props, c.config.Properties)
+	client, err := catalog.Load(context.WithoutCancel(ctx), c.config.Name, props)
+	if err == nil {
+		c.client = client
+	}
+	return client, err
+}
+
+func (c *remoteCatalog) call(ctx context.Context, op, name string, do func(catalog.Catalog) error) error {
+	return c.storage.intercept.run(op, name, func() error {
+		client, err := c.connect(ctx)
+		if err != nil {
+			return err
+		}
+		return do(client)
+	})
+}
+
+func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (*version, error) {
+	var loaded *table.Table
+	err := c.call(ctx, "catalog-load", name, func(client catalog.Catalog) (err error) {
+		loaded, err = client.LoadTable(ctx, strings.Split(name, "."))
+		return err
+	})
+	switch {
+	case errors.Is(err, catalog.ErrNoSuchTable), errors.Is(err, catalog.ErrNoSuchNamespace):
+		return nil, ErrNoTable
+	case errors.Is(err, fs.ErrNotExist):
+		// Later commits may have deleted the version that the catalog named.
+		return nil, job.Errorf(job.Transient, "%w", err)
+	case err != nil:
+		return nil, err
+	case known != nil:
+		return &version{loaded.Metadata(), loaded.MetadataLocation(), known.storage}, nil
+	}
+	return c.versionOf(loaded), nil
+}
+
+func (c *remoteCatalog) versionOf(loaded *table.Table) *version {
+	return &version{loaded.Metadata(), loaded.MetadataLocation(), c.storage}
+}
+
+func (c *remoteCatalog) create(ctx context.Context, name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
+	var created *table.Table
+	err := c.call(ctx, "catalog-create", name, func(client catalog.Catalog) (err error) {
+		identifier := strings.Split(name, ".")
+		for depth := 1; depth < len(identifier); depth++ {
+			exists, err := client.CheckNamespaceExists(ctx, identifier[:depth])
+			if err == nil && !exists {
+				err = client.CreateNamespace(ctx, identifier[:depth], nil)
+			}
+			if err != nil && !errors.Is(err, catalog.ErrNamespaceAlreadyExists) {
+				return err
+			}
+		}
+		created, err = client.CreateTable(ctx, identifier, schema, catalog.WithPartitionSpec(&spec), catalog.WithProperties(props))
+		return err
+	})
+	if errors.Is(err, catalog.ErrTableAlreadyExists) {
+		return nil, ErrTableExists
+	}
+	if err != nil {
+		return nil, err
+	}
+	return c.versionOf(created), nil
+}
+
+// onlyOn is a requirement that the table has not changed at all. Glue and Hive
+// check requirements in this process, so it need not be one of the protocol's.
+type onlyOn struct{ base table.Metadata }
+
+func (onlyOn) GetType() string { return "assert-unchanged" }
+
+func (r onlyOn) Validate(current table.Metadata) error {
+	if current == nil || !current.Equals(r.base) {
+		return table.ErrCommitFailed
+	}
+	return nil
+}
+
+// refusals are the replies by which a catalog says that a commit did not land.
+var refusals = []error{rest.ErrBadRequest, rest.ErrForbidden, rest.ErrUnauthorized, rest.ErrAuthorizationExpired, catalog.ErrNoSuchTable}
+
+func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, requirements []table.Requirement, updates []table.Update) (*version, error) {
+	if c.config.Type != "rest" {
+		requirements = []table.Requirement{onlyOn{base.metadata}}
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	ctx, cancel := outlive(ctx)
+	defer cancel()
+	next := &version{storage: base.storage}
+	err := c.call(ctx, "catalog-commit", name, func(client catalog.Catalog) (err error) {
+		next.metadata, next.location, err = client.CommitTable(ctx, strings.Split(name, "."), requirements, updates)
+		return err
+	})
+	switch {
+	case err == nil:
+		return next, nil
+	case errors.Is(err, table.ErrCommitFailed):
+		return nil, fmt.Errorf("%w: %w", errStale, err)
+	case slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }):
+		return nil, err
+	}
+	return nil, fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
+}
+
+func (c *remoteCatalog) list(ctx context.Context) (names []string, err error) {
+	err = c.call(ctx, "catalog-list", "", func(client catalog.Catalog) error {
+		namespaces, err := client.ListNamespaces(ctx, nil)
+		for i := 0; err == nil && i < len(namespaces); i++ {
+			for identifier, err := range client.ListTables(ctx, namespaces[i]) {
+				if err != nil {
+					return err
+				}
+				names = append(names, strings.Join(identifier, "."))
+			}
+			if c.config.Type == "rest" {
+				var children []table.Identifier
+				children, err = client.ListNamespaces(ctx, namespaces[i])
+				// A server without nested namespaces ignores the parent and repeats the top level.
+				namespaces = append(namespaces, slices.DeleteFunc(children, func(child table.Identifier) bool {
+					return len(child) <= len(namespaces[i])
+				})...)
+			}
+		}
+		return err
+	})
+	return names, err
+}
+
+func (c *remoteCatalog) close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if closer, ok := c.client.(io.Closer); ok {
+		return closer.Close()
+	}
+	return nil
+}

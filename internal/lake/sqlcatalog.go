@@ -1,0 +1,236 @@
+package lake
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// sqlCatalog keeps each table's metadata location in the layout of Java's
+// JdbcCatalog and PyIceberg's SqlCatalog. It replaces iceberg-go's, which
+// escapes locations as URLs, parses all metadata again on every commit, and
+// swaps against the version that it loads then rather than the one we checked.
+type sqlCatalog struct {
+	db        *sql.DB
+	name      string
+	warehouse string
+	storage   router
+	// layout reports whether iceberg_tables exists and whether it has an iceberg_type column.
+	layout func(ctx context.Context) (exists, typed bool, err error)
+	// initialize creates the database's tables.
+	initialize func(ctx context.Context) error
+}
+
+const sqlSchema = `
+CREATE TABLE IF NOT EXISTS iceberg_tables (
+	catalog_name VARCHAR(255) NOT NULL, table_namespace VARCHAR(255) NOT NULL, table_name VARCHAR(255) NOT NULL,
+	metadata_location VARCHAR(1000), previous_metadata_location VARCHAR(1000), iceberg_type VARCHAR(5),
+	PRIMARY KEY (catalog_name, table_namespace, table_name));
+CREATE TABLE IF NOT EXISTS iceberg_namespace_properties (
+	catalog_name VARCHAR(255) NOT NULL, namespace VARCHAR(255) NOT NULL,
+	property_key VARCHAR(255) NOT NULL, property_value VARCHAR(1000),
+	PRIMARY KEY (catalog_name, namespace, property_key))`
+
+const sqlOneTable = ` catalog_name = $1 AND table_namespace = $2 AND table_name = $3`
+
+func splitName(name string) (namespace, short string) {
+	dot := strings.LastIndexByte(name, '.')
+	return name[:dot], name[dot+1:]
+}
+
+// notViews is the condition that leaves out views, where the layout has any.
+func notViews(typed bool) string {
+	if typed {
+		return ` AND (iceberg_type = 'TABLE' OR iceberg_type IS NULL)`
+	}
+	return ""
+}
+
+func (c *sqlCatalog) pointer(ctx context.Context, name string) (location string, err error) {
+	err = c.storage.intercept.run("catalog-load", name, func() error {
+		exists, typed, err := c.layout(ctx)
+		if err != nil {
+			return err
+		}
+		if !exists {
+			return ErrNoTable
+		}
+		namespace, short := splitName(name)
+		err = c.db.QueryRowContext(ctx, `SELECT metadata_location FROM iceberg_tables WHERE`+sqlOneTable+notViews(typed),
+			c.name, namespace, short).Scan(&location)
+		if errors.Is(err, sql.ErrNoRows) {
+			return ErrNoTable
+		}
+		return err
+	})
+	return location, err
+}
+
+func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*version, error) {
+	var missing string
+	for {
+		location, err := c.pointer(ctx, name)
+		switch {
+		case err != nil:
+			return nil, err
+		case known != nil && location == known.location:
+			return known, nil
+		case location == missing:
+			return nil, job.Errorf(job.Corrupt, "the catalog names %s, which is missing; restore it or register an older version", location)
+		}
+		loaded, err := readVersion(ctx, c.storage, location)
+		if !errors.Is(err, fs.ErrNotExist) {
+			return loaded, err
+		}
+		// Later commits may have deleted this version since we read the pointer.
+		missing = location
+	}
+}
+
+func (c *sqlCatalog) create(ctx context.Context, name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
+	if _, err := c.pointer(ctx, name); err == nil {
+		return nil, ErrTableExists
+	} else if !errors.Is(err, ErrNoTable) {
+		return nil, err
+	}
+	location, err := c.newLocation(ctx, name)
+	if err != nil {
+		return nil, classify(err)
+	}
+	metadata, err := table.NewMetadata(schema, &spec, table.UnsortedSortOrder, location, props)
+	if err != nil {
+		return nil, err
+	}
+	first, err := writeVersion(ctx, c.storage, metadata, 0)
+	if err != nil {
+		return nil, err
+	}
+	err = c.storage.intercept.run("catalog-create", name, func() error { return c.insert(ctx, name, first.location) })
+	if errors.Is(err, ErrTableExists) {
+		discard(ctx, c.storage, first.location)
+	}
+	return first, err
+}
+
+func (c *sqlCatalog) newLocation(ctx context.Context, name string) (string, error) {
+	namespace, short := splitName(name)
+	exists, _, err := c.layout(ctx)
+	if err != nil {
+		return "", err
+	}
+	if exists {
+		var folder string
+		err := c.db.QueryRowContext(ctx, `SELECT property_value FROM iceberg_namespace_properties
+			WHERE catalog_name = $1 AND namespace = $2 AND property_key = 'location'`, c.name, namespace).Scan(&folder)
+		if !errors.Is(err, sql.ErrNoRows) {
+			return join(folder, short), err
+		}
+	}
+	if c.warehouse == "" {
+		return "", job.Errorf(job.Usage, "new tables have no place to go; set warehouse")
+	}
+	return join(c.warehouse, namespace, short), nil
+}
+
+func (c *sqlCatalog) insert(ctx context.Context, name, location string) error {
+	exists, typed, err := c.layout(ctx)
+	if err == nil && !exists {
+		if err = c.initialize(ctx); err == nil {
+			_, typed, err = c.layout(ctx)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	namespace, short := splitName(name)
+	if _, err := c.db.ExecContext(ctx, `INSERT INTO iceberg_namespace_properties (catalog_name, namespace, property_key, property_value)
+		VALUES ($1, $2, 'exists', 'true') ON CONFLICT DO NOTHING`, c.name, namespace); err != nil {
+		return err
+	}
+	columns := `) VALUES ($1, $2, $3, $4)`
+	if typed {
+		columns = `, iceberg_type) VALUES ($1, $2, $3, $4, 'TABLE')`
+	}
+	return c.changeRow(ctx, ErrTableExists, `INSERT INTO iceberg_tables (catalog_name, table_namespace, table_name, metadata_location`+
+		columns+` ON CONFLICT DO NOTHING`, c.name, namespace, short, location)
+}
+
+// changeRow runs a statement, and returns ifNone when it changed nothing.
+func (c *sqlCatalog) changeRow(ctx context.Context, ifNone error, statement string, args ...any) error {
+	result, err := c.db.ExecContext(ctx, statement, args...)
+	if err != nil {
+		return err
+	}
+	changed, err := result.RowsAffected()
+	if err == nil && changed == 0 {
+		return ifNone
+	}
+	return err
+}
+
+// commit needs no requirements: the swap succeeds only on base itself.
+func (c *sqlCatalog) commit(ctx context.Context, name string, base *version, _ []table.Requirement, updates []table.Update) (*version, error) {
+	metadata, err := table.UpdateTableMetadata(base.metadata, updates, base.location)
+	if err != nil {
+		return nil, err
+	}
+	number, _ := MetadataNumber(base.location)
+	next, err := writeVersion(ctx, c.storage, metadata, number+1)
+	if err != nil {
+		return nil, err
+	}
+	if err = ctx.Err(); err == nil {
+		err = c.swap(ctx, name, base.location, next.location)
+	}
+	if err != nil && !errors.Is(err, ErrUnknownOutcome) {
+		discard(ctx, c.storage, next.location)
+	}
+	return next, err
+}
+
+func (c *sqlCatalog) swap(ctx context.Context, name, from, to string) error {
+	ctx, cancel := outlive(ctx)
+	defer cancel()
+	namespace, short := splitName(name)
+	err := c.storage.intercept.run("catalog-commit", name, func() error {
+		return c.changeRow(ctx, errStale, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = $5
+			WHERE`+sqlOneTable+` AND metadata_location = $5`, c.name, namespace, short, to, from)
+	})
+	if err != nil && !errors.Is(err, errStale) {
+		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
+	}
+	return err
+}
+
+func (c *sqlCatalog) list(ctx context.Context) (names []string, err error) {
+	err = c.storage.intercept.run("catalog-list", "", func() error {
+		exists, typed, err := c.layout(ctx)
+		if err != nil || !exists {
+			return err
+		}
+		rows, err := c.db.QueryContext(ctx, `SELECT table_namespace || '.' || table_name FROM iceberg_tables WHERE catalog_name = $1`+notViews(typed), c.name)
+		if err != nil {
+			return err
+		}
+		defer rows.Close()
+		for rows.Next() {
+			var name string
+			if err := rows.Scan(&name); err != nil {
+				return err
+			}
+			names = append(names, name)
+		}
+		return rows.Err()
+	})
+	return names, err
+}
+
+func (c *sqlCatalog) close() error { return c.db.Close() }

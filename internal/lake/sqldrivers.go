@@ -1,0 +1,101 @@
+package lake
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+func openSQLite(config Config, storage router) (*sqlCatalog, error) {
+	path := diskPath(strings.TrimPrefix(config.URI, "sqlite:///"))
+	if config.URI == "" {
+		folder, local := LocalPath(config.Warehouse)
+		if !local || folder == "" {
+			return nil, errors.New("the embedded catalog needs a local warehouse folder, or a uri that names its SQLite file")
+		}
+		path = filepath.Join(folder, "catalog.db")
+	}
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// The journal mode stays as it is: single-row updates gain nothing from WAL,
+	// whose side files keep out readers that cannot write to the folder.
+	// EXTRA also syncs the journal's removal, which is the moment of commit.
+	source := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=busy_timeout(30000)&_pragma=synchronous(EXTRA)&_txlock=immediate"}
+	db, err := sql.Open("sqlite", source.String())
+	if err != nil {
+		return nil, err
+	}
+	return &sqlCatalog{
+		db: db, name: config.Name, warehouse: config.Warehouse, storage: storage,
+		layout: func(ctx context.Context) (exists, typed bool, err error) {
+			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+				return false, false, nil
+			}
+			if exists, typed, err = readLayout(ctx, db, `SELECT name FROM pragma_table_info('iceberg_tables')`); err != nil {
+				err = fmt.Errorf("open %s: %w", path, err)
+			}
+			return exists, typed, err
+		},
+		initialize: func(ctx context.Context) error {
+			if err := makeFolder(filepath.Dir(path)); err != nil {
+				return err
+			}
+			return inTransaction(ctx, db, sqlSchema)
+		},
+	}, nil
+}
+
+func openPostgres(config Config, storage router) (*sqlCatalog, error) {
+	if config.URI == "" {
+		return nil, errors.New("postgres needs a uri, like postgres://user@host/database")
+	}
+	server, err := pgx.ParseConfig(config.URI)
+	if err != nil {
+		// The parser's message quotes the URI, which may hold a password.
+		return nil, errors.New("the uri is not a PostgreSQL address; write it like postgres://user@host/database")
+	}
+	if server.ConnectTimeout == 0 {
+		server.ConnectTimeout = 30 * time.Second
+	}
+	db := stdlib.OpenDB(*server)
+	return &sqlCatalog{
+		db: db, name: config.Name, warehouse: config.Warehouse, storage: storage,
+		layout: func(ctx context.Context) (exists, typed bool, err error) {
+			return readLayout(ctx, db, `SELECT attname AS name FROM pg_attribute WHERE attrelid = to_regclass('iceberg_tables')`)
+		},
+		// Without the lock, one of two concurrent CREATE TABLE IF NOT EXISTS fails.
+		initialize: func(ctx context.Context) error {
+			return inTransaction(ctx, db, `SELECT pg_advisory_xact_lock(hashtext('iceberg_tables'));`+sqlSchema)
+		},
+	}, nil
+}
+
+func readLayout(ctx context.Context, db *sql.DB, columnNames string) (exists, typed bool, err error) {
+	err = db.QueryRowContext(ctx, `SELECT COUNT(*) > 0, COUNT(CASE WHEN name = 'iceberg_type' THEN 1 END) > 0
+		FROM (`+columnNames+`) AS c`).Scan(&exists, &typed)
+	return exists, typed, err
+}
+
+func inTransaction(ctx context.Context, db *sql.DB, statements string) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, statements); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}

@@ -1,0 +1,139 @@
+package lake
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/apache/iceberg-go/table"
+	"github.com/google/uuid"
+	"github.com/zeebo/xxh3"
+)
+
+// Table is an immutable view of one metadata version. It is safe for concurrent use.
+type Table struct {
+	version *version
+	catalog backend
+	name    string
+	// manifests is shared with the versions reloaded and committed from this one.
+	manifests *manifestCache
+}
+
+func newTable(catalog backend, name string, loaded *version) *Table {
+	return &Table{version: loaded, catalog: catalog, name: name, manifests: &manifestCache{}}
+}
+
+func (t *Table) at(next *version) *Table {
+	return &Table{version: next, catalog: t.catalog, name: t.name, manifests: t.manifests}
+}
+
+// Name is namespace.name.
+func (t *Table) Name() string { return t.name }
+
+// Metadata is the content of this version.
+func (t *Table) Metadata() table.Metadata { return t.version.metadata }
+
+// MetadataLocation is the file of this version.
+func (t *Table) MetadataLocation() string { return t.version.location }
+
+// Storage reaches the table's files.
+func (t *Table) Storage() Storage { return t.version.storage }
+
+// Reload returns the current version. It fails if the name now belongs to another table.
+func (t *Table) Reload(ctx context.Context) (*Table, error) {
+	if t.catalog == nil {
+		return nil, errDetached
+	}
+	current, err := t.catalog.load(ctx, t.name, t.version)
+	if err != nil {
+		return nil, fmt.Errorf("load %s: %w", t.name, err)
+	}
+	if current.metadata.TableUUID() != t.Metadata().TableUUID() {
+		return nil, fmt.Errorf("%s was dropped and created again during the job; run the job again", t.name)
+	}
+	return t.at(current), nil
+}
+
+// StateFolder is the folder in a table's location for what geoberg remembers.
+// Its leading underscore hides it from Spark's orphan removal and from ours.
+const StateFolder = "_geoberg"
+
+// StatePath returns a location under the table's state folder.
+func (t *Table) StatePath(parts ...string) string {
+	return join(join(t.Metadata().Location(), StateFolder), parts...)
+}
+
+// MetadataFolder is where new metadata files and manifests go.
+func (t *Table) MetadataFolder() string { return metadataFolder(t.Metadata()) }
+
+// DataFolder is where new data and delete files go.
+func (t *Table) DataFolder() string {
+	return t.Metadata().Properties().Get(table.WriteDataPathKey, join(t.Metadata().Location(), "data"))
+}
+
+// maxPartitionPath keeps folder names within what file systems and object stores allow.
+const maxPartitionPath = 250
+
+// NewDataPath returns a unique location for a file of a partition. The
+// extension is given without its dot, as in "parquet".
+func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (string, error) {
+	spec, err := t.partitioning(specID)
+	if err != nil {
+		return "", err
+	}
+	folder, err := spec.path(partition)
+	if err != nil {
+		return "", err
+	}
+	name := uuid.NewString()
+	var parts []string
+	if props := t.Metadata().Properties(); props.GetBool(table.ObjectStoreEnabledKey, false) {
+		bits := fmt.Sprintf("%020b", xxh3.HashString(name)>>44)
+		parts = []string{bits[:4], bits[4:8], bits[8:12], bits[12:]}
+		if !props.GetBool(table.WriteObjectStorePartitionedPathsKey, true) {
+			folder = ""
+		}
+	}
+	if folder != "" && len(folder) <= maxPartitionPath {
+		parts = append(parts, folder)
+	}
+	if extension[0] != '.' {
+		name += "."
+	}
+	return join(t.DataFolder(), append(parts, name+extension)...), nil
+}
+
+// PartitionName describes a file's partition, like "partition_date=2027-01-02/asset_id_bucket=3".
+// It is empty in an unpartitioned table.
+func (t *Table) PartitionName(f *File) string {
+	spec, err := t.partitioning(f.SpecID)
+	if err != nil {
+		return f.PartitionKey()
+	}
+	name, err := spec.path(f.Partition)
+	if err != nil {
+		return f.PartitionKey()
+	}
+	return name
+}
+
+// Discard deletes files that were never committed. It makes its best effort, also on a cancelled context.
+func (t *Table) Discard(ctx context.Context, files []*File) {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	discard(ctx, t.Storage(), paths...)
+}
+
+// discard may fail quietly: what it leaves is garbage that expiry finds.
+func discard(ctx context.Context, storage Storage, paths ...string) {
+	ctx, cancel := outlive(ctx)
+	defer cancel()
+	_ = storage.Delete(ctx, paths...)
+}
+
+// outlive gives a short step the time to finish although its job is cancelled.
+func outlive(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+}
