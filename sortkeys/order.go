@@ -1,0 +1,175 @@
+// Package sortkeys arranges boxes into row groups and files, so that a window
+// meets few of them. It does no IO.
+package sortkeys
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// Order is a way to arrange rows.
+type Order string
+
+// The orders. Packed is the default.
+const (
+	Packed  Order = "packed"
+	Hilbert Order = "hilbert"
+	H3      Order = "h3"
+	BBox    Order = "bbox"
+)
+
+// Parse returns the order of this name. No name means Packed.
+func Parse(name string) (Order, error) {
+	switch order := Order(name); order {
+	case "":
+		return Packed, nil
+	case Packed, Hilbert, H3, BBox:
+		return order, nil
+	}
+	return "", fmt.Errorf("%q is not a sort order; use packed, hilbert, h3 or bbox", name)
+}
+
+// Accepts refuses an SRID in which the order's keys would be meaningless.
+func (o Order) Accepts(srid int) error {
+	if o == H3 && !geometry.InDegrees(srid) {
+		return fmt.Errorf("h3 order needs longitude and latitude, but SRID %d is projected; use --sort packed", srid)
+	}
+	return nil
+}
+
+// Key places a box along an order.
+type Key struct{ Hi, Lo uint64 }
+
+// Compare orders keys.
+func (k Key) Compare(o Key) int {
+	switch {
+	case k == o:
+		return 0
+	case k.Hi < o.Hi || k.Hi == o.Hi && k.Lo < o.Lo:
+		return -1
+	}
+	return 1
+}
+
+// Key depends on the box alone, so keys from different runs and processes
+// compare. Packed has no key of its own: it gives Hilbert's, whose ranges are
+// compact regions that can then be packed one at a time. Empty boxes come last.
+func (o Order) Key(b geometry.Box) Key {
+	switch {
+	case !isPlaced(b):
+		return Key{math.MaxUint64, math.MaxUint64}
+	case o == BBox:
+		return Key{floatKey(b.MinX), floatKey(b.MinY)}
+	case o == H3:
+		return Key{Hi: h3Key(b.Centre())}
+	}
+	return Key{Hi: hilbertKey(b.Centre())}
+}
+
+// isPlaced is false for empty boxes, and for endless ones, which have no centre.
+func isPlaced(b geometry.Box) bool {
+	x, y := b.Centre()
+	return !b.IsEmpty() && !math.IsNaN(x+y)
+}
+
+func floatKey(v float64) uint64 {
+	bits := math.Float64bits(v + 0) // Adding zero turns -0 into 0.
+	if bits>>63 == 1 {
+		return ^bits
+	}
+	return bits | 1<<63
+}
+
+// Limits bound an arrangement.
+type Limits struct {
+	// GroupRows and GroupBytes cap a row group. Groups are smaller when rows are few.
+	GroupRows  int
+	GroupBytes int64
+	// Files is the number of files to share the rows among.
+	Files int
+}
+
+// Sizes of row groups in rows. Smaller groups prune better, larger ones scan and compress better.
+const (
+	MinGroupRows = 512
+	MaxGroupRows = 8192
+	// wantedGroups lets even a small file skip most of its rows.
+	wantedGroups = 16
+)
+
+// Groups is the number of row groups that so many rows and bytes get.
+func (l Limits) Groups(rows, bytes int64) int {
+	size := min(max((rows+wantedGroups-1)/wantedGroups, MinGroupRows), int64(l.GroupRows))
+	return int(min(rows, max((rows+size-1)/size, (bytes+l.GroupBytes-1)/l.GroupBytes)))
+}
+
+// Group is one row group.
+type Group struct {
+	// Rows index the boxes, in the order to write them.
+	Rows []int32
+	// File counts from 0, and never falls from one group to the next.
+	File int
+	// Outliers are large or empty boxes, set apart from their neighbours. They come last.
+	Outliers bool
+}
+
+// Arrange puts every row in exactly one group. sizes are the rows' bytes.
+func (o Order) Arrange(boxes []geometry.Box, sizes []uint32, limits Limits) []Group {
+	placed := make([]int32, 0, len(boxes))
+	var empty []int32
+	for i, b := range boxes {
+		if isPlaced(b) {
+			placed = append(placed, int32(i))
+		} else {
+			empty = append(empty, int32(i))
+		}
+	}
+	var groups []Group
+	if o == Packed {
+		groups = pack(placed, boxes, sizes, limits)
+	} else {
+		keyed := make([]Keyed, len(placed))
+		parallel.Ranges(len(placed), func(from, to int) {
+			for i := from; i < to; i++ {
+				keyed[i] = Keyed{o.Key(boxes[placed[i]]), placed[i]}
+			}
+		})
+		Sort(keyed)
+		for i, k := range keyed {
+			placed[i] = k.Row
+		}
+		groups = cutInOrder(placed, sizes, limits)
+	}
+	lastFile := max(limits.Files-1, 0)
+	limits.Files = 1
+	for _, g := range cutInOrder(empty, sizes, limits) {
+		groups = append(groups, Group{Rows: g.Rows, File: lastFile, Outliers: o == Packed})
+	}
+	return groups
+}
+
+// cutInOrder cuts rows into groups of about the same size, keeping their order.
+func cutInOrder(rows []int32, sizes []uint32, limits Limits) []Group {
+	if len(rows) == 0 {
+		return nil
+	}
+	var total, done int64
+	for _, row := range rows {
+		total += int64(sizes[row])
+	}
+	count := limits.Groups(int64(len(rows)), total)
+	perGroup := (len(rows) + count - 1) / count
+	var groups []Group
+	for len(rows) > 0 {
+		n, bytes := 1, int64(sizes[rows[0]])
+		for ; n < min(perGroup, len(rows)) && bytes+int64(sizes[rows[n]]) <= limits.GroupBytes; n++ {
+			bytes += int64(sizes[rows[n]])
+		}
+		groups = append(groups, Group{Rows: rows[:n], File: int(done * int64(limits.Files) / (total + 1))})
+		rows, done = rows[n:], done+bytes
+	}
+	return groups
+}
