@@ -1,0 +1,60 @@
+package datafile
+
+import (
+	"math/bits"
+	"sync"
+)
+
+// maxKeptBuffer stops one huge row from staying in memory as scratch space.
+const maxKeptBuffer = 32 << 20
+
+// resize returns a slice of n elements with any content, reusing buf where it can.
+func resize[T any](buf []T, n int) []T {
+	if cap(buf) < n {
+		return make([]T, n, n+min(n/4, 1<<20))
+	}
+	return buf[:n]
+}
+
+// recycle empties a scratch buffer for its next use.
+func recycle(buf []byte) []byte {
+	if cap(buf) > maxKeptBuffer {
+		return nil
+	}
+	return buf[:0]
+}
+
+// pageAllocator reuses arrow-go's page buffers, which would otherwise make
+// garbage as large as the table.
+type pageAllocator struct{}
+
+const pooledClasses = 23
+
+var pagePools [pooledClasses]sync.Pool
+
+func (pageAllocator) Allocate(size int) []byte {
+	class := bits.Len(uint(max(size, 64) - 1))
+	if class >= pooledClasses {
+		return make([]byte, size)
+	}
+	if buf, ok := pagePools[class].Get().(*[]byte); ok {
+		return (*buf)[:size]
+	}
+	return make([]byte, size, 1<<class)
+}
+
+func (a pageAllocator) Reallocate(size int, old []byte) []byte {
+	if size <= cap(old) {
+		return old[:size]
+	}
+	buf := a.Allocate(size)
+	copy(buf, old)
+	a.Free(old)
+	return buf
+}
+
+func (pageAllocator) Free(buf []byte) {
+	if class := bits.Len(uint(cap(buf) - 1)); class < pooledClasses && cap(buf) == 1<<class {
+		pagePools[class].Put(&buf)
+	}
+}

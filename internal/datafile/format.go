@@ -1,0 +1,33 @@
+package datafile
+
+import (
+	"fmt"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// Format is how one version of a table is read and written.
+type Format struct {
+	Table *lake.Table
+	*Shape
+	Spatial
+}
+
+// Describe finds a table's columns, and refuses by name what it cannot store.
+func Describe(tbl *lake.Table, names job.Columns) (*Format, error) {
+	meta := tbl.Metadata()
+	shape, err := NewShape(meta.CurrentSchema(), meta.Version() >= 3)
+	if err != nil {
+		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
+	}
+	spatial, err := detectSpatial(shape, meta.Properties(), names)
+	if err != nil {
+		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
+	}
+	return &Format{Table: tbl, Shape: shape, Spatial: spatial}, nil
+}
+
+// Workers bounds the worker numbers that Scan passes on.
+func Workers() int { return parallel.Workers() }

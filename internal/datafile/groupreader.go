@@ -1,0 +1,230 @@
+package datafile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// Batch is some rows of one row group. Its memory is reused after the call that receives it.
+type Batch struct {
+	File  *lake.File
+	Group int
+	Rows  []Row
+	// Positions count the file's rows from 0, deleted ones included.
+	Positions []int64
+}
+
+const (
+	// A batch stays in the processor's cache while it is assembled and used.
+	batchBytes   = 256 << 10
+	maxBatchRows = 1024
+)
+
+// groupReader assembles rows from columns. It belongs to one goroutine, and keeps its buffers between files.
+type groupReader struct {
+	columns  []columnReader
+	prefetch []byte
+	data     []byte
+	starts   []int
+	batch    Batch
+	// batchRows follows the size of the rows just read.
+	batchRows int
+}
+
+// read passes the rows of some row groups to visit. Leaves that are not wanted read as null; nil wants all.
+func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wanted []*Leaf, visit func(*Batch) error) error {
+	sources := slices.Clone(p.sources)
+	var columns []int
+	for i, leaf := range p.shape.Leaves {
+		if wanted != nil && !slices.Contains(wanted, leaf) {
+			sources[i] = leafSource{column: -1, missing: true, defs: []byte{0}}
+		} else if sources[i].column >= 0 {
+			columns = append(columns, sources[i].column)
+		}
+	}
+	slices.Sort(columns)
+	var reader *file.Reader
+	err := p.guard(func() (err error) {
+		reader, r.prefetch, err = p.reader(groups, columns, r.prefetch)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	r.columns = resize(r.columns, len(sources))
+	if r.batch.File != p.file {
+		r.batchRows = 16
+	}
+	for _, group := range groups {
+		if err := r.readGroup(ctx, p, reader.RowGroup(group), group, sources, visit); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *groupReader) readGroup(ctx context.Context, p *parquetFile, chunks *file.RowGroupReader, group int, sources []leafSource, visit func(*Batch) error) error {
+	defer func() {
+		for i := range r.columns {
+			r.columns[i].close()
+		}
+		r.data = recycle(r.data)
+		clear(r.batch.Rows[:cap(r.batch.Rows)])
+	}()
+	meta := p.meta.RowGroups[group]
+	if meta.NumRows == 0 {
+		return nil
+	}
+	err := p.guard(func() error {
+		for i, source := range sources {
+			if source.column < 0 {
+				r.columns[i].reset(p.shape.Leaves[i], source, nil, 0)
+				continue
+			}
+			chunk, err := chunks.Column(source.column)
+			if err != nil {
+				return err
+			}
+			r.columns[i].reset(p.shape.Leaves[i], source, chunk, meta.Columns[source.column].MetaData.NumValues)
+		}
+		return nil
+	})
+	for done := int64(0); err == nil && done < meta.NumRows; {
+		n := int(min(int64(r.batchRows), meta.NumRows-done))
+		if err := p.guard(func() error { return r.assemble(p.shape, n) }); err != nil {
+			return err
+		}
+		r.batchRows = min(max(n*batchBytes/len(r.data), 1), 4*r.batchRows, maxBatchRows)
+		r.batch.File, r.batch.Group = p.file, group
+		r.batch.Positions = resize(r.batch.Positions, n)
+		for i := range r.batch.Positions {
+			r.batch.Positions[i] = p.firstRows[group] + done + int64(i)
+		}
+		inheritLineage(p.shape, &r.batch)
+		if err = visit(&r.batch); err == nil {
+			err = context.Cause(ctx)
+		}
+		done += int64(n)
+	}
+	return err
+}
+
+// assemble turns the next n rows of every column into the batch's rows.
+func (r *groupReader) assemble(shape *Shape, n int) error {
+	for i := range r.columns {
+		if err := r.columns[i].fill(n); err != nil {
+			return err
+		}
+	}
+	r.starts = resize(r.starts, n+1)
+	data := r.data[:0]
+	for i := range n {
+		start := len(data)
+		r.starts[i] = start
+		data = slices.Grow(data, shape.headSize)[:start+shape.headSize]
+		for _, leaf := range shape.variable {
+			c := &r.columns[leaf.index]
+			def := c.defs[c.level]
+			if leaf.Repeated {
+				data = c.appendRepeated(data)
+			} else if c.level++; def == leaf.maxDef && c.value < len(c.arrays) {
+				data = append(data, c.arrays[c.value]...)
+				c.value++
+			}
+			slot := data[start+leaf.slot:][:5]
+			slot[0] = def
+			le.PutUint32(slot[1:], uint32(len(data)-start))
+		}
+	}
+	r.starts[n], r.data = len(data), data
+	r.batch.Rows = resize(r.batch.Rows, n)
+	for i := range r.batch.Rows {
+		r.batch.Rows[i] = data[r.starts[i]:r.starts[i+1]:r.starts[i+1]]
+	}
+	for i := range r.columns {
+		if c := &r.columns[i]; c.leaf.isFixed() {
+			c.scatter(data, r.starts[:n])
+		}
+	}
+	return nil
+}
+
+func (c *columnReader) appendRepeated(data []byte) []byte {
+	from, to := c.level, c.level+1
+	for to < len(c.reps) && c.reps[to] != 0 {
+		to++
+	}
+	n, start := to-from, len(data)
+	data = slices.Grow(data, 4+2*n)[:start+4+2*n]
+	le.PutUint32(data[start:], uint32(n))
+	reps, defs, values := data[start+4:][:n], data[start+4+n:][:n], 0
+	for i, def := range c.defs[from:to] {
+		reps[i], defs[i] = c.reps[from+i], def
+		if def == c.leaf.maxDef {
+			values++
+		}
+	}
+	if width := c.leaf.physical.width; width > 0 {
+		data = append(data, c.fixed[c.value*width:(c.value+values)*width]...)
+	} else {
+		for _, value := range c.arrays[c.value : c.value+values] {
+			data = appendByteArray(data, value)
+		}
+	}
+	c.level, c.value = to, c.value+values
+	return data
+}
+
+// scatter writes a fixed-width leaf into the head of each row.
+func (c *columnReader) scatter(data []byte, starts []int) {
+	width, maxDef, values := c.leaf.physical.width, c.leaf.maxDef, c.fixed
+	data = data[c.leaf.slot:]
+	for i, def := range c.defs[:len(starts)] {
+		slot := data[starts[i]:][:1+width]
+		slot[0] = def
+		switch {
+		case def != maxDef || len(values) == 0:
+			clear(slot[1:])
+			continue
+		case width == 8:
+			le.PutUint64(slot[1:], le.Uint64(values))
+		case width == 4:
+			le.PutUint32(slot[1:], le.Uint32(values))
+		default:
+			copy(slot[1:], values)
+		}
+		values = values[width:]
+	}
+	c.level, c.value = len(starts), (len(c.fixed)-len(values))/width
+}
+
+// inheritLineage fills in the row ids and sequence numbers that format 3 leaves implicit.
+func inheritLineage(shape *Shape, batch *Batch) {
+	rowID, sequence := shape.lineage()
+	if rowID == nil || batch.File.FirstRowID == nil {
+		return
+	}
+	inherit := func(l *Leaf, row Row, value int64) {
+		if row[l.slot] != l.maxDef {
+			row[l.slot] = l.maxDef
+			le.PutUint64(row[l.slot+1:], uint64(value))
+		}
+	}
+	for i, row := range batch.Rows {
+		inherit(rowID, row, *batch.File.FirstRowID+batch.Positions[i])
+		inherit(sequence, row, batch.File.Sequence)
+	}
+}
+
+// lineage returns the row lineage leaves, which are nil before format 3.
+func (s *Shape) lineage() (rowID, sequence *Leaf) {
+	if n := len(s.Leaves); s.Leaves[n-1].ID == iceberg.LastUpdatedSequenceNumberFieldID {
+		return s.Leaves[n-2], s.Leaves[n-1]
+	}
+	return nil, nil
+}

@@ -1,0 +1,83 @@
+package datafile
+
+import "github.com/apache/iceberg-go"
+
+// Pair is a named field of a struct, or an entry of a map.
+type Pair struct {
+	Key, Value any
+}
+
+// Value assembles a top-level column of any type. The result is nil, an
+// iceberg.Literal, []any for a list, or []Pair for a struct, variant or map.
+func (s *Shape) Value(column string, row Row) any {
+	n := s.column(column)
+	if n == nil {
+		return nil
+	}
+	cursors := assembly{}
+	for _, l := range n.leaves() {
+		cursor := &levelCursor{reps: []byte{0}, defs: row[l.slot : l.slot+1]}
+		if l.Repeated {
+			cursor.reps, cursor.defs, cursor.values = splitRepeated(l.cell(row))
+		} else {
+			cursor.values, _ = l.Bytes(row)
+		}
+		cursors[l] = cursor
+	}
+	return cursors.value(n)
+}
+
+type levelCursor struct {
+	reps, defs, values []byte
+}
+
+func (c *levelCursor) advance() { c.reps, c.defs = c.reps[1:], c.defs[1:] }
+
+type assembly map[*Leaf]*levelCursor
+
+func (a assembly) value(n *node) any {
+	leaves := n.leaves()
+	first := a[leaves[0]]
+	def := first.defs[0]
+	if def < n.def || def == n.def && isCollection(n.field.Type) {
+		for _, l := range leaves {
+			a[l].advance()
+		}
+		if def < n.def {
+			return nil
+		}
+		return a.entries(n, first, false)
+	}
+	switch {
+	case n.leaf != nil:
+		stored := first.values
+		if n.leaf.Repeated {
+			stored, first.values = n.leaf.nextValue(stored)
+		}
+		first.advance()
+		return n.leaf.literal(stored)
+	case isCollection(n.field.Type):
+		return a.entries(n, first, true)
+	}
+	fields := make([]Pair, len(n.children))
+	for i, child := range n.children {
+		fields[i] = Pair{child.field.Name, a.value(child)}
+	}
+	return fields
+}
+
+func (a assembly) entries(n *node, first *levelCursor, more bool) any {
+	_, isList := n.field.Type.(*iceberg.ListType)
+	elements, pairs := []any{}, []Pair{}
+	for ; more; more = len(first.reps) > 0 && first.reps[0] > n.rep {
+		if isList {
+			elements = append(elements, a.value(n.children[0]))
+		} else {
+			pairs = append(pairs, Pair{a.value(n.children[0]), a.value(n.children[1])})
+		}
+	}
+	if isList {
+		return elements
+	}
+	return pairs
+}

@@ -1,0 +1,196 @@
+package datafile
+
+import (
+	"context"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// ScanOptions narrow a scan.
+type ScanOptions struct {
+	// Only lists the leaves to read; the others read as null. Nil reads all.
+	Only []*Leaf
+	// Skip rules out files and row groups by their bounds.
+	Skip        func(geometry.Box) bool
+	KeepDeleted bool
+	// Memory bounds the pages that are open at once, and the equality deletes. Zero is no bound.
+	Memory int64
+	// OnFileError may return nil to go on without the rest of a file that cannot be read.
+	// It is called at most once a file.
+	OnFileError func(file *lake.File, err error) error
+}
+
+// ScanStats count what a scan read and skipped. Groups are those of the files that it opened.
+type ScanStats struct {
+	FilesRead, FilesSkipped   int64
+	GroupsRead, GroupsSkipped int64
+	// RowsRead counts deleted rows too.
+	RowsRead, RowsDeleted int64
+}
+
+// scan is one call of Scan.
+type scan struct {
+	*Format
+	opts    ScanOptions
+	visit   func(worker int, b *Batch) error
+	deletes *deleteIndex
+	memory  *semaphore.Weighted
+	stats   ScanStats
+}
+
+// scanFile is opened by the first split to need it, and closed by the last.
+type scanFile struct {
+	file    *lake.File
+	once    sync.Once
+	parquet *parquetFile
+	deletes *fileDeletes
+	err     error
+	failed  atomic.Bool
+	splits  atomic.Int64
+}
+
+// split is the row groups of a file that start in a range of bytes.
+type split struct {
+	file *scanFile
+	byteRange
+}
+
+type scanWorker struct {
+	rows, keys groupReader
+}
+
+// Scan reads files on all cores, in no fixed order, and leaves out deleted rows.
+func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
+	if opts.Memory == 0 {
+		opts.Memory = math.MaxInt64
+	}
+	s := &scan{Format: f, opts: opts, visit: visit, memory: semaphore.NewWeighted(opts.Memory), deletes: newDeleteIndex(f.Table, opts.Memory)}
+	var opened []*scanFile
+	var total int64
+	for _, file := range files {
+		if box, ok := f.FileBox(file); ok && opts.Skip != nil && opts.Skip(box) {
+			s.stats.FilesSkipped++
+			continue
+		}
+		if !opts.KeepDeleted {
+			s.deletes.add(file)
+		}
+		opened, total = append(opened, &scanFile{file: file}), total+file.Size
+	}
+	s.stats.FilesRead = int64(len(opened))
+
+	splitSize := min(max(total/int64(16*Workers()), 512<<10), 8<<20, max(opts.Memory/int64(4*Workers()), 512<<10))
+	var splits []split
+	for _, file := range opened {
+		from := int64(math.MinInt64)
+		for to := splitSize; to < file.file.Size; to += splitSize {
+			splits, from = append(splits, split{file, byteRange{from, to}}), to
+			file.splits.Add(1)
+		}
+		splits = append(splits, split{file, byteRange{from, math.MaxInt64}})
+		file.splits.Add(1)
+	}
+	workers := make([]scanWorker, Workers())
+	err := parallel.Each(ctx, len(splits), len(workers), func(ctx context.Context, worker, i int) error {
+		return s.readSplit(ctx, splits[i], worker, &workers[worker])
+	})
+	for _, file := range opened {
+		file.close()
+	}
+	return s.stats, err
+}
+
+func (f *scanFile) close() {
+	if f.parquet != nil {
+		f.parquet.close()
+	}
+	f.parquet, f.deletes = nil, nil
+}
+
+func (s *scan) readSplit(ctx context.Context, sp split, worker int, buffers *scanWorker) error {
+	file := sp.file
+	file.once.Do(func() {
+		if file.parquet, file.err = openParquet(ctx, s.Table, file.file, s.Shape); file.err == nil && !s.opts.KeepDeleted {
+			file.deletes, file.err = s.deletes.load(ctx, file.parquet)
+		}
+	})
+	defer func() {
+		if file.splits.Add(-1) == 0 {
+			file.close()
+		}
+	}()
+	err, visitFailed := file.err, false
+	if err == nil && !file.failed.Load() {
+		err = s.readGroups(ctx, sp, buffers, func(b *Batch) error {
+			err := s.visit(worker, b)
+			visitFailed = err != nil
+			return err
+		})
+	}
+	if err == nil || visitFailed || ctx.Err() != nil || s.opts.OnFileError == nil {
+		return err
+	}
+	if file.failed.Swap(true) {
+		return nil
+	}
+	return s.opts.OnFileError(file.file, err)
+}
+
+func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, visit func(*Batch) error) error {
+	p := sp.file.parquet
+	var groups []int
+	var need int64
+	for group, meta := range p.meta.RowGroups {
+		if start := p.chunkRange(group, 0).from; start < sp.from || start >= sp.to {
+			continue
+		}
+		if s.opts.Skip != nil {
+			if box, ok := s.groupBox(p, group); ok && s.opts.Skip(box) {
+				atomic.AddInt64(&s.stats.GroupsSkipped, 1)
+				continue
+			}
+		}
+		groups = append(groups, group)
+		// Writers put up to about a thousand rows in a page whatever their size,
+		// and a page is held compressed, plain and as rows.
+		need = max(need, 3*meta.TotalByteSize/max(meta.NumRows/maxBatchRows, 1))
+	}
+	if len(groups) == 0 {
+		return nil
+	}
+	need = min(need, s.opts.Memory)
+	if err := s.memory.Acquire(ctx, need); err != nil {
+		return err
+	}
+	defer s.memory.Release(need)
+	atomic.AddInt64(&s.stats.GroupsRead, int64(len(groups)))
+
+	isDeleted, err := sp.file.deletes.inGroups(ctx, groups, &buffers.keys)
+	if err != nil {
+		return err
+	}
+	return buffers.rows.read(ctx, p, groups, s.opts.Only, func(b *Batch) error {
+		atomic.AddInt64(&s.stats.RowsRead, int64(len(b.Rows)))
+		if isDeleted != nil {
+			live := 0
+			for i, position := range b.Positions {
+				if !isDeleted(uint64(position)) {
+					b.Rows[live], b.Positions[live] = b.Rows[i], position
+					live++
+				}
+			}
+			atomic.AddInt64(&s.stats.RowsDeleted, int64(len(b.Rows)-live))
+			if b.Rows, b.Positions = b.Rows[:live], b.Positions[:live]; live == 0 {
+				return nil
+			}
+		}
+		return visit(b)
+	})
+}

@@ -1,0 +1,233 @@
+// Package datafile reads a table's Parquet files and holds the one sorted,
+// partitioned, spilling writer.
+//
+// Rows travel as byte strings that hold Parquet's own leaf columns, levels
+// included. Sorting and spilling then move bytes, and any schema passes through
+// without being understood.
+package datafile
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+	"github.com/apache/iceberg-go"
+)
+
+// maxNesting keeps a definition level within a byte.
+const maxNesting = 100
+
+// Shape is an Iceberg schema flattened to Parquet leaf columns.
+type Shape struct {
+	Schema *iceberg.Schema
+	// Leaves are in Parquet order. On format 3 they end with the two row
+	// lineage columns, which Schema does not have.
+	Leaves []*Leaf
+
+	root     *node
+	parquet  *schema.Schema
+	variable []*Leaf
+	headSize int
+}
+
+// Leaf is one primitive column.
+type Leaf struct {
+	// ID is the Iceberg field id, or -1 for the parts of a variant.
+	ID int
+	// Name is dotted, as in bbox.xmin or properties.key.
+	Name     string
+	Type     iceberg.Type
+	Required bool
+	// Repeated leaves lie inside a list or map and have no single value.
+	Repeated bool
+
+	index          int
+	node           *node
+	physical       physicalType
+	maxDef, maxRep byte
+	// slot is where the leaf's part of a row's head begins; previous is the slot
+	// of the variable leaf before it, or -1.
+	slot, previous int
+	headSize       int
+}
+
+// node is a field of the schema tree, with the levels at which it is present.
+type node struct {
+	field    iceberg.NestedField
+	name     string
+	parent   *node
+	children []*node
+	leaf     *Leaf
+	def, rep byte
+}
+
+// NewShape flattens a schema, and refuses by name a type that it cannot store.
+func NewShape(tableSchema *iceberg.Schema, rowLineage bool) (*Shape, error) {
+	s := &Shape{Schema: tableSchema, root: &node{}}
+	fields := tableSchema.Fields()
+	if rowLineage {
+		fields = iceberg.SchemaWithRowLineage(tableSchema).Fields()
+	}
+	columns, err := s.addFields(s.root, fields, 0, 0)
+	if err != nil {
+		return nil, err
+	}
+	root, err := schema.NewGroupNode("table", parquet.Repetitions.Required, columns, -1)
+	if err != nil {
+		return nil, err
+	}
+	s.parquet = schema.NewSchema(root)
+	s.placeLeaves()
+	return s, nil
+}
+
+func (s *Shape) addFields(parent *node, fields []iceberg.NestedField, def, rep byte) (schema.FieldList, error) {
+	var columns schema.FieldList
+	for _, field := range fields {
+		if _, unknown := field.Type.(iceberg.UnknownType); unknown && !isCollection(parent.field.Type) {
+			continue // Always null, and never stored.
+		}
+		column, err := s.addField(parent, field, def, rep)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, column)
+	}
+	if len(columns) == 0 {
+		return nil, fmt.Errorf("struct %q has no field that Parquet can store; drop it or add a field", parent.name)
+	}
+	return columns, nil
+}
+
+func (s *Shape) addField(parent *node, field iceberg.NestedField, def, rep byte) (schema.Node, error) {
+	n := &node{field: field, name: field.Name, parent: parent, def: def, rep: rep}
+	if parent.name != "" {
+		n.name = parent.name + "." + field.Name
+	}
+	repetition := parquet.Repetitions.Required
+	if !field.Required {
+		repetition = parquet.Repetitions.Optional
+		n.def++
+	}
+	if n.def > maxNesting {
+		return nil, fmt.Errorf("column %s is nested more than %d levels deep", n.name, maxNesting)
+	}
+	parent.children = append(parent.children, n)
+	id := int32(min(field.ID, math.MaxInt32))
+
+	group := func(logical schema.LogicalType, fields ...iceberg.NestedField) (schema.Node, error) {
+		columns, err := s.addFields(n, fields, n.def, n.rep)
+		if err != nil {
+			return nil, err
+		}
+		return schema.NewGroupNodeLogical(field.Name, repetition, columns, logical, id)
+	}
+	collection := func(logical schema.LogicalType, entry string, fields ...iceberg.NestedField) (schema.Node, error) {
+		columns, err := s.addFields(n, fields, n.def+1, n.rep+1)
+		if err != nil {
+			return nil, err
+		}
+		entries, err := schema.NewGroupNode(entry, parquet.Repetitions.Repeated, columns, -1)
+		if err != nil {
+			return nil, err
+		}
+		return schema.NewGroupNodeLogical(field.Name, repetition, schema.FieldList{entries}, logical, id)
+	}
+	switch t := field.Type.(type) {
+	case *iceberg.StructType:
+		return group(nil, t.FieldList...)
+	case iceberg.VariantType:
+		return group(schema.VariantLogicalType{},
+			iceberg.NestedField{ID: -1, Name: "metadata", Type: iceberg.BinaryType{}, Required: true},
+			iceberg.NestedField{ID: -1, Name: "value", Type: iceberg.BinaryType{}, Required: true})
+	case *iceberg.ListType:
+		return collection(schema.ListLogicalType{}, "list", t.ElementField())
+	case *iceberg.MapType:
+		return collection(schema.MapLogicalType{}, "key_value", t.KeyField(), t.ValueField())
+	}
+
+	physical, ok := physicalTypeOf(field.Type)
+	if !ok {
+		return nil, fmt.Errorf("column %s has type %s, which geoberg cannot store", n.name, field.Type)
+	}
+	n.leaf = &Leaf{
+		ID: field.ID, Name: n.name, Type: field.Type, Required: field.Required, Repeated: n.rep > 0,
+		index: len(s.Leaves), node: n, physical: physical, maxDef: n.def, maxRep: n.rep,
+	}
+	s.Leaves = append(s.Leaves, n.leaf)
+	length := -1
+	if physical.kind == parquet.Types.FixedLenByteArray {
+		length = physical.width
+	}
+	return schema.NewPrimitiveNodeLogical(field.Name, repetition, physical.logical, physical.kind, length, id)
+}
+
+func isCollection(t iceberg.Type) bool {
+	switch t.(type) {
+	case *iceberg.ListType, *iceberg.MapType:
+		return true
+	}
+	return false
+}
+
+// placeLeaves lays out the head of a row, as Row describes it.
+func (s *Shape) placeLeaves() {
+	previous := -1
+	for _, l := range s.Leaves {
+		l.slot = s.headSize
+		if l.isFixed() {
+			s.headSize += 1 + l.physical.width
+			continue
+		}
+		s.headSize += 1 + 4
+		l.previous, previous = previous, l.slot
+		s.variable = append(s.variable, l)
+	}
+	for _, l := range s.Leaves {
+		l.headSize = s.headSize
+	}
+}
+
+func (l *Leaf) isFixed() bool { return !l.Repeated && l.physical.width > 0 }
+
+// Leaf returns the primitive field with this id, or nil.
+func (s *Shape) Leaf(fieldID int) *Leaf {
+	for _, l := range s.Leaves {
+		if l.ID == fieldID {
+			return l
+		}
+	}
+	return nil
+}
+
+// LeafNamed returns the primitive field with this dotted name, or nil.
+func (s *Shape) LeafNamed(name string) *Leaf {
+	for _, l := range s.Leaves {
+		if l.Name == name {
+			return l
+		}
+	}
+	return nil
+}
+
+// leaves lists the leaves at and below a node.
+func (n *node) leaves() []*Leaf {
+	if n.leaf != nil {
+		return []*Leaf{n.leaf}
+	}
+	var all []*Leaf
+	for _, child := range n.children {
+		all = append(all, child.leaves()...)
+	}
+	return all
+}
+
+func (s *Shape) column(name string) *node {
+	for _, n := range s.root.children {
+		if n.name == name {
+			return n
+		}
+	}
+	return nil
+}
