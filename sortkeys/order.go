@@ -43,6 +43,9 @@ func (o Order) Accepts(srid int) error {
 // Key places a box along an order.
 type Key struct{ Hi, Lo uint64 }
 
+// LastKey is the key of a box that has no place, such as an empty one.
+var LastKey = Key{math.MaxUint64, math.MaxUint64}
+
 // Compare orders keys.
 func (k Key) Compare(o Key) int {
 	switch {
@@ -60,7 +63,7 @@ func (k Key) Compare(o Key) int {
 func (o Order) Key(b geometry.Box) Key {
 	switch {
 	case !isPlaced(b):
-		return Key{math.MaxUint64, math.MaxUint64}
+		return LastKey
 	case o == BBox:
 		return Key{floatKey(b.MinX), floatKey(b.MinY)}
 	case o == H3:
@@ -75,8 +78,9 @@ func isPlaced(b geometry.Box) bool {
 	return !b.IsEmpty() && !math.IsNaN(x+y)
 }
 
+// floatKey sorts as Iceberg does, with -0 before 0.
 func floatKey(v float64) uint64 {
-	bits := math.Float64bits(v + 0) // Adding zero turns -0 into 0.
+	bits := math.Float64bits(v)
 	if bits>>63 == 1 {
 		return ^bits
 	}
@@ -112,8 +116,10 @@ type Group struct {
 	Rows []int32
 	// File counts from 0, and never falls from one group to the next.
 	File int
-	// Outliers are large or empty boxes, set apart from their neighbours. They come last.
+	// Outliers are large or empty boxes that Packed set apart. They come last.
 	Outliers bool
+	// Empty groups hold the boxes that have no place in the order.
+	Empty bool
 }
 
 // Arrange puts every row in exactly one group. sizes are the rows' bytes.
@@ -146,7 +152,7 @@ func (o Order) Arrange(boxes []geometry.Box, sizes []uint32, limits Limits) []Gr
 	lastFile := max(limits.Files-1, 0)
 	limits.Files = 1
 	for _, g := range cutInOrder(empty, sizes, limits) {
-		groups = append(groups, Group{Rows: g.Rows, File: lastFile, Outliers: o == Packed})
+		groups = append(groups, Group{Rows: g.Rows, File: lastFile, Outliers: o == Packed, Empty: true})
 	}
 	return groups
 }

@@ -139,7 +139,7 @@ func TestPackedFilesDoNotOverlap(t *testing.T) {
 }
 
 func TestBBoxOrdersByMinXThenMinY(t *testing.T) {
-	corners := [][2]float64{{-7, 5}, {math.Copysign(0, -1), 1}, {0, 2}, {math.Copysign(0, -1), 3}, {1e-9, -4}, {530120.4, 0}}
+	corners := [][2]float64{{-7, 5}, {math.Copysign(0, -1), 3}, {0, -1}, {0, 2}, {1e-9, -4}, {530120.4, 0}}
 	keys := make([]Key, len(corners))
 	for i, c := range corners {
 		keys[i] = BBox.Key(geometry.Box{MinX: c[0], MinY: c[1], MaxX: 1e6, MaxY: 1e6})

@@ -92,37 +92,54 @@ func (x *deleteIndex) load(ctx context.Context, data *parquetFile) (*fileDeletes
 	if len(data.file.Deletes) == 0 {
 		return nil, nil
 	}
-	all := &fileDeletes{positions: dv.NewRoaringPositionBitmap()}
+	positions, err := x.positions(ctx, data.file)
+	if err != nil {
+		return nil, err
+	}
+	all := &fileDeletes{positions: positions}
 	for _, deletes := range data.file.Deletes {
+		if deletes.Content != iceberg.EntryContentEqDeletes {
+			continue
+		}
 		set := x.take(deletes)
-		switch {
-		case deletes.Format == iceberg.PuffinFile:
+		if slices.ContainsFunc(all.equality, func(e equalityDeletes) bool { return e.deleteSet == set }) {
+			continue
+		}
+		set.once.Do(func() { set.err = set.readKeys(ctx, x.table, deletes.EqualityIDs, x.memory) })
+		if set.err != nil {
+			return nil, set.err
+		}
+		keys, err := data.inShape(x.table, set.keyShape)
+		if err != nil {
+			return nil, err
+		}
+		all.equality = append(all.equality, equalityDeletes{set, keys})
+	}
+	return all, nil
+}
+
+// positions gathers a file's position deletes and deletion vector.
+func (x *deleteIndex) positions(ctx context.Context, data *lake.File) (*bitmap, error) {
+	all := dv.NewRoaringPositionBitmap()
+	for _, deletes := range data.Deletes {
+		if deletes.Content != iceberg.EntryContentPosDeletes {
+			continue
+		}
+		set := x.take(deletes)
+		if deletes.Format == iceberg.PuffinFile {
 			vector, err := x.readVector(ctx, deletes)
 			if err != nil {
 				return nil, err
 			}
-			all.positions.Or(vector)
+			all.Or(vector)
 			continue
-		case deletes.Content == iceberg.EntryContentPosDeletes:
-			set.once.Do(func() { set.err = set.readPositions(ctx, x.table, deletes) })
-		default:
-			set.once.Do(func() { set.err = set.readKeys(ctx, x.table, deletes.EqualityIDs, x.memory) })
 		}
+		set.once.Do(func() { set.err = set.readPositions(ctx, x.table, deletes) })
 		if set.err != nil {
 			return nil, set.err
 		}
-		if positions := set.positions[data.file.Path]; positions != nil {
-			// Or marks the containers that it shares, in both bitmaps.
-			x.mu.Lock()
-			all.positions.Or(positions)
-			x.mu.Unlock()
-		}
-		if set.keys != nil && !slices.ContainsFunc(all.equality, func(e equalityDeletes) bool { return e.deleteSet == set }) {
-			keys, err := data.inShape(x.table, set.keyShape)
-			if err != nil {
-				return nil, err
-			}
-			all.equality = append(all.equality, equalityDeletes{set, keys})
+		if positions := set.positions[data.Path]; positions != nil {
+			all.Or(positions)
 		}
 	}
 	return all, nil

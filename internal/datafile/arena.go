@@ -1,0 +1,68 @@
+package datafile
+
+import (
+	"fmt"
+	"math"
+	"runtime/debug"
+	"sync"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Buffered rows live outside Go's heap. The collector would otherwise let the
+// process grow to twice their size, and hand their pages back late.
+
+// heapLimit takes mapped bytes out of Go's soft memory limit, which cannot see them.
+var heapLimit struct {
+	sync.Mutex
+	mapped, taken int64
+}
+
+func countMapped(bytes int64) {
+	heapLimit.Lock()
+	defer heapLimit.Unlock()
+	heapLimit.mapped += bytes
+	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+		whole := limit + heapLimit.taken
+		heapLimit.taken = min(heapLimit.mapped, whole*3/4)
+		debug.SetMemoryLimit(whole - heapLimit.taken)
+	}
+}
+
+func mapMemory(size int) ([]byte, error) {
+	memory, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
+	if err != nil {
+		return nil, fmt.Errorf("allocate %d bytes: %w; lower --memory", size, err)
+	}
+	adviseHugePages(memory)
+	countMapped(int64(size))
+	return memory, nil
+}
+
+func unmapMemory(memory []byte) {
+	countMapped(-int64(cap(memory)))
+	if err := unix.Munmap(memory[:cap(memory)]); err != nil {
+		panic(err) // Only for memory that mapMemory did not return.
+	}
+}
+
+// record points at a row in mapped memory, after its 4-byte size and 8-byte tag.
+type record struct{ header *[recordHeader]byte }
+
+const recordHeader = 12
+
+func recordAt(memory []byte) record { return record{(*[recordHeader]byte)(memory)} }
+
+func (r record) size() uint32 { return le.Uint32(r.header[:]) }
+
+func (r record) tag() uint64 { return le.Uint64(r.header[4:]) }
+
+// bytes returns the header and the row.
+func (r record) bytes() []byte { return unsafe.Slice(&r.header[0], recordHeader+int(r.size())) }
+
+func (r record) row() Row { return r.bytes()[recordHeader:] }
+
+func appendRecord(memory []byte, row Row, tag uint64) []byte {
+	return append(le.AppendUint64(le.AppendUint32(memory, uint32(len(row))), tag), row...)
+}

@@ -1,0 +1,5 @@
+//go:build !linux
+
+package datafile
+
+func adviseHugePages([]byte) {}

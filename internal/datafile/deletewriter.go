@@ -1,0 +1,131 @@
+package datafile
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"sync"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/puffin"
+	"github.com/apache/iceberg-go/table/dv"
+
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// rowPositionID is the reserved field that a deletion vector describes.
+const rowPositionID = 2147483645
+
+// WriteDeletes writes a delete file for each data file: position deletes on
+// format 2, and on format 3 a deletion vector that also holds the file's earlier ones.
+func (f *Format) WriteDeletes(ctx context.Context, positions map[*lake.File][]int64) ([]*lake.File, error) {
+	write := f.writeVector
+	switch f.Table.Metadata().Version() {
+	case 1:
+		return nil, fmt.Errorf("table %s has format version 1, which has no delete files; upgrade it to version 2", f.Table.Name())
+	case 2:
+		write = f.writePositions
+	}
+	var mu sync.Mutex
+	var written []*lake.File
+	created := func(file *lake.File) {
+		mu.Lock()
+		defer mu.Unlock()
+		written = append(written, file)
+	}
+	files := slices.Collect(maps.Keys(positions))
+	err := parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) error {
+		data := files[i]
+		if len(positions[data]) == 0 {
+			return nil
+		}
+		template := lake.File{Content: iceberg.EntryContentPosDeletes, SpecID: data.SpecID, Partition: data.Partition, ReferencedFile: data.Path}
+		return write(ctx, data, slices.Compact(slices.Sorted(slices.Values(positions[data]))), template, created)
+	})
+	if err != nil {
+		f.Table.Discard(ctx, written)
+		return nil, err
+	}
+	return written, nil
+}
+
+func (f *Format) writePositions(ctx context.Context, data *lake.File, positions []int64, template lake.File, created func(*lake.File)) error {
+	shape, err := positionDeleteShape()
+	if err != nil {
+		return err
+	}
+	settings, err := f.Settings()
+	if err != nil {
+		return err
+	}
+	// Readers match a delete file to its data file by the whole bounds of the path.
+	full := metricsMode{counts: true, bounds: true}
+	settings.metrics = []metricsMode{full, full}
+	out := &fileWriter{table: f.Table, shape: shape, settings: settings, template: template, created: created}
+	defer out.abandon()
+	builder := shape.NewBuilder()
+	builder.SetBytes(shape.Leaves[0], []byte(data.Path))
+	var row, records []byte
+	for group := range slices.Chunk(positions, 32<<10) {
+		records = records[:0]
+		for _, position := range group {
+			builder.SetInt(shape.Leaves[1], position)
+			if row, err = builder.AppendTo(row[:0]); err != nil {
+				return err
+			}
+			records = appendRecord(records, row, 0)
+		}
+		encoder := newEncoder(shape, settings)
+		err := encoder.encode(len(group), func(i int) record { return recordAt(records[i*(recordHeader+len(row)):]) })
+		if err == nil {
+			err = out.append(ctx, encoder, true)
+		}
+		encoder.release()
+		if err != nil {
+			return err
+		}
+	}
+	return out.finish()
+}
+
+func (f *Format) writeVector(ctx context.Context, data *lake.File, positions []int64, file lake.File, created func(*lake.File)) error {
+	index := newDeleteIndex(f.Table, 0)
+	index.add(data)
+	vector, err := index.positions(ctx, data)
+	if err != nil {
+		return err
+	}
+	for _, position := range positions {
+		vector.Set(uint64(position))
+	}
+	blob, err := dv.SerializeDV(vector)
+	if err != nil {
+		return err
+	}
+	var content bytes.Buffer
+	out, err := puffin.NewWriter(&content)
+	if err != nil {
+		return err
+	}
+	placed, err := out.AddBlob(puffin.BlobMetadataInput{
+		Type: puffin.BlobTypeDeletionVector, SnapshotID: -1, SequenceNumber: -1, Fields: []int32{rowPositionID},
+		Properties: map[string]string{"referenced-data-file": data.Path, "cardinality": strconv.FormatInt(vector.Cardinality(), 10)},
+	}, blob)
+	if err != nil {
+		return err
+	}
+	if err := out.Finish(); err != nil {
+		return err
+	}
+	if file.Path, err = f.Table.NewDataPath(file.SpecID, file.Partition, "puffin"); err != nil {
+		return err
+	}
+	file.Format, file.Rows, file.Size = iceberg.PuffinFile, vector.Cardinality(), int64(content.Len())
+	file.ContentOffset, file.ContentSize = placed.Offset, placed.Length
+	created(&file)
+	return f.Table.Storage().WriteFile(ctx, file.Path, content.Bytes())
+}

@@ -1,0 +1,161 @@
+package datafile
+
+import (
+	"bufio"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+const magic = "PAR1"
+
+// fileWriter appends encoded row groups to one Parquet file after another.
+type fileWriter struct {
+	table    *lake.Table
+	shape    *Shape
+	settings Settings
+	// template gives each file its content, spec and partition.
+	template lake.File
+	footer   map[string]string
+	// sortOrder is the table's order that the rows follow, or 0.
+	sortOrder int
+	// created hears of a file before its first byte is written. finish fills it in.
+	created func(*lake.File)
+
+	file    *lake.File
+	stream  io.WriteCloser
+	out     *bufio.Writer
+	meta    *metadata.FileMetaDataBuilder
+	columns []fileColumn
+	size    int64
+}
+
+type fileColumn struct {
+	columnStats
+	size, values int64
+}
+
+func (w *fileWriter) start(ctx context.Context) error {
+	file := w.template
+	path, err := w.table.NewDataPath(file.SpecID, file.Partition, "parquet")
+	if err != nil {
+		return err
+	}
+	file.Path, file.Format = path, iceberg.ParquetFile
+	if w.sortOrder != 0 {
+		file.SortOrderID = &w.sortOrder
+	}
+	w.created(&file)
+	if w.stream, err = w.table.Storage().Create(ctx, path); err != nil {
+		return fmt.Errorf("create %s: %w", path, err)
+	}
+	props := parquet.NewWriterProperties(parquet.WithCompression(w.settings.codec), parquet.WithDictionaryDefault(false))
+	w.file, w.out, w.size = &file, bufio.NewWriterSize(w.stream, 64<<10), 0
+	w.meta, w.columns = metadata.NewFileMetadataBuilder(w.shape.parquet, props, nil), make([]fileColumn, len(w.shape.Leaves))
+	return w.write([]byte(magic))
+}
+
+func (w *fileWriter) write(data []byte) error {
+	w.size += int64(len(data))
+	if _, err := w.out.Write(data); err != nil {
+		return fmt.Errorf("write %s: %w", w.file.Path, err)
+	}
+	return nil
+}
+
+// append adds a row group, and starts a file if none is open. ordered says whether its rows follow sortOrder.
+func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error {
+	// A row group's ordinal has 16 bits.
+	if w.file != nil && len(w.file.SplitOffsets) == math.MaxInt16 {
+		if err := w.finish(); err != nil {
+			return err
+		}
+	}
+	if w.file == nil {
+		if err := w.start(ctx); err != nil {
+			return err
+		}
+	}
+	if !ordered {
+		w.file.SortOrderID = nil
+	}
+	ordinal := int16(len(w.file.SplitOffsets))
+	w.file.SplitOffsets = append(w.file.SplitOffsets, w.size)
+	w.file.Rows += int64(e.rows)
+	group := w.meta.AppendRowGroup()
+	group.SetNumRows(e.rows)
+	for i, leaf := range w.shape.Leaves {
+		chunk, meta := &e.chunks[i], group.NextColumnChunk()
+		meta.SetStats(chunk.stats.forFooter(leaf))
+		info := metadata.ChunkMetaInfo{
+			NumValues: chunk.levelCount, IndexPageOffset: -1, DataPageOffset: w.size,
+			CompressedSize: int64(chunk.out.Len()), UncompressedSize: chunk.plainSize,
+		}
+		pages := metadata.EncodingStats{DataEncodingStats: map[parquet.Encoding]int32{parquet.Encodings.Plain: chunk.pageCount}}
+		if err := meta.Finish(info, false, false, pages); err != nil {
+			return err
+		}
+		if err := w.write(chunk.out.Bytes()); err != nil {
+			return err
+		}
+		column := &w.columns[i]
+		column.merge(leaf, chunk.stats)
+		column.size, column.values = column.size+info.CompressedSize, column.values+info.NumValues
+	}
+	return group.Finish(0, ordinal)
+}
+
+// finish makes the open file durable, if there is one.
+func (w *fileWriter) finish() error {
+	if w.file == nil {
+		return nil
+	}
+	for _, key := range slices.Sorted(maps.Keys(w.footer)) {
+		if err := w.meta.AppendKeyValueMetadata(key, w.footer[key]); err != nil {
+			return err
+		}
+	}
+	meta, err := w.meta.Finish()
+	if err != nil {
+		return err
+	}
+	footer, err := meta.Serialize(context.Background())
+	if err != nil {
+		return err
+	}
+	if err := w.write(append(le.AppendUint32(footer, uint32(len(footer))), magic...)); err != nil {
+		return err
+	}
+	file := w.file
+	if err = w.out.Flush(); err == nil {
+		w.file = nil
+		err = w.stream.Close()
+	}
+	if err != nil {
+		return fmt.Errorf("write %s: %w", file.Path, err)
+	}
+	file.Size, file.Columns, w.size = w.size, map[int]lake.ColumnStats{}, 0
+	for i, leaf := range w.shape.Leaves {
+		if column := w.columns[i]; leaf.ID >= 0 {
+			file.Columns[leaf.ID] = column.forManifest(leaf, w.settings.metrics[i], column.size, column.values)
+		}
+	}
+	return nil
+}
+
+// abandon closes an unfinished file, so that it can be discarded.
+func (w *fileWriter) abandon() {
+	if w.file != nil {
+		_ = w.stream.Close() // The error that led here is the one to report.
+		w.file = nil
+	}
+}

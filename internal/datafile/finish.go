@@ -1,0 +1,102 @@
+package datafile
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// finishing is one call of Finish.
+type finishing struct {
+	*Writer
+	keep                func(tag uint64, row Row) bool
+	memory              *semaphore.Weighted
+	allRows, allBytes   int64
+	rowsDone            atomic.Int64
+	encoders, sortOrder int
+}
+
+// Finish writes the rows that keep accepts, or all if it is nil, and returns
+// durable files. keep sees each row once, from any goroutine. After an error no file is left.
+func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool) ([]*lake.File, error) {
+	lanes, err := w.collect(ctx)
+	if err != nil {
+		return nil, err
+	}
+	f := &finishing{Writer: w, keep: keep, memory: semaphore.NewWeighted(w.limit), sortOrder: w.declaredOrder()}
+	// An encoder holds a row group about twice over.
+	f.encoders = int(min(max(w.limit/4/(2*maxGroupBytes), 1), int64(Workers())))
+	for _, l := range lanes {
+		f.allRows, f.allBytes = f.allRows+l.rows, f.allBytes+l.bytes
+	}
+	// More lanes than cores are open, so that some encode while others wait for storage.
+	open := 2 * f.encoders
+	if f.allBytes < maxGroupBytes {
+		open = max(open, 16)
+	}
+	if err := parallel.Each(ctx, len(lanes), open, func(ctx context.Context, _, i int) error { return f.writeLane(ctx, lanes[i]) }); err != nil {
+		w.format.Table.Discard(ctx, w.written)
+		return nil, err
+	}
+	slices.SortFunc(w.written, func(a, b *lake.File) int { return strings.Compare(a.Path, b.Path) })
+	return w.written, nil
+}
+
+// collect leaves every row in memory or every row on disk, and returns the lanes, largest first.
+func (w *Writer) collect(ctx context.Context) ([]*lane, error) {
+	if w.lost != nil {
+		return nil, w.lost
+	}
+	lanes := slices.Collect(maps.Values(w.lanes))
+	if slices.ContainsFunc(lanes, func(l *lane) bool { return len(l.blocks) > 0 }) {
+		err := parallel.Each(ctx, len(w.inputs), Workers(), func(_ context.Context, _, i int) error {
+			buffer := w.inputs[i].detach()
+			defer buffer.free()
+			return w.spill(buffer, &w.inputs[i].spill)
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	for _, in := range w.inputs {
+		for _, buffered := range in.buffer.lanes {
+			l := buffered.lane
+			l.records = append(l.records, buffered.records...)
+			l.rows, l.bytes = l.rows+int64(len(buffered.records)), l.bytes+buffered.bytes
+		}
+		in.buffer.lanes = nil
+	}
+	slices.SortFunc(lanes, func(a, b *lane) int { return cmp.Or(cmp.Compare(b.bytes, a.bytes), strings.Compare(a.key, b.key)) })
+	return lanes, nil
+}
+
+// declaredOrder returns the id of a sort order of the table that the files will truly follow, or 0.
+func (w *Writer) declaredOrder() int {
+	if w.order != sortkeys.BBox || w.format.MinX == nil {
+		return 0
+	}
+	columns := []int{w.format.MinX.ID, w.format.MinY.ID}
+	for _, order := range w.format.Table.Metadata().SortOrders() {
+		var fields []table.SortField
+		for _, field := range order.Fields() {
+			fields = append(fields, field)
+		}
+		if len(fields) > 0 && slices.EqualFunc(fields, columns[:min(len(fields), 2)], func(field table.SortField, id int) bool {
+			return field.SourceID() == id && field.Direction == table.SortASC && field.Transform.Equals(iceberg.IdentityTransform{})
+		}) {
+			return order.OrderID()
+		}
+	}
+	return 0
+}

@@ -1,0 +1,185 @@
+package datafile
+
+import (
+	"context"
+	"math"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// laneWriter turns one lane into files.
+type laneWriter struct {
+	*finishing
+	lane    *lane
+	workers int
+	// ratio is the size on disk of a byte of rows, once it matters.
+	ratio float64
+	// Outliers get files of their own when a lane has several, so that they do not spoil the bounds of each.
+	files, outliers *fileWriter
+}
+
+func (f *finishing) writeLane(ctx context.Context, l *lane) error {
+	lw := &laneWriter{finishing: f, lane: l}
+	lw.workers = int(math.Ceil(float64(f.encoders) * float64(l.bytes+1) / float64(f.allBytes+1)))
+	lw.files = lw.newFileWriter()
+	lw.outliers = lw.files
+	defer func() {
+		lw.files.abandon()
+		lw.outliers.abandon()
+	}()
+	if len(l.blocks) == 0 {
+		if err := lw.write(ctx, l.records); err != nil {
+			return err
+		}
+		l.records = nil
+	} else {
+		for _, s := range stretches(l.blocks, f.limit*3/4) {
+			if err := lw.writeStretch(ctx, s); err != nil {
+				return err
+			}
+		}
+	}
+	if err := lw.files.finish(); err != nil {
+		return err
+	}
+	return lw.outliers.finish()
+}
+
+func (lw *laneWriter) newFileWriter() *fileWriter {
+	return &fileWriter{
+		table: lw.format.Table, shape: lw.format.Shape, settings: lw.settings, sortOrder: lw.sortOrder,
+		template: lake.File{Content: iceberg.EntryContentData, SpecID: lw.format.specID(), Partition: lw.lane.partition},
+		footer:   map[string]string{orderKey: string(lw.order), runKey: lw.run},
+		created: func(file *lake.File) {
+			lw.mu.Lock()
+			defer lw.mu.Unlock()
+			lw.written = append(lw.written, file)
+		},
+	}
+}
+
+func (lw *laneWriter) writeStretch(ctx context.Context, s stretch) error {
+	need := min(s.memory, lw.limit)
+	if err := lw.memory.Acquire(ctx, need); err != nil {
+		return err
+	}
+	defer lw.memory.Release(need)
+	// A stretch that leaves no memory for other lanes takes their cores too.
+	lw.workers = max(lw.workers, int(math.Ceil(float64(lw.encoders)*float64(need)/float64(lw.limit))), min(lw.encoders, 2))
+	memory, err := mapMemory(s.size())
+	if err != nil {
+		return err
+	}
+	defer unmapMemory(memory)
+	records, err := lw.load(ctx, s, memory)
+	if err != nil {
+		return err
+	}
+	return lw.write(ctx, records)
+}
+
+// write arranges rows and appends them to the lane's files.
+func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
+	records, boxes, sizes, bytes := lw.measure(all)
+	lw.rowsDone.Add(int64(len(all) - len(records)))
+	if len(records) == 0 {
+		return nil
+	}
+	target := float64(lw.settings.TargetFileSize)
+	if lw.ratio == 0 && float64(lw.lane.bytes) > target {
+		if err := lw.sampleRatio(records); err != nil {
+			return err
+		}
+		if float64(lw.lane.bytes)*lw.ratio > target {
+			lw.outliers = lw.newFileWriter()
+		}
+	}
+	limits := lw.settings.Limits
+	limits.Files = max(int(math.Ceil(float64(bytes)*lw.ratio/target)), 1)
+	groups := lw.order.Arrange(boxes, sizes, limits)
+	fileSize := int64(float64(bytes) * lw.ratio / float64(limits.Files))
+
+	// Groups are encoded side by side, and each waits for the one before it to be written.
+	turns := make([]chan struct{}, len(groups)+1)
+	for i := range turns {
+		turns[i] = make(chan struct{})
+	}
+	close(turns[0])
+	return parallel.Each(laneCtx, len(groups), lw.workers, func(ctx context.Context, _, i int) error {
+		group := groups[i]
+		encoder := newEncoder(lw.format.Shape, lw.settings)
+		defer encoder.release()
+		if err := encoder.encode(len(group.Rows), func(i int) record { return records[group.Rows[i]] }); err != nil {
+			return err
+		}
+		select {
+		case <-turns[i]:
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+		to, coming := lw.files, int64(0)
+		if group.Outliers {
+			to = lw.outliers
+		} else if i == 0 || groups[i-1].File != group.File {
+			coming = fileSize
+		}
+		// Files end where the arrangement planned. Only a bad estimate ends one elsewhere.
+		if coming > 0 && (i > 0 || to.size+coming > lw.settings.TargetFileSize) || float64(to.size) > 1.5*target {
+			if err := to.finish(); err != nil {
+				return err
+			}
+		}
+		// A file outlives this call, and so needs the lane's context.
+		if err := to.append(laneCtx, encoder, !group.Empty); err != nil {
+			return err
+		}
+		close(turns[i+1])
+		lw.env.Report(job.Progress{Stage: "write", Done: lw.rowsDone.Add(int64(len(group.Rows))), Total: lw.allRows, Unit: job.Rows})
+		return nil
+	})
+}
+
+// measure drops the rows that are not kept, in place, and reads the others' boxes and sizes.
+func (lw *laneWriter) measure(records []record) (kept []record, boxes []geometry.Box, sizes []uint32, bytes int64) {
+	boxes, sizes = make([]geometry.Box, len(records)), make([]uint32, len(records))
+	parallel.Ranges(len(records), func(from, to int) {
+		for i := from; i < to; i++ {
+			if (i-from)%warmRows == 0 {
+				warmHeads(records[i:min(i+warmRows, to)])
+			}
+			if r := records[i]; lw.keep == nil || lw.keep(r.tag(), r.row()) {
+				boxes[i], sizes[i] = lw.format.Box(r.row()), r.size()
+			}
+		}
+	})
+	n := 0
+	for i, size := range sizes {
+		if size == 0 {
+			continue
+		}
+		if n < i {
+			records[n], boxes[n], sizes[n] = records[i], boxes[i], size
+		}
+		n, bytes = n+1, bytes+int64(size)
+	}
+	return records[:n], boxes[:n], sizes[:n], bytes
+}
+
+func (lw *laneWriter) sampleRatio(records []record) error {
+	var sample []record
+	var bytes int64
+	limits := lw.settings.Limits
+	for i := 0; i < len(records) && len(sample) < limits.GroupRows && bytes < limits.GroupBytes; i += len(records)/limits.GroupRows + 1 {
+		sample, bytes = append(sample, records[i]), bytes+int64(records[i].size())
+	}
+	encoder := newEncoder(lw.format.Shape, lw.settings)
+	defer encoder.release()
+	err := encoder.encode(len(sample), func(i int) record { return sample[i] })
+	lw.ratio = float64(encoder.size()) / float64(bytes)
+	return err
+}

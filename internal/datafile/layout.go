@@ -1,0 +1,98 @@
+package datafile
+
+import (
+	"context"
+
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// The writer names its order in each footer, and marks the files that it arranged together.
+const (
+	orderKey = "geoberg.order"
+	runKey   = "geoberg.run"
+)
+
+// RowGroup is what a footer says of a row group.
+type RowGroup struct {
+	sortkeys.Tile
+	FirstRow int64
+	// Bytes is the size on disk, and PlainBytes the size before compression.
+	Bytes, PlainBytes int64
+}
+
+// FileLayout is what a footer says of a file.
+type FileLayout struct {
+	File   *lake.File
+	Groups []RowGroup
+	// Order and Run are empty for another writer's file. Files of one run and
+	// partition were arranged together.
+	Order sortkeys.Order
+	Run   string
+}
+
+// Layout is how some files are laid out.
+type Layout struct {
+	Files []FileLayout
+	// Score is the share of rows that a typical window reads.
+	Score float64
+}
+
+// Tiles lists the row groups of files.
+func Tiles(files ...FileLayout) []sortkeys.Tile {
+	var tiles []sortkeys.Tile
+	for _, file := range files {
+		for _, group := range file.Groups {
+			tiles = append(tiles, group.Tile)
+		}
+	}
+	return tiles
+}
+
+// RowGroups reads a file's footer.
+func (f *Format) RowGroups(ctx context.Context, file *lake.File) ([]RowGroup, error) {
+	layout, err := f.LayoutOf(ctx, file)
+	return layout.Groups, err
+}
+
+// LayoutOf reads a file's footer, and refuses a file that cannot be read in the table's schema.
+func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, error) {
+	layout := FileLayout{File: file}
+	p, err := openParquet(ctx, f.Table, file, f.Shape)
+	if err != nil {
+		return layout, err
+	}
+	defer p.close()
+	order, run := p.meta.KeyValueMetadata().FindValue(orderKey), p.meta.KeyValueMetadata().FindValue(runKey)
+	if order != nil && run != nil {
+		layout.Order, layout.Run = sortkeys.Order(*order), *run
+	}
+	for i, meta := range p.meta.RowGroups {
+		group := RowGroup{Tile: sortkeys.Tile{Rows: meta.NumRows}, FirstRow: p.firstRows[i]}
+		group.Box, group.HasBox = f.groupBox(p, i)
+		for _, chunk := range meta.Columns {
+			group.Bytes += chunk.MetaData.TotalCompressedSize
+			group.PlainBytes += chunk.MetaData.TotalUncompressedSize
+		}
+		layout.Groups = append(layout.Groups, group)
+	}
+	return layout, nil
+}
+
+// FooterReaders is how many footers to fetch at once: they wait on storage more than on a core.
+func FooterReaders() int { return max(Workers(), 8) }
+
+// Measure reads the footers of files.
+func (f *Format) Measure(ctx context.Context, files []*lake.File) (*Layout, error) {
+	layout := &Layout{Files: make([]FileLayout, len(files))}
+	err := parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) (err error) {
+		layout.Files[i], err = f.LayoutOf(ctx, files[i])
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	layout.Score = sortkeys.Score(Tiles(layout.Files...))
+	return layout, nil
+}

@@ -1,0 +1,84 @@
+package datafile
+
+import (
+	"context"
+	"sync/atomic"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// Edit may change a row: it sets values on the builder, which holds the row, and returns true.
+type Edit func(b *Builder, row Row) (changed bool, err error)
+
+// Rewrite writes the live rows of files anew, after an edit if there is one, and
+// checks that every row is accounted for. It commits nothing.
+func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order, files []*lake.File, edit Edit) ([]*lake.File, error) {
+	writer, err := f.NewWriter(env, order)
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	type worker struct {
+		input   *Input
+		builder *Builder
+		edited  Row
+	}
+	workers := make([]worker, Workers())
+	for i := range workers {
+		workers[i] = worker{input: writer.NewInput(), builder: f.NewBuilder()}
+	}
+	_, lastUpdated := f.lineage()
+	listed := RowsIn(files)
+	var done atomic.Int64
+	stats, err := f.Scan(ctx, files, ScanOptions{Memory: env.Memory / 4}, func(n int, batch *Batch) error {
+		w := &workers[n]
+		for _, row := range batch.Rows {
+			if edit != nil {
+				w.builder.Load(row)
+				changed, err := edit(w.builder, row)
+				if changed && lastUpdated != nil {
+					w.builder.SetNull(lastUpdated) // Null takes the sequence number of the commit.
+				}
+				if changed && err == nil {
+					w.edited, err = w.builder.AppendTo(recycle(w.edited))
+					row = w.edited
+				}
+				if err != nil {
+					return err
+				}
+			}
+			if err := w.input.Add(row, 0); err != nil {
+				return err
+			}
+		}
+		env.Report(job.Progress{Stage: "read", Done: done.Add(int64(len(batch.Rows))), Total: listed, Unit: job.Rows})
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if stats.RowsRead != listed {
+		return nil, job.Errorf(job.Corrupt, "table %s: the manifests list %d rows in files that hold %d (first: %s); run geoberg audit",
+			f.Table.Name(), listed, stats.RowsRead, files[0].Path)
+	}
+	written, err := writer.Finish(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	if live := stats.RowsRead - stats.RowsDeleted; RowsIn(written) != live {
+		f.Table.Discard(ctx, written)
+		return nil, job.Errorf(job.Corrupt, "table %s: read %d rows but wrote %d, so nothing was committed; please report this",
+			f.Table.Name(), live, RowsIn(written))
+	}
+	return written, nil
+}
+
+// RowsIn sums the rows of files, deleted ones included.
+func RowsIn(files []*lake.File) (rows int64) {
+	for _, file := range files {
+		rows += file.Rows
+	}
+	return rows
+}

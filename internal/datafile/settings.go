@@ -1,0 +1,111 @@
+package datafile
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// maxGroupBytes keeps row groups of large geometries small enough to skip and to hold.
+const maxGroupBytes = 8 << 20
+
+// Settings are a table's write.* properties.
+type Settings struct {
+	TargetFileSize int64
+	Limits         sortkeys.Limits
+
+	codec    compress.Compression
+	level    int
+	pageSize int
+	// metrics are by leaf.
+	metrics []metricsMode
+}
+
+// metricsMode says which statistics a column gets. Bounds are cut to length, if that is above 0.
+type metricsMode struct {
+	counts, bounds bool
+	length         int
+}
+
+var codecs = map[string]compress.Compression{
+	"zstd": compress.Codecs.Zstd, "gzip": compress.Codecs.Gzip, "snappy": compress.Codecs.Snappy,
+	"lz4": compress.Codecs.Lz4Raw, "lz4_raw": compress.Codecs.Lz4Raw, "brotli": compress.Codecs.Brotli,
+	"uncompressed": compress.Codecs.Uncompressed, "none": compress.Codecs.Uncompressed,
+}
+
+// Settings reads the table's properties, and refuses a value that it cannot honour.
+func (f *Format) Settings() (Settings, error) {
+	props := f.Table.Metadata().Properties()
+	var refusal error
+	refuse := func(key, wanted string) {
+		refusal = fmt.Errorf("table %s: property %s is %q; set it to %s", f.Table.Name(), key, props[key], wanted)
+	}
+	positive := func(key string, usual int64) int64 {
+		n, err := strconv.ParseInt(cmp.Or(props[key], strconv.FormatInt(usual, 10)), 10, 64)
+		if err != nil || n <= 0 {
+			refuse(key, "a whole number above 0")
+		}
+		return n
+	}
+	s := Settings{
+		TargetFileSize: positive("write.target-file-size-bytes", 512<<20),
+		pageSize:       int(min(positive("write.parquet.page-size-bytes", 1<<20), maxGroupBytes)),
+		level:          props.GetInt("write.parquet.compression-level", compress.DefaultCompressionLevel),
+	}
+	s.Limits = sortkeys.Limits{
+		GroupRows:  int(min(positive("write.parquet.row-group-limit", sortkeys.MaxGroupRows), sortkeys.MaxGroupRows)),
+		GroupBytes: min(positive("write.parquet.row-group-size-bytes", maxGroupBytes), maxGroupBytes, s.TargetFileSize),
+		Files:      1,
+	}
+	const codecKey = "write.parquet.compression-codec"
+	var known bool
+	if s.codec, known = codecs[strings.ToLower(props.Get(codecKey, "zstd"))]; !known {
+		refuse(codecKey, "zstd, gzip, snappy, lz4, brotli or uncompressed")
+	}
+	if s.codec == compress.Codecs.Gzip {
+		s.level = min(s.level, 9)
+	}
+	for _, leaf := range f.Leaves {
+		key := "write.metadata.metrics.column." + leaf.Name
+		if props[key] == "" {
+			key = "write.metadata.metrics.default"
+		}
+		mode, ok := parseMetricsMode(props.Get(key, "truncate(16)"))
+		if !ok {
+			refuse(key, "none, counts, full or truncate(N)")
+		}
+		// The bounds of WKB bytes tell a reader nothing.
+		mode.bounds = mode.bounds && !leaf.Repeated && leaf != f.Geometry && leaf.ID >= 0 && !isGeospatial(leaf.Type)
+		mode.counts = mode.counts && !leaf.Repeated
+		s.metrics = append(s.metrics, mode)
+	}
+	return s, refusal
+}
+
+func isGeospatial(t iceberg.Type) bool {
+	switch t.(type) {
+	case iceberg.GeometryType, iceberg.GeographyType:
+		return true
+	}
+	return false
+}
+
+func parseMetricsMode(text string) (metricsMode, bool) {
+	switch text = strings.ToLower(strings.TrimSpace(text)); text {
+	case "none":
+		return metricsMode{}, true
+	case "counts":
+		return metricsMode{counts: true}, true
+	case "full":
+		return metricsMode{counts: true, bounds: true}, true
+	}
+	mode := metricsMode{counts: true, bounds: true}
+	_, err := fmt.Sscanf(text, "truncate(%d)", &mode.length)
+	return mode, err == nil && mode.length > 0
+}
