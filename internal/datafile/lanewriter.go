@@ -129,7 +129,7 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 			coming = fileSize
 		}
 		// Files end where the arrangement planned. Only a bad estimate ends one elsewhere.
-		if coming > 0 && (i > 0 || to.size+coming > lw.settings.TargetFileSize) || float64(to.size) > 1.5*target {
+		if coming > 0 && (i > 0 || to.size+coming > lw.settings.TargetFileSize) || float64(to.size+encoder.size()) > 1.5*target {
 			if err := to.finish(); err != nil {
 				return err
 			}

@@ -1,14 +1,69 @@
 package job
 
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
 // CompactOptions say what to rewrite and in which order.
 type CompactOptions struct {
+	// Sort, when given, is also a reason to rewrite files that are in another order.
 	Sort  string `json:"sort,omitempty"  yaml:"sort"`
 	Force bool   `json:"force,omitempty" yaml:"-"`
+	// Partitions are filters like partition_date=2027-01-*.
+	Partitions []string `json:"partitions,omitempty" yaml:"partitions"`
+	// MaxBytes bounds the files rewritten. No group starts after MaxTime.
+	MaxBytes Size     `json:"max_bytes,omitempty" yaml:"max_bytes"`
+	MaxTime  Duration `json:"max_time,omitempty"  yaml:"max_time"`
 }
 
-// CompactResult reports a compaction.
+// Validate refuses an unknown order or a malformed filter.
+func (o CompactOptions) Validate() error {
+	for _, filter := range o.Partitions {
+		field, pattern, ok := strings.Cut(filter, "=")
+		if _, err := path.Match(pattern, ""); err != nil || !ok || field == "" {
+			return fmt.Errorf("%q is not a partition filter; write it like partition_date=2027-01-*", filter)
+		}
+	}
+	_, err := sortkeys.Parse(o.Sort)
+	return err
+}
+
+// CompactResult reports a compaction. A dry run gives the same counts for its
+// plan, apart from what only the writing can tell.
 type CompactResult struct {
-	FilesRewritten int `json:"files_rewritten"`
-	// LayoutScore is the share of rows that a typical window reads afterwards.
-	LayoutScore float64 `json:"layout_score"`
+	Sort           string `json:"sort"`
+	FilesRewritten int    `json:"files_rewritten"`
+	BytesRewritten int64  `json:"bytes_rewritten"`
+	FilesWritten   int    `json:"files_written"`
+	BytesWritten   int64  `json:"bytes_written"`
+	RowsWritten    int64  `json:"rows_written"`
+	// RowsDropped were already deleted, and are now gone from the data files.
+	RowsDropped        int64 `json:"rows_dropped"`
+	DeleteFilesRemoved int   `json:"delete_files_removed"`
+	ManifestsRewritten int   `json:"manifests_rewritten"`
+	Commits            int   `json:"commits"`
+	// Conflicts counts the groups that were planned again because another writer changed their files.
+	Conflicts int `json:"conflicts"`
+	// GroupsLeft were worth a rewrite, but beyond the budget or lost to other writers each time.
+	GroupsLeft int `json:"groups_left"`
+	// The scores are the share of rows that a typical window reads, in the partitions looked at.
+	LayoutScoreBefore float64        `json:"layout_score_before"`
+	LayoutScore       float64        `json:"layout_score"`
+	Groups            []CompactGroup `json:"groups"`
+}
+
+// CompactGroup is files that are rewritten together.
+type CompactGroup struct {
+	Partition string   `json:"partition"`
+	Reasons   []string `json:"reasons"`
+	Files     int      `json:"files"`
+	Bytes     int64    `json:"bytes"`
+	Rows      int64    `json:"rows"`
+	// RowsRead is how many of the rows a typical window reads, and RowsReadAfter the estimate for the new files.
+	RowsRead      int64 `json:"rows_read"`
+	RowsReadAfter int64 `json:"rows_read_after"`
 }

@@ -1,0 +1,212 @@
+package compaction
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+	"sync/atomic"
+	"time"
+
+	"github.com/apache/iceberg-go/table"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// commitInterval lets small groups that finish together share a snapshot.
+const commitInterval = time.Second
+
+// rewritten is a group with its new files, or with why one of its files is gone.
+type rewritten struct {
+	group
+	outputs []*lake.File
+	missing error
+}
+
+// execute rewrites groups side by side, and commits them as they finish.
+func (c *compaction) execute(ctx context.Context, groups []group) error {
+	c.bytesPlanned = c.bytesDone.Load()
+	for _, g := range groups {
+		c.bytesPlanned += g.Bytes
+	}
+	rewriting, stop := context.WithCancel(ctx)
+	defer stop()
+	finished := make(chan rewritten)
+	var rewriteErr, commitErr error
+	// Both sides always run to their end, so that no finished file is forgotten.
+	_ = parallel.Each(context.WithoutCancel(ctx), 2, 2, func(_ context.Context, _, side int) error {
+		if side == 0 {
+			defer close(finished)
+			rewriteErr = c.rewriteAll(rewriting, groups, finished)
+			return nil
+		}
+		defer func() {
+			stop()
+			for r := range finished {
+				c.format.Table.Discard(ctx, r.outputs)
+			}
+		}()
+		commitErr = c.commitAll(ctx, finished)
+		return nil
+	})
+	if commitErr != nil {
+		return commitErr
+	}
+	return rewriteErr
+}
+
+// rewriteAll runs as many groups at once as the cores and the memory allow. Each also uses every idle core.
+func (c *compaction) rewriteAll(ctx context.Context, groups []group, finished chan<- rewritten) error {
+	memory := semaphore.NewWeighted(c.env.Memory)
+	// One more than the cores, as a group also waits for storage.
+	return parallel.Each(ctx, len(groups), datafile.Workers()+1, func(ctx context.Context, _, i int) error {
+		g, env := groups[i], c.env
+		// Dictionaries hide how large rows are, so this is a guess. A wrong one costs a spill.
+		env.Memory = min(datafile.MemoryToSort(g.Rows, 2*g.PlainBytes+g.Rows*256), env.Memory)
+		if err := memory.Acquire(ctx, env.Memory); err != nil {
+			return err
+		}
+		defer memory.Release(env.Memory)
+		// The first group always runs, so that any time budget makes progress.
+		if i > 0 && c.outOfTime() {
+			return nil
+		}
+		env.Progress = c.progressOf(g)
+		outputs, err := c.format.Rewrite(ctx, env, c.order, g.Inputs, nil)
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		finished <- rewritten{g, outputs, err}
+		return nil
+	})
+}
+
+// progressOf turns a group's rows read and written into its share of the job's bytes.
+func (c *compaction) progressOf(g group) func(job.Progress) {
+	var counted atomic.Int64
+	return func(p job.Progress) {
+		share := float64(p.Done) / float64(max(p.Total, 1)) / 2
+		if p.Stage == "write" {
+			share += 0.5
+		}
+		bytes := int64(share * float64(g.Bytes))
+		c.env.Report(job.Progress{Stage: "rewrite", Done: c.bytesDone.Add(bytes - counted.Swap(bytes)), Total: c.bytesPlanned, Unit: job.Bytes})
+	}
+}
+
+func (c *compaction) commitAll(ctx context.Context, finished <-chan rewritten) error {
+	due := time.NewTicker(commitInterval)
+	defer due.Stop()
+	var pending []rewritten
+	for more := true; more; {
+		var r rewritten
+		select {
+		case r, more = <-finished:
+			if more {
+				pending = append(pending, r)
+				continue
+			}
+		case <-due.C:
+		}
+		if err := c.commit(ctx, pending); err != nil {
+			return err
+		}
+		pending = nil
+	}
+	return nil
+}
+
+// commit lands groups in one snapshot. After a conflict it halves them, so that only the touched ones are lost.
+func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
+	if len(groups) == 0 {
+		return nil
+	}
+	change := lake.Change{Operation: table.OpReplace, Summary: map[string]string{"geoberg.sort": string(c.order)}}
+	var err error
+	for _, g := range groups {
+		change.Remove, change.Add = append(change.Remove, g.Inputs...), append(change.Add, g.outputs...)
+		if g.missing != nil {
+			err = c.explainMissing(ctx, g)
+		}
+	}
+	if err == nil {
+		_, err = c.format.Table.Commit(ctx, change)
+	}
+	switch {
+	case err == nil:
+		c.committed(groups)
+		return nil
+	case errors.Is(err, lake.ErrUnknownOutcome):
+		return err
+	case len(groups) > 1 && (errors.Is(err, lake.ErrConflict) || errors.Is(err, fs.ErrNotExist)):
+		first := c.commit(ctx, groups[:len(groups)/2])
+		return errors.Join(first, c.commit(ctx, groups[len(groups)/2:]))
+	}
+	c.format.Table.Discard(ctx, change.Add)
+	if !errors.Is(err, lake.ErrConflict) {
+		return err
+	}
+	// Smaller groups take less time, and so lose fewer races.
+	key := c.goals.partitionKey(groups[0].Inputs[0])
+	if _, again := c.goals.groupBytes[key]; again {
+		c.goals.groupBytes[key] = max(groups[0].Bytes/3, 1)
+	} else {
+		c.goals.groupBytes[key] = maxGroupBytes
+	}
+	c.contested[key] = true
+	c.result.Conflicts++
+	c.env.Log.Info("another writer changed files that were being rewritten; planning them again",
+		"partition", c.format.Table.PartitionName(groups[0].Inputs[0]))
+	return nil
+}
+
+// explainMissing returns ErrConflict if the table no longer has the group's files as planned.
+func (c *compaction) explainMissing(ctx context.Context, g rewritten) error {
+	fresh, err := c.format.Table.Reload(ctx)
+	if err != nil {
+		return err
+	}
+	files, err := fresh.Files(ctx)
+	if err != nil {
+		return err
+	}
+	live := pathsOf(files)
+	for path := range maps.Keys(pathsOf(g.Inputs)) {
+		if !live[path] {
+			return lake.ErrConflict
+		}
+	}
+	return g.missing
+}
+
+// pathsOf lists data files and their delete files.
+func pathsOf(files []*lake.File) map[string]bool {
+	paths := map[string]bool{}
+	for _, file := range files {
+		for _, f := range slices.Concat(file.Deletes, []*lake.File{file}) {
+			paths[f.Path] = true
+		}
+	}
+	return paths
+}
+
+func (c *compaction) committed(groups []rewritten) {
+	c.result.Commits++
+	for _, g := range groups {
+		c.record(g.group)
+		c.goals.budget -= g.Bytes
+		rows := datafile.RowsIn(g.outputs)
+		c.result.FilesWritten += len(g.outputs)
+		c.result.RowsWritten += rows
+		c.result.RowsDropped += g.Rows - rows
+		for _, file := range g.outputs {
+			c.inScope[file.Path] = true
+			c.result.BytesWritten += file.Size
+		}
+	}
+}

@@ -1,0 +1,133 @@
+// Package compaction rewrites the files whose layout costs queries the most.
+package compaction
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// maxGroupBytes bounds the work that one failure can cost, and the spill space. It is Iceberg's default.
+const maxGroupBytes = 100 << 30
+
+// goals are what a plan aims for.
+type goals struct {
+	// order is empty unless the user named one.
+	order          sortkeys.Order
+	specID         int
+	targetFileSize int64
+	limits         sortkeys.Limits
+	// forced files, by path, are rewritten regardless.
+	forced map[string]bool
+	// budget bounds the bytes of all groups.
+	budget int64
+	// groupBytes, by partition key, makes groups smaller where another writer keeps winning the race.
+	groupBytes map[string]int64
+}
+
+// group is a self-contained rewrite.
+type group struct {
+	job.CompactGroup
+	Inputs     []*lake.File `json:"inputs"`
+	PlainBytes int64        `json:"plain_bytes"`
+}
+
+func (g group) gainPerByte() float64 {
+	// Every file also costs a reader about as much to open as a small row group does to read.
+	return float64(g.RowsRead-g.RowsReadAfter+int64(g.Files-1)*sortkeys.MinGroupRows) / float64(max(g.Bytes, 1))
+}
+
+// partitionKey puts the files of all older specs together, as their rows will be dealt out anew.
+func (g goals) partitionKey(file *lake.File) string {
+	if file.SpecID != g.specID {
+		return ""
+	}
+	return file.PartitionKey()
+}
+
+// plan returns the groups within the budget, best gain first, and the number beyond it.
+func (g goals) plan(files []datafile.FileLayout) (groups []group, left int) {
+	partitions := map[string][]datafile.FileLayout{}
+	for _, file := range files {
+		key := g.partitionKey(file.File)
+		partitions[key] = append(partitions[key], file)
+	}
+	keys := slices.Sorted(maps.Keys(partitions))
+	planned := make([][]group, len(keys))
+	parallel.For(len(keys), func(i int) {
+		planned[i] = g.planPartition(partitions[keys[i]], min(cmp.Or(g.groupBytes[keys[i]], maxGroupBytes), cmp.Or(g.budget, maxGroupBytes)))
+	})
+	all := slices.Concat(planned...)
+	slices.SortStableFunc(all, func(a, b group) int { return cmp.Compare(b.gainPerByte(), a.gainPerByte()) })
+	budget := g.budget
+	for _, candidate := range all {
+		if candidate.Bytes <= budget {
+			groups, budget = append(groups, candidate), budget-candidate.Bytes
+		}
+	}
+	return groups, len(all) - len(groups)
+}
+
+func (g goals) planPartition(files []datafile.FileLayout, maxBytes int64) []group {
+	slices.SortFunc(files, func(a, b datafile.FileLayout) int { return strings.Compare(a.File.Path, b.File.Path) })
+	windows := sortkeys.TypicalWindows(datafile.Tiles(files...))
+	whole := g.choose(files, windows)
+	if whole.units == 0 {
+		return nil
+	}
+	if whole.bytes <= maxBytes {
+		return []group{g.groupOf(whole)}
+	}
+	// A part must be worth its rewrite by itself, or it would be rewritten on every run.
+	var groups []group
+	for _, part := range splitByRegion(whole.files, maxBytes) {
+		if chosen := g.choose(part, windows); chosen.units > 0 {
+			groups = append(groups, g.groupOf(chosen))
+		}
+	}
+	if len(groups) == 0 && whole.bytes > g.budget {
+		return []group{g.groupOf(whole)} // So that the plan counts it as beyond the budget.
+	}
+	return groups
+}
+
+// splitByRegion cuts files into parts of at most maxBytes, keeping neighbours together.
+func splitByRegion(files []datafile.FileLayout, maxBytes int64) [][]datafile.FileLayout {
+	keyed := make([]sortkeys.Keyed, len(files))
+	for i, file := range files {
+		keyed[i].Row = int32(i)
+		if len(file.Groups) > 0 {
+			keyed[i].Key = sortkeys.Hilbert.Key(file.Groups[len(file.Groups)/2].Box)
+		}
+	}
+	sortkeys.Sort(keyed)
+	var parts [][]datafile.FileLayout
+	var bytes int64
+	for _, k := range keyed {
+		file := files[k.Row]
+		if len(parts) == 0 || bytes+file.File.Size > maxBytes {
+			parts, bytes = append(parts, nil), 0
+		}
+		parts[len(parts)-1], bytes = append(parts[len(parts)-1], file), bytes+file.File.Size
+	}
+	return parts
+}
+
+func (g goals) groupOf(s selection) group {
+	planned := group{PlainBytes: s.plainBytes, CompactGroup: job.CompactGroup{
+		Reasons: s.reasons, Files: len(s.files), Bytes: s.bytes, Rows: s.rows,
+		RowsRead: int64(math.Round(s.rowsRead)), RowsReadAfter: int64(math.Round(s.rowsReadAfter(g.limits))),
+	}}
+	for _, file := range s.files {
+		planned.Inputs = append(planned.Inputs, file.File)
+	}
+	return planned
+}
