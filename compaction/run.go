@@ -3,6 +3,7 @@ package compaction
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -185,9 +186,15 @@ func (c *compaction) refusal(file *lake.File) error {
 			return err
 		}
 	}
-	for _, srid := range c.format.SRIDsOf(file) {
-		if err := c.order.Accepts(srid); err != nil {
-			return err
+	if c.format.SRID == nil {
+		return nil
+	}
+	stats := file.Columns[c.format.SRID.ID]
+	for _, bound := range [][]byte{stats.Lower, stats.Upper} {
+		if len(bound) >= 4 {
+			if err := c.order.Accepts(int(binary.LittleEndian.Uint32(bound))); err != nil {
+				return err
+			}
 		}
 	}
 	return nil
