@@ -14,6 +14,8 @@ type Env struct {
 	SpillDir string
 	// Columns names the spatial columns where the table's layout is not detected.
 	Columns Columns
+	// Folders confines the paths that a user names. Open them through it.
+	Folders Folders
 	Log     *slog.Logger
 	// Progress may be nil. Call Report instead of calling it.
 	Progress func(Progress)

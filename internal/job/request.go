@@ -24,6 +24,8 @@ type Request struct {
 	Kind   Kind   `json:"kind"`
 	Table  string `json:"table"`
 	DryRun bool   `json:"dry_run,omitempty"`
+	// Unset names options, by their JSON keys, whose value in the config is to be ignored.
+	Unset []string `json:"unset,omitempty"`
 
 	Ingest  IngestOptions  `json:"ingest,omitzero"`
 	Compact CompactOptions `json:"compact,omitzero"`

@@ -1,0 +1,100 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - durationcheck
+    - errorlint
+    - forbidigo
+    - gocognit
+    - gocritic
+    - misspell
+    - nilnesserr
+    - nolintlint
+    - revive
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 30
+    forbidigo:
+      forbid:
+        - {pattern: '^(fmt\.Print.*|print|println)$', msg: "only cmd/geoberg prints; return a result or log"}
+    depguard:
+      # Each layer lists the packages of this module that it may import.
+      rules:
+        panics:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/internal/errgroup/*.go"]
+          deny:
+            - {pkg: golang.org/x/sync/errgroup, desc: "internal/errgroup turns a panic into the job's error"}
+        base:
+          list-mode: lax
+          files: ["**/internal/job/*.go", "**/internal/geometry/*.go", "!$test"]
+          deny: &layers
+            - {pkg: github.com/geoberg/geoberg, desc: "it breaks the layers in docs/architecture.md"}
+          allow:
+            - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/geometry
+        formats:
+          list-mode: lax
+          files: ["**/sortkeys/*.go", "**/internal/geojson/*.go", "**/internal/lake/*.go", "**/internal/admin/*.go", "**/config/*.go", "!$test"]
+          deny: *layers
+          allow:
+            - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/geometry
+        files:
+          list-mode: lax
+          files: ["**/internal/datafile/*.go", "**/internal/tabledef/*.go", "!$test"]
+          deny: *layers
+          allow:
+            - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/geometry
+            - github.com/geoberg/geoberg/sortkeys
+            - github.com/geoberg/geoberg/internal/lake
+            - github.com/geoberg/geoberg/internal/datafile
+        jobs:
+          list-mode: lax
+          files: ["**/ingest/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
+          deny: *layers
+          allow:
+            - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/geometry
+            - github.com/geoberg/geoberg/sortkeys
+            - github.com/geoberg/geoberg/internal/lake
+            - github.com/geoberg/geoberg/internal/datafile
+            - github.com/geoberg/geoberg/internal/geojson
+            - github.com/geoberg/geoberg/internal/tabledef
+        daemon:
+          list-mode: lax
+          files: ["**/internal/daemon/*.go", "!$test"]
+          deny: *layers
+          allow:
+            - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/admin
+            - github.com/geoberg/geoberg/internal/runner
+            - github.com/geoberg/geoberg/config
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - {path: '^(test|bench)/', linters: [forbidigo]}
+      - {path: '_test\.go$', linters: [gocognit]}
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [github.com/geoberg/geoberg]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

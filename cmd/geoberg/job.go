@@ -1,0 +1,194 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/runner"
+)
+
+// jobCommand makes cmd run req, here or in the daemon, and print the result.
+// The first argument is the table. The caller binds its flags to req, and may
+// set cmd.Args and finish req in cmd.PreRunE, whose errors are usage errors.
+func jobCommand[Result any](
+	a *app, req *job.Request, cmd *cobra.Command, render func(io.Writer, job.Request, *Result),
+) *cobra.Command {
+	if cmd.Args == nil {
+		cmd.Args = oneArgument("TABLE")
+	}
+	var output string
+	var detach bool
+	if req.Kind.Changes() {
+		cmd.Flags().BoolVar(&req.DryRun, "dry-run", false, "print the plan and change nothing")
+		cmd.Flags().BoolVar(&detach, "detach", false, "with --socket, queue the job and return at once")
+	} else if req.Kind.HasOutput() {
+		cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			req.Table = args[0]
+		}
+		req.Unset = switchedOff(cmd)
+		ctx, stop := interruptible(cmd.Context())
+		defer stop()
+		if detach {
+			return a.detach(ctx, *req)
+		}
+		encoded, err := a.runToOutput(ctx, *req, output)
+		if encoded == nil {
+			return err
+		}
+		result := new(Result)
+		if err := json.Unmarshal(encoded, result); err != nil {
+			return fmt.Errorf("read the job's result: %w", err)
+		}
+		w := a.stdout
+		if req.Kind.HasOutput() && isStdout(output) {
+			w = a.stderr
+		}
+		printErr := a.printTo(w, withContext(encoded, *req, err), func(w io.Writer) { render(w, *req, result) })
+		if err := cmp.Or(err, printErr); err != nil {
+			return a.complain(err)
+		}
+		return outcome(result)
+	}
+	return cmd
+}
+
+func oneArgument(name string) cobra.PositionalArgs {
+	return func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return fmt.Errorf("missing %s", name)
+		}
+		if len(args) > 1 {
+			return fmt.Errorf("unexpected argument %q", args[1])
+		}
+		return nil
+	}
+}
+
+// switchedOff names the options given as false or 0, which a request could not tell from absent ones.
+func switchedOff(cmd *cobra.Command) (keys []string) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if value := flag.Value.String(); value == "false" || value == "0" || value == "" {
+			keys = append(keys, strings.ReplaceAll(flag.Name, "-", "_"))
+		}
+	})
+	return keys
+}
+
+// interruptible cancels on the first signal, and leaves the second to kill the process.
+func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
+	signalled, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	// The cause stays context.Canceled, which is how jobs recognise an interruption.
+	ctx, cancel := context.WithCancel(ctx)
+	context.AfterFunc(signalled, func() { stop(); cancel() })
+	return ctx, stop
+}
+
+// withContext adds the table, the dry run and any error to a result's JSON object.
+func withContext(result json.RawMessage, req job.Request, err error) map[string]json.RawMessage {
+	var object, extra map[string]json.RawMessage
+	encoded, _ := json.Marshal(struct {
+		Table  string `json:"table,omitempty"`
+		DryRun bool   `json:"dry_run,omitempty"`
+		admin.Failure
+	}{req.Table, req.DryRun, admin.FailureOf(err)})
+	_, _ = json.Unmarshal(encoded, &object), json.Unmarshal(result, &extra) // both are known to be objects
+	maps.Copy(object, extra)
+	return object
+}
+
+func isStdout(output string) bool { return output == "" || output == "-" }
+
+func (a *app) runToOutput(ctx context.Context, req job.Request, output string) (result json.RawMessage, err error) {
+	if isStdout(output) {
+		return a.runJob(ctx, req, a.stdout)
+	}
+	err = writeOutput(output, func(file *os.File) (err error) {
+		result, err = a.runJob(ctx, req, file)
+		return err
+	})
+	return result, err
+}
+
+// runJob returns the result as JSON, so that it prints the same from here and from the daemon.
+func (a *app) runJob(ctx context.Context, req job.Request, output io.Writer) (json.RawMessage, error) {
+	screen := newConsole(a.stderr)
+	defer screen.close()
+	env := a.clientEnv(screen)
+	env.Stdout = output
+	if a.socket != "" {
+		warehouse, err := a.expectedWarehouse()
+		if err != nil {
+			return nil, err
+		}
+		if a.memory != 0 {
+			env.Log.Warn("--memory does not apply through the socket: the daemon's budget does")
+		}
+		record, err := admin.NewClient(a.socket).Run(ctx, req, warehouse, env)
+		return record.Result, cmp.Or(err, record.Err())
+	}
+	c, err := a.loadConfig()
+	if err != nil {
+		return nil, err
+	}
+	env.Memory = runner.LimitMemory(c.Memory)
+	local := runner.New(c)
+	result, err := local.Run(ctx, req, env)
+	err = errors.Join(err, local.Close())
+	if result == nil {
+		return nil, err
+	}
+	encoded, encodeErr := json.Marshal(result)
+	return encoded, cmp.Or(err, encodeErr)
+}
+
+func (a *app) clientEnv(screen *console) job.Env {
+	level := cmp.Or(a.log.Level, "warn").Level()
+	return job.Env{Log: screen.logger(a.log.Format, level), Progress: screen.progress, Stdin: a.stdin}
+}
+
+// expectedWarehouse lets the daemon refuse a job that was meant for another warehouse.
+func (a *app) expectedWarehouse() (string, error) {
+	if a.warehouse == "" {
+		return "", nil
+	}
+	c, err := config.ForWarehouse(a.warehouse)
+	if err != nil {
+		return "", err
+	}
+	return c.Warehouse, nil
+}
+
+func (a *app) detach(ctx context.Context, req job.Request) error {
+	if a.socket == "" {
+		return job.Errorf(job.Usage, "--detach needs a daemon; give --socket PATH")
+	}
+	warehouse, err := a.expectedWarehouse()
+	if err != nil {
+		return err
+	}
+	record, err := admin.NewClient(a.socket).Submit(ctx, req, warehouse, a.stdin)
+	if err != nil {
+		return err
+	}
+	return a.print(record, func(w io.Writer) {
+		fmt.Fprintf(w, "Queued job %d. Follow it with `geoberg jobs show %d --follow`.\n", record.ID, record.ID)
+	})
+}

@@ -1,0 +1,11 @@
+// Geoberg keeps spatial Apache Iceberg tables fast and correct.
+package main
+
+import (
+	"context"
+	"os"
+)
+
+func main() {
+	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// app holds the global flags and the streams.
+type app struct {
+	configFile string
+	warehouse  string
+	socket     string
+	memory     job.Size
+	spillDir   string
+	json       bool
+	log        config.Log
+
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// run is the whole program. It returns the exit code.
+func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	root := newRootCommand(a)
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	started := false
+	markStart(root, &started)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err != nil && !started {
+		err = job.Errorf(job.Usage, "%w; see `%s --help`", err, cmd.CommandPath())
+	}
+	return a.exit(err)
+}
+
+// markStart notes when a command's own work begins: any error before that is bad usage.
+func markStart(cmd *cobra.Command, started *bool) {
+	if work := cmd.RunE; work != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return work(cmd, args)
+		}
+	}
+	for _, child := range cmd.Commands() {
+		markStart(child, started)
+	}
+}
+
+func newRootCommand(a *app) *cobra.Command {
+	root := &cobra.Command{
+		Use:   "geoberg",
+		Short: "Keep spatial Apache Iceberg tables fast and correct",
+		Long: "geoberg ingests GeoJSON into Apache Iceberg tables, rewrites their files in spatial order,\n" +
+			"expires old snapshots, and audits that stored boxes contain their geometries.\n" +
+			"Each job runs from a shell, or in the daemon on a schedule or through its socket.",
+		Example: "  geoberg ingest gis.assets parcels.geojson --warehouse ./warehouse\n" +
+			"  geoberg compact gis.assets --socket /run/geoberg/geoberg.sock",
+		Version:           buildVersion(),
+		SilenceErrors:     true,
+		SilenceUsage:      true,
+		DisableAutoGenTag: true,
+		PersistentPreRunE: func(*cobra.Command, []string) error { return a.checkFlags() },
+	}
+	flags := root.PersistentFlags()
+	flags.StringVar(&a.warehouse, "warehouse", "", "`DIR` of local tables and their SQLite catalog ($GEOBERG_WAREHOUSE)")
+	flags.StringVar(&a.configFile, "config", "", "config `FILE` ($GEOBERG_CONFIG)")
+	flags.StringVar(&a.socket, "socket", "", "`PATH` of the daemon's socket, to run the job there ($GEOBERG_SOCKET)")
+	flags.Var(&a.memory, "memory", "bound on the process's resident memory (default 1GiB)")
+	flags.StringVar(&a.spillDir, "spill-dir", "", "`DIR` for work beyond --memory (default $TMPDIR or /var/tmp)")
+	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
+	flags.StringVar((*string)(&a.log.Level), "log-level", "", "log from this `LEVEL` up: debug, info, warn or error (default warn; info for serve)")
+	flags.StringVar((*string)(&a.log.Format), "log-format", "", "log `FORMAT`: text or json (default text)")
+
+	root.AddCommand(
+		// newIngestCommand(a),
+
+		// newCompactCommand(a),
+
+		// newExpireCommand(a),
+
+		// newAuditCommand(a),
+
+		// newExportCommand(a),
+
+		// newTableCommand(a),
+
+		newConfigCommand(a),
+	)
+	return root
+}
+
+// groupCommand returns a command that only holds others.
+func groupCommand(use, short string, children ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use: use, Short: short, Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return job.Errorf(job.Usage, "missing subcommand; see `%s --help`", cmd.CommandPath())
+		},
+	}
+	group.AddCommand(children...)
+	return group
+}
+
+func (a *app) checkFlags() error {
+	// The environment names a target only when no flag does.
+	if a.warehouse == "" && a.configFile == "" && a.socket == "" {
+		a.warehouse, a.configFile, a.socket = os.Getenv("GEOBERG_WAREHOUSE"), os.Getenv("GEOBERG_CONFIG"), os.Getenv("GEOBERG_SOCKET")
+	}
+	switch {
+	case a.warehouse != "" && a.configFile != "":
+		return job.Errorf(job.Usage, "give --warehouse or --config, not both")
+	case a.memory != 0 && a.memory < config.MinMemory:
+		return job.Errorf(job.Usage, "--memory %s is too little: give at least %s", a.memory, config.MinMemory)
+	case a.log.Level.Validate() != nil:
+		return a.log.Level.Validate()
+	}
+	return a.log.Format.Validate()
+}

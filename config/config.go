@@ -1,0 +1,158 @@
+// Package config parses, defaults and validates geoberg's YAML file.
+package config
+
+import (
+	"cmp"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// Config is the whole file. After Load or ForWarehouse its defaults are set and its paths absolute.
+type Config struct {
+	Warehouse   string   `yaml:"warehouse" path:"true"`
+	Catalog     Catalog  `yaml:"catalog"`
+	Memory      job.Size `yaml:"memory"`
+	SpillDir    string   `yaml:"spill_dir" path:"true"`
+	StateDir    string   `yaml:"state_dir" path:"true"`
+	Socket      string   `yaml:"socket"    path:"true"`
+	SocketGroup string   `yaml:"socket_group"`
+	// Folders are where, besides the drop folders, a socket client may name files.
+	Folders []string `yaml:"folders" path:"true"`
+	// Workers is how many jobs of each lane the daemon runs at once.
+	Workers int     `yaml:"workers"`
+	History int     `yaml:"history"`
+	Retry   Retry   `yaml:"retry"`
+	Metrics Metrics `yaml:"metrics"`
+	Log     Log     `yaml:"log"`
+	Tables  []Table `yaml:"tables"`
+}
+
+// Catalog names a catalog other than the warehouse's embedded one.
+type Catalog struct {
+	Type       string            `yaml:"type"`
+	Name       string            `yaml:"name"`
+	URI        string            `yaml:"uri"`
+	Properties map[string]string `yaml:"properties"`
+}
+
+// Retry says how the daemon repeats a job after a passing fault.
+type Retry struct {
+	Attempts int `yaml:"attempts"`
+	// Backoff is the first wait. Each later one is twice as long.
+	Backoff job.Duration `yaml:"backoff"`
+}
+
+// Metrics says where to serve metrics besides the socket.
+type Metrics struct {
+	Listen string `yaml:"listen"`
+}
+
+// Log says how to write logs.
+type Log struct {
+	Level  LogLevel  `yaml:"level"`
+	Format LogFormat `yaml:"format"`
+}
+
+// Table holds the settings of one table, or of all that match a pattern such as gis.*.
+type Table struct {
+	Name    string                      `yaml:"name"`
+	Columns job.Columns                 `yaml:"columns"`
+	Create  job.TableSpec               `yaml:"create"`
+	Ingest  Section[job.IngestOptions]  `yaml:"ingest"`
+	Compact Section[job.CompactOptions] `yaml:"compact"`
+	Expire  Section[job.ExpireOptions]  `yaml:"expire"`
+	Audit   Section[job.AuditOptions]   `yaml:"audit"`
+}
+
+// Section is a job's schedule and options.
+type Section[Options any] struct {
+	Schedule Schedule `yaml:"schedule"`
+	Options  Options  `yaml:",inline"`
+}
+
+// The memory budget unless one is given, and the least that leaves a job room to work.
+const (
+	DefaultMemory job.Size = 1 << 30
+	MinMemory     job.Size = 128 << 20
+)
+
+// ForWarehouse returns the config that --warehouse alone stands for.
+func ForWarehouse(warehouse string) (*Config, error) {
+	dir, err := os.Getwd()
+	if err != nil {
+		return nil, err
+	}
+	c := &Config{Warehouse: warehouse}
+	c.complete(dir)
+	return c, nil
+}
+
+// complete anchors relative paths at dir and sets the defaults.
+func (c *Config) complete(dir string) {
+	job.Anchor(c, dir)
+	c.Memory = cmp.Or(c.Memory, DefaultMemory)
+	// /tmp is often held in memory, where a spill would save nothing.
+	c.SpillDir = cmp.Or(c.SpillDir, os.Getenv("TMPDIR"), "/var/tmp")
+	c.StateDir = cmp.Or(c.StateDir, filepath.Join(cmp.Or(c.LocalWarehouse(), dir), ".geoberg"))
+	c.Socket = cmp.Or(c.Socket, filepath.Join(c.StateDir, "geoberg.sock"))
+	c.Workers = cmp.Or(c.Workers, 1)
+	c.History = cmp.Or(c.History, 1000)
+	c.Retry.Attempts = cmp.Or(c.Retry.Attempts, 5)
+	c.Retry.Backoff = cmp.Or(c.Retry.Backoff, job.Duration(2*time.Second))
+	for i := range c.Tables {
+		c.Tables[i].defaultSchedules()
+	}
+}
+
+// LocalWarehouse returns the warehouse's folder, or "" if it has none on this machine.
+func (c *Config) LocalWarehouse() string {
+	if dir := strings.TrimPrefix(c.Warehouse, "file://"); filepath.IsAbs(dir) && c.Catalog.Type != "rest" {
+		return dir
+	}
+	return ""
+}
+
+// Table returns the entry that governs a table: the one with its name, or else
+// the first pattern that matches it. It is empty when there is none.
+func (c *Config) Table(name string) Table {
+	i := slices.IndexFunc(c.Tables, func(t Table) bool { return t.Name == name })
+	if i < 0 {
+		i = slices.IndexFunc(c.Tables, func(t Table) bool {
+			matched, _ := path.Match(t.Name, name) // patterns were validated
+			return matched
+		})
+	}
+	if i < 0 {
+		return Table{}
+	}
+	return c.Tables[i]
+}
+
+// IsPattern reports whether the entry covers many tables.
+func (t Table) IsPattern() bool { return strings.ContainsAny(t.Name, "*?[") }
+
+// Defaults returns a request that holds the entry's options for every job.
+func (t Table) Defaults() job.Request {
+	return job.Request{
+		Create:  t.Create,
+		Ingest:  t.Ingest.Options,
+		Compact: t.Compact.Options,
+		Expire:  t.Expire.Options,
+		Audit:   t.Audit.Options,
+	}
+}
+
+// AllowedFolders returns where the daemon's jobs may use the paths that they are given.
+func (c *Config) AllowedFolders() job.Folders {
+	folders := append(job.Folders{}, c.Folders...)
+	for _, configured := range job.Paths(&c.Tables) {
+		folders = append(folders, *configured)
+	}
+	return folders
+}

@@ -1,0 +1,56 @@
+package runner
+
+import (
+	"context"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalog, req job.Request) (any, error) {
+	switch req.Kind {
+	case job.Ingest:
+		// return untyped(ingest.Run(ctx, env, catalog, req.Table, req.Ingest, req.Create))
+
+	case job.Compact:
+		// return onTable(ctx, env, catalog, req.Table, req.Compact, compaction.Run)
+
+	case job.Expire:
+		// return onTable(ctx, env, catalog, req.Table, req.Expire, expiry.Run)
+
+	case job.Audit:
+		// return onTable(ctx, env, catalog, req.Table, req.Audit, audit.Run)
+
+	case job.Export:
+		// return onTable(ctx, env, catalog, req.Table, req.Export, export.Run)
+
+	case job.Create:
+		// return untyped(alter.Create(ctx, env, catalog, req.Table, req.Create))
+
+	case job.Alter:
+		// return onTable(ctx, env, catalog, req.Table, req.Alter, alter.Run)
+
+	case job.Status:
+	}
+	return nil, job.Errorf(job.Usage, "%q is not a job", req.Kind)
+}
+
+// onTable runs a job on a freshly loaded table.
+func onTable[Options, Result any](
+	ctx context.Context, env job.Env, catalog *lake.Catalog, name string, options Options,
+	run func(context.Context, job.Env, *lake.Table, Options) (*Result, error),
+) (any, error) {
+	table, err := catalog.Load(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return untyped(run(ctx, env, table, options))
+}
+
+// untyped keeps a nil result nil.
+func untyped[Result any](result *Result, err error) (any, error) {
+	if result == nil {
+		return nil, err
+	}
+	return result, err
+}

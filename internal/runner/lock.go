@@ -1,0 +1,70 @@
+package runner
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// Lock names one of a table's two locks. Commits are safe without them: they
+// only stop jobs from doing the same work twice. Ingest has its own, so that
+// it never waits for a compaction.
+type Lock string
+
+// The locks. Jobs that change nothing take none.
+const (
+	NoLock          Lock = ""
+	IngestLock      Lock = "ingest"
+	MaintenanceLock Lock = "maintenance"
+)
+
+// LockOf returns the lock that a request's job holds while it runs.
+func LockOf(req job.Request) Lock {
+	switch {
+	case req.DryRun || !req.Kind.Changes():
+		return NoLock
+	case req.Kind == job.Ingest || req.Kind == job.Create:
+		return IngestLock
+	default:
+		return MaintenanceLock
+	}
+}
+
+// lock waits for the table's lock, which the kernel frees if its holder dies.
+func (r *Runner) lock(ctx context.Context, req job.Request, env job.Env) (unlock func(), err error) {
+	kind := LockOf(req)
+	if kind == NoLock {
+		return func() {}, nil
+	}
+	// In a local warehouse every process finds the locks, whatever its config.
+	dir, identity := filepath.Join(r.config.StateDir, "locks"), fmt.Sprint(r.config.Catalog.URI, r.config.Warehouse, req.Table)
+	if warehouse := r.config.LocalWarehouse(); warehouse != "" {
+		if _, err := os.Stat(warehouse); errors.Is(err, fs.ErrNotExist) {
+			return func() {}, nil // a job that fails must not leave an empty warehouse behind
+		}
+		dir, identity = filepath.Join(warehouse, ".geoberg", "locks"), req.Table
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", req.Table, err)
+	}
+	digest := sha256.Sum256([]byte(identity))
+	file := flock.New(filepath.Join(dir, fmt.Sprintf("%x.%s", digest[:12], kind)), flock.SetPermissions(0o666))
+	locked, err := file.TryLock()
+	if err == nil && !locked {
+		env.Log.Warn("waiting for another job on this table", "table", req.Table)
+		_, err = file.TryLockContext(ctx, 50*time.Millisecond)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("lock %s: %w", req.Table, err)
+	}
+	return func() { _ = file.Unlock() }, nil
+}

@@ -1,0 +1,17 @@
+package runner
+
+import (
+	"runtime/debug"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// LimitMemory keeps the process within a budget of resident memory, and returns
+// the part of it that jobs may use. The rest is for what Go's limit does not
+// count: the binary's own pages, SQLite and C libraries, and overshoot during a collection.
+func LimitMemory(budget job.Size) int64 {
+	const binaryAndC = 64 << 20
+	heap := int64(budget - binaryAndC - budget/16)
+	debug.SetMemoryLimit(heap)
+	return heap
+}

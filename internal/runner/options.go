@@ -1,0 +1,63 @@
+package runner
+
+import (
+	"encoding"
+	"reflect"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// Resolve fills the options that a request does not give from its table's config, and checks it.
+func Resolve(c *config.Config, req job.Request) (job.Request, error) {
+	if req.Options() == nil {
+		return req, job.Errorf(job.Usage, "%q is not a job", req.Kind)
+	}
+	if req.Kind != job.Status || req.Table != "" {
+		if err := CheckTableName(req.Table); err != nil {
+			return req, err
+		}
+	}
+	unset := req.Unset
+	if len(req.Ingest.Sources) > 0 {
+		unset = append(slices.Clip(unset), "drop")
+	}
+	fill(reflect.ValueOf(&req).Elem(), reflect.ValueOf(c.Table(req.Table).Defaults()), unset)
+	if options, ok := req.Options().(job.Validator); ok {
+		if err := options.Validate(); err != nil {
+			return req, job.Errorf(job.Usage, "%w", err)
+		}
+	}
+	return req, nil
+}
+
+// CheckTableName refuses what is not namespace.name. Names become folders, so they hold no separator.
+func CheckTableName(name string) error {
+	parts := strings.Split(name, ".")
+	if len(parts) < 2 || slices.Contains(parts, "") || strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl) {
+		return job.Errorf(job.Usage, "%q is not a table name; write it as namespace.name", name)
+	}
+	return nil
+}
+
+// fill sets the zero fields of a struct, at any depth, to their defaults.
+func fill(given, defaults reflect.Value, unset []string) {
+	for field, value := range given.Fields() {
+		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		switch fallback := defaults.FieldByIndex(field.Index); {
+		case !field.IsExported() || slices.Contains(unset, key):
+		case value.Kind() == reflect.Struct && !isLeaf(value):
+			fill(value, fallback, unset)
+		case value.IsZero():
+			value.Set(fallback)
+		}
+	}
+}
+
+// isLeaf tells one value made of several fields, such as a box or a time, from a group of options.
+func isLeaf(v reflect.Value) bool {
+	return v.Type().PkgPath() != reflect.TypeFor[job.Request]().PkgPath() || v.Addr().Type().Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
+}

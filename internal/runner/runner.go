@@ -1,0 +1,104 @@
+// Package runner takes a request from the shell, the socket or a schedule to
+// its job: it applies the config, takes the table's lock and dispatches.
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// Runner runs jobs under one config. It is safe for concurrent use.
+type Runner struct {
+	config *config.Config
+
+	mu     sync.Mutex
+	opened *lake.Catalog
+}
+
+// New returns a runner that opens the catalog on first use.
+func New(c *config.Config) *Runner { return &Runner{config: c} }
+
+// Close releases the catalog.
+func (r *Runner) Close() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.opened == nil {
+		return nil
+	}
+	return r.opened.Close()
+}
+
+// catalog remembers only success, so that a catalog that was down is tried again.
+func (r *Runner) catalog(ctx context.Context) (*lake.Catalog, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.opened == nil {
+		c := r.config.Catalog
+		opened, err := lake.Open(ctx, lake.Config{
+			Warehouse: r.config.Warehouse, Type: c.Type, Name: c.Name, URI: c.URI, Properties: c.Properties,
+		})
+		if err != nil {
+			return nil, err
+		}
+		r.opened = opened
+	}
+	return r.opened, nil
+}
+
+// Tables lists the catalog's tables.
+func (r *Runner) Tables(ctx context.Context) ([]string, error) {
+	catalog, err := r.catalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return catalog.List(ctx)
+}
+
+// Run runs one job. The caller lends memory, logs, progress, folders and streams
+// in env. The result points to the job's result type, and may come with an error.
+func (r *Runner) Run(ctx context.Context, req job.Request, env job.Env) (result any, err error) {
+	err = errgroup.Catch(func() (err error) {
+		result, err = r.run(ctx, req, env)
+		return err
+	})
+	if caught, ok := errors.AsType[*errgroup.Panic](err); ok {
+		env.Log.Error("job panicked", "stack", caught.Stack)
+	}
+	if err != nil && ctx.Err() != nil {
+		// Libraries do not all pass the context's error on.
+		env.Log.Debug("job stopped", "error", err)
+		err = ctx.Err()
+	}
+	return result, err
+}
+
+// IsNoTable reports whether a job failed because its table does not exist.
+func IsNoTable(err error) bool { return errors.Is(err, lake.ErrNoTable) }
+
+func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, err error) {
+	if req, err = Resolve(r.config, req); err != nil {
+		return nil, err
+	}
+	env.DryRun, env.SpillDir, env.Columns = req.DryRun, r.config.SpillDir, r.config.Table(req.Table).Columns
+	if err := os.MkdirAll(env.SpillDir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the spill folder: %w; set spill_dir or TMPDIR", err)
+	}
+	catalog, err := r.catalog(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := r.lock(ctx, req, env)
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return r.dispatch(ctx, env, catalog, req)
+}
