@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -24,19 +25,16 @@ const (
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
 // outcome returns the exit code that a finished job's result calls for, or nil for 0.
-func outcome(result any) error {
-	switch r := result.(type) {
-	case *job.IngestResult:
-		if r.Refused > 0 {
-			return exitFailed
-		}
-		if r.Quarantined > 0 {
-			return exitQuarantined
-		}
-	case *job.AuditResult:
-		if r.Unrepaired > 0 {
-			return exitFindings
-		}
+func outcome(kind job.Kind, result json.RawMessage) error {
+	var ingested job.IngestResult
+	var audited job.AuditResult
+	switch {
+	case kind == job.Ingest && json.Unmarshal(result, &ingested) == nil && ingested.Refused > 0:
+		return exitFailed
+	case ingested.Quarantined > 0:
+		return exitQuarantined
+	case kind == job.Audit && json.Unmarshal(result, &audited) == nil && audited.Unrepaired > 0:
+		return exitFindings
 	}
 	return nil
 }

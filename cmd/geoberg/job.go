@@ -65,7 +65,7 @@ func jobCommand[Result any](
 		if err := cmp.Or(err, printErr); err != nil {
 			return a.complain(err)
 		}
-		return outcome(result)
+		return outcome(req.Kind, encoded)
 	}
 	return cmd
 }

@@ -92,6 +92,8 @@ func newRootCommand(a *app) *cobra.Command {
 
 		// newTableCommand(a),
 
+		newServeCommand(a),
+		newJobsCommand(a),
 		newConfigCommand(a),
 	)
 	return root

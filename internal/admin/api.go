@@ -2,8 +2,12 @@
 package admin
 
 import (
+	"bytes"
 	"encoding/json"
 	"log/slog"
+	"maps"
+	"slices"
+	"strconv"
 	"time"
 
 	"github.com/geoberg/geoberg/internal/job"
@@ -77,6 +81,7 @@ type Event struct {
 	Log      *LogLine      `json:"log,omitempty"`
 	// Output is the count of raw bytes of the job's output that follow this line.
 	Output int64 `json:"output,omitempty"`
+	data   []byte
 }
 
 // LogLine is one message of a job. Its attributes are keys and values in turn.
@@ -91,4 +96,33 @@ type Hold struct {
 	Paused bool `json:"paused,omitempty"`
 	// Halted is the sign of corruption that stopped the table's jobs.
 	Halted string `json:"halted,omitempty"`
+}
+
+// ParseJobID reads a job's number.
+func ParseJobID(text string) (int64, error) {
+	id, err := strconv.ParseInt(text, 10, 64)
+	if err != nil {
+		return 0, job.Errorf(job.Usage, "%q is not a job's number; see `geoberg jobs`", text)
+	}
+	return id, nil
+}
+
+// Figure is one number of a job's result.
+type Figure struct {
+	Key   string
+	Value json.Number
+}
+
+// Figures returns the numbers of a result that are not zero, by key, for a one-line summary.
+func Figures(result json.RawMessage) (figures []Figure) {
+	var fields map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(result))
+	decoder.UseNumber()
+	_ = decoder.Decode(&fields) // a job without a result has no figures
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if number, ok := fields[key].(json.Number); ok && number != "0" {
+			figures = append(figures, Figure{key, number})
+		}
+	}
+	return figures
 }

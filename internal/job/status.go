@@ -1,4 +1,59 @@
 package job
 
+import "time"
+
+// StatusResult describes one table, or all of a catalog's.
+type StatusResult struct {
+	Tables []TableStatus `json:"tables"`
+}
+
+// TableStatus describes a table's present state.
+type TableStatus struct {
+	Name string `json:"name"`
+	// Error says why some of the rest is missing.
+	Error         string `json:"error,omitempty"`
+	Location      string `json:"location"`
+	FormatVersion int    `json:"format_version"`
+	// Rows does not count deleted rows, as far as the metadata tells them.
+	Rows        int64 `json:"rows"`
+	Files       int   `json:"files"`
+	DeleteFiles int   `json:"delete_files"`
+	Bytes       int64 `json:"bytes"`
+	Partitions  int   `json:"partitions"`
+	RowGroups   int   `json:"row_groups"`
+	Snapshots   int   `json:"snapshots"`
+	// LayoutScore is the share of rows that a typical window reads.
+	LayoutScore float64 `json:"layout_score"`
+	// Buckets is into how many hash buckets the partitioning splits the rows of each place, or 0.
+	Buckets int `json:"buckets,omitempty"`
+	// UnbucketedScore estimates the layout score of the same rows without the buckets.
+	UnbucketedScore float64 `json:"unbucketed_score,omitempty"`
+
+	// The next four are what a dry run of compaction and of expiry reports.
+	CompactableFiles   int     `json:"compactable_files"`
+	CompactedScore     float64 `json:"compacted_score"`
+	ExpirableSnapshots int     `json:"expirable_snapshots"`
+	ReclaimableBytes   int64   `json:"reclaimable_bytes"`
+
+	Runs []RunStatus `json:"runs"`
+	// Only the daemon knows the next three.
+	Findings int64  `json:"findings,omitempty"`
+	Paused   bool   `json:"paused,omitempty"`
+	Halted   string `json:"halted,omitempty"`
+
+	// Advice says what to do next.
+	Advice []string `json:"advice"`
+}
+
+// RunStatus says when a job last ran on a table, and when it will next.
+type RunStatus struct {
+	Kind     Kind      `json:"kind"`
+	Last     time.Time `json:"last,omitzero"`
+	State    string    `json:"state,omitempty"`
+	Error    string    `json:"error,omitempty"`
+	Schedule string    `json:"schedule,omitempty"`
+	Next     time.Time `json:"next,omitzero"`
+}
+
 // MapOptions say what to draw.
 type MapOptions struct{}

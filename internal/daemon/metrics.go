@@ -1,0 +1,137 @@
+package daemon
+
+import (
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promauto"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// metrics counts events as they happen. Gauges are read from the state at each scrape, so they survive a restart.
+type metrics struct {
+	handler                          http.Handler
+	runs, rows, quarantined, refused *prometheus.CounterVec
+	durations                        *prometheus.HistogramVec
+	configOK                         prometheus.Gauge
+}
+
+func newMetrics(d *daemon) *metrics {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), gauges{d})
+	factory := promauto.With(registry)
+	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
+		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
+	}
+	m := &metrics{
+		handler:     promhttp.HandlerFor(registry, promhttp.HandlerOpts{}),
+		runs:        counter("geoberg_job_runs_total", "Jobs that have ended.", "table", "kind", "state"),
+		rows:        counter("geoberg_ingested_rows_total", "Rows that ingest has stored.", "table"),
+		quarantined: counter("geoberg_quarantined_features_total", "Features that ingest has quarantined.", "table"),
+		refused:     counter("geoberg_refused_files_total", "Files that ingest has refused whole.", "table"),
+		durations: factory.NewHistogramVec(prometheus.HistogramOpts{
+			Name: "geoberg_job_duration_seconds", Help: "How long the last attempt of each job took.",
+			Buckets: prometheus.ExponentialBuckets(0.1, 4, 10),
+		}, []string{"kind"}),
+		configOK: factory.NewGauge(prometheus.GaugeOpts{Name: "geoberg_config_ok", Help: "0 if the last reload was refused."}),
+	}
+	m.configOK.Set(1)
+	return m
+}
+
+func (m *metrics) noteRun(record admin.Job, took time.Duration) {
+	kind := string(record.Request.Kind)
+	m.runs.WithLabelValues(record.Request.Table, kind, string(record.State)).Inc()
+	if !record.Started.IsZero() {
+		m.durations.WithLabelValues(kind).Observe(took.Seconds())
+	}
+}
+
+func (m *metrics) noteIngest(table string, result *job.IngestResult) {
+	m.rows.WithLabelValues(table).Add(float64(result.Rows))
+	m.quarantined.WithLabelValues(table).Add(float64(result.Quarantined))
+	m.refused.WithLabelValues(table).Add(float64(result.Refused))
+}
+
+func (m *metrics) noteReload(err error) { m.configOK.Set(oneIf(err == nil)) }
+
+func oneIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}
+
+// gauges describes nothing in advance, which the registry allows.
+type gauges struct{ daemon *daemon }
+
+func (gauges) Describe(chan<- *prometheus.Desc) {}
+
+func (g gauges) Collect(out chan<- prometheus.Metric) {
+	var read []prometheus.Metric
+	gauge := func(name, help string, value float64, labels prometheus.Labels) {
+		read = append(read, prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value))
+	}
+	for folder, table := range g.readState(gauge) {
+		files, age := backlog(folder)
+		labels := prometheus.Labels{"table": table}
+		gauge("geoberg_drop_backlog_files", "Files that wait in the drop folder.", float64(files), labels)
+		gauge("geoberg_drop_backlog_age_seconds", "Time since the oldest waiting file was modified.", age.Seconds(), labels)
+	}
+	for _, metric := range read {
+		out <- metric
+	}
+}
+
+// readState reads the gauges that need the lock, and returns the drop folders.
+func (g gauges) readState(gauge func(name, help string, value float64, labels prometheus.Labels)) map[string]string {
+	d := g.daemon
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, each := range []lane{ingestLane, maintenanceLane, exportLane, statusLane} {
+		count := map[admin.State]float64{admin.Queued: 0, admin.Running: 0}
+		for _, t := range d.queue {
+			count[t.State] += oneIf(laneOf(t.Request.Kind) == each)
+		}
+		for state, n := range count {
+			gauge("geoberg_jobs", "Jobs that are queued or running.", n, prometheus.Labels{"lane": each.name, "state": string(state)})
+		}
+	}
+	for table, hold := range d.state.holds.values {
+		labels := prometheus.Labels{"table": table}
+		gauge("geoberg_table_paused", "1 while the table is paused.", oneIf(hold.Paused), labels)
+		gauge("geoberg_table_halted", "1 while the table is halted on a sign of corruption.", oneIf(hold.Halted != ""), labels)
+	}
+	for _, run := range d.state.runs.values {
+		table, both := prometheus.Labels{"table": run.Table}, prometheus.Labels{"table": run.Table, "kind": string(run.Kind)}
+		gauge("geoberg_job_last_run_failed", "1 if the job's last run failed.", oneIf(run.State == admin.Failed), both)
+		if !run.LastSuccess.IsZero() {
+			gauge("geoberg_job_last_success_timestamp_seconds", "When the job last ended well.", float64(run.LastSuccess.Unix()), both)
+		}
+		switch {
+		case run.Result == nil:
+		case run.Kind == job.Compact:
+			gauge("geoberg_layout_score", "Share of rows that a typical window read after the last compaction.", resultOf[job.CompactResult](run).LayoutScore, table)
+		case run.Kind == job.Audit:
+			gauge("geoberg_audit_findings", "Unrepaired findings of the last audit.", float64(resultOf[job.AuditResult](run).Unrepaired), table)
+		}
+	}
+	return localDrops(d.current.Config)
+}
+
+// backlog counts the files at the top of a drop folder. One that cannot be read fails its ingest, which says so.
+func backlog(folder string) (files int, oldest time.Duration) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && !entry.IsDir() && !isHidden(entry.Name()) {
+			files, oldest = files+1, max(oldest, time.Since(info.ModTime()))
+		}
+	}
+	return files, oldest
+}

@@ -1,0 +1,193 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/runner"
+)
+
+// lane is a class of jobs with workers and a share of the memory of its own,
+// so that a long job of one class never holds up another class.
+type lane struct {
+	name       string
+	sixteenths int64
+}
+
+var (
+	ingestLane      = lane{"ingest", 7}
+	maintenanceLane = lane{"maintenance", 6}
+	exportLane      = lane{"export", 2}
+	statusLane      = lane{"status", 1}
+)
+
+func laneOf(kind job.Kind) lane {
+	switch kind {
+	case job.Ingest, job.Create:
+		return ingestLane
+	case job.Export, job.Map:
+		return exportLane
+	case job.Status:
+		return statusLane
+	default:
+		return maintenanceLane
+	}
+}
+
+// task is a job that has not ended. Daemon.mu guards it.
+type task struct {
+	admin.Job
+	// input is the client's standard input, spooled. Output is the client that waits for the job.
+	input  *os.File
+	output *admin.Feed
+	feeds  []*admin.Feed
+
+	// retry is set while the task waits out a backoff, and cancel while it runs.
+	retry  *time.Timer
+	cancel context.CancelCauseFunc
+	ended  chan struct{}
+}
+
+func (t *task) automatic() bool { return t.Trigger != admin.BySocket }
+
+// errStopping ends the jobs that a stop leaves undone.
+var errStopping = job.Errorf(job.Interrupted, "cancelled: the daemon is stopping")
+
+// enqueue adds a task. The caller holds d.mu, as for everything in this file that does not take it.
+func (d *daemon) enqueue(t *task) {
+	var err error
+	t.ID, err = d.state.nextID()
+	d.remember(err)
+	t.State, t.Queued, t.ended = admin.Queued, time.Now().UTC(), make(chan struct{})
+	d.queue = append(d.queue, t)
+	d.record(t)
+	d.startReady()
+}
+
+func (d *daemon) record(t *task) {
+	if t.Request.Kind != job.Status {
+		d.remember(d.state.save(t.Job, d.current.History))
+	}
+}
+
+// trigger queues a duty, unless it waits already. On a held table it stays owed.
+func (d *daemon) trigger(work duty, by admin.Trigger) {
+	if slices.ContainsFunc(d.queue, func(t *task) bool {
+		return t.automatic() && t.State == admin.Queued && dutyOf(t.Request) == work
+	}) {
+		return
+	}
+	d.remember(d.state.owed.set(work.key(), work))
+	if !d.draining && d.state.holds.values[work.Table] == (admin.Hold{}) {
+		d.enqueue(&task{Job: admin.Job{Request: job.Request{Kind: work.Kind, Table: work.Table}, Trigger: by}})
+	}
+}
+
+// payOwed queues the owed runs that the config still asks for, and returns them.
+func (d *daemon) payOwed() map[duty]bool {
+	paid := map[duty]bool{}
+	for _, kind := range scheduledKinds {
+		for key, work := range d.state.owed.values {
+			if d.current.Table(work.Table).Schedules()[work.Kind] == "" {
+				d.remember(d.state.owed.remove(key))
+			} else if work.Kind == kind {
+				d.trigger(work, admin.ByCatchUp)
+				paid[work] = true
+			}
+		}
+	}
+	return paid
+}
+
+// startReady starts, oldest first, the tasks that have a free worker and a free table.
+func (d *daemon) startReady() {
+	type tableLock struct {
+		table string
+		lock  runner.Lock
+	}
+	busy, locked := map[lane]int{}, map[tableLock]bool{}
+	for _, state := range []admin.State{admin.Running, admin.Queued} {
+		for _, t := range d.queue {
+			if t.State != state || t.retry != nil {
+				continue
+			}
+			lane, lock := laneOf(t.Request.Kind), tableLock{t.Request.Table, runner.LockOf(t.Request)}
+			if state == admin.Queued {
+				if busy[lane] >= d.current.Workers || locked[lock] {
+					continue
+				}
+				d.start(t)
+			}
+			busy[lane]++
+			locked[lock] = lock.lock != runner.NoLock
+		}
+	}
+}
+
+// abort cancels a running task, or ends a waiting one.
+func (d *daemon) abort(t *task, cause error) {
+	if t.State == admin.Running {
+		t.cancel(cause)
+		return
+	}
+	if t.retry != nil {
+		t.retry.Stop()
+	}
+	d.finish(t, cause)
+}
+
+// abortAll aborts the tasks that match.
+func (d *daemon) abortAll(cause error, match func(*task) bool) {
+	for _, t := range slices.Clone(d.queue) {
+		if match(t) {
+			d.abort(t, cause)
+		}
+	}
+}
+
+// drain lets the running jobs finish and starts no more. Called again, it cancels them.
+func (d *daemon) drain() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	again := d.draining
+	d.draining = true
+	d.abortAll(errStopping, func(t *task) bool { return again || t.State == admin.Queued })
+	if len(d.queue) > 0 && !again {
+		d.Log.Info("draining; signal again to cancel", "running", len(d.queue))
+	}
+	d.noteDrained()
+}
+
+func (d *daemon) noteDrained() {
+	select {
+	case <-d.drained:
+	default:
+		if d.draining && len(d.queue) == 0 {
+			close(d.drained)
+		}
+	}
+}
+
+func (d *daemon) isDraining() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.draining
+}
+
+func (d *daemon) summary() string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return fmt.Sprintf("jobs running or queued: %d; tables paused or halted: %d", len(d.queue), len(d.state.holds.values))
+}
+
+func (d *daemon) find(id int64) *task {
+	if i := slices.IndexFunc(d.queue, func(t *task) bool { return t.ID == id }); i >= 0 {
+		return d.queue[i]
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package daemon
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/go-co-op/gocron/v2"
+
+	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// scheduledKinds is the order in which jobs that fall due together run.
+var scheduledKinds = []job.Kind{job.Ingest, job.Compact, job.Expire, job.Audit}
+
+// timetable gives gocron the config's reading of a schedule, which is safe across daylight saving.
+type timetable struct{ config.Schedule }
+
+func (t timetable) IsValid(string, *time.Location, time.Time) error { return t.Validate() }
+
+// startTriggers starts a generation's schedules and drop watcher, and makes up for missed runs.
+func (d *daemon) startTriggers(g *generation) (stop func(), err error) {
+	scheduler, err := gocron.NewScheduler(gocron.WithLocation(time.UTC))
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	var workers sync.WaitGroup
+	stop = sync.OnceFunc(func() {
+		cancel()
+		if err := scheduler.Shutdown(); err != nil {
+			d.Log.Warn("cannot stop the schedules", "error", err)
+		}
+		workers.Wait()
+	})
+	var missed []duty
+	for _, kind := range scheduledKinds {
+		for _, entry := range g.Tables {
+			schedule, work := entry.Schedules()[kind], duty{entry.Name, kind}
+			if schedule == "" {
+				continue
+			}
+			// Counting from the last firing keeps restarts from putting a long interval off for ever.
+			first := schedule.Next(d.lastFired(work))
+			overdue := !first.After(time.Now())
+			if overdue {
+				first = schedule.Next(time.Now())
+			}
+			if overdue || kind == job.Ingest {
+				missed = append(missed, work)
+			}
+			if _, err := scheduler.NewJob(gocron.CronJob(string(schedule), false),
+				gocron.NewTask(func() { d.fire(ctx, g, work, admin.BySchedule, nil) }),
+				gocron.WithCronImplementation(timetable{schedule}),
+				gocron.WithStartAt(gocron.WithStartDateTimePast(first)),
+				gocron.WithSingletonMode(gocron.LimitModeReschedule),
+			); err != nil {
+				stop()
+				return nil, fmt.Errorf("schedule %s: %w", work.key(), err)
+			}
+		}
+	}
+	watcher := d.newDropWatcher(g.Config)
+	workers.Go(func() { watcher.run(ctx) })
+	workers.Go(func() { d.catchUp(ctx, g, missed) })
+	scheduler.Start()
+	return stop, nil
+}
+
+// catchUp queues the missed and the owed runs. A run that is both is queued once.
+func (d *daemon) catchUp(ctx context.Context, g *generation, missed []duty) {
+	d.mu.Lock()
+	paid := d.payOwed()
+	d.mu.Unlock()
+	for _, work := range missed {
+		d.fire(ctx, g, work, admin.ByCatchUp, paid)
+	}
+}
+
+func (d *daemon) lastFired(work duty) time.Time {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if _, ok := d.state.fired.values[work.key()]; !ok {
+		d.remember(d.state.fired.set(work.key(), time.Now()))
+	}
+	return d.state.fired.values[work.key()]
+}
+
+// fire queues a scheduled job for each table that a config entry covers.
+func (d *daemon) fire(ctx context.Context, g *generation, work duty, by admin.Trigger, except map[duty]bool) {
+	tables, err := d.covered(ctx, g, work.Table)
+	if err != nil {
+		return // the run counts as missed, and is made up for after the next start
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	for _, table := range tables {
+		if each := (duty{table, work.Kind}); !except[each] {
+			d.trigger(each, by)
+		}
+	}
+	d.remember(d.state.fired.set(work.key(), time.Now()))
+}
+
+// covered lists an entry's tables. It tries until the catalog answers or ctx ends.
+func (d *daemon) covered(ctx context.Context, g *generation, entry string) (tables []string, err error) {
+	if !(config.Table{Name: entry}).IsPattern() {
+		return []string{entry}, nil
+	}
+	for backoff := time.Duration(g.Retry.Backoff); ; backoff = min(2*backoff, maxBackoff) {
+		err := errgroup.Catch(func() (err error) {
+			tables, err = g.runner.Tables(ctx)
+			return err
+		})
+		if err == nil {
+			return slices.DeleteFunc(tables, func(name string) bool { return g.Table(name).Name != entry }), nil
+		}
+		if ctx.Err() == nil {
+			d.Log.Error("cannot list tables; will try again", "pattern", entry, "error", err)
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(backoff):
+		}
+	}
+}

@@ -1,0 +1,96 @@
+package daemon
+
+import (
+	"encoding/json"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// duty is one kind of job on one table, or on one pattern of tables.
+type duty struct {
+	Table string   `json:"table"`
+	Kind  job.Kind `json:"kind"`
+}
+
+func dutyOf(req job.Request) duty { return duty{req.Table, req.Kind} }
+
+func (d duty) key() string { return string(d.Kind) + " " + d.Table }
+
+// lastRun is how a duty last went. It outlives the job's place in the history.
+type lastRun struct {
+	duty
+	State       admin.State     `json:"state"`
+	Finished    time.Time       `json:"finished"`
+	Error       string          `json:"error,omitempty"`
+	LastSuccess time.Time       `json:"last_success,omitzero"`
+	Result      json.RawMessage `json:"result,omitempty"`
+}
+
+// state is what the daemon knows of its tables and schedules. Daemon.mu guards it.
+type state struct {
+	*store
+	holds *facts[admin.Hold]
+	runs  *facts[lastRun]
+	// fired is when each schedule last fired, or was first seen.
+	fired *facts[time.Time]
+	// owed are the scheduled runs that a stop or a hold has kept from running.
+	owed    *facts[duty]
+	counter *facts[int64]
+}
+
+func openState(dir string) (*state, error) {
+	db, err := openStore(dir)
+	if err != nil {
+		return nil, err
+	}
+	s, failures := &state{store: db}, make([]error, 6)
+	s.holds, failures[0] = loadFacts[admin.Hold](db, "holds")
+	s.runs, failures[1] = loadFacts[lastRun](db, "runs")
+	s.fired, failures[2] = loadFacts[time.Time](db, "fired")
+	s.owed, failures[3] = loadFacts[duty](db, "owed")
+	s.counter, failures[4] = loadFacts[int64](db, "counter")
+	failures[5] = s.closeUnfinished()
+	if err := errors.Join(failures...); err != nil {
+		return nil, errors.Join(err, s.close())
+	}
+	return s, nil
+}
+
+// closeUnfinished ends the records of the jobs that a killed daemon left behind.
+func (s *state) closeUnfinished() error {
+	records, err := s.unfinished()
+	for _, record := range records {
+		record.State, record.Finished, record.Progress = admin.Failed, time.Now().UTC(), nil
+		record.Failure = admin.FailureOf(errors.New("the daemon died before the job ended"))
+		err = errors.Join(err, s.save(record, math.MaxInt32))
+	}
+	return err
+}
+
+func (s *state) nextID() (int64, error) {
+	id := s.counter.values["job"] + 1
+	return id, s.counter.set("job", id)
+}
+
+func (s *state) noteRun(record admin.Job) error {
+	d := dutyOf(record.Request)
+	run := s.runs.values[d.key()]
+	run.duty, run.State, run.Finished, run.Error = d, record.State, record.Finished, record.Error
+	if record.State == admin.Done {
+		run.LastSuccess = record.Finished
+	}
+	if record.Result != nil && d.Kind != job.Ingest {
+		run.Result = abridged(record).Result
+	}
+	return s.runs.set(d.key(), run)
+}
+
+// resultOf returns the last result of a duty, which is empty if it has had none.
+func resultOf[Result any](run lastRun) (result Result) {
+	_ = json.Unmarshal(run.Result, &result)
+	return result
+}
