@@ -1,0 +1,159 @@
+package geojson
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+)
+
+var errMalformedWKB = errors.New("malformed WKB")
+
+// geometryEncoder consumes WKB. After a fault it reads zeros, which end every loop.
+type geometryEncoder struct {
+	wkb        []byte
+	err        error
+	members    map[int][]byte
+	geometries int
+}
+
+// AppendGeometry appends little-endian ISO WKB as a GeoJSON geometry, with the members that extra holds for it.
+// GeoJSON has no place for an M without a Z, which is left out.
+func AppendGeometry(dst, wkb []byte, extra *ParsedExtra) ([]byte, error) {
+	e := geometryEncoder{wkb: wkb, members: extra.geometryMembers}
+	dst = e.geometry(dst, 0)
+	if extra.GeometryBBox && e.err == nil {
+		dst = CloseList(AppendBBox(append(dst[:len(dst)-1], ','), wkb), '}')
+	}
+	return dst, e.err
+}
+
+// AppendBBox appends a bbox member and a comma, unless the geometry has no box.
+func AppendBBox(dst, wkb []byte) []byte {
+	extent, err := geometry.Bounds(wkb)
+	if err != nil || extent.IsEmpty() {
+		return dst
+	}
+	dst = append(dst, `"bbox":[`...)
+	for _, edge := range [...]float64{extent.MinX, extent.MinY, extent.MaxX, extent.MaxY} {
+		dst = append(AppendFloat(dst, edge), ',')
+	}
+	return append(CloseList(dst, ']'), ',')
+}
+
+func (e *geometryEncoder) take(n int) []byte {
+	if len(e.wkb) < n || e.err != nil {
+		e.err = errMalformedWKB
+		return make([]byte, n)
+	}
+	taken := e.wkb[:n]
+	e.wkb = e.wkb[n:]
+	return taken
+}
+
+func (e *geometryEncoder) count() int {
+	n := int(binary.LittleEndian.Uint32(e.take(4)))
+	if n > len(e.wkb)/4 {
+		e.err = errMalformedWKB
+		return 0
+	}
+	return n
+}
+
+func (e *geometryEncoder) header() (kind, geometry.Type) {
+	code := geometry.Type(binary.LittleEndian.Uint32(e.take(5)[1:]))
+	if code.Kind() < geometry.Point || code.Kind() > geometry.GeometryCollection {
+		e.err = errMalformedWKB
+		return lineString, geometry.LineString
+	}
+	return kind(code.Kind()), code
+}
+
+func (e *geometryEncoder) geometry(dst []byte, depth int) []byte {
+	k, code := e.header()
+	dst = append(append(append(dst, `{"type":"`...), kindNames[k]...), `",`...)
+	if e.members != nil {
+		dst = append(dst, e.members[e.geometries]...)
+		e.geometries++
+	}
+	if k != geometryCollection {
+		return append(e.coordinates(append(dst, `"coordinates":`...), k, code), '}')
+	}
+	if depth > geometry.MaxNesting {
+		e.err = errMalformedWKB
+	}
+	dst = append(dst, `"geometries":[`...)
+	for range e.count() {
+		dst = append(e.geometry(dst, depth+1), ',')
+	}
+	return append(CloseList(dst, ']'), '}')
+}
+
+func (e *geometryEncoder) coordinates(dst []byte, k kind, code geometry.Type) []byte {
+	if k == point {
+		if len(e.wkb) >= 16 && math.IsNaN(floatAt(e.wkb)) && math.IsNaN(floatAt(e.wkb[8:])) {
+			e.take(8 * widthOf(code))
+			return append(dst, "[]"...)
+		}
+		dst = e.positions(dst, 1, code)
+		return dst[:len(dst)-1]
+	}
+	dst = append(dst, '[')
+	n := e.count()
+	if k == lineString {
+		return CloseList(e.positions(dst, n, code), ']')
+	}
+	for range n {
+		partKind, partCode := lineString, code
+		if k != polygon {
+			if partKind, partCode = e.header(); partKind != k-multiPoint+point {
+				e.err = errMalformedWKB
+				break
+			}
+		}
+		dst = append(e.coordinates(dst, partKind, partCode), ',')
+	}
+	return CloseList(dst, ']')
+}
+
+func widthOf(code geometry.Type) int {
+	width := 2
+	if code.HasZ() {
+		width++
+	}
+	if code.HasM() {
+		width++
+	}
+	return width
+}
+
+// positions appends n positions, each followed by a comma.
+func (e *geometryEncoder) positions(dst []byte, n int, code geometry.Type) []byte {
+	width := widthOf(code)
+	if n*8*width > len(e.wkb) || e.err != nil {
+		e.err = errMalformedWKB
+		return append(dst, ',')
+	}
+	shown := width
+	if !code.HasZ() {
+		shown = 2
+	}
+	for data := e.take(n * 8 * width); len(data) > 0; data = data[8*width:] {
+		dst = append(dst, '[')
+		for i := range shown {
+			value := floatAt(data[8*i:])
+			if math.IsNaN(value) || math.IsInf(value, 0) {
+				// JTS writes NaN for a missing Z.
+				if i < 2 {
+					e.err = geometry.ErrNotFinite
+				}
+				break
+			}
+			dst = append(AppendFloat(dst, value), ',')
+		}
+		dst[len(dst)-1] = ']'
+		dst = append(dst, ',')
+	}
+	return dst
+}

@@ -1,0 +1,221 @@
+package geojson
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"strconv"
+)
+
+// IDForm says how a row's id appeared in its feature.
+type IDForm string
+
+// The forms of id.
+const (
+	StringID IDForm = ""
+	NumberID IDForm = "number"
+	// NoID is an id that was derived, or taken from a property.
+	NoID IDForm = "none"
+)
+
+const extraOpening = `{"v":1,`
+
+// Extra is what the geojson_extra column keeps so that a row exports as it came.
+// Its lists are JSON text in which a comma follows every element.
+type Extra struct {
+	ID IDForm
+	// Unquoted lists the keys in the properties map whose values were not strings.
+	Unquoted []byte
+	// Source has the members of properties that their own column does not give back exactly.
+	Source []byte
+	// The rest is as in Feature.
+	Members, GeometryMembers           []byte
+	BBox, GeometryBBox, NullProperties bool
+}
+
+// AppendTo appends the column's value, or nothing if there is nothing to keep.
+func (x *Extra) AppendTo(dst []byte) []byte {
+	start := len(dst)
+	dst = append(dst, extraOpening...)
+	if x.ID != StringID {
+		dst = append(append(append(dst, `"id":"`...), x.ID...), `",`...)
+	}
+	dst = appendList(dst, `"unquoted":[`, x.Unquoted, ']')
+	dst = appendList(dst, `"source":{`, x.Source, '}')
+	dst = appendList(dst, `"members":{`, x.Members, '}')
+	dst = appendList(dst, `"geometry_members":[`, x.GeometryMembers, ']')
+	if x.BBox {
+		dst = append(dst, `"bbox":true,`...)
+	}
+	if x.GeometryBBox {
+		dst = append(dst, `"geometry_bbox":true,`...)
+	}
+	if x.NullProperties {
+		dst = append(dst, `"null_properties":true,`...)
+	}
+	if len(dst) == start+len(extraOpening) {
+		return dst[:start]
+	}
+	return CloseList(dst, '}')
+}
+
+func appendList(dst []byte, opening string, elements []byte, closer byte) []byte {
+	if len(elements) == 0 {
+		return dst
+	}
+	return append(CloseList(append(append(dst, opening...), elements...), closer), ',')
+}
+
+// KeepSource records a property of which its column holds another spelling or type.
+func (x *Extra) KeepSource(quotedKey []byte, v Value) {
+	x.Source = append(v.AppendJSON(append(append(x.Source, quotedKey...), ':')), ',')
+}
+
+// ParsedExtra is an Extra with its lists ready for look-up. The zero value stands for a null column.
+type ParsedExtra struct {
+	Extra
+	// UnquotedKeys is in the order in which ingest wrote the map.
+	UnquotedKeys    []string
+	unquoted        map[string]bool
+	source          map[string]Value
+	geometryMembers map[int][]byte
+}
+
+// IsUnquoted reports whether the key's value in the properties map was not a string.
+func (x *ParsedExtra) IsUnquoted(key []byte) bool {
+	if x.unquoted == nil {
+		x.unquoted = make(map[string]bool, len(x.UnquotedKeys))
+		for _, name := range x.UnquotedKeys {
+			x.unquoted[name] = true
+		}
+	}
+	return x.unquoted[string(key)]
+}
+
+// SourceOf returns what KeepSource recorded, or a value of kind Absent.
+func (x *ParsedExtra) SourceOf(key string) Value { return x.source[key] }
+
+// ParseExtra reads a value of the geojson_extra column.
+func (c *Checker) ParseExtra(text []byte) (*ParsedExtra, error) {
+	x := &ParsedExtra{}
+	if len(text) == 0 {
+		return x, nil
+	}
+	c.hold(text)
+	d := decoder{lexer: c.lexer}
+	version, syntax := d.extra(x)
+	if version != "" && version != "1" {
+		return nil, fmt.Errorf("geojson_extra has version %.10s, which this geoberg cannot read; upgrade it", version)
+	}
+	if version == "" || syntax.expected != "" || d.problem != "" {
+		return nil, errors.New("geojson_extra is not as geoberg writes it; set it to null")
+	}
+	return x, nil
+}
+
+// each calls visit for the elements of the array or object at i. Visit returns each one's end.
+func (l *lexer) each(i int, opener byte, visit func(i int) int) int {
+	if l.b[i] != opener {
+		fail(i, string(opener))
+	}
+	closer := opener + 2
+	for i = l.space(i + 1); l.b[i] != closer; {
+		i = l.next(visit(i), closer)
+	}
+	return i + 1
+}
+
+func (d *decoder) extra(x *ParsedExtra) (version string, syntax syntaxError) {
+	defer catch(&syntax)
+	d.each(0, '{', func(i int) int {
+		name, i := d.name(i)
+		switch string(name) {
+		case "unquoted":
+			return d.each(i, '[', func(i int) int {
+				key, end := d.value(i)
+				x.UnquotedKeys = append(x.UnquotedKeys, string(key.Text))
+				return end
+			})
+		case "source":
+			x.source = map[string]Value{}
+			return d.each(i, '{', func(i int) int {
+				key, at := d.name(i)
+				value, _ := d.value(at)
+				x.source[string(key)] = Value{bytes.Clone(value.Text), value.Kind}
+				return d.keepInto(&x.Source, i)
+			})
+		case "members":
+			return d.each(i, '{', func(i int) int { return d.keepInto(&x.Members, i) })
+		case "geometry_members":
+			x.geometryMembers = map[int][]byte{}
+			return d.each(i, '[', func(i int) int { return d.geometryMember(x, i) })
+		}
+		value, end := d.value(i)
+		switch set := string(value.Text) == "true"; string(name) {
+		case "v":
+			version = string(value.Text)
+		case "id":
+			x.ID = IDForm(value.Text)
+		case "bbox":
+			x.BBox = set
+		case "geometry_bbox":
+			x.GeometryBBox = set
+		case "null_properties":
+			x.NullProperties = set
+		}
+		return end
+	})
+	return version, syntax
+}
+
+func (d *decoder) keepInto(list *[]byte, i int) (end int) {
+	if d.b[i] != '"' {
+		fail(i, "a member name in double quotes")
+	}
+	*list, end = d.keepMember(*list, i)
+	return end
+}
+
+func (d *decoder) geometryMember(x *ParsedExtra, i int) int {
+	x.GeometryMembers, _ = d.compact(x.GeometryMembers, i, true)
+	x.GeometryMembers = append(x.GeometryMembers, ',')
+	ordinal := 0
+	return d.each(i, '[', func(i int) int {
+		if end := d.digitsEnd(i); end > i {
+			ordinal, _ = strconv.Atoi(view(d.b[i:end]))
+			return end
+		}
+		members := x.geometryMembers[ordinal]
+		end := d.each(i, '{', func(i int) int { return d.keepInto(&members, i) })
+		x.geometryMembers[ordinal] = members
+		return end
+	})
+}
+
+// PromoteExtra returns a row's geojson_extra, or nil for null, once key has moved from the map to a column.
+// Text and null are what the map held. Exact says that the column gives text back, and quoted that it exports as a string.
+func PromoteExtra(extra, key, text []byte, null, exact, quoted bool) ([]byte, error) {
+	var checker Checker
+	x, err := checker.ParseExtra(extra)
+	if err != nil {
+		return nil, err
+	}
+	value := Value{text, String}
+	for _, name := range x.UnquotedKeys {
+		if name == string(key) {
+			value = Value{checker.AppendUnquoted(nil, text), Other}
+		} else {
+			x.Unquoted = append(AppendString(x.Unquoted, []byte(name)), ',')
+		}
+	}
+	if null {
+		value = Value{[]byte("null"), Null}
+	}
+	if null || !exact || quoted != (value.Kind == String) {
+		x.KeepSource(AppendString(nil, key), value)
+	}
+	if extra = x.AppendTo(nil); len(extra) == 0 {
+		return nil, nil
+	}
+	return extra, nil
+}

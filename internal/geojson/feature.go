@@ -1,0 +1,163 @@
+// Package geojson turns GeoJSON into WKB, boxes and properties on all cores, and WKB back into GeoJSON.
+package geojson
+
+import "github.com/geoberg/geoberg/internal/geometry"
+
+// Feature is one record of a source: a feature, a bare geometry, or something
+// that stands where one should. It is valid until the next one is read.
+type Feature struct {
+	// Offset and Size place the record in its source.
+	Offset, Size int64
+	// Problem says why the record cannot be stored. If it is set, only Offset, Size and SRID are valid.
+	Problem string
+	// SRID comes from the nearest crs member, or else from Options.SRID. It is 0 if neither gives one.
+	SRID int
+
+	// ID has the kind Absent unless the id is a number or a string that is not empty.
+	ID Value
+	// Properties holds the last value of each key, in the order in which the keys first appear.
+	Properties []Property
+	// NullProperties is set if the properties member is null or missing.
+	NullProperties bool
+
+	WKB          []byte
+	Box          geometry.Box
+	Repairs      Repairs
+	GeometryText []byte
+
+	// Members is the feature's foreign members, each as `"name":value,`.
+	Members []byte
+	// GeometryMembers is those of its geometries, each as `[n,{"name":value}],`
+	// where n counts geometry objects in the order in which they open.
+	GeometryMembers []byte
+	// BBox and GeometryBBox say that there was a bbox member which Box reproduces or corrects.
+	// A right one that Box does not reproduce, such as a rounded one, is among the foreign members.
+	BBox, GeometryBBox bool
+	// StaleBBox is set if a bbox member disagrees with the geometry beyond rounding.
+	StaleBBox bool
+}
+
+// decoder reads one record at a time into buffers that it reuses.
+type decoder struct {
+	lexer
+	tally
+	keyTable
+
+	swapAxes bool
+	feature  Feature
+	// nested holds the compacted arrays and objects among the current properties.
+	nested []byte
+	// recognised is set if the record looks like GeoJSON, however faulty.
+	recognised bool
+	// featureSRID and geometrySRID come from the record's own crs members.
+	featureSRID, geometrySRID int
+
+	exactNames, namesClash bool
+	// bareMembers are read from a bare geometry as from a feature.
+	bareMembers  member
+	geometries   int
+	geometryBBox int
+	width        int
+	lastKind     kind
+	crsCache     crsCache
+}
+
+func (d *decoder) reset() {
+	f := &d.feature
+	*f = Feature{
+		Properties: f.Properties[:0], NullProperties: true, WKB: f.WKB[:0],
+		Members: f.Members[:0], GeometryMembers: f.GeometryMembers[:0],
+	}
+	d.scratch, d.nested, d.problem, d.recognised = d.scratch[:0], d.nested[:0], "", false
+	d.featureSRID, d.geometrySRID, d.bareMembers, d.width = 0, 0, 0, max(d.width, 2)
+}
+
+// record reads the value at i into d.feature. If mayCollect is set and the value turns out
+// to be a document of another kind, record stops there and returns that kind.
+func (d *decoder) record(i int, mayCollect bool) (document kind, end int) {
+	d.exactNames, d.namesClash = false, false
+	if document, end = d.object(i, mayCollect); d.namesClash {
+		d.exactNames = true
+		document, end = d.object(i, mayCollect)
+	}
+	return document, end
+}
+
+func (d *decoder) object(start int, mayCollect bool) (document kind, end int) {
+	d.reset()
+	if d.b[start] != '{' {
+		d.reject("not a GeoJSON object")
+		return untyped, d.skip(start)
+	}
+	const wanted = typeMember | idMember | propertiesMember | geometryMember | featuresMember |
+		coordinatesMember | geometriesMember | bboxMember | crsMember
+	var (
+		f      = &d.feature
+		set    memberSet
+		stated kind
+		bbox   int
+		// bodies are where coordinates and geometries members start, which are foreign to a feature.
+		bodies = make([]int, 0, 2)
+	)
+	i := d.space(start + 1)
+	for ; d.b[i] != '}'; i = d.next(i, '}') {
+		m, value := d.member(i, wanted, &set)
+		switch m {
+		case typeMember:
+			stated, i = d.kind(value)
+			d.recognised = d.recognised || stated < topology
+			if mayCollect && (stated == featureCollection || stated == topology) {
+				return stated, i
+			}
+		case idMember:
+			i = d.id(i, value)
+		case propertiesMember:
+			i = d.properties(value)
+		case geometryMember:
+			if d.recognised = true; d.b[value] == 'n' {
+				d.reject("the geometry is null")
+			}
+			i = d.rootGeometry(value)
+		case crsMember:
+			d.featureSRID, i = d.crs(value)
+		case bboxMember:
+			bbox, i = value, d.skip(value)
+		case coordinatesMember, geometriesMember:
+			bodies, i = append(bodies, i), d.skip(value)
+		default:
+			if m == featuresMember && mayCollect && stated == untyped && !d.recognised && d.b[value] == '[' {
+				return featureCollection, value
+			}
+			f.Members, i = d.keepMember(f.Members, i)
+		}
+	}
+	switch hasGeometry := set.seen&geometryMember != 0; {
+	case hasGeometry && (stated == feature || stated == untyped):
+		for _, body := range bodies {
+			f.Members, _ = d.keepMember(f.Members, body)
+		}
+	case !hasGeometry && stated.isGeometry():
+		f.Members, bbox, d.bareMembers = f.Members[:0], 0, idMember|propertiesMember
+		d.rootGeometry(start)
+	case stated == feature:
+		d.reject("the feature has no geometry member")
+	default:
+		d.reject(`not a GeoJSON feature: it needs "type": "Feature" and a geometry`)
+	}
+	if d.problem == "" && bbox|d.geometryBBox != 0 {
+		d.checkBBoxes(bbox)
+	}
+	return untyped, i + 1
+}
+
+// id keeps an id that cannot name a row, such as null or an object, as a foreign member.
+func (d *decoder) id(name, value int) (end int) {
+	f := &d.feature
+	f.ID, end = d.value(value)
+	if f.ID.CanIdentify() {
+		return end
+	}
+	f.ID = Value{}
+	f.Members, end = d.keepMember(f.Members, name)
+	return end
+}

@@ -1,0 +1,184 @@
+package geojson
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"strconv"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+)
+
+func TestDecimalsEqualParseFloat(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	var c Checker
+	check := func(text string) {
+		c.hold([]byte(text))
+		got, end := c.decimal(0)
+		want, _ := strconv.ParseFloat(text, 64)
+		if end != len(text) || math.Float64bits(got) != math.Float64bits(want) {
+			t.Fatalf("%s read as %v up to %d", text, got, end)
+		}
+	}
+	for _, text := range []string{"-0", "0.0", "9007199254740993", "9007199254740995", "4503599627370497.5", "9999999999999999999"} {
+		check(text)
+	}
+	for range 500_000 {
+		digits := strconv.FormatUint(random.Uint64N(powersOfTen[1+random.IntN(maxDigits)]), 10)
+		if dot := 1 + random.IntN(len(digits)); dot < len(digits) {
+			digits = digits[:dot] + "." + digits[dot:]
+		}
+		check([]string{"", "-"}[random.IntN(2)] + digits)
+		// The middle between two doubles is the hardest to round.
+		check(strconv.FormatUint(1<<52+random.Uint64N(1<<52), 10) + []string{".5", ".499", ".501"}[random.IntN(3)])
+	}
+}
+
+func TestFloatsPrintAsStrconvDoes(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	values := []float64{0, math.Copysign(0, -1), 1e-8, 9999999.99999999, 1e7, 180, 0.1 + 0.2}
+	for range 200_000 {
+		values = append(values, float64(random.Int64N(2e9)-1e9)/math.Pow10(random.IntN(11)), random.Float64()*360+1)
+	}
+	for _, value := range values {
+		got := string(AppendFloat(nil, value))
+		if want := strconv.FormatFloat(value, 'f', -1, 64); got != want && got != strconv.FormatFloat(value, 'e', -1, 64) {
+			t.Fatalf("%s printed as %s", want, got)
+		}
+	}
+}
+
+var fuzzSeeds = []string{
+	`{"type":"Feature","id":7,"properties":{"a":"\u00e9\ud83d\ude00\n","b":[1.0,{"c":null}],"a":-1e3},"geometry":{"type":"Point","coordinates":[1.5,-2e0]}}`,
+	`{"geometry":{"coordinates":[[[0,0],[1,0],[1,1],[0,0]]],"type":"MultiLineString"},"type":"Feature"}`,
+	`{"type":"MultiPolygon","coordinates":[[[[0,0,1],[1,0,1],[1,1,1],[0,0,1]]],[]],"name":"x"}`,
+	`{"type":"GeometryCollection","geometries":[{"type":"MultiPoint","coordinates":[[1,2,3,4]]},{"type":"LineString","coordinates":[]}]}`,
+	expand("<fc><a>,<b>],\"crs\":\"EPSG:3857\"}\n{\"broken\n<c>"),
+}
+
+// FuzzScanner holds the scanner to encoding/json and go-geom wherever they read the text,
+// and everywhere to one outcome whatever the chunk size.
+func FuzzScanner(f *testing.F) {
+	for _, seed := range fuzzSeeds {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) { checkScanner(t, text) })
+}
+
+func TestMutatedFeatures(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	pieces := strings.Split(`[|]|{|}|,|:|"|\|0|9|.|-|e| |null|[]|é|\u12|"type"|`+"\n|\xff", "|")
+	for range 4000 {
+		text := fuzzSeeds[random.IntN(len(fuzzSeeds))]
+		for range 1 + random.IntN(2) {
+			at := random.IntN(len(text))
+			text = text[:at] + pieces[random.IntN(len(pieces))] + text[at+random.IntN(2):]
+		}
+		checkScanner(t, text)
+	}
+}
+
+func checkScanner(t *testing.T, text string) {
+	records, err := scanAlike(t, text, Options{})
+	if err != nil {
+		if json.Valid([]byte(text)) && utf8.ValidString(text) && strings.HasPrefix(text, "{") && !strings.Contains(err.Error(), "nesting") {
+			require.NotContains(t, err.Error(), "malformed JSON", text)
+		}
+		return
+	}
+	for _, r := range records {
+		if r.Problem == "" {
+			checkGeometry(t, r)
+			checkProperties(t, r)
+		}
+	}
+}
+
+func checkGeometry(t *testing.T, r record) {
+	_, err := geometry.Bounds(r.WKB)
+	require.NoError(t, err, r.Text)
+	if r.Repairs == 0 {
+		if err := Verify([]byte(r.Geometry), r.WKB, false); !errors.Is(err, ErrUnverifiable) {
+			require.NoError(t, err, r.Text)
+		}
+	}
+	printed, err := AppendGeometry(nil, r.WKB, &ParsedExtra{})
+	require.NoError(t, err, r.Text)
+	require.True(t, json.Valid(printed), "%s", printed)
+	again, _, err := scanText(string(printed), Options{}, 1<<20)
+	require.NoError(t, err)
+	require.Equal(t, r.WKB, again[0].WKB, r.Text)
+}
+
+func checkProperties(t *testing.T, r record) {
+	var members, properties map[string]json.RawMessage
+	if json.Unmarshal([]byte(r.Text), &members) != nil || json.Unmarshal(members["properties"], &properties) != nil {
+		return
+	}
+	require.Len(t, r.Properties, len(properties), r.Text)
+	for key, raw := range properties {
+		var want bytes.Buffer
+		var text string
+		if raw[0] == '"' && json.Unmarshal(raw, &text) == nil {
+			want.WriteString(text)
+		} else {
+			require.NoError(t, json.Compact(&want, raw))
+		}
+		require.Equal(t, want.String(), string(r.Properties[key].Text), r.Text)
+		require.Equal(t, raw[0] == '"', r.Properties[key].Kind == String, r.Text)
+	}
+}
+
+func FuzzAppendString(f *testing.F) {
+	f.Add("plain text of some length, é \"q\" \\ \n \x00 \xff\xfe end")
+	f.Fuzz(func(t *testing.T, text string) {
+		var back string
+		require.NoError(t, json.Unmarshal(AppendString(nil, []byte(text)), &back))
+		require.Equal(t, strings.ToValidUTF8(text, "\ufffd"), back)
+	})
+}
+
+func TestVerifyNoticesAChangedGeometry(t *testing.T) {
+	records, err := scanAlike(t, `{"type":"Point","coordinates":[1,2,3]}`, Options{})
+	require.NoError(t, err)
+	stored := records[0].WKB
+	require.NoError(t, Verify([]byte(`{"type":"point","coordinates":[2,1,3.0000000001]}`), stored, true))
+	for _, other := range []string{`[1,2,3.00000001]`, `[1,2]`, `[2,1,3]`} {
+		require.ErrorContains(t, Verify([]byte(`{"type":"Point","coordinates":`+other+`}`), stored, false), "differs")
+	}
+}
+
+func TestDamagedWKBIsAnError(t *testing.T) {
+	records, err := scanAlike(t, fuzzSeeds[2]+fuzzSeeds[3], Options{})
+	require.NoError(t, err)
+	for _, r := range records {
+		for n := range len(r.WKB) {
+			_, err := AppendGeometry(nil, r.WKB[:n], &ParsedExtra{})
+			require.Error(t, err)
+		}
+	}
+}
+
+func TestPromoteExtra(t *testing.T) {
+	extra := []byte(`{"v":1,"id":"none","unquoted":["a","b"],"members":{"t":1},"geometry_members":[[0,{"g":2}]]}`)
+	extra, err := PromoteExtra(extra, []byte("a"), []byte("1.50"), false, false, false)
+	require.NoError(t, err)
+	extra, err = PromoteExtra(extra, []byte("b"), []byte("2"), false, true, false)
+	require.NoError(t, err)
+	extra, err = PromoteExtra(extra, []byte("c"), []byte("3"), false, true, false)
+	require.NoError(t, err)
+	require.Equal(t, `{"v":1,"id":"none","source":{"a":1.50,"c":"3"},"members":{"t":1},"geometry_members":[[0,{"g":2}]]}`, string(extra))
+
+	extra, err = PromoteExtra([]byte(`{"v":1,"unquoted":["a"]}`), []byte("a"), []byte("1"), false, true, false)
+	require.NoError(t, err)
+	require.Nil(t, extra)
+	_, err = PromoteExtra([]byte(`{"v":2}`), nil, nil, false, true, true)
+	require.ErrorContains(t, err, "version 2")
+}

@@ -1,0 +1,128 @@
+package geojson
+
+import "strings"
+
+// member is a name that GeoJSON gives a meaning, as one bit of a set.
+type member uint16
+
+const (
+	foreign    member = 0
+	typeMember member = 1 << iota
+	idMember
+	propertiesMember
+	geometryMember
+	coordinatesMember
+	geometriesMember
+	featuresMember
+	bboxMember
+	crsMember
+
+	// unrepeatable members hold data that "the last one wins" would lose.
+	unrepeatable = propertiesMember | geometryMember | coordinatesMember | geometriesMember
+)
+
+func memberNamed(name []byte) member {
+	switch string(name) {
+	case "type":
+		return typeMember
+	case "id":
+		return idMember
+	case "properties":
+		return propertiesMember
+	case "geometry":
+		return geometryMember
+	case "coordinates":
+		return coordinatesMember
+	case "geometries":
+		return geometriesMember
+	case "features":
+		return featuresMember
+	case "bbox":
+		return bboxMember
+	case "crs":
+		return crsMember
+	}
+	return foreign
+}
+
+// memberSet tracks the members of one object.
+type memberSet struct{ seen, folded member }
+
+// member reads a name, and returns what it means among the wanted members and where its value starts.
+// Letter case is ignored, unless that makes two names one: then the record is read again, exactly.
+func (d *decoder) member(i int, wanted member, set *memberSet) (m member, value int) {
+	name, value := d.name(i)
+	var lower [len("coordinates")]byte
+	if m = memberNamed(name) & wanted; m == foreign && !d.exactNames && len(name) <= len(lower) {
+		for j, c := range name {
+			lower[j] = c | 0x20
+		}
+		m = memberNamed(lower[:len(name)]) & wanted
+		set.folded |= m
+	}
+	if set.seen&m != 0 {
+		if set.folded&m != 0 {
+			d.namesClash = true
+		} else if m&unrepeatable != 0 {
+			d.reject("the member " + string(name) + " is given twice")
+		}
+	}
+	set.seen |= m
+	return m, value
+}
+
+// keepMember appends the member whose name starts at i, and a comma, as valid JSON.
+func (d *decoder) keepMember(dst []byte, i int) (_ []byte, end int) {
+	dst, i = d.compact(dst, i, true)
+	dst, end = d.compact(append(dst, ':'), d.colon(i), true)
+	return append(dst, ','), end
+}
+
+// kind is the value of a type member. Geometries have their WKB codes.
+type kind uint8
+
+const (
+	untyped kind = iota
+	point
+	lineString
+	polygon
+	multiPoint
+	multiLineString
+	multiPolygon
+	geometryCollection
+	feature
+	featureCollection
+	topology
+	unknownKind
+)
+
+var kindNames = [...]string{
+	point: "Point", lineString: "LineString", polygon: "Polygon", multiPoint: "MultiPoint",
+	multiLineString: "MultiLineString", multiPolygon: "MultiPolygon", geometryCollection: "GeometryCollection",
+	feature: "Feature", featureCollection: "FeatureCollection", topology: "Topology",
+}
+
+func (k kind) isGeometry() bool { return k >= point && k <= geometryCollection }
+
+func kindNamed(name string) kind {
+	switch name {
+	case "Feature":
+		return feature
+	case "Polygon":
+		return polygon
+	}
+	for k := point; k < unknownKind; k++ {
+		if len(name) == len(kindNames[k]) && strings.EqualFold(name, kindNames[k]) {
+			return k
+		}
+	}
+	return unknownKind
+}
+
+func (d *decoder) kind(i int) (_ kind, end int) {
+	if d.b[i] != '"' {
+		return unknownKind, d.skip(i)
+	}
+	name, end := d.text(i)
+	return kindNamed(view(name)), end
+}

@@ -1,0 +1,174 @@
+package geojson
+
+import (
+	"errors"
+	"math"
+	"math/bits"
+	"strconv"
+	"unsafe"
+)
+
+// view lends b as a string to a call that does not keep it.
+func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) } //nolint:gosec // Saves an allocation for each number.
+
+type wordKind uint8
+
+const (
+	invalidWord wordKind = iota
+	nullWord
+	boolWord
+	number
+	// looseNumber is what programs print and JSON forbids: NaN, Infinity, .5, 5., +5 and 007.
+	looseNumber
+)
+
+var inWord = func() (table [256]bool) {
+	for _, c := range "0123456789+-._abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" {
+		table[c] = true
+	}
+	return table
+}()
+
+// word reads a value that is no string, array or object.
+func (l *lexer) word(i int) (kind wordKind, end int) {
+	if end = l.numberEnd(i); end > i && !inWord[l.b[end]] {
+		return number, end
+	}
+	for end = i; inWord[l.b[end]]; {
+		end++
+	}
+	switch text := l.b[i:end]; string(text) {
+	case "":
+		fail(i, "a value")
+	case "null":
+		return nullWord, end
+	case "true", "false":
+		return boolWord, end
+	default:
+		if _, ok := parseFloat(text); ok {
+			return looseNumber, end
+		}
+	}
+	l.reject("a value is neither a number, true, false, null nor in double quotes")
+	return invalidWord, end
+}
+
+// numberEnd returns the end of the JSON number at i, or i.
+func (l *lexer) numberEnd(i int) int {
+	first := i
+	if l.b[i] == '-' {
+		first++
+	}
+	end := l.digitsEnd(first)
+	if end == first || l.b[first] == '0' && end > first+1 {
+		return i
+	}
+	if l.b[end] == '.' {
+		if first, end = end+1, l.digitsEnd(end+1); end == first {
+			return i
+		}
+	}
+	if l.b[end]|0x20 == 'e' {
+		if first = end + 1; l.b[first] == '+' || l.b[first] == '-' {
+			first++
+		}
+		if end = l.digitsEnd(first); end == first {
+			return i
+		}
+	}
+	return end
+}
+
+// leadingDigits counts the ASCII digits with which the eight bytes of w begin.
+func leadingDigits(w uint64) int {
+	w ^= '0' * eachByte
+	return bits.TrailingZeros64((w|(w+0x76*eachByte))&highBits) / 8
+}
+
+func (l *lexer) digitsEnd(i int) int {
+	for {
+		n := leadingDigits(l.word64(i))
+		if i += n; n < 8 {
+			return i
+		}
+	}
+}
+
+// digitsValue converts the first n bytes of w, which are digits.
+func digitsValue(w uint64, n int) uint64 {
+	w = (w & (0x0f * eachByte)) << (uint(8-n) * 8)
+	w = (w * (10<<8 + 1)) >> 8 & 0x00ff00ff00ff00ff
+	w = (w * (100<<16 + 1)) >> 16 & 0x0000ffff0000ffff
+	return (w * (10000<<32 + 1)) >> 32
+}
+
+// maxDigits is the most that always fit 64 bits.
+const maxDigits = 19
+
+var powersOfTen = func() (table [maxDigits + 1]uint64) {
+	table[0] = 1
+	for i := 1; i < len(table); i++ {
+		table[i] = table[i-1] * 10
+	}
+	return table
+}()
+
+// decimal reads a number of up to 19 digits that has no exponent, correctly rounded.
+// For anything else it returns i as the end.
+func (l *lexer) decimal(i int) (value float64, end int) {
+	b := l.b
+	var sign uint64
+	if end = i; b[end] == '-' {
+		sign = 1 << 63
+		end++
+	}
+	first := end
+	var digits uint64
+	for ; b[end]-'0' <= 9; end++ {
+		digits = digits*10 + uint64(b[end]-'0')
+	}
+	whole, places := end-first, 0
+	if b[end] == '.' {
+		end++
+		for n := 8; n == 8; {
+			w := l.word64(end)
+			n = leadingDigits(w)
+			digits = digits*powersOfTen[n] + digitsValue(w, n)
+			places, end = places+n, end+n
+		}
+	}
+	if whole == 0 || whole+places > maxDigits || inWord[b[end]] {
+		return 0, i
+	}
+	if digits < 1<<53 {
+		// Both operands are exact, so the division rounds once.
+		value = float64(int64(digits)) / float64(int64(powersOfTen[places]))
+	} else {
+		value = quotient(digits, powersOfTen[places])
+	}
+	return math.Float64frombits(math.Float64bits(value) | sign), end
+}
+
+// quotient divides to at least 62 bits and folds the remainder into the last, so that the
+// conversion to 53 bits rounds as the exact quotient would.
+func quotient(a, b uint64) float64 {
+	shiftA, shiftB := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
+	a <<= shiftA
+	q, remainder := bits.Div64(a>>2, a<<62, b<<shiftB)
+	if remainder != 0 {
+		q |= 1
+	}
+	return float64(int64(q)) * math.Float64frombits(uint64(1023+shiftB-shiftA-62)<<52)
+}
+
+// parseFloat is strconv.ParseFloat without Go's hexadecimal and underscore forms.
+// A number too large for a double is infinite.
+func parseFloat(text []byte) (float64, bool) {
+	for _, c := range text {
+		if c|0x20 == 'x' || c == '_' {
+			return 0, false
+		}
+	}
+	value, err := strconv.ParseFloat(view(text), 64)
+	return value, err == nil || errors.Is(err, strconv.ErrRange)
+}

@@ -1,0 +1,125 @@
+package geojson
+
+import "bytes"
+
+// ValueKind is the JSON type of a value.
+type ValueKind uint8
+
+// The kinds of value.
+const (
+	Absent ValueKind = iota
+	Null
+	// String also covers the numbers that JSON cannot spell, such as NaN.
+	String
+	Number
+	// Other is a boolean, an array or an object.
+	Other
+)
+
+// Value is a string's characters, or the compact source text of anything else.
+type Value struct {
+	Text []byte
+	Kind ValueKind
+}
+
+// CanIdentify reports whether the value can be a row's id.
+func (v Value) CanIdentify() bool { return v.Kind == Number || v.Kind == String && len(v.Text) > 0 }
+
+// AppendJSON appends the value as it came.
+func (v Value) AppendJSON(dst []byte) []byte {
+	if v.Kind == String {
+		return AppendString(dst, v.Text)
+	}
+	return append(dst, v.Text...)
+}
+
+// Property is one member of a feature's properties.
+type Property struct {
+	Key *Key
+	Value
+}
+
+// Key is a property's name. A worker hands out the same Key for the same name
+// again and again, so that what is worked out about a name is worked out once.
+type Key struct {
+	Name []byte
+	// JSON is Name in quotes.
+	JSON []byte
+	// Memo belongs to the Chunk that receives the key.
+	Memo any
+
+	// follower came next last time, and is tried first.
+	follower *Key
+	// object and index say where the key was last seen, which finds duplicates.
+	object uint64
+	index  int
+}
+
+// maxKeyBytes bounds a worker's memory for sources whose keys never repeat.
+const maxKeyBytes = 4 << 20
+
+type keyTable struct {
+	keys     map[string]*Key
+	keyBytes int
+	// opening precedes the first key of every object.
+	opening Key
+	objects uint64
+}
+
+func (d *decoder) key(i int, previous *Key) (_ *Key, value int) {
+	if k := previous.follower; k != nil && bytes.HasPrefix(d.b[i:], k.JSON) {
+		return k, d.colon(i + len(k.JSON))
+	}
+	name, value := d.name(i)
+	k := d.keys[string(name)]
+	if k == nil {
+		k = &Key{Name: append([]byte{}, name...), JSON: AppendString(nil, name)}
+		d.keys[string(name)] = k
+		d.keyBytes += 3*len(name) + 160
+	}
+	previous.follower = k
+	return k, value
+}
+
+func (d *decoder) properties(i int) int {
+	f := &d.feature
+	if d.b[i] != '{' {
+		value, end := d.value(i)
+		// PHP writes an empty object as [].
+		if value.Kind != Null && (value.Kind != Other || string(value.Text) != "[]") {
+			d.reject("properties is neither an object nor null")
+		}
+		return end
+	}
+	if d.keys == nil || d.keyBytes > maxKeyBytes {
+		d.keyTable = keyTable{keys: map[string]*Key{}}
+	}
+	d.objects++
+	f.NullProperties = false
+	k := &d.opening
+	for i = d.space(i + 1); d.b[i] != '}'; i = d.next(i, '}') {
+		k, i = d.key(i, k)
+		if k.object != d.objects {
+			k.object, k.index = d.objects, len(f.Properties)
+			f.Properties = append(f.Properties, Property{Key: k})
+		}
+		f.Properties[k.index].Value, i = d.value(i)
+	}
+	return i + 1
+}
+
+var wordKinds = [...]ValueKind{invalidWord: String, nullWord: Null, boolWord: Other, number: Number, looseNumber: String}
+
+func (d *decoder) value(i int) (_ Value, end int) {
+	switch d.b[i] {
+	case '"':
+		text, end := d.text(i)
+		return Value{text, String}, end
+	case '{', '[':
+		start := len(d.nested)
+		d.nested, end = d.compact(d.nested, i, false)
+		return Value{d.nested[start:], Other}, end
+	}
+	kind, end := d.word(i)
+	return Value{d.b[i:end], wordKinds[kind]}, end
+}

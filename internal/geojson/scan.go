@@ -1,0 +1,246 @@
+package geojson
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/geometry"
+)
+
+// Options say how to read a source.
+type Options struct {
+	// SRID applies where no crs member gives one.
+	SRID     int
+	SwapAxes bool
+	// AllowPartial accepts one page of a longer result, and a sequence that ends in mid-line.
+	AllowPartial bool
+}
+
+// Source is UTF-8 text to scan.
+type Source struct {
+	*io.SectionReader
+	Options
+
+	// lateSRIDs has the SRIDs of collections whose crs follows their features, by offset.
+	lateSRIDs map[int64]int
+}
+
+// ErrLateCRS says that a crs came after the features that it governs. The source now
+// remembers it: discard what was delivered and scan the source once more.
+var ErrLateCRS = errors.New("a crs member follows its features")
+
+// Chunk receives a run of records. A chunk that began at a wrong guess is dropped without Accept.
+type Chunk interface {
+	Add(*Feature)
+	// Accept is called for one chunk at a time, in the source's order, with the
+	// count of records before the chunk and the offset at which it ends.
+	Accept(before, end int64) error
+	// Deliver follows Accept, and runs beside other chunks.
+	Deliver() error
+}
+
+// Summary describes a source that was read to its end.
+type Summary struct {
+	Records int64
+	// StaleBBoxes counts the collections whose bbox disagrees with their features.
+	StaleBBoxes int64
+}
+
+// Scanner shares a set of workers among any number of concurrent scans.
+type Scanner struct {
+	idle      chan *worker
+	chunkSize int64
+	// outsize lets one worker at a time hold a very large feature.
+	outsize sync.Mutex
+}
+
+// NewScanner returns a scanner whose workers are numbered from 0.
+func NewScanner(workers int) *Scanner {
+	s := &Scanner{idle: make(chan *worker, workers), chunkSize: 512 << 10}
+	for number := range workers {
+		s.idle <- &worker{number: number}
+	}
+	return s
+}
+
+// scan is one pass over a source.
+type scan struct {
+	Options
+	scanner   *Scanner
+	source    *io.SectionReader
+	lateSRIDs map[int64]int
+	open      func(worker int) Chunk
+	hint      atomic.Pointer[hint]
+
+	// The rest belongs to whichever chunk has the turn.
+	Summary
+	// signs counts the records and collections that look like GeoJSON.
+	signs        int64
+	firstProblem string
+	collection   edge
+	extent       geometry.Box
+	sawUntyped   bool
+	newLateSRIDs map[int64]int
+}
+
+// hint is what the last accepted chunk suggests about those to come.
+type hint struct {
+	frame   frame
+	opening []byte
+}
+
+// Scan reads a source in chunks, in parallel. Each chunk starts at a guess at its first
+// feature, and counts only if the chunk before it ends exactly there; if not, it is read
+// again from where that one did end. A worker has one chunk from open at a time.
+//
+// A source that cannot be loaded gives a *Refusal.
+func (sc *Scanner) Scan(ctx context.Context, source *Source, open func(worker int) Chunk) (Summary, error) {
+	s := &scan{Options: source.Options, scanner: sc, source: source.SectionReader, lateSRIDs: source.lateSRIDs, open: open}
+	s.hint.Store(&hint{})
+	group, running := errgroup.WithContext(ctx)
+	turn := make(chan place, 1)
+	turn <- place{}
+	// The first chunk is short because the others wait for its hint.
+	for from, limit := int64(0), sc.chunkSize/8; from < source.Size() && running.Err() == nil; from, limit = limit, limit+sc.chunkSize {
+		w, mine, next := <-sc.idle, turn, make(chan place, 1)
+		turn = next
+		work := func() error { return w.work(running, s, from, min(limit, source.Size()), mine, next) }
+		if from > 0 {
+			group.Go(work)
+		} else if err := work(); err != nil {
+			return s.Summary, s.locate(err)
+		}
+	}
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return s.Summary, s.locate(err)
+	}
+	if err := s.conclude(<-turn); err != nil {
+		return s.Summary, s.locate(err)
+	}
+	if s.newLateSRIDs != nil && source.lateSRIDs == nil {
+		source.lateSRIDs = s.newLateSRIDs
+		return s.Summary, ErrLateCRS
+	}
+	return s.Summary, nil
+}
+
+func (w *worker) work(ctx context.Context, s *scan, from, limit int64, turn <-chan place, next chan<- place) error {
+	w.scan, w.swapAxes, w.overhang = s, s.SwapAxes, max(w.overhang*7/8, minOverhang)
+	defer func() {
+		if w.shrink(); w.outsized {
+			w.outsized = false
+			s.scanner.outsize.Unlock()
+		}
+		s.scanner.idle <- w
+	}()
+	r := w.guess(from, limit, *s.hint.Load())
+	var start place
+	select {
+	case start = <-turn:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if start.offset >= limit {
+		next <- start
+		return nil
+	}
+	if r == nil || r.from != start {
+		_, err := w.load(start.offset, int(limit-start.offset)+w.overhang)
+		if err != nil {
+			return err
+		}
+		if r, err = w.read(start, limit, false); err != nil {
+			// Binary files fail in arbitrary ways, which are not worth telling.
+			if _, refused := errors.AsType[*Refusal](err); refused && s.Records+r.records > 0 && s.signs+r.recognised == 0 && !w.recognised {
+				s.firstProblem = cmp.Or(s.firstProblem, r.firstProblem)
+				return s.junk()
+			}
+			return err
+		}
+		w.shrink()
+	}
+	if err := s.accept(r); err != nil {
+		return err
+	}
+	next <- r.to
+	return r.chunk.Deliver()
+}
+
+// junkLimit is how many records may pass, with no sign of GeoJSON, before a source is given up.
+const junkLimit = 1000
+
+func (s *scan) accept(r *reading) error {
+	for _, e := range r.edges {
+		if err := s.acceptEdge(e); err != nil {
+			return err
+		}
+	}
+	before := s.Records
+	s.extent = s.extent.Union(r.extent)
+	s.Records, s.signs = s.Records+r.records, s.signs+r.recognised
+	if s.firstProblem = cmp.Or(s.firstProblem, r.firstProblem); s.Records >= junkLimit && s.signs == 0 {
+		return s.junk()
+	}
+	like := hint{r.to.frame, r.opening}
+	if like.opening == nil {
+		like.opening = s.hint.Load().opening
+	}
+	s.hint.Store(&like)
+	return r.chunk.Accept(before, r.to.offset)
+}
+
+func (s *scan) acceptEdge(e edge) error {
+	if e.srid == unknownSRID && s.SRID == 0 {
+		return &Refusal{Reason: unknownCRSProblem}
+	}
+	if !e.closes {
+		s.collection, s.extent = e, geometry.EmptyBox()
+		return nil
+	}
+	if extent := s.extent.Union(e.extent); e.bbox.stale(extent) || s.collection.bbox.stale(extent) {
+		s.StaleBBoxes++
+	}
+	if s.sawUntyped = s.sawUntyped || !e.typed; e.typed {
+		s.signs++
+	}
+	if s.effective(e.srid) != s.effective(s.collection.srid) {
+		if s.lateSRIDs != nil && s.collection.inCollection {
+			return &Refusal{Reason: "a collection has two crs members that disagree", Offset: s.collection.offset, located: true}
+		}
+		if s.newLateSRIDs == nil {
+			s.newLateSRIDs = map[int64]int{}
+		}
+		s.newLateSRIDs[s.collection.offset] = e.srid
+	}
+	return nil
+}
+
+func (s *scan) effective(srid int) int { return cmp.Or(max(srid, 0), s.SRID, geometry.WGS84) }
+
+func (s *scan) conclude(end place) error {
+	switch {
+	case s.signs == 0 && s.Records > 0:
+		return s.junk()
+	case !end.isTop():
+		return truncated("before its list of features does", end.offset)
+	case s.signs > 0:
+		return nil
+	case s.sawUntyped:
+		return notGeoJSON(`not GeoJSON: it has no features, and no "type": "FeatureCollection"`)
+	}
+	return &Refusal{Reason: "empty: it holds no GeoJSON", Foreign: true, Unfinished: true}
+}
+
+func (s *scan) junk() error {
+	reason := "not GeoJSON: it has no Feature, FeatureCollection or geometry, and begins " + s.firstProblem
+	if strings.Contains(s.firstProblem, `{\x00`) {
+		reason += ". If this is UTF-16, pass --encoding utf-16le or utf-16be"
+	}
+	return notGeoJSON(reason)
+}

@@ -1,0 +1,116 @@
+package geojson
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"math/bits"
+	"strconv"
+	"unicode/utf8"
+)
+
+var needsCare = func() (table [256]bool) {
+	for c := range table {
+		table[c] = c < ' ' || c == '"' || c == '\\' || c >= utf8.RuneSelf
+	}
+	return table
+}()
+
+var shortEscapes = [128]byte{'"': '"', '\\': '\\', '\n': 'n', '\r': 'r', '\t': 't'}
+
+// AppendString appends text as a JSON string. Bytes that are not UTF-8 become U+FFFD.
+func AppendString(dst, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	start, checked := 0, false
+	for i := 0; i < len(text); i++ {
+		for i+8 < len(text) {
+			if w := binary.LittleEndian.Uint64(text[i:]); special(w)|w&highBits != 0 {
+				break
+			}
+			i += 8
+		}
+		switch c := text[i]; {
+		case !needsCare[c]:
+		case c >= utf8.RuneSelf:
+			if !checked && !utf8.Valid(text[i:]) {
+				text = bytes.ToValidUTF8(text, []byte(string(utf8.RuneError)))
+			}
+			checked = true
+		case shortEscapes[c] != 0:
+			dst, start = append(append(dst, text[start:i]...), '\\', shortEscapes[c]), i+1
+		default:
+			dst, start = append(append(dst, text[start:i]...), '\\', 'u', '0', '0', hex[c>>4], hex[c&15]), i+1
+		}
+	}
+	return append(append(dst, text[start:]...), '"')
+}
+
+// AppendFloat appends the shortest text that reads back as the finite value.
+func AppendFloat(dst []byte, value float64) []byte {
+	// Most coordinates have at most eight places. With up to 15 digits in all, no other such text reads back the same.
+	const scale = 1e8
+	size := math.Abs(value)
+	scaled := int64(size*scale + 0.5)
+	if size >= 1e7 || float64(scaled)/scale != size {
+		if size < 1e-6 || size >= 1e21 {
+			return strconv.AppendFloat(dst, value, 'e', -1, 64)
+		}
+		return strconv.AppendFloat(dst, value, 'f', -1, 64)
+	}
+	if math.Signbit(value) {
+		dst = append(dst, '-')
+	}
+	whole, fraction := eightDigits(uint64(scaled)/scale), eightDigits(uint64(scaled)%scale)
+	zeros := min(bits.TrailingZeros64(whole)/8, 7)
+	dst = binary.LittleEndian.AppendUint64(dst, (whole|'0'*eachByte)>>(8*zeros))
+	if dst = dst[:len(dst)-zeros]; fraction == 0 {
+		return dst
+	}
+	dst = binary.LittleEndian.AppendUint64(append(dst, '.'), fraction|'0'*eachByte)
+	return dst[:len(dst)-bits.LeadingZeros64(fraction)/8]
+}
+
+// eightDigits spreads n, which is below 1e8, into one digit a byte, the first in the lowest.
+func eightDigits(n uint64) uint64 {
+	w := n/1e4 | n%1e4<<32
+	hundreds := w * 10486 >> 20 & 0x0000007f0000007f
+	w = hundreds | (w-hundreds*100)<<16
+	tens := w * 103 >> 10 & 0x000f000f000f000f
+	return tens | (w-tens*10)<<8
+}
+
+// CloseList ends a list whose every element is followed by a comma.
+func CloseList(dst []byte, closer byte) []byte {
+	if last := len(dst) - 1; dst[last] == ',' {
+		dst = dst[:last]
+	}
+	return append(dst, closer)
+}
+
+// Checker reads small pieces of stored JSON. It serves one goroutine.
+type Checker struct{ lexer }
+
+func (c *Checker) hold(text []byte) {
+	c.b = append(append(c.b[:0], text...), make([]byte, padding)...)
+	c.scratch, c.problem = c.scratch[:0], ""
+}
+
+// AppendUnquoted appends the text of a value that came without quotes. If it is
+// not JSON, because another engine has changed it, it is appended as a string.
+func (c *Checker) AppendUnquoted(dst, text []byte) []byte {
+	c.hold(text)
+	if c.numberEnd(0) == len(text) && len(text) > 0 {
+		return append(dst, text...)
+	}
+	if out, end, syntax := c.tryCompact(dst); syntax.expected == "" && c.problem == "" && end == len(text) {
+		return out
+	}
+	return AppendString(dst, text)
+}
+
+func (c *Checker) tryCompact(dst []byte) (out []byte, end int, syntax syntaxError) {
+	defer catch(&syntax)
+	out, end = c.compact(dst, 0, true)
+	return out, end, syntax
+}
