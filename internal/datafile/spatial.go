@@ -2,104 +2,249 @@ package datafile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"math"
+	"slices"
 
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
-// Spatial is the one description of a table's spatial columns.
-// The box, SRID and ID leaves may be nil.
+// The table properties that describe spatial columns.
+const (
+	SRIDProperty     = "geoberg.srid"
+	EncodingProperty = "geoberg.encoding"
+	EdgesProperty    = "geoberg.edges"
+	// MirrorProperty holds the field id of the native column that a migration fills.
+	MirrorProperty = "geoberg.native-column-id"
+)
+
+// ErrNullGeometry is returned for a row that has no geometry.
+var ErrNullGeometry = errors.New("the geometry is null")
+
+// Spatial is the one description of a table's spatial columns. Jobs read and
+// write geometries and boxes through it, and so serve every layout alike.
 type Spatial struct {
-	Geometry, MinX, MinY, MaxX, MaxY, SRID, ID *Leaf
+	// Geometry is a binary or native column. All other leaves may be nil.
+	Geometry *Leaf
+	// Mirror is a native column that repeats Geometry while the table is being migrated.
+	Mirror                             *Leaf
+	MinX, MinY, MaxX, MaxY, MinZ, MaxZ *Leaf
+	SRID, ID                           *Leaf
 
-	tableSRID int
+	Encoding geometry.Encoding
+	// Spherical is set for geographies, whose edges are great-circle arcs.
+	Spherical bool
+	// TableSRID comes from the native type or the table's properties, and is 0 if neither states it.
+	TableSRID int
+
+	// geometries are Geometry, then every other native column.
+	geometries []*Leaf
 }
 
-func detectSpatial(shape *Shape, props iceberg.Properties, names job.Columns) (Spatial, error) {
-	leaf := func(name, usual string) *Leaf { return shape.LeafNamed(cmp.Or(name, usual)) }
-	s := Spatial{
-		Geometry: leaf(names.Geometry, "geom_wkb"), SRID: leaf(names.SRID, "srid"), ID: leaf(names.ID, "asset_id"),
-		MinX: leaf(names.MinX, "bbox_min_x"), MinY: leaf(names.MinY, "bbox_min_y"),
-		MaxX: leaf(names.MaxX, "bbox_max_x"), MaxY: leaf(names.MaxY, "bbox_max_y"),
-		tableSRID: props.GetInt("geoberg.srid", geometry.WGS84),
-	}
-	if s.Geometry == nil || s.MinX == nil || s.MinY == nil || s.MaxX == nil || s.MaxY == nil {
-		return s, fmt.Errorf("found no geometry and box columns; name them under columns in the config")
-	}
-	return s, nil
+// IsNative reports whether the leaf has Iceberg's geometry or geography type.
+func (l *Leaf) IsNative() bool {
+	_, planar := l.Type.(iceberg.GeometryType)
+	return planar || l.isGeography()
 }
 
-// Box returns the stored box, which is empty if null.
+func (l *Leaf) isGeography() bool {
+	_, ok := l.Type.(iceberg.GeographyType)
+	return ok
+}
+
+// BoxLeaves lists the box columns: none, four, or six with heights.
+func (s *Spatial) BoxLeaves() []*Leaf {
+	return present(s.MinX, s.MinY, s.MaxX, s.MaxY, s.MinZ, s.MaxZ)
+}
+
+// SpatialLeaves lists the columns that the methods of Spatial read. The id is not one of them.
+func (s *Spatial) SpatialLeaves() []*Leaf {
+	return append(present(s.Geometry, s.Mirror, s.SRID), s.BoxLeaves()...)
+}
+
+func present(leaves ...*Leaf) []*Leaf {
+	return slices.DeleteFunc(leaves, func(l *Leaf) bool { return l == nil })
+}
+
+// Box returns the stored box, or the geometry's where there are no box columns. It is empty if null.
 func (s *Spatial) Box(row Row) geometry.Box {
-	minX, a := s.MinX.Float(row)
-	minY, b := s.MinY.Float(row)
-	maxX, c := s.MaxX.Float(row)
-	maxY, d := s.MaxY.Float(row)
-	if !a || !b || !c || !d {
-		return geometry.EmptyBox()
+	if s.MinX == nil {
+		extent, _ := s.Extent(row)
+		return extent.Unwrapped()
 	}
-	return geometry.Box{MinX: minX, MinY: minY, MaxX: maxX, MaxY: maxY}
+	box, _ := s.StoredBox(row)
+	if s.Spherical {
+		return box.Unwrapped()
+	}
+	return box
 }
 
-// SRIDOf returns the row's SRID, or else the table's.
+// StoredBox reads the box columns as they are, or returns an empty box and false if one is null.
+func (s *Spatial) StoredBox(row Row) (geometry.Box, bool) {
+	minX, ok1 := s.MinX.Float(row)
+	minY, ok2 := s.MinY.Float(row)
+	maxX, ok3 := s.MaxX.Float(row)
+	maxY, ok4 := s.MaxY.Float(row)
+	if !ok1 || !ok2 || !ok3 || !ok4 {
+		return geometry.EmptyBox(), false
+	}
+	return geometry.Box{MinX: minX, MinY: minY, MaxX: maxX, MaxY: maxY}, true
+}
+
+// Extent measures the row's geometry, on the sphere for a geography. With an error it is empty.
+func (s *Spatial) Extent(row Row) (geometry.Extent, error) {
+	stored, ok := s.Geometry.Bytes(row)
+	if !ok {
+		return geometry.EmptyExtent(), ErrNullGeometry
+	}
+	wkb, srid, err := s.Encoding.Decode(stored)
+	if err != nil {
+		return geometry.EmptyExtent(), s.unreadable(stored, err)
+	}
+	extent, err := measure(wkb, s.Spherical)
+	if err != nil {
+		return extent, s.unreadable(stored, err)
+	}
+	extent.SRID = cmp.Or(srid, extent.SRID)
+	return extent, nil
+}
+
+func measure(wkb []byte, spherical bool) (geometry.Extent, error) {
+	if spherical {
+		return geometry.SphericalBounds(wkb)
+	}
+	return geometry.Bounds(wkb)
+}
+
+func (s *Spatial) unreadable(stored []byte, err error) error {
+	if other := geometry.EncodingOf(stored); other != "" {
+		return fmt.Errorf("the geometry is encoded as %s, not %s; if all are, set columns.encoding to %[1]s", other, s.Encoding)
+	}
+	return err
+}
+
+// WKB returns the row's geometry as little-endian ISO WKB, which may point into the row.
+func (s *Spatial) WKB(row Row) ([]byte, error) {
+	stored, ok := s.Geometry.Bytes(row)
+	if !ok {
+		return nil, ErrNullGeometry
+	}
+	wkb, _, err := s.Encoding.Decode(stored)
+	if err == nil {
+		wkb, err = geometry.ISO(wkb)
+	}
+	if err != nil {
+		return nil, s.unreadable(stored, err)
+	}
+	return wkb, nil
+}
+
+// SRIDOf returns the SRID that the row states, or else the table's, or else 0.
 func (s *Spatial) SRIDOf(row Row) int {
 	if s.SRID != nil {
 		if srid, ok := s.SRID.Int(row); ok {
 			return int(srid)
 		}
 	}
-	return s.tableSRID
+	if s.Encoding == geometry.WKB {
+		return s.TableSRID
+	}
+	extent, _ := s.Extent(row)
+	return cmp.Or(extent.SRID, s.TableSRID)
 }
 
-// WKB returns the row's geometry, or nil for null.
-func (s *Spatial) WKB(row Row) ([]byte, error) {
-	wkb, _ := s.Geometry.Bytes(row)
-	return wkb, nil
-}
-
-// SetGeometry sets the geometry, box and SRID columns.
-func (s *Spatial) SetGeometry(b *Builder, wkb []byte, box geometry.Box, srid int) {
-	b.SetBytes(s.Geometry, wkb)
+// SetGeometry fills every spatial column from little-endian ISO WKB and its planar box.
+func (s *Spatial) SetGeometry(b *Builder, wkb []byte, box geometry.Box, srid int) error {
+	if native := s.Native(); native != nil && srid != s.TableSRID && s.TableSRID != 0 {
+		return fmt.Errorf("column %s of type %s cannot hold SRID %d", native.Name, native.Type, srid)
+	}
+	if s.Spherical && !geometry.InDegrees(srid) {
+		return fmt.Errorf("column %s holds geographies, and SRID %d is not in degrees", s.Geometry.Name, srid)
+	}
+	stored, err := s.Encoding.Encode(wkb, srid)
+	if err != nil {
+		return err
+	}
+	b.SetBytes(s.Geometry, stored)
+	if s.Mirror != nil {
+		b.SetBytes(s.Mirror, wkb)
+	}
 	if s.SRID != nil {
 		b.SetInt(s.SRID, int64(srid))
 	}
-	edges := [4]float64{box.MinX, box.MinY, box.MaxX, box.MaxY}
-	for i, leaf := range [4]*Leaf{s.MinX, s.MinY, s.MaxX, s.MaxY} {
-		if box.IsEmpty() {
-			b.SetNull(leaf)
-		} else {
-			b.SetFloat(leaf, edges[i])
+	if s.MinX == nil {
+		return nil
+	}
+	extent := geometry.Extent{Box: box}
+	if s.Spherical || s.MinZ != nil {
+		if extent, err = measure(wkb, s.Spherical); err != nil {
+			return err
 		}
+	}
+	s.SetBox(b, &extent)
+	return nil
+}
+
+// Native returns the native column that holds the table's geometries, or nil.
+func (s *Spatial) Native() *Leaf {
+	if s.Geometry.IsNative() {
+		return s.Geometry
+	}
+	return s.Mirror
+}
+
+// SetBox fills the box columns, rounding outward where they are floats.
+// A geography that crosses the antimeridian gets all longitudes, so that the usual filter finds it.
+func (s *Spatial) SetBox(b *Builder, extent *geometry.Extent) {
+	box := extent.Unwrapped()
+	if box.IsEmpty() {
+		for _, l := range s.BoxLeaves() {
+			b.SetNull(l)
+		}
+		return
+	}
+	setRange(b, s.MinX, s.MaxX, box.MinX, box.MaxX)
+	setRange(b, s.MinY, s.MaxY, box.MinY, box.MaxY)
+	switch {
+	case s.MinZ == nil:
+	case extent.MinZ <= extent.MaxZ:
+		setRange(b, s.MinZ, s.MaxZ, extent.MinZ, extent.MaxZ)
+	default: // As in PostGIS and Sedona, a flat geometry lies at height 0.
+		setRange(b, s.MinZ, s.MaxZ, 0, 0)
 	}
 }
 
-// FileBox returns the bounds that a manifest gives a file's boxes.
-func (s *Spatial) FileBox(file *lake.File) (geometry.Box, bool) {
-	return s.boxFrom(file.Rows, func(l *Leaf) lake.ColumnStats { return file.Columns[l.ID] })
-}
-
-// groupBox returns the bounds that a footer gives a row group's boxes.
-func (s *Spatial) groupBox(file *parquetFile, group int) (geometry.Box, bool) {
-	return s.boxFrom(file.meta.RowGroups[group].NumRows, func(l *Leaf) lake.ColumnStats { return file.stats(group, l) })
-}
-
-func (s *Spatial) boxFrom(rows int64, statsOf func(*Leaf) lake.ColumnStats) (geometry.Box, bool) {
-	var edges [4]float64
-	for i, leaf := range [4]*Leaf{s.MinX, s.MinY, s.MaxX, s.MaxY} {
-		stats := statsOf(leaf)
-		bound := stats.Lower
-		if i >= 2 {
-			bound = stats.Upper
-		}
-		if len(bound) != 4 && len(bound) != 8 {
-			return geometry.EmptyBox(), stats.Nulls != nil && *stats.Nulls == rows
-		}
-		edges[i] = storedFloat(bound, len(bound))
+func setRange(b *Builder, lower, upper *Leaf, low, high float64) {
+	if lower.physical.width == 4 && float64(float32(low)) > low {
+		low = float64(math.Nextafter32(float32(low), float32(math.Inf(-1))))
 	}
-	box := geometry.Box{MinX: edges[0], MinY: edges[1], MaxX: edges[2], MaxY: edges[3]}
-	return box, !box.IsEmpty()
+	if upper.physical.width == 4 && float64(float32(high)) < high {
+		high = float64(math.Nextafter32(float32(high), float32(math.Inf(1))))
+	}
+	b.SetFloat(lower, low)
+	b.SetFloat(upper, high)
+}
+
+// String describes the layout in a line.
+func (s *Spatial) String() string {
+	text := fmt.Sprintf("%s (%s)", s.Geometry.Name, s.Encoding)
+	if s.Geometry.IsNative() {
+		text = fmt.Sprintf("%s (%s)", s.Geometry.Name, s.Geometry.Type)
+	} else if s.Spherical {
+		text += " with spherical edges"
+	}
+	if s.Mirror != nil {
+		text += fmt.Sprintf(", repeated in %s (%s)", s.Mirror.Name, s.Mirror.Type)
+	}
+	if s.MinX == nil {
+		return text + ", no box columns"
+	}
+	text += ", box"
+	for _, l := range s.BoxLeaves() {
+		text += " " + l.Name
+	}
+	return text
 }

@@ -12,6 +12,8 @@ type Extent struct {
 	Type                   Type
 	// SRID is the one that the bytes state, or 0.
 	SRID int
+	// Extended is set for EWKB that is not also ISO WKB.
+	Extended bool
 	// HasNaN is set if an x or y is NaN, other than in an empty point. The box leaves those values out.
 	HasNaN bool
 }
@@ -29,7 +31,7 @@ func Bounds(wkb []byte) (Extent, error) {
 	if err := w.walk(extent.add); err != nil {
 		return EmptyExtent(), err
 	}
-	extent.SRID = w.srid
+	extent.SRID, extent.Extended = w.srid, w.extended
 	return extent, nil
 }
 

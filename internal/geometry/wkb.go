@@ -76,8 +76,8 @@ func (p part) ordinate(offset int) float64 {
 type walker struct {
 	rest []byte
 	srid int
-	// foreign is set by anything that is not little-endian ISO WKB.
-	foreign bool
+	// These are set if any part departs from little-endian ISO WKB.
+	bigEndian, extended bool
 }
 
 func (w *walker) walk(visit func(part)) error {
@@ -153,10 +153,11 @@ func (w *walker) header(p *part) error {
 	if kind := p.typ.Kind(); kind < Point || kind > GeometryCollection || p.typ >= 4000 {
 		return fmt.Errorf("WKB type %d is not a point, line, polygon or collection of them", uint32(p.typ))
 	}
-	if !p.bigEndian && uint32(p.typ) == code {
+	w.bigEndian = w.bigEndian || p.bigEndian
+	if uint32(p.typ) == code {
 		return nil
 	}
-	w.foreign = true
+	w.extended = true
 	if code&ewkbZ != 0 && !p.typ.HasZ() {
 		p.typ += withZ
 	}
@@ -200,7 +201,7 @@ func (w *walker) positions(p *part) bool {
 // ISO returns any WKB or EWKB as little-endian ISO WKB: wkb itself if it already is.
 func ISO(wkb []byte) ([]byte, error) {
 	check := walker{rest: wkb}
-	if err := check.walk(func(part) {}); err != nil || !check.foreign {
+	if err := check.walk(func(part) {}); err != nil || !check.bigEndian && !check.extended {
 		return wkb, err
 	}
 	return reencode(make([]byte, 0, len(wkb)), wkb, func(dst []byte, typ Type) []byte {

@@ -54,7 +54,9 @@ type Columns struct {
 	Geometry string `json:"geometry,omitempty" yaml:"geometry"`
 	// Encoding says how a binary geometry column is stored.
 	Encoding string `json:"encoding,omitempty" yaml:"encoding"`
-	// Box names a struct of xmin, ymin, xmax and ymax, in place of the four flat columns.
+	// Edges is planar, or spherical for a binary column that holds geographies.
+	Edges string `json:"edges,omitempty" yaml:"edges"`
+	// Box names a struct of xmin, ymin, xmax and ymax, in place of the four flat columns, or is "none".
 	Box  string `json:"box,omitempty"   yaml:"box"`
 	MinX string `json:"min_x,omitempty" yaml:"min_x"`
 	MinY string `json:"min_y,omitempty" yaml:"min_y"`

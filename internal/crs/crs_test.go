@@ -1,0 +1,25 @@
+package crs
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+func TestPROJJSON(t *testing.T) {
+	for srid, name := range map[int]string{27700: "OSGB36 / British National Grid", 4269: "NAD83", 32760: "WGS 84 / UTM zone 60S"} {
+		var definition struct{ Name string }
+		require.NoError(t, json.Unmarshal(PROJJSON(srid), &definition))
+		require.Equal(t, name, definition.Name)
+	}
+	require.Nil(t, PROJJSON(277))
+}
+
+func TestSRID(t *testing.T) {
+	for name, want := range map[string]int{Name(4326): 4326, Name(27700): 27700, "srid:3857": 3857, "EPSG:4326": 4326, "ESRI:102100": 0, "projjson:crs": 0} {
+		got, ok := SRID(name)
+		require.Equal(t, want, got, name)
+		require.Equal(t, want != 0, ok, name)
+	}
+}

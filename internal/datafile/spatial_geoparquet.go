@@ -1,0 +1,96 @@
+package datafile
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+
+	"github.com/geoberg/geoberg/internal/crs"
+	"github.com/geoberg/geoberg/internal/geometry"
+)
+
+type geoParquet struct {
+	Version       string                      `json:"version"`
+	PrimaryColumn string                      `json:"primary_column"`
+	Columns       map[string]geoParquetColumn `json:"columns"`
+}
+
+type geoParquetColumn struct {
+	Encoding string   `json:"encoding"`
+	Types    []string `json:"geometry_types"`
+	// CRS is absent for longitude and latitude on WGS 84, and null if unknown.
+	CRS      json.RawMessage                `json:"crs,omitempty"`
+	Edges    string                         `json:"edges,omitempty"`
+	BBox     []float64                      `json:"bbox,omitempty"`
+	Covering map[string]map[string][]string `json:"covering,omitempty"`
+}
+
+// addGeoParquet adds GeoParquet 1.1 metadata, unless the geometries are of a kind that it does not allow.
+func (s *Spatial) addGeoParquet(footer *metadata.FileMetaData, file *geoStats) error {
+	geo := geoParquet{Version: "1.1.0", PrimaryColumn: s.Geometry.Name, Columns: map[string]geoParquetColumn{}}
+	for i := range file.columns {
+		c := &file.columns[i]
+		if c.unreadable || c.extended || c.leaf.node.parent.name != "" || slices.ContainsFunc(c.types, geometry.Type.HasM) {
+			continue
+		}
+		column := c.geoParquet()
+		if c.leaf == s.Geometry {
+			column.Covering = s.covering()
+		}
+		geo.Columns[c.leaf.Name] = column
+	}
+	if _, ok := geo.Columns[geo.PrimaryColumn]; !ok {
+		return nil
+	}
+	text, err := json.Marshal(geo)
+	if err != nil {
+		return err
+	}
+	return (*metadata.KeyValueMetadata)(&footer.FileMetaData.KeyValueMetadata).Append("geo", string(text))
+}
+
+func (c *geoColumn) geoParquet() geoParquetColumn {
+	column := geoParquetColumn{Encoding: "WKB", Types: []string{}}
+	for _, t := range c.types {
+		column.Types = append(column.Types, t.String())
+	}
+	srid, _ := c.leaf.srid()
+	if len(c.srids) == 1 && srid == 0 {
+		srid = c.srids[0]
+	}
+	if srid != geometry.WGS84 {
+		column.CRS = json.RawMessage("null")
+	}
+	if srid != geometry.WGS84 && srid != 0 && crs.PROJJSON(srid) != nil {
+		column.CRS = crs.PROJJSON(srid)
+	}
+	if c.spherical {
+		column.Edges = SphericalEdges
+	}
+	// JSON has no infinity.
+	if box, ok := c.box(); ok && geometry.CheckCoordinates(box, 0) == nil {
+		column.BBox = []float64{box.MinX, box.MinY, box.MaxX, box.MaxY}
+	}
+	return column
+}
+
+// covering names the box for readers that filter by it. The spec allows only a
+// top-level struct with these field names, all of one type.
+func (s *Spatial) covering() map[string]map[string][]string {
+	if s.MinX == nil {
+		return nil
+	}
+	parent, paths := s.MinX.node.parent, map[string][]string{}
+	if parent.name == "" || parent.parent.name != "" {
+		return nil
+	}
+	for i, l := range s.BoxLeaves() {
+		side := []string{"xmin", "ymin", "xmax", "ymax", "zmin", "zmax"}[i]
+		if l.node.parent != parent || l.node.field.Name != side || !l.Type.Equals(s.MinX.Type) {
+			return nil
+		}
+		paths[side] = []string{parent.name, side}
+	}
+	return map[string]map[string][]string{"bbox": paths}
+}

@@ -1,0 +1,231 @@
+package datafile
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// geoStats describes the geometries of a row group or file, with one entry for each of Spatial.geometries.
+type geoStats struct {
+	spatial *Spatial
+	columns []geoColumn
+}
+
+type geoColumn struct {
+	leaf                   *Leaf
+	spherical              bool
+	area                   geometry.WrappingUnion
+	minZ, maxZ, minM, maxM float64
+	types                  []geometry.Type
+	// srids holds the first two that differ.
+	srids                []int
+	unreadable, extended bool
+}
+
+func (s *Spatial) newGeoStats() *geoStats {
+	g, inf := &geoStats{spatial: s}, math.Inf(1)
+	for _, l := range s.geometries {
+		t, isGeography := l.Type.(iceberg.GeographyType)
+		g.columns = append(g.columns, geoColumn{
+			leaf: l, area: geometry.NewWrappingUnion(), minZ: inf, maxZ: -inf, minM: inf, maxM: -inf,
+			spherical: isGeography || l == s.Geometry && s.Spherical,
+			// Neither Sedona's encodings nor arcs on an ellipsoid can be described.
+			unreadable: isGeography && t.Algorithm() != SphericalEdges ||
+				l == s.Geometry && s.Encoding != geometry.WKB && s.Encoding != geometry.EWKB,
+		})
+	}
+	return g
+}
+
+func (g *geoStats) add(row Row) {
+	for i := range g.columns {
+		c := &g.columns[i]
+		wkb, ok := c.leaf.Bytes(row)
+		if !ok || c.unreadable {
+			continue
+		}
+		extent, err := measure(wkb, c.spherical)
+		if err != nil {
+			c.unreadable = true
+			continue
+		}
+		c.area.Add(extent.Box)
+		if extent.MinZ <= extent.MaxZ || extent.MinM <= extent.MaxM {
+			c.widen(extent.MinZ, extent.MaxZ, extent.MinM, extent.MaxM)
+		}
+		c.extended = c.extended || extent.Extended
+		c.noteType(extent.Type)
+		if i == 0 {
+			c.noteSRID(g.spatial.SRIDOf(row))
+		}
+	}
+}
+
+func (c *geoColumn) widen(minZ, maxZ, minM, maxM float64) {
+	c.minZ, c.maxZ, c.minM, c.maxM = min(c.minZ, minZ), max(c.maxZ, maxZ), min(c.minM, minM), max(c.maxM, maxM)
+}
+
+func (c *geoColumn) noteType(t geometry.Type) {
+	if at, known := slices.BinarySearch(c.types, t); !known {
+		c.types = slices.Insert(c.types, at, t)
+	}
+}
+
+func (c *geoColumn) noteSRID(srid int) {
+	if len(c.srids) < 2 && !slices.Contains(c.srids, srid) {
+		c.srids = append(c.srids, srid)
+	}
+}
+
+func (c *geoColumn) merge(o *geoColumn) {
+	c.area.Add(o.area.Box())
+	c.widen(o.minZ, o.maxZ, o.minM, o.maxM)
+	c.unreadable, c.extended = c.unreadable || o.unreadable, c.extended || o.extended
+	for _, t := range o.types {
+		c.noteType(t)
+	}
+	for _, srid := range o.srids {
+		c.noteSRID(srid)
+	}
+}
+
+// box returns the bounds, or false where there are none that can be trusted.
+func (c *geoColumn) box() (geometry.Box, bool) {
+	box := c.area.Box()
+	return box, !c.unreadable && !box.Unwrapped().IsEmpty()
+}
+
+// finishFile adds what describes the geometries to a new file's footer and manifest entry.
+func (s *Spatial) finishFile(footer *metadata.FileMetaData, groups []*geoStats, file *lake.File) error {
+	whole := s.newGeoStats()
+	for i := range whole.columns {
+		c := &whole.columns[i]
+		for group, g := range groups {
+			c.merge(&g.columns[i])
+			if c.leaf.IsNative() {
+				g.columns[i].describeChunk(footer, group)
+			}
+		}
+		if stats, counted := file.Columns[c.leaf.ID]; counted && c.leaf.IsNative() {
+			stats.Lower, stats.Upper = c.manifestBounds()
+			file.Columns[c.leaf.ID] = stats
+		}
+	}
+	return s.addGeoParquet(footer, whole)
+}
+
+// allocate fills a pointer to one of arrow-go's Thrift types, which cannot be named from here.
+func allocate[T any](field **T) *T {
+	*field = new(T)
+	return *field
+}
+
+func (c *geoColumn) describeChunk(footer *metadata.FileMetaData, group int) {
+	if c.unreadable {
+		return
+	}
+	stats := allocate(&footer.RowGroups[group].Columns[c.leaf.index].MetaData.GeospatialStatistics)
+	for _, t := range c.types {
+		stats.GeospatialTypes = append(stats.GeospatialTypes, int32(t))
+	}
+	box, ok := c.box()
+	if !ok {
+		return
+	}
+	bbox := allocate(&stats.Bbox)
+	bbox.Xmin, bbox.Ymin, bbox.Xmax, bbox.Ymax = box.MinX, box.MinY, box.MaxX, box.MaxY
+	if c.minZ <= c.maxZ {
+		bbox.Zmin, bbox.Zmax = &c.minZ, &c.maxZ
+	}
+	if c.minM <= c.maxM {
+		bbox.Mmin, bbox.Mmax = &c.minM, &c.maxM
+	}
+}
+
+// manifestBounds encodes two corners as the Iceberg spec does: x and y, then z, then m with NaN for a missing z.
+func (c *geoColumn) manifestBounds() (lower, upper []byte) {
+	box, ok := c.box()
+	if !ok {
+		return nil, nil
+	}
+	add := func(low, high float64) {
+		lower, upper = le.AppendUint64(lower, math.Float64bits(low)), le.AppendUint64(upper, math.Float64bits(high))
+	}
+	add(box.MinX, box.MaxX)
+	add(box.MinY, box.MaxY)
+	if c.minZ <= c.maxZ {
+		add(c.minZ, c.maxZ)
+	} else if c.minM <= c.maxM {
+		add(math.NaN(), math.NaN())
+	}
+	if c.minM <= c.maxM {
+		add(c.minM, c.maxM)
+	}
+	return lower, upper
+}
+
+// FileBox returns the box that the manifest gives a file's rows, or false if it gives none.
+func (s *Spatial) FileBox(file *lake.File) (geometry.Box, bool) {
+	if s.MinX == nil {
+		box, ok := s.NativeFileBox(file)
+		return box.Unwrapped(), ok
+	}
+	minX, ok1 := FloatBound(file.Columns[s.MinX.ID].Lower)
+	minY, ok2 := FloatBound(file.Columns[s.MinY.ID].Lower)
+	maxX, ok3 := FloatBound(file.Columns[s.MaxX.ID].Upper)
+	maxY, ok4 := FloatBound(file.Columns[s.MaxY.ID].Upper)
+	if !ok1 || !ok2 || !ok3 || !ok4 {
+		return geometry.EmptyBox(), false
+	}
+	return geometry.Box{MinX: minX, MinY: minY, MaxX: maxX, MaxY: maxY}, true
+}
+
+// FloatBound decodes a bound of a float or double column. Its size tells which the column then was.
+func FloatBound(bound []byte) (float64, bool) {
+	if len(bound) != 4 && len(bound) != 8 {
+		return 0, false
+	}
+	value := storedFloat(bound, len(bound))
+	return value, !math.IsNaN(value)
+}
+
+// NativeFileBox returns the manifest's bounds of the native column. They may cross the antimeridian.
+func (s *Spatial) NativeFileBox(file *lake.File) (geometry.Box, bool) {
+	stats := file.Columns[cmp.Or(s.Native(), s.Geometry).ID]
+	isPoint := func(bound []byte) bool { return len(bound) == 16 || len(bound) == 24 || len(bound) == 32 }
+	if s.Native() == nil || !isPoint(stats.Lower) || !isPoint(stats.Upper) {
+		return geometry.EmptyBox(), false
+	}
+	box := geometry.Box{
+		MinX: storedFloat(stats.Lower, 8), MinY: storedFloat(stats.Lower[8:], 8),
+		MaxX: storedFloat(stats.Upper, 8), MaxY: storedFloat(stats.Upper[8:], 8),
+	}
+	return box, !box.Unwrapped().IsEmpty()
+}
+
+// nativeGroupBox returns a row group's geospatial statistics. They may cross the antimeridian.
+func (s *Spatial) nativeGroupBox(footer *metadata.FileMetaData, group int, column func(*Leaf) int) (geometry.Box, bool) {
+	if s.Native() == nil || column(s.Native()) < 0 {
+		return geometry.EmptyBox(), false
+	}
+	chunk := footer.RowGroups[group].Columns[column(s.Native())].MetaData
+	if chunk == nil || chunk.GeospatialStatistics == nil || chunk.GeospatialStatistics.Bbox == nil {
+		return geometry.EmptyBox(), false
+	}
+	bbox := chunk.GeospatialStatistics.Bbox
+	box := geometry.Box{MinX: bbox.Xmin, MinY: bbox.Ymin, MaxX: bbox.Xmax, MaxY: bbox.Ymax}
+	return box, !box.Unwrapped().IsEmpty()
+}
+
+// groupBox is a row group's box in a table without box columns.
+func (s *Spatial) groupBox(footer *metadata.FileMetaData, group int, column func(*Leaf) int) (geometry.Box, bool) {
+	box, ok := s.nativeGroupBox(footer, group, column)
+	return box.Unwrapped(), ok
+}
