@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -171,61 +170,3 @@ func (c *geoColumn) manifestBounds() (lower, upper []byte) {
 	return lower, upper
 }
 
-// FileBox returns the box that the manifest gives a file's rows, or false if it gives none.
-func (s *Spatial) FileBox(file *lake.File) (geometry.Box, bool) {
-	if s.MinX == nil {
-		box, ok := s.NativeFileBox(file)
-		return box.Unwrapped(), ok
-	}
-	minX, ok1 := FloatBound(file.Columns[s.MinX.ID].Lower)
-	minY, ok2 := FloatBound(file.Columns[s.MinY.ID].Lower)
-	maxX, ok3 := FloatBound(file.Columns[s.MaxX.ID].Upper)
-	maxY, ok4 := FloatBound(file.Columns[s.MaxY.ID].Upper)
-	if !ok1 || !ok2 || !ok3 || !ok4 {
-		return geometry.EmptyBox(), false
-	}
-	return geometry.Box{MinX: minX, MinY: minY, MaxX: maxX, MaxY: maxY}, true
-}
-
-// FloatBound decodes a bound of a float or double column. Its size tells which the column then was.
-func FloatBound(bound []byte) (float64, bool) {
-	if len(bound) != 4 && len(bound) != 8 {
-		return 0, false
-	}
-	value := storedFloat(bound, len(bound))
-	return value, !math.IsNaN(value)
-}
-
-// NativeFileBox returns the manifest's bounds of the native column. They may cross the antimeridian.
-func (s *Spatial) NativeFileBox(file *lake.File) (geometry.Box, bool) {
-	stats := file.Columns[cmp.Or(s.Native(), s.Geometry).ID]
-	isPoint := func(bound []byte) bool { return len(bound) == 16 || len(bound) == 24 || len(bound) == 32 }
-	if s.Native() == nil || !isPoint(stats.Lower) || !isPoint(stats.Upper) {
-		return geometry.EmptyBox(), false
-	}
-	box := geometry.Box{
-		MinX: storedFloat(stats.Lower, 8), MinY: storedFloat(stats.Lower[8:], 8),
-		MaxX: storedFloat(stats.Upper, 8), MaxY: storedFloat(stats.Upper[8:], 8),
-	}
-	return box, !box.Unwrapped().IsEmpty()
-}
-
-// nativeGroupBox returns a row group's geospatial statistics. They may cross the antimeridian.
-func (s *Spatial) nativeGroupBox(footer *metadata.FileMetaData, group int, column func(*Leaf) int) (geometry.Box, bool) {
-	if s.Native() == nil || column(s.Native()) < 0 {
-		return geometry.EmptyBox(), false
-	}
-	chunk := footer.RowGroups[group].Columns[column(s.Native())].MetaData
-	if chunk == nil || chunk.GeospatialStatistics == nil || chunk.GeospatialStatistics.Bbox == nil {
-		return geometry.EmptyBox(), false
-	}
-	bbox := chunk.GeospatialStatistics.Bbox
-	box := geometry.Box{MinX: bbox.Xmin, MinY: bbox.Ymin, MaxX: bbox.Xmax, MaxY: bbox.Ymax}
-	return box, !box.Unwrapped().IsEmpty()
-}
-
-// groupBox is a row group's box in a table without box columns.
-func (s *Spatial) groupBox(footer *metadata.FileMetaData, group int, column func(*Leaf) int) (geometry.Box, bool) {
-	box, ok := s.nativeGroupBox(footer, group, column)
-	return box.Unwrapped(), ok
-}

@@ -1,0 +1,77 @@
+package datafile
+
+import (
+	"math"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// FileBox returns the box that the manifest gives a file's rows, or false if it gives none.
+func (s *Spatial) FileBox(file *lake.File) (geometry.Box, bool) {
+	if s.MinX == nil {
+		box, ok := s.NativeFileBox(file)
+		return box.Unwrapped(), ok
+	}
+	return s.boxFrom(func(l *Leaf) lake.ColumnStats { return file.Columns[l.ID] })
+}
+
+// groupBox returns the box that a footer gives a row group's rows.
+func (s *Spatial) groupBox(file *parquetFile, group int) (geometry.Box, bool) {
+	if s.MinX == nil {
+		box, ok := s.nativeGroupBox(file, group)
+		return box.Unwrapped(), ok
+	}
+	return s.boxFrom(func(l *Leaf) lake.ColumnStats { return file.stats(group, l) })
+}
+
+func (s *Spatial) boxFrom(statsOf func(*Leaf) lake.ColumnStats) (geometry.Box, bool) {
+	minX, ok1 := FloatBound(statsOf(s.MinX).Lower)
+	minY, ok2 := FloatBound(statsOf(s.MinY).Lower)
+	maxX, ok3 := FloatBound(statsOf(s.MaxX).Upper)
+	maxY, ok4 := FloatBound(statsOf(s.MaxY).Upper)
+	if !ok1 || !ok2 || !ok3 || !ok4 {
+		return geometry.EmptyBox(), false
+	}
+	box := geometry.Box{MinX: minX, MinY: minY, MaxX: maxX, MaxY: maxY}
+	return box, !box.IsEmpty()
+}
+
+// FloatBound decodes a bound of a float or double column. Its size tells which the column then was.
+func FloatBound(bound []byte) (float64, bool) {
+	if len(bound) != 4 && len(bound) != 8 {
+		return 0, false
+	}
+	value := storedFloat(bound, len(bound))
+	return value, !math.IsNaN(value)
+}
+
+// NativeFileBox returns the manifest's bounds of the native column. They may cross the antimeridian.
+func (s *Spatial) NativeFileBox(file *lake.File) (geometry.Box, bool) {
+	if s.Native() == nil {
+		return geometry.EmptyBox(), false
+	}
+	stats := file.Columns[s.Native().ID]
+	isPoint := func(bound []byte) bool { return len(bound) == 16 || len(bound) == 24 || len(bound) == 32 }
+	if !isPoint(stats.Lower) || !isPoint(stats.Upper) {
+		return geometry.EmptyBox(), false
+	}
+	box := geometry.Box{
+		MinX: storedFloat(stats.Lower, 8), MinY: storedFloat(stats.Lower[8:], 8),
+		MaxX: storedFloat(stats.Upper, 8), MaxY: storedFloat(stats.Upper[8:], 8),
+	}
+	return box, !box.Unwrapped().IsEmpty()
+}
+
+// nativeGroupBox returns a row group's geospatial statistics. They may cross the antimeridian.
+func (s *Spatial) nativeGroupBox(file *parquetFile, group int) (geometry.Box, bool) {
+	if s.Native() == nil || file.sources[s.Native().index].missing {
+		return geometry.EmptyBox(), false
+	}
+	stats := file.meta.RowGroups[group].Columns[file.sources[s.Native().index].column].MetaData.GeospatialStatistics
+	if stats == nil || stats.Bbox == nil {
+		return geometry.EmptyBox(), false
+	}
+	box := geometry.Box{MinX: stats.Bbox.Xmin, MinY: stats.Bbox.Ymin, MaxX: stats.Bbox.Xmax, MaxY: stats.Bbox.Ymax}
+	return box, !box.Unwrapped().IsEmpty()
+}
