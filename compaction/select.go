@@ -14,6 +14,7 @@ import (
 const (
 	reasonForced    = "forced"
 	reasonOldSpec   = "old partitioning"
+	reasonNoBounds  = "missing bounds"
 	reasonOrder     = "other order"
 	reasonDeletes   = "deletes"
 	reasonOversized = "oversized"
@@ -139,6 +140,8 @@ func (g goals) mustRewrite(layout datafile.FileLayout) string {
 		return reasonOldSpec
 	case len(file.Deletes) > 0 && (float64(deleted) >= deletedShare*float64(file.Rows) || file.Size <= int64(len(file.Deletes))*bytesPerDeleteFile):
 		return reasonDeletes
+	case layout.LacksBounds:
+		return reasonNoBounds
 	case canSplit && float64(size) > oversizedShare*float64(g.targetFileSize):
 		return reasonOversized
 	// Packed promises only good pruning, which another writer's file may have.

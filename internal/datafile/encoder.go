@@ -21,6 +21,8 @@ type encoder struct {
 	settings Settings
 	rows     int
 	chunks   []chunkEncoder
+	// geo, if set, is told of each row.
+	geo *geoStats
 
 	levels, compressed []byte
 }
@@ -44,7 +46,7 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func newEncoder(shape *Shape, settings Settings) *encoder {
 	e := encoders.Get().(*encoder)
-	e.shape, e.settings = shape, settings
+	e.shape, e.settings, e.geo = shape, settings, nil
 	if len(e.chunks) != len(shape.Leaves) {
 		e.chunks = make([]chunkEncoder, len(shape.Leaves))
 	}
@@ -116,6 +118,9 @@ func (e *encoder) encode(n int, at func(i int) record) error {
 			size += len(rows[taken])
 		}
 		next += taken
+		if e.geo != nil {
+			e.geo.add(rows[:taken])
+		}
 		for i, leaf := range e.shape.Leaves {
 			c := &e.chunks[i]
 			c.append(leaf, rows[:taken])

@@ -37,6 +37,8 @@ type fileWriter struct {
 	meta    *metadata.FileMetaDataBuilder
 	columns []fileColumn
 	size    int64
+	// geo describes each row group's geometries. It is empty for a delete file.
+	geo []*geoStats
 }
 
 type fileColumn struct {
@@ -59,7 +61,7 @@ func (w *fileWriter) start(ctx context.Context) error {
 		return fmt.Errorf("create %s: %w", path, err)
 	}
 	props := parquet.NewWriterProperties(parquet.WithCompression(w.settings.codec), parquet.WithDictionaryDefault(false))
-	w.file, w.out, w.size = &file, bufio.NewWriterSize(w.stream, 64<<10), 0
+	w.file, w.out, w.size, w.geo = &file, bufio.NewWriterSize(w.stream, 64<<10), 0, nil
 	w.meta, w.columns = metadata.NewFileMetadataBuilder(w.shape.parquet, props, nil), make([]fileColumn, len(w.shape.Leaves))
 	return w.write([]byte(magic))
 }
@@ -91,6 +93,9 @@ func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error
 	ordinal := int16(len(w.file.SplitOffsets))
 	w.file.SplitOffsets = append(w.file.SplitOffsets, w.size)
 	w.file.Rows += int64(e.rows)
+	if e.geo != nil {
+		w.geo = append(w.geo, e.geo)
+	}
 	group := w.meta.AppendRowGroup()
 	group.SetNumRows(e.rows)
 	for i, leaf := range w.shape.Leaves {
@@ -128,6 +133,16 @@ func (w *fileWriter) finish() error {
 	if err != nil {
 		return err
 	}
+	file := w.file
+	file.Columns = map[int]lake.ColumnStats{}
+	for i, leaf := range w.shape.Leaves {
+		if column := w.columns[i]; leaf.ID >= 0 {
+			file.Columns[leaf.ID] = column.forManifest(leaf, w.settings.metrics[i], column.size, column.values)
+		}
+	}
+	if err := describeGeometries(w.geo, meta, file); err != nil {
+		return err
+	}
 	footer, err := meta.Serialize(context.Background())
 	if err != nil {
 		return err
@@ -135,7 +150,6 @@ func (w *fileWriter) finish() error {
 	if err := w.write(append(le.AppendUint32(footer, uint32(len(footer))), magic...)); err != nil {
 		return err
 	}
-	file := w.file
 	if err = w.out.Flush(); err == nil {
 		w.file = nil
 		err = w.stream.Close()
@@ -143,12 +157,7 @@ func (w *fileWriter) finish() error {
 	if err != nil {
 		return fmt.Errorf("write %s: %w", file.Path, err)
 	}
-	file.Size, file.Columns, w.size = w.size, map[int]lake.ColumnStats{}, 0
-	for i, leaf := range w.shape.Leaves {
-		if column := w.columns[i]; leaf.ID >= 0 {
-			file.Columns[leaf.ID] = column.forManifest(leaf, w.settings.metrics[i], column.size, column.values)
-		}
-	}
+	file.Size, w.size = w.size, 0
 	return nil
 }
 

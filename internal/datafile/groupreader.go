@@ -17,6 +17,8 @@ type Batch struct {
 	Rows  []Row
 	// Positions count the file's rows from 0, deleted ones included.
 	Positions []int64
+
+	source *parquetFile
 }
 
 const (
@@ -100,7 +102,7 @@ func (r *groupReader) readGroup(ctx context.Context, p *parquetFile, chunks *fil
 			return err
 		}
 		r.batchRows = min(max(n*batchBytes/len(r.data), 1), 4*r.batchRows, maxBatchRows)
-		r.batch.File, r.batch.Group = p.file, group
+		r.batch.File, r.batch.Group, r.batch.source = p.file, group, p
 		r.batch.Positions = resize(r.batch.Positions, n)
 		for i := range r.batch.Positions {
 			r.batch.Positions[i] = p.firstRows[group] + done + int64(i)

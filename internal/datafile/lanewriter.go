@@ -114,6 +114,7 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 		group := groups[i]
 		encoder := newEncoder(lw.format.Shape, lw.settings)
 		defer encoder.release()
+		encoder.geo = lw.format.newGeoStats()
 		if err := encoder.encode(len(group.Rows), func(i int) record { return records[group.Rows[i]] }); err != nil {
 			return err
 		}

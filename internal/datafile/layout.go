@@ -30,6 +30,8 @@ type FileLayout struct {
 	// partition were arranged together.
 	Order sortkeys.Order
 	Run   string
+	// LacksBounds is set where another writer left out spatial bounds that a rewrite would add.
+	LacksBounds bool
 }
 
 // Layout is how some files are laid out.
@@ -68,6 +70,7 @@ func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, err
 	if order != nil && run != nil {
 		layout.Order, layout.Run = sortkeys.Order(*order), *run
 	}
+	layout.LacksBounds = run == nil && f.lacksBounds(p)
 	for i, meta := range p.meta.RowGroups {
 		group := RowGroup{Tile: sortkeys.Tile{Rows: meta.NumRows}, FirstRow: p.firstRows[i]}
 		group.Box, group.HasBox = f.groupBox(p, i)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
-	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -81,19 +80,11 @@ func (f *Format) Settings() (Settings, error) {
 			refuse(key, "none, counts, full or truncate(N)")
 		}
 		// The bounds of WKB bytes tell a reader nothing.
-		mode.bounds = mode.bounds && !leaf.Repeated && leaf != f.Geometry && leaf.ID >= 0 && !isGeospatial(leaf.Type)
+		mode.bounds = mode.bounds && !leaf.Repeated && leaf != f.Geometry && leaf.ID >= 0 && !leaf.IsNative()
 		mode.counts = mode.counts && !leaf.Repeated
 		s.metrics = append(s.metrics, mode)
 	}
 	return s, refusal
-}
-
-func isGeospatial(t iceberg.Type) bool {
-	switch t.(type) {
-	case iceberg.GeometryType, iceberg.GeographyType:
-		return true
-	}
-	return false
 }
 
 func parseMetricsMode(text string) (metricsMode, bool) {

@@ -10,10 +10,10 @@ import (
 // FileBox returns the box that the manifest gives a file's rows, or false if it gives none.
 func (s *Spatial) FileBox(file *lake.File) (geometry.Box, bool) {
 	if s.MinX == nil {
-		box, ok := s.NativeFileBox(file)
+		box, ok := s.nativeFileBox(file)
 		return box.Unwrapped(), ok
 	}
-	return s.boxFrom(func(l *Leaf) lake.ColumnStats { return file.Columns[l.ID] })
+	return s.boxFrom(file.Rows, func(l *Leaf) lake.ColumnStats { return file.Columns[l.ID] })
 }
 
 // groupBox returns the box that a footer gives a row group's rows.
@@ -22,16 +22,17 @@ func (s *Spatial) groupBox(file *parquetFile, group int) (geometry.Box, bool) {
 		box, ok := s.nativeGroupBox(file, group)
 		return box.Unwrapped(), ok
 	}
-	return s.boxFrom(func(l *Leaf) lake.ColumnStats { return file.stats(group, l) })
+	return s.boxFrom(file.meta.RowGroups[group].NumRows, func(l *Leaf) lake.ColumnStats { return file.stats(group, l) })
 }
 
-func (s *Spatial) boxFrom(statsOf func(*Leaf) lake.ColumnStats) (geometry.Box, bool) {
+func (s *Spatial) boxFrom(rows int64, statsOf func(*Leaf) lake.ColumnStats) (geometry.Box, bool) {
 	minX, ok1 := FloatBound(statsOf(s.MinX).Lower)
 	minY, ok2 := FloatBound(statsOf(s.MinY).Lower)
 	maxX, ok3 := FloatBound(statsOf(s.MaxX).Upper)
 	maxY, ok4 := FloatBound(statsOf(s.MaxY).Upper)
 	if !ok1 || !ok2 || !ok3 || !ok4 {
-		return geometry.EmptyBox(), false
+		nulls := statsOf(s.MinX).Nulls
+		return geometry.EmptyBox(), nulls != nil && *nulls == rows
 	}
 	box := geometry.Box{MinX: minX, MinY: minY, MaxX: maxX, MaxY: maxY}
 	return box, !box.IsEmpty()
@@ -46,8 +47,8 @@ func FloatBound(bound []byte) (float64, bool) {
 	return value, !math.IsNaN(value)
 }
 
-// NativeFileBox returns the manifest's bounds of the native column. They may cross the antimeridian.
-func (s *Spatial) NativeFileBox(file *lake.File) (geometry.Box, bool) {
+// nativeFileBox returns the manifest's bounds of the native column. They may cross the antimeridian.
+func (s *Spatial) nativeFileBox(file *lake.File) (geometry.Box, bool) {
 	if s.Native() == nil {
 		return geometry.EmptyBox(), false
 	}
@@ -74,4 +75,55 @@ func (s *Spatial) nativeGroupBox(file *parquetFile, group int) (geometry.Box, bo
 	}
 	box := geometry.Box{MinX: stats.Bbox.Xmin, MinY: stats.Bbox.Ymin, MaxX: stats.Bbox.Xmax, MaxY: stats.Bbox.Ymax}
 	return box, !box.Unwrapped().IsEmpty()
+}
+
+// Claims are what a manifest says of a file, or a footer of a row group. Readers skip rows on their word.
+type Claims struct {
+	Rows int64
+	// Box has the statistics of each of Spatial.BoxLeaves.
+	Box []lake.ColumnStats
+	// Native bounds the native column, if HasNative is set, and may cross the antimeridian.
+	Native    geometry.Box
+	HasNative bool
+}
+
+// FileClaims returns what the manifest says of a file.
+func (s *Spatial) FileClaims(file *lake.File) Claims {
+	claims := Claims{Rows: file.Rows}
+	for _, l := range s.BoxLeaves() {
+		claims.Box = append(claims.Box, file.Columns[l.ID])
+	}
+	claims.Native, claims.HasNative = s.nativeFileBox(file)
+	return claims
+}
+
+// GroupClaims returns what the footer says of a batch's row group.
+func (s *Spatial) GroupClaims(b *Batch) Claims {
+	claims := Claims{Rows: b.source.meta.RowGroups[b.Group].NumRows}
+	for _, l := range s.BoxLeaves() {
+		claims.Box = append(claims.Box, b.source.stats(b.Group, l))
+	}
+	claims.Native, claims.HasNative = s.nativeGroupBox(b.source, b.Group)
+	return claims
+}
+
+// FileAsStored returns the true row count and size of a batch's file, whatever its manifest says.
+func (b *Batch) FileAsStored() (rows, size int64) {
+	last := len(b.source.firstRows) - 1
+	return b.source.firstRows[last] + b.source.meta.RowGroups[last].NumRows, b.source.source.Size()
+}
+
+// lacksBounds reports whether a file's writer left out bounds by which readers skip.
+func (s *Spatial) lacksBounds(file *parquetFile) bool {
+	_, hasBox := s.FileBox(file.file)
+	_, hasNative := s.nativeFileBox(file.file)
+	if s.MinX != nil && !hasBox || s.Native() != nil && !hasNative {
+		return true
+	}
+	for group := range file.meta.RowGroups {
+		if _, ok := s.nativeGroupBox(file, group); !ok && s.Native() != nil {
+			return true
+		}
+	}
+	return false
 }

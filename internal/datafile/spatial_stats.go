@@ -43,28 +43,33 @@ func (s *Spatial) newGeoStats() *geoStats {
 	return g
 }
 
-func (g *geoStats) add(row Row) {
+func (g *geoStats) add(rows []Row) {
 	for i := range g.columns {
-		c := &g.columns[i]
-		wkb, ok := c.leaf.Bytes(row)
-		if !ok || c.unreadable {
-			continue
-		}
-		extent, err := measure(wkb, c.spherical)
-		if err != nil {
-			c.unreadable = true
-			continue
-		}
-		c.area.Add(extent.Box)
-		if extent.MinZ <= extent.MaxZ || extent.MinM <= extent.MaxM {
-			c.widen(extent.MinZ, extent.MaxZ, extent.MinM, extent.MaxM)
-		}
-		c.extended = c.extended || extent.Extended
-		c.noteType(extent.Type)
-		if i == 0 {
-			c.noteSRID(g.spatial.SRIDOf(row))
+		for _, row := range rows {
+			g.columns[i].add(row)
 		}
 	}
+	for _, row := range rows {
+		g.columns[0].noteSRID(g.spatial.SRIDOf(row))
+	}
+}
+
+func (c *geoColumn) add(row Row) {
+	wkb, ok := c.leaf.Bytes(row)
+	if !ok || c.unreadable {
+		return
+	}
+	extent, err := measure(wkb, c.spherical)
+	if err != nil {
+		c.unreadable = true
+		return
+	}
+	c.area.Add(extent.Box)
+	if extent.MinZ <= extent.MaxZ || extent.MinM <= extent.MaxM {
+		c.widen(extent.MinZ, extent.MaxZ, extent.MinM, extent.MaxM)
+	}
+	c.extended = c.extended || extent.Extended
+	c.noteType(extent.Type)
 }
 
 func (c *geoColumn) widen(minZ, maxZ, minM, maxM float64) {
@@ -101,8 +106,12 @@ func (c *geoColumn) box() (geometry.Box, bool) {
 	return box, !c.unreadable && !box.Unwrapped().IsEmpty()
 }
 
-// finishFile adds what describes the geometries to a new file's footer and manifest entry.
-func (s *Spatial) finishFile(footer *metadata.FileMetaData, groups []*geoStats, file *lake.File) error {
+// describeGeometries completes a new file's footer and manifest entry.
+func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, file *lake.File) error {
+	if len(groups) == 0 {
+		return nil
+	}
+	s := groups[0].spatial
 	whole := s.newGeoStats()
 	for i := range whole.columns {
 		c := &whole.columns[i]
@@ -169,4 +178,3 @@ func (c *geoColumn) manifestBounds() (lower, upper []byte) {
 	}
 	return lower, upper
 }
-

@@ -75,7 +75,9 @@ func (booleanCodec) parse(text []byte) (value, bool) {
 	return value{}, bytes.EqualFold(text, []byte("false"))
 }
 
-func (booleanCodec) format(dst []byte, v value) []byte { return strconv.AppendBool(dst, v.integer != 0) }
+func (booleanCodec) format(dst []byte, v value) []byte {
+	return strconv.AppendBool(dst, v.integer != 0)
+}
 
 type integerCodec int // bits
 

@@ -32,9 +32,9 @@ func TestDefaultTable(t *testing.T) {
 
 func TestPartitioning(t *testing.T) {
 	for text, want := range map[string]string{
-		" none ":                                   "none",
+		" none ": "none",
 		"DAYS( ingestion_ts ),truncate(2,asset_id)": "day(ingestion_ts), truncate(2, asset_id)",
-		"identity(srid), addr:city":                "srid, addr:city",
+		"identity(srid), addr:city":                 "srid, addr:city",
 	} {
 		def, err := Define(job.TableSpec{PartitionBy: text, Columns: []job.ColumnSpec{{Name: "addr:city", Type: "string"}}})
 		require.NoError(t, err)
