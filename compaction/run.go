@@ -86,7 +86,7 @@ func (c *compaction) run(ctx context.Context, tbl *lake.Table) error {
 			c.predict(groups)
 			break
 		}
-		if round >= maxRounds || c.outOfTime() {
+		if round >= maxRounds || round > 1 && c.outOfTime() {
 			c.result.GroupsLeft += len(groups)
 			break
 		}

@@ -1,0 +1,85 @@
+package compaction_test
+
+import (
+	"bytes"
+	"encoding/binary"
+	"testing"
+
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet/pqarrow"
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// commitDeletes commits a delete file in zone 0 as another writer would, from rows given as JSON.
+func commitDeletes(t *testing.T, tbl *lake.Table, file lake.File, rows string, fields ...iceberg.NestedField) {
+	t.Helper()
+	schema, err := table.SchemaToArrowSchema(iceberg.NewSchema(0, fields...), nil, true, false)
+	require.NoError(t, err)
+	data, err := array.TableFromJSON(memory.DefaultAllocator, schema, []string{rows})
+	require.NoError(t, err)
+	var content bytes.Buffer
+	require.NoError(t, pqarrow.WriteTable(data, &content, 2, nil, pqarrow.DefaultWriterProps()))
+	file.Format, file.Rows, file.Size = iceberg.ParquetFile, data.NumRows(), int64(content.Len())
+	file.Partition = [][]byte{binary.LittleEndian.AppendUint32(nil, 0)}
+	file.Path, err = tbl.NewDataPath(0, file.Partition, "parquet")
+	require.NoError(t, err)
+	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
+	_, err = filetest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*lake.File{&file}})
+	require.NoError(t, err)
+}
+
+func deleteIDs(t *testing.T, tbl *lake.Table, rows string) {
+	t.Helper()
+	commitDeletes(t, tbl, lake.File{Content: iceberg.EntryContentEqDeletes, EqualityIDs: []int{1}}, rows, filetest.Schema.Field(0))
+}
+
+func TestEqualityDeletesReachOnlyOlderRowsOfTheirPartition(t *testing.T) {
+	tbl := zoned(t, "2")
+	assets := fill(t, tbl, 100, 2)
+	// Id 5 is in the other zone, and id 300 comes later.
+	deleteIDs(t, tbl, `[{"id": 4}, {"id": 5}, {"id": 206}, {"id": 300}]`)
+	late := filetest.Assets(t, 300, 4, 2)
+	filetest.Append(t, tbl, late)
+	deleteIDs(t, tbl, `[{"id": 302}]`)
+	want := without(append(assets, late...), func(id int64) bool { return id == 4 || id == 206 || id == 302 })
+	filetest.RequireRows(t, tbl, want)
+	assert.Equal(t, 2, compact(t, tbl, job.CompactOptions{}).DeleteFilesRemoved)
+	filetest.RequireRows(t, tbl, want)
+}
+
+func TestAConcurrentEqualityDeleteIsKeptWithoutAConflict(t *testing.T) {
+	tbl, assets, result := raced(t, "2", func(other *lake.Table) { deleteIDs(t, other, `[{"id": 8}]`) })
+	assert.Zero(t, result.Conflicts)
+	filetest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id == 8 }))
+}
+
+func TestADeleteFileThatAlsoCoversAnotherFileStays(t *testing.T) {
+	tbl := zoned(t, "2")
+	assets := fill(t, tbl, 100, 1)
+	format, files := filetest.Fresh(t, tbl), filetest.Files(t, tbl)
+	deleted := map[int64]bool{}
+	filetest.Visit(t, format, func(b *datafile.Batch, i int) {
+		id, _ := format.Leaves[0].Int(b.Rows[i])
+		deleted[id] = b.Positions[i] == 3
+	})
+	commitDeletes(t, tbl, lake.File{Content: iceberg.EntryContentPosDeletes},
+		`[{"file_path": "`+files[0].Path+`", "pos": 3}, {"file_path": "`+files[1].Path+`", "pos": 3}, {"file_path": "`+files[2].Path+`", "pos": 3}]`,
+		iceberg.PositionalDeleteSchema.Fields()...)
+	want := without(assets, func(id int64) bool { return deleted[id] })
+	require.Len(t, want, 297)
+
+	partly := compact(t, tbl, job.CompactOptions{MaxBytes: job.Size(files[0].Size * 3 / 2)})
+	assert.Equal(t, []int{1, 0}, []int{partly.FilesRewritten, partly.DeleteFilesRemoved})
+	filetest.RequireRows(t, tbl, want)
+	assert.Equal(t, 1, compact(t, tbl, job.CompactOptions{}).DeleteFilesRemoved)
+	filetest.RequireRows(t, tbl, want)
+}
