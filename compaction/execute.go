@@ -134,12 +134,16 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 			err = c.explainMissing(ctx, g)
 		}
 	}
+	var after *lake.Table
 	if err == nil {
-		_, err = c.format.Table.Commit(ctx, change)
+		after, err = c.format.Table.Commit(ctx, change)
 	}
 	switch {
 	case err == nil:
 		c.committed(groups)
+		if summary := after.Metadata().CurrentSnapshot().Summary; summary != nil {
+			c.result.DeleteFilesRemoved += summary.Properties.GetInt("removed-delete-files", 0)
+		}
 		return nil
 	case errors.Is(err, lake.ErrUnknownOutcome):
 		return err
