@@ -82,7 +82,7 @@ func newRootCommand(a *app) *cobra.Command {
 	root.AddCommand(
 		// newIngestCommand(a),
 
-		// newCompactCommand(a),
+		newCompactCommand(a),
 
 		// newExpireCommand(a),
 

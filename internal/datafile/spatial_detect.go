@@ -25,7 +25,7 @@ const (
 var (
 	geometryName = regexp.MustCompile(`(?i)^((the_|wkb_)?geo(m|metry|g|graphy)?(_e?wkb)?|e?wkb|shape)$`)
 	// boxSide splits a column's name around the side of a box that it names.
-	boxSide = regexp.MustCompile(`^(.*?)(?:(min|max)_?([xyz]|lon|lng|lat)|([xyz]|lon|lng|lat)_?(min|max)|(west|south|east|north))(.*)$`)
+	boxSide = regexp.MustCompile(`^(|.*?(?:[^a-z]|box))(?:(min|max)_?([xyz]|lon|lng|lat)|([xyz]|lon|lng|lat)_?(min|max)|(west|south|east|north))(.*)$`)
 	// boxWords is what may stand around the side in flat columns that are surely the geometry's box.
 	boxWords = regexp.MustCompile(`^(b?box|bb|bound(s|ing)|env(elope)?|extent|mbr|geo(m|metry|g|graphy)?|[_|])*$`)
 

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -13,7 +14,7 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		// return untyped(ingest.Run(ctx, env, catalog, req.Table, req.Ingest, req.Create))
 
 	case job.Compact:
-		// return onTable(ctx, env, catalog, req.Table, req.Compact, compaction.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Compact, compaction.Run)
 
 	case job.Expire:
 		// return onTable(ctx, env, catalog, req.Table, req.Expire, expiry.Run)

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+func newCompactCommand(a *app) *cobra.Command {
+	req := &job.Request{Kind: job.Compact}
+	cmd := jobCommand(a, req, &cobra.Command{
+		Use:   "compact TABLE",
+		Short: "Rewrite data files in spatial order",
+		Long: "Rewrite the data files that cost queries the most: overlapping, small or oversized files, and files\n" +
+			"with deletes or an older partitioning. No value changes, and other writers can go on.",
+		Example: "  geoberg compact gis.assets --dry-run\n" +
+			"  geoberg compact gis.assets --partition 'partition_date=2027-01-*' --max-time 2h",
+	}, renderCompact)
+	flags, opts := cmd.Flags(), &req.Compact
+	flags.StringVar(&opts.Sort, "sort", "", "the `ORDER` of rows: packed (default), hilbert, h3 or bbox")
+	flags.BoolVar(&opts.Force, "force", false, "rewrite every file, whatever the gain")
+	flags.StringArrayVar(&opts.Partitions, "partition", nil, "only partitions that match `FIELD=PATTERN`; may be repeated")
+	flags.Var(&opts.MaxBytes, "max-bytes", "rewrite at most this much, best gain first")
+	flags.Var(&opts.MaxTime, "max-time", "start no further group after this long")
+	return cmd
+}
+
+// shownGroups keeps a plan to one screen. --json lists every group.
+const shownGroups = 40
+
+func renderCompact(w io.Writer, req job.Request, r *job.CompactResult) {
+	rewrote, removed := "rewrote", "removed"
+	if req.DryRun {
+		rewrote, removed = "would rewrite", "would remove"
+		renderGroups(w, r.Groups)
+	}
+	switch {
+	case len(r.Groups) == 0:
+		fmt.Fprintf(w, "%s: nothing to rewrite; a typical window reads %s of the rows\n", req.Table, percent(r.LayoutScore))
+	case req.DryRun:
+		fmt.Fprintf(w, "%s: would rewrite %s (%s) in %s order\n", req.Table, count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten), r.Sort)
+		fmt.Fprintf(w, "a typical window reads %s of the rows, and would read about %s\n", percent(r.LayoutScoreBefore), percent(r.LayoutScore))
+	default:
+		fmt.Fprintf(w, "%s: rewrote %s (%s) as %s (%s, %s) in %s order\n", req.Table, count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten),
+			count(r.FilesWritten, "file"), job.Size(r.BytesWritten), count(r.RowsWritten, "row"), r.Sort)
+		fmt.Fprintf(w, "a typical window read %s of the rows, and now reads %s\n", percent(r.LayoutScoreBefore), percent(r.LayoutScore))
+	}
+	if r.RowsDropped > 0 {
+		fmt.Fprintf(w, "dropped %s\n", count(r.RowsDropped, "deleted row"))
+	}
+	if r.DeleteFilesRemoved > 0 {
+		fmt.Fprintf(w, "%s %s\n", removed, count(r.DeleteFilesRemoved, "dead delete file"))
+	}
+	if r.ManifestsRewritten > 0 {
+		fmt.Fprintf(w, "%s %s\n", rewrote, count(r.ManifestsRewritten, "manifest"))
+	}
+	if r.Conflicts > 0 {
+		fmt.Fprintf(w, "planned %s again after another writer's commit\n", count(r.Conflicts, "group"))
+	}
+	if r.GroupsLeft > 0 {
+		fmt.Fprintf(w, "left %s for a later run, because of the budget or other writers\n", count(r.GroupsLeft, "group"))
+	}
+}
+
+func renderGroups(w io.Writer, groups []job.CompactGroup) {
+	if len(groups) == 0 {
+		return
+	}
+	table := newColumns(w)
+	table.add("PARTITION", "FILES", "SIZE", "ROWS", "A WINDOW READS", "THEN ABOUT", "REASONS")
+	for _, g := range groups[:min(len(groups), shownGroups)] {
+		table.add(cmp.Or(g.Partition, "-"), g.Files, job.Size(g.Bytes), humanize.Comma(g.Rows),
+			humanize.Comma(g.RowsRead), humanize.Comma(g.RowsReadAfter), strings.Join(g.Reasons, ", "))
+	}
+	table.flush()
+	if len(groups) > shownGroups {
+		fmt.Fprintf(w, "and %s more; --json lists them all\n", count(len(groups)-shownGroups, "group"))
+	}
+	fmt.Fprintln(w)
+}
