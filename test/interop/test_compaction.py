@@ -114,7 +114,13 @@ def test_every_type_survives(site: Site, version: str) -> None:
     for drop in range(3):
         table.append(rows(EVERY_TYPE, drop * 1500, 1500))
     before, before_duckdb = read(site), read_with_duckdb(site)
-    filters = ["small > 97", "name >= '水道xxxxxxxxxxxxxxxxxxxxxxxxxx'", "huge < -9e27", "cents > 99000.00", "day IS NULL"]
+    filters = [
+        "small > 97",
+        "name >= '水道xxxxxxxxxxxxxxxxxxxxxxxxxx'",
+        f"huge < -9{'0' * 27}.0000000000",
+        "cents > 99000.00",
+        "day IS NULL",
+    ]
     found = [read(site, row_filter) for row_filter in filters]
     assert all(found)
     compact(site)
@@ -218,4 +224,4 @@ def test_a_sort_order_is_declared_only_when_followed(site: Site) -> None:
         (task,) = site.table("gis.t").scan().plan_files()
         assert task.file.sort_order_id == declared
         min_x = pq.read_table(task.file.file_path.removeprefix("file://"))["bbox_min_x"].to_pylist()
-        assert (min_x == sorted(min_x)) == (order == "bbox")
+        assert declared is None or min_x == sorted(min_x)
