@@ -128,6 +128,19 @@ func (c *Catalog) Create(ctx context.Context, name string, schema *iceberg.Schem
 	return newTable(c.backend, name, created), nil
 }
 
+// Draft returns the table that Create would make, with the same field ids, in
+// memory only. It has no files and no location, and cannot be committed to.
+func (c *Catalog) Draft(name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*Table, error) {
+	if err := CheckName(name); err != nil {
+		return nil, err
+	}
+	metadata, err := table.NewMetadata(schema, &spec, table.UnsortedSortOrder, "draft://"+name, maps.Clone(props))
+	if err != nil {
+		return nil, fmt.Errorf("create %s: %w", name, err)
+	}
+	return newTable(nil, name, &version{metadata: metadata, storage: c.storage}), nil
+}
+
 // List returns the names of all tables, sorted.
 func (c *Catalog) List(ctx context.Context) ([]string, error) {
 	names, err := c.backend.list(ctx)

@@ -12,7 +12,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
-	"github.com/google/uuid"
 )
 
 // Change is what one snapshot does to the main branch.
@@ -90,7 +89,7 @@ type commit struct {
 func newCommit(planned *Table, change Change) *commit {
 	return &commit{
 		Change: change, planned: planned, manifests: map[string]manifest{},
-		operationID: uuid.NewString(), snapshotID: 1 + rand.Int64N(math.MaxInt64),
+		operationID: planned.newName(), snapshotID: 1 + rand.Int64N(math.MaxInt64),
 	}
 }
 

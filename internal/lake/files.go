@@ -10,7 +10,7 @@ import (
 
 // Files returns the live data files of the main branch, each whole and with the deletes that apply to it.
 func (t *Table) Files(ctx context.Context) ([]*File, error) {
-	list, err := t.readList(ctx, t.Metadata().CurrentSnapshot())
+	list, _, err := t.readList(ctx, t.Metadata().CurrentSnapshot())
 	if err != nil {
 		return nil, t.explainMissing(ctx, err)
 	}

@@ -158,7 +158,7 @@ func (localDisk) List(ctx context.Context, prefix string) iter.Seq2[Object, erro
 }
 
 func (localDisk) Delete(ctx context.Context, paths ...string) error {
-	return inParallel(ctx, paths, func(_ context.Context, _ int, path string) error {
+	return InParallel(ctx, paths, func(_ context.Context, _ int, path string) error {
 		if err := os.Remove(diskPath(path)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}

@@ -41,51 +41,44 @@ func (m *manifest) counted() bool {
 // spent is true when the manifest only records what an earlier snapshot removed.
 func (m *manifest) spent() bool { return m.counted() && m.AddedFiles+m.ExistingFiles == 0 }
 
-// readAvro visits the records of a manifest or manifest list.
-func readAvro[T any](ctx context.Context, storage Storage, path string, visit func(*T) error) error {
+// readAvro visits the records of a manifest or manifest list, and returns the file's size.
+func readAvro[T any](ctx context.Context, storage Storage, path string, visit func(*T) error) (int64, error) {
 	data, err := storage.ReadFile(ctx, path)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	if err := decodeAvro(data, visit); err != nil {
-		return job.Errorf(job.Corrupt, "read %s: %w", path, err)
+		return 0, job.Errorf(job.Corrupt, "read %s: %w", path, err)
 	}
-	return nil
+	return int64(len(data)), nil
 }
 
-// readList returns the manifests of a snapshot, which may be nil.
-func (t *Table) readList(ctx context.Context, snapshot *table.Snapshot) (list []manifest, err error) {
+// readList returns the manifests of a snapshot, which may be nil, and the size of their list.
+func (t *Table) readList(ctx context.Context, snapshot *table.Snapshot) (list []manifest, size int64, err error) {
 	if snapshot == nil {
-		return nil, nil
+		return nil, 0, nil
 	}
 	if snapshot.ManifestList == "" {
-		return nil, fmt.Errorf("snapshot %d of %s has no manifest list, a form that geoberg does not read; expire it with the engine that wrote it", snapshot.SnapshotID, t.name)
+		return nil, 0, fmt.Errorf("snapshot %d of %s has no manifest list, a form that geoberg does not read; expire it with the engine that wrote it", snapshot.SnapshotID, t.name)
 	}
-	err = readAvro(ctx, t.Storage(), snapshot.ManifestList, func(m *manifest) error {
+	size, err = readAvro(ctx, t.Storage(), snapshot.ManifestList, func(m *manifest) error {
 		if m.Path == "" {
 			return errors.New("not a manifest list")
 		}
 		list = append(list, *m)
 		return nil
 	})
-	// Avro cannot tell that a file ends at a block's edge too early, but the summary can.
-	if err == nil && snapshot.Summary != nil {
-		listed, counted := 0, true
-		for _, m := range list {
-			counted = counted && m.counted()
-			listed += m.AddedFiles + m.ExistingFiles
-		}
-		if counted && listed == 0 && snapshot.Summary.Properties.GetInt(addedDataFiles, 0) > 0 {
-			return nil, job.Errorf(job.Corrupt, "read %s: it lists no files, though its snapshot added some", snapshot.ManifestList)
-		}
+	// Avro cannot tell a file that was cut off after its header from an empty one, but the summary can.
+	if err == nil && len(list) == 0 && snapshot.Summary != nil && snapshot.Summary.Properties.GetInt("total-data-files", 0) > 0 {
+		err = job.Errorf(job.Corrupt, "read %s: it lists no manifests, though its snapshot has files", snapshot.ManifestList)
 	}
-	return list, err
+	return list, size, err
 }
 
 // readLive visits the entries of a manifest that are not marked deleted.
 func (t *Table) readLive(ctx context.Context, m *manifest, visit func(*entryRecord) error) error {
 	live := 0
-	err := readAvro(ctx, t.Storage(), m.Path, func(entry *entryRecord) error {
+	_, err := readAvro(ctx, t.Storage(), m.Path, func(entry *entryRecord) error {
 		if entry.Status == iceberg.EntryStatusDELETED {
 			return nil
 		}
@@ -149,7 +142,7 @@ func (t *Table) readManifests(ctx context.Context, list []manifest) ([][]*File, 
 	t.manifests.mu.Unlock()
 
 	files := make([][]*File, len(list))
-	err := inParallel(ctx, list, func(ctx context.Context, i int, m manifest) (err error) {
+	err := InParallel(ctx, list, func(ctx context.Context, i int, m manifest) (err error) {
 		var ok bool
 		if files[i], ok = cached[t.manifestKey(&m)]; !ok && !m.spent() {
 			files[i], err = t.readManifest(ctx, &m)

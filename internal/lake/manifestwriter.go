@@ -75,7 +75,7 @@ func (c *commit) writeManifests(ctx context.Context, fresh *Table, parent *paren
 	for i := range written {
 		written[i].Path = c.newPath(fresh, "%[1]s-m%[2]d.avro")
 	}
-	err := inParallel(ctx, drafts, func(ctx context.Context, i int, d draft) error {
+	err := InParallel(ctx, drafts, func(ctx context.Context, i int, d draft) error {
 		return c.writeManifest(ctx, fresh, &written[i], d, removed)
 	})
 	if err != nil {

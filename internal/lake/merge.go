@@ -25,7 +25,7 @@ const tidyMergeCount = 16
 // list and now and then the small manifests that are due to merge.
 func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot, error) {
 	snapshot := fresh.Metadata().CurrentSnapshot()
-	list, err := fresh.readList(ctx, snapshot)
+	list, _, err := fresh.readList(ctx, snapshot)
 	if err != nil {
 		return nil, err
 	}

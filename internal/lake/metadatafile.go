@@ -36,46 +36,59 @@ func readVersion(ctx context.Context, storage Storage, location string) (*versio
 	if err != nil {
 		return nil, err
 	}
-	var metadata table.Metadata
-	if data, err = decompressMetadata(location, data); err == nil {
-		metadata, err = table.ParseMetadataBytes(data)
+	text, err := metadataText(location, bytes.NewReader(data))
+	if err != nil {
+		return nil, job.Errorf(job.Corrupt, "read %s: %w", location, err)
 	}
+	metadata, err := table.ParseMetadata(text)
 	if err != nil {
 		return nil, job.Errorf(job.Corrupt, "read %s: %w", location, err)
 	}
 	return &version{metadata, location, storage}, nil
 }
 
-// MetadataOwner returns the UUID of the table that wrote a metadata file.
-func MetadataOwner(ctx context.Context, storage Storage, location string) (uuid.UUID, error) {
-	data, err := storage.ReadFile(ctx, location)
+// MetadataOwner returns the UUID of the table that wrote a metadata file,
+// or uuid.Nil if the file does not say. It reads no further than it must.
+func MetadataOwner(ctx context.Context, storage Storage, location string) (owner uuid.UUID, err error) {
+	file, err := storage.Open(ctx, location)
 	if err != nil {
 		return uuid.Nil, err
 	}
-	var head struct {
-		UUID uuid.UUID `json:"table-uuid"`
+	defer file.Close()
+	for length := int64(4096); ; length *= 16 {
+		head := make([]byte, min(length, file.Size()))
+		if _, err := file.ReadAt(head, 0); err != nil {
+			return uuid.Nil, err
+		}
+		if owner = findOwner(location, head); owner != uuid.Nil || length >= file.Size() {
+			return owner, nil
+		}
 	}
-	if data, err = decompressMetadata(location, data); err == nil {
-		err = json.Unmarshal(data, &head)
-	}
-	if err != nil {
-		return uuid.Nil, job.Errorf(job.Corrupt, "read %s: %w", location, err)
-	}
-	return head.UUID, nil
 }
 
-func decompressMetadata(location string, data []byte) ([]byte, error) {
+func findOwner(location string, head []byte) (owner uuid.UUID) {
+	text, err := metadataText(location, bytes.NewReader(head))
+	if err != nil {
+		return uuid.Nil
+	}
+	decoder := json.NewDecoder(text)
+	for _, err = decoder.Token(); err == nil && decoder.More(); err = decoder.Decode(new(json.RawMessage)) {
+		if key, _ := decoder.Token(); key == "table-uuid" && decoder.Decode(&owner) == nil {
+			return owner
+		}
+	}
+	return uuid.Nil
+}
+
+func metadataText(location string, file io.Reader) (io.Reader, error) {
 	switch path.Ext(strings.TrimSuffix(location, ".metadata.json")) {
 	case ".gz":
-		text, err := gzip.NewReader(bytes.NewReader(data))
-		if err != nil {
-			return nil, err
-		}
-		return io.ReadAll(text)
+		return gzip.NewReader(file)
 	case ".zstd":
-		return zstd.DecodeTo(nil, data)
+		// Without concurrency the decoder holds nothing that needs closing.
+		return zstd.NewReader(file, zstd.WithDecoderConcurrency(1))
 	}
-	return data, nil
+	return file, nil
 }
 
 // writeVersion stores metadata in a new file of the given number.

@@ -182,12 +182,12 @@ func (s *objectStore) Delete(ctx context.Context, paths ...string) error {
 	for _, inBucket := range groupBy(paths, func(path string) string { url, _ := splitObject(path); return url }) {
 		batches = slices.AppendSeq(batches, slices.Chunk(inBucket, maxDeleteBatch))
 	}
-	return inParallel(ctx, batches, func(ctx context.Context, _ int, batch []string) error {
+	return InParallel(ctx, batches, func(ctx context.Context, _ int, batch []string) error {
 		return s.with(ctx, "delete", batch[0], func(bucket *blob.Bucket, _ string) error {
 			if client := (*s3.Client)(nil); len(batch) > 1 && bucket.As(&client) {
 				return deleteBatch(ctx, client, batch)
 			}
-			return inParallel(ctx, batch, func(ctx context.Context, _ int, path string) error {
+			return InParallel(ctx, batch, func(ctx context.Context, _ int, path string) error {
 				_, key := splitObject(path)
 				if err := bucket.Delete(ctx, key); gcerrors.Code(err) != gcerrors.NotFound {
 					return err

@@ -5,12 +5,12 @@ import (
 	"runtime"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/geoberg/geoberg/internal/errgroup"
 )
 
-// inParallel visits every item, on more goroutines than cores because the
+// InParallel visits every item, on more goroutines than cores because the
 // visits wait for storage. It stops at the first error.
-func inParallel[T any](ctx context.Context, items []T, visit func(ctx context.Context, i int, item T) error) error {
+func InParallel[T any](ctx context.Context, items []T, visit func(ctx context.Context, i int, item T) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	var taken atomic.Int64
 	for range min(len(items), max(8, 2*runtime.GOMAXPROCS(0))) {

@@ -10,12 +10,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/catalog"
 	_ "github.com/apache/iceberg-go/catalog/glue" // registers the type
 	_ "github.com/apache/iceberg-go/catalog/hive" // registers the type
 	"github.com/apache/iceberg-go/catalog/rest"
+	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/job"
@@ -47,6 +49,8 @@ func (c *remoteCatalog) connect(ctx context.Context) (catalog.Catalog, error) {
 	props := iceberg.Properties{"type": c.config.Type, "uri": c.config.URI, "warehouse": c.config.Warehouse}
 	maps.DeleteFunc(props, func(_, value string) bool { return value == "" })
 	maps.Copy(props, c.config.Properties)
+	// With only the referenced snapshots, expiry would take the files of the others for dead.
+	props["snapshot-loading-mode"] = "all"
 	client, err := catalog.Load(context.WithoutCancel(ctx), c.config.Name, props)
 	if err == nil {
 		c.client = client
@@ -85,7 +89,37 @@ func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (
 }
 
 func (c *remoteCatalog) versionOf(loaded *table.Table) *version {
-	return &version{loaded.Metadata(), loaded.MetadataLocation(), c.storage}
+	storage := c.storage
+	if c.config.Type == "rest" {
+		storage.objects = vendedStore(loaded, c.storage.objects)
+	}
+	return &version{loaded.Metadata(), loaded.MetadataLocation(), storage}
+}
+
+// vendedStore reaches a table's own bucket with the settings and credentials
+// that the REST server gave for it, and asks often enough to have them renewed.
+func vendedStore(loaded *table.Table, others *objectStore) *objectStore {
+	home, _ := splitObject(loaded.MetadataLocation())
+	var (
+		mu     sync.Mutex
+		bucket iceio.IO
+		asked  time.Time
+	)
+	return &objectStore{open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
+		if bucketURL != home {
+			return others.open(ctx, bucketURL)
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(asked) > time.Minute {
+			renewed, err := loaded.FS(context.WithoutCancel(ctx))
+			if err != nil {
+				return nil, err
+			}
+			bucket, asked = renewed, time.Now()
+		}
+		return bucket, nil
+	}}
 }
 
 func (c *remoteCatalog) create(ctx context.Context, name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {

@@ -9,10 +9,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 )
 
-const (
-	operationIDKey = "geoberg.operation-id"
-	addedDataFiles = "added-data-files"
-)
+const operationIDKey = "geoberg.operation-id"
 
 // totals counts files under the names that a snapshot summary gives them,
 // without their "added-", "removed-" or "total-".

@@ -3,6 +3,8 @@ package lake
 import (
 	"context"
 	"fmt"
+	"path"
+	"strings"
 	"time"
 
 	"github.com/apache/iceberg-go/table"
@@ -85,7 +87,7 @@ func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (s
 	if err != nil {
 		return "", err
 	}
-	name := uuid.NewString()
+	name := t.newName()
 	var parts []string
 	if props := t.Metadata().Properties(); props.GetBool(table.ObjectStoreEnabledKey, false) {
 		bits := fmt.Sprintf("%020b", xxh3.HashString(name)>>44)
@@ -97,11 +99,20 @@ func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (s
 	if folder != "" && len(folder) <= maxPartitionPath {
 		parts = append(parts, folder)
 	}
-	if extension[0] != '.' {
-		name += "."
-	}
-	return join(t.DataFolder(), append(parts, name+extension)...), nil
+	return join(t.DataFolder(), append(parts, name+"."+extension)...), nil
 }
+
+// newName is unique, and carries the table's mark.
+func (t *Table) newName() string { return uuid.NewString() + t.mark() }
+
+func (t *Table) mark() string {
+	id := t.Metadata().TableUUID()
+	return fmt.Sprintf("-t%x", id[10:])
+}
+
+// Named reports whether geoberg named a file for this table. That tells the
+// table's garbage from others' files in a folder that several tables may write to.
+func (t *Table) Named(location string) bool { return strings.Contains(path.Base(location), t.mark()) }
 
 // PartitionName describes a file's partition, like "partition_date=2027-01-02/asset_id_bucket=3".
 // It is empty in an unpartitioned table.

@@ -1,0 +1,127 @@
+package expiry
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// retention is the verdict on a table's snapshots and references.
+type retention struct {
+	kept, expired []table.Snapshot
+	expiredRefs   []string
+}
+
+// policy holds the limits of a branch or tag that has none of its own. Ages are in milliseconds.
+type policy struct{ snapshotAge, minSnapshots, refAge int64 }
+
+func readPolicy(metadata table.Metadata, opts job.ExpireOptions) (policy, error) {
+	props := metadata.Properties()
+	if enabled, set := props[table.GCEnabledKey]; set && !strings.EqualFold(enabled, "true") {
+		return policy{}, fmt.Errorf("%s is %q, so other tables may use its files; set the property to true to allow expiry", table.GCEnabledKey, enabled)
+	}
+	p := policy{table.MaxSnapshotAgeMsDefault, table.MinSnapshotsToKeepDefault, math.MaxInt64}
+	for key, limit := range map[string]*int64{
+		table.MaxSnapshotAgeMsKey: &p.snapshotAge, table.MinSnapshotsToKeepKey: &p.minSnapshots, table.MaxRefAgeMsKey: &p.refAge,
+	} {
+		text, set := props[key]
+		if !set {
+			continue
+		}
+		var err error
+		// Falling back to the default could delete what the owner meant to keep.
+		if *limit, err = strconv.ParseInt(text, 10, 64); err != nil || *limit < 0 {
+			return policy{}, fmt.Errorf("the table property %s is %q; set it to a whole number", key, text)
+		}
+	}
+	if opts.OlderThan != nil {
+		p.snapshotAge = time.Duration(*opts.OlderThan).Milliseconds()
+	}
+	if opts.RetainLast != nil {
+		p.minSnapshots = int64(*opts.RetainLast)
+	}
+	return p, nil
+}
+
+func orElse[T int | int64](own *T, fallback int64) int64 {
+	if own != nil {
+		return int64(*own)
+	}
+	return fallback
+}
+
+// planRetention applies the specification's "Snapshot Retention Policy". As in
+// Java, a snapshot that no reference reaches, such as a staged or rolled-back
+// one, stays until it is old.
+func planRetention(metadata table.Metadata, opts job.ExpireOptions, now time.Time) (retention, error) {
+	defaults, err := readPolicy(metadata, opts)
+	if err != nil {
+		return retention{}, err
+	}
+	snapshots := metadata.Snapshots()
+	byID := make(map[int64]*table.Snapshot, len(snapshots))
+	for i := range snapshots {
+		byID[snapshots[i].SnapshotID] = &snapshots[i]
+	}
+	younger := func(s *table.Snapshot, age int64) bool { return now.UnixMilli()-s.TimestampMs < age }
+
+	var verdict retention
+	keep, reached := map[int64]bool{}, map[int64]bool{}
+	for name, ref := range metadata.Refs() {
+		snapshot := byID[ref.SnapshotID]
+		if name != table.MainBranch && (snapshot == nil || !younger(snapshot, orElse(ref.MaxRefAgeMs, defaults.refAge))) {
+			verdict.expiredRefs = append(verdict.expiredRefs, name)
+			continue
+		}
+		keep[ref.SnapshotID] = true
+		age, count := orElse(ref.MaxSnapshotAgeMs, defaults.snapshotAge), orElse(ref.MinSnapshotsToKeep, defaults.minSnapshots)
+		keeping := true
+		// The bound on depth ends a cycle in damaged metadata.
+		for depth := 0; ref.SnapshotRefType == table.BranchRef && snapshot != nil && depth < len(snapshots); depth++ {
+			reached[snapshot.SnapshotID] = true
+			if keeping = keeping && (int64(depth) < count || younger(snapshot, age)); keeping {
+				keep[snapshot.SnapshotID] = true
+			}
+			snapshot = byID[orElse(snapshot.ParentSnapshotID, -1)]
+		}
+	}
+	if current := metadata.CurrentSnapshot(); current != nil {
+		keep[current.SnapshotID] = true
+	}
+	for _, snapshot := range snapshots {
+		if keep[snapshot.SnapshotID] || !reached[snapshot.SnapshotID] && younger(&snapshot, defaults.snapshotAge) {
+			verdict.kept = append(verdict.kept, snapshot)
+		} else {
+			verdict.expired = append(verdict.expired, snapshot)
+		}
+	}
+	slices.Sort(verdict.expiredRefs)
+	return verdict, nil
+}
+
+func (r retention) changesTable() bool { return len(r.expired)+len(r.expiredRefs) > 0 }
+
+func (r retention) expiredIDs() []int64 {
+	ids := make([]int64, len(r.expired))
+	for i, snapshot := range r.expired {
+		ids[i] = snapshot.SnapshotID
+	}
+	return ids
+}
+
+// within leaves of a later verdict what an earlier one expired too, since only those snapshots were surveyed.
+func (r retention) within(earlier retention) retention {
+	surveyed := map[int64]bool{}
+	for _, id := range earlier.expiredIDs() {
+		surveyed[id] = true
+	}
+	r.expired = slices.DeleteFunc(r.expired, func(s table.Snapshot) bool { return !surveyed[s.SnapshotID] })
+	return r
+}
