@@ -84,7 +84,7 @@ func newRootCommand(a *app) *cobra.Command {
 
 		newCompactCommand(a),
 
-		// newExpireCommand(a),
+		newExpireCommand(a),
 
 		// newAuditCommand(a),
 

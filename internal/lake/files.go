@@ -6,11 +6,17 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
 )
 
 // Files returns the live data files of the main branch, each whole and with the deletes that apply to it.
 func (t *Table) Files(ctx context.Context) ([]*File, error) {
-	list, _, err := t.readList(ctx, t.Metadata().CurrentSnapshot())
+	return t.FilesAt(ctx, t.Metadata().CurrentSnapshot())
+}
+
+// FilesAt is Files for any snapshot. A nil snapshot has none.
+func (t *Table) FilesAt(ctx context.Context, snapshot *table.Snapshot) ([]*File, error) {
+	list, _, err := t.readList(ctx, snapshot)
 	if err != nil {
 		return nil, t.explainMissing(ctx, err)
 	}

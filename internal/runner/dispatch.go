@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/geoberg/geoberg/compaction"
+	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -17,7 +18,7 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return onTable(ctx, env, catalog, req.Table, req.Compact, compaction.Run)
 
 	case job.Expire:
-		// return onTable(ctx, env, catalog, req.Table, req.Expire, expiry.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Expire, expiry.Run)
 
 	case job.Audit:
 		// return onTable(ctx, env, catalog, req.Table, req.Audit, audit.Run)
