@@ -51,7 +51,7 @@ linters:
             - github.com/geoberg/geoberg/internal/geometry
         files:
           list-mode: lax
-          files: ["**/internal/datafile/*.go", "**/internal/tabledef/*.go", "!$test"]
+          files: ["**/internal/datafile/*.go", "**/internal/tabledef/*.go", "**/internal/amend/*.go", "**/internal/crs/*.go", "!$test"]
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
@@ -60,6 +60,7 @@ linters:
             - github.com/geoberg/geoberg/sortkeys
             - github.com/geoberg/geoberg/internal/lake
             - github.com/geoberg/geoberg/internal/datafile
+            - github.com/geoberg/geoberg/internal/crs
         jobs:
           list-mode: lax
           files: ["**/ingest/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
@@ -73,6 +74,7 @@ linters:
             - github.com/geoberg/geoberg/internal/datafile
             - github.com/geoberg/geoberg/internal/geojson
             - github.com/geoberg/geoberg/internal/tabledef
+            - github.com/geoberg/geoberg/internal/amend
         daemon:
           list-mode: lax
           files: ["**/internal/daemon/*.go", "!$test"]

@@ -86,11 +86,11 @@ func newRootCommand(a *app) *cobra.Command {
 
 		newExpireCommand(a),
 
-		// newAuditCommand(a),
+		newAuditCommand(a),
 
 		// newExportCommand(a),
 
-		// newTableCommand(a),
+		newTableCommand(a),
 
 		newServeCommand(a),
 		newJobsCommand(a),

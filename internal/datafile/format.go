@@ -3,6 +3,8 @@ package datafile
 import (
 	"fmt"
 
+	"github.com/apache/iceberg-go/table"
+
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -17,7 +19,11 @@ type Format struct {
 
 // Describe finds a table's columns, and refuses by name what it cannot store.
 func Describe(tbl *lake.Table, names job.Columns) (*Format, error) {
-	meta := tbl.Metadata()
+	return DescribeAs(tbl, tbl.Metadata(), names)
+}
+
+// DescribeAs describes a table as it would be with other metadata, for reading it in a dry run.
+func DescribeAs(tbl *lake.Table, meta table.Metadata, names job.Columns) (*Format, error) {
 	shape, err := NewShape(meta.CurrentSchema(), meta.Version() >= 3)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)

@@ -158,8 +158,8 @@ func (s *Spatial) SRIDOf(row Row) int {
 
 // SetGeometry fills every spatial column from little-endian ISO WKB and its planar box.
 func (s *Spatial) SetGeometry(b *Builder, wkb []byte, box geometry.Box, srid int) error {
-	if native := s.Native(); native != nil && srid != s.TableSRID && s.TableSRID != 0 {
-		return fmt.Errorf("column %s of type %s cannot hold SRID %d", native.Name, native.Type, srid)
+	if err := s.checkNativeSRID(srid); err != nil {
+		return err
 	}
 	if s.Spherical && !geometry.InDegrees(srid) {
 		return fmt.Errorf("column %s holds geographies, and SRID %d is not in degrees", s.Geometry.Name, srid)
@@ -247,4 +247,32 @@ func (s *Spatial) String() string {
 		text += " " + l.Name
 	}
 	return text
+}
+
+// StaleMirror returns the WKB that the row's mirror column should hold but does not, or nil.
+// It fails for a geometry that the column cannot hold.
+func (s *Spatial) StaleMirror(row Row) ([]byte, error) {
+	wkb, err := s.WKB(row)
+	if errors.Is(err, ErrNullGeometry) {
+		return nil, nil
+	}
+	if err == nil {
+		err = s.checkNativeSRID(s.SRIDOf(row))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if held, ok := s.Mirror.Bytes(row); ok {
+		if held, err := geometry.ISO(held); err == nil && slices.Equal(held, wkb) {
+			return nil, nil
+		}
+	}
+	return wkb, nil
+}
+
+func (s *Spatial) checkNativeSRID(srid int) error {
+	if native := s.Native(); native != nil && srid != s.TableSRID && s.TableSRID != 0 {
+		return fmt.Errorf("column %s of type %s cannot hold SRID %d", native.Name, native.Type, srid)
+	}
+	return nil
 }

@@ -100,8 +100,7 @@ type AlterOptions struct {
 	// Migrate repeats the geometry in a native column, and DropWKB then drops the old one.
 	Migrate bool `json:"migrate,omitempty"`
 	DropWKB bool `json:"drop_wkb,omitempty"`
-	// To is the native type, and Column its column's name.
-	To     string `json:"to,omitempty"`
+	// Column is the native column's name.
 	Column string `json:"column,omitempty"`
 	// SRID is the native column's, for a table that states none.
 	SRID int `json:"srid,omitempty"`
@@ -112,7 +111,6 @@ func (o AlterOptions) Validate() error {
 	return cmp.Or(
 		validateColumns(o.AddColumns),
 		validateChoice("--add-box", o.AddBox, "flat", "float", "box2d", "box3d"),
-		validateChoice("--to", o.To, "geometry", "geography"),
 		TableSpec{SRID: o.SRID}.Validate(),
 	)
 }

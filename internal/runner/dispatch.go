@@ -3,6 +3,8 @@ package runner
 import (
 	"context"
 
+	"github.com/geoberg/geoberg/alter"
+	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/internal/job"
@@ -21,16 +23,16 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return onTable(ctx, env, catalog, req.Table, req.Expire, expiry.Run)
 
 	case job.Audit:
-		// return onTable(ctx, env, catalog, req.Table, req.Audit, audit.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Audit, audit.Run)
 
 	case job.Export:
 		// return onTable(ctx, env, catalog, req.Table, req.Export, export.Run)
 
 	case job.Create:
-		// return untyped(alter.Create(ctx, env, catalog, req.Table, req.Create))
+		return untyped(alter.Create(ctx, env, catalog, req.Table, req.Create))
 
 	case job.Alter:
-		// return onTable(ctx, env, catalog, req.Table, req.Alter, alter.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Alter, alter.Run)
 
 	case job.Status:
 	}

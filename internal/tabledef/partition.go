@@ -15,6 +15,8 @@ import (
 type PartitionTerm struct {
 	Column    string
 	Transform iceberg.Transform
+	// Name is the field's, in a spec that has the term.
+	Name string
 }
 
 // partitionTerm matches a column, or a transform of one, up to the next comma.
@@ -111,7 +113,7 @@ func PartitionTerms(spec iceberg.PartitionSpec, schema *iceberg.Schema) []Partit
 	for _, field := range spec.Fields() {
 		if _, dropped := field.Transform.(iceberg.VoidTransform); !dropped {
 			column, _ := schema.FindColumnName(field.SourceID())
-			terms = append(terms, PartitionTerm{column, field.Transform})
+			terms = append(terms, PartitionTerm{column, field.Transform, field.Name})
 		}
 	}
 	return terms

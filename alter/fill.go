@@ -1,0 +1,234 @@
+package alter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/geoberg/geoberg/internal/amend"
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// filler fills new columns from what a row already holds. Whether a row needs
+// it shows in the row itself, so any run can finish what another began.
+type filler struct {
+	*datafile.Format
+	properties *datafile.StringMap
+	extra      *datafile.Leaf
+	promoted   []tabledef.Column
+	box        bool
+	mirror     bool
+}
+
+func newFiller(format *datafile.Format, opts job.AlterOptions) *filler {
+	f := &filler{
+		Format: format, properties: format.StringMap(tabledef.Properties), extra: format.LeafNamed(tabledef.Extra),
+		box: opts.AddBox != "" && format.MinX != nil, mirror: opts.Migrate && format.Mirror != nil,
+	}
+	for _, column := range tabledef.Promoted(format) {
+		if f.properties != nil && slices.ContainsFunc(opts.AddColumns, func(c job.ColumnSpec) bool { return c.Name == column.Name }) {
+			f.promoted = append(f.promoted, column)
+		}
+	}
+	return f
+}
+
+// leaves lists what fill reads. It is empty if there is nothing to fill.
+func (f *filler) leaves() (leaves []*datafile.Leaf) {
+	if f.box || f.mirror {
+		leaves = f.SpatialLeaves()
+	}
+	if len(f.promoted) > 0 {
+		leaves = append(leaves, f.properties.Key, f.properties.Value, f.extra)
+	}
+	for _, column := range f.promoted {
+		leaves = append(leaves, column.Leaf)
+	}
+	return leaves
+}
+
+// fill sets what the row lacks. It passes each value that does not fit to unfit, and leaves that value in place.
+func (f *filler) fill(b *datafile.Builder, row datafile.Row, unfit func(error)) (changed bool) {
+	changed = len(f.promoted) > 0 && f.promote(b, row, unfit)
+	if f.box {
+		if _, filled := f.StoredBox(row); !filled {
+			if extent, err := f.Extent(row); err != nil && !errors.Is(err, datafile.ErrNullGeometry) {
+				unfit(err)
+			} else if !extent.Unwrapped().IsEmpty() {
+				f.SetBox(b, &extent)
+				changed = true
+			}
+		}
+	}
+	if f.mirror {
+		if wkb, err := f.StaleMirror(row); err != nil {
+			unfit(err)
+		} else if wkb != nil {
+			b.SetBytes(f.Mirror, wkb)
+			changed = true
+		}
+	}
+	return changed
+}
+
+// promote moves values from the map to their columns.
+func (f *filler) promote(b *datafile.Builder, row datafile.Row, unfit func(error)) (changed bool) {
+	entries := f.properties.Append(make([]datafile.Entry, 0, 16), row)
+	var extra []byte
+	if f.extra != nil {
+		extra, _ = f.extra.Bytes(row)
+	}
+	for _, column := range f.promoted {
+		at := slices.IndexFunc(entries, func(e datafile.Entry) bool { return string(e.Key) == column.Name })
+		if _, filled := column.Bytes(row); filled || at < 0 || entries[at].Null {
+			continue
+		}
+		entry := entries[at]
+		exact, err := column.Set(b, entry.Value)
+		if err != nil {
+			unfit(err)
+			continue
+		}
+		changed = true
+		// The map keeps the text where nothing else can.
+		if f.extra != nil {
+			noted, err := geojson.PromoteExtra(extra, entry.Key, entry.Value, false, exact, column.Quoted)
+			if err != nil {
+				continue
+			}
+			extra = noted
+		} else if !exact {
+			continue
+		}
+		entries = slices.Delete(entries, at, at+1)
+	}
+	if !changed {
+		return false
+	}
+	b.SetMap(f.properties, entries)
+	if extra != nil {
+		b.SetBytes(f.extra, extra)
+	} else if f.extra != nil {
+		b.SetNull(f.extra)
+	}
+	return true
+}
+
+func (f *filler) edit(b *datafile.Builder, row datafile.Row) (bool, error) {
+	return f.fill(b, row, func(error) {}), nil
+}
+
+// need is what one file lacks.
+type need struct {
+	rows, unfit int64
+	example     string
+}
+
+// survey reads only the columns concerned, to see which files need a rewrite.
+func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File) (map[*lake.File]need, error) {
+	var mu sync.Mutex
+	var done int64
+	needs, total := map[*lake.File]need{}, datafile.RowsIn(files)
+	builders := make([]*datafile.Builder, datafile.Workers())
+	for i := range builders {
+		builders[i] = f.NewBuilder()
+	}
+	opts := datafile.ScanOptions{Only: f.leaves(), Memory: env.Memory / 2}
+	_, err := f.Scan(ctx, files, opts, func(worker int, batch *datafile.Batch) error {
+		var found need
+		for i, row := range batch.Rows {
+			unfit := func(err error) {
+				if found.unfit++; found.example == "" {
+					found.example = fmt.Sprintf("%s, row %d: %v", batch.File.Path, batch.Positions[i], err)
+				}
+			}
+			if f.fill(builders[worker], row, unfit) {
+				found.rows++
+			}
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		sum := needs[batch.File]
+		needs[batch.File] = need{sum.rows + found.rows, sum.unfit + found.unfit, cmp.Or(sum.example, found.example)}
+		done += int64(len(batch.Rows))
+		env.Report(job.Progress{Stage: "survey", Done: done, Total: total, Unit: job.Rows})
+		return nil
+	})
+	return needs, err
+}
+
+// fillRows rewrites files until a version of the table needs nothing more, and returns that version.
+// Each round surveys only the files that it has not seen, so it catches up with a running ingest.
+func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table, error) {
+	for range amend.Rounds {
+		format, err := a.describe(tbl, a.preview)
+		if err != nil {
+			return nil, err
+		}
+		filler := newFiller(format, a.opts)
+		if len(filler.leaves()) == 0 {
+			return tbl, nil
+		}
+		targets, err := a.pending(ctx, filler)
+		if err != nil || len(targets) == 0 {
+			return tbl, err
+		}
+		landed := targets
+		if !a.env.DryRun {
+			landed, err = amend.Files(ctx, a.env, format, "alter", targets, filler.edit)
+		}
+		for _, target := range landed {
+			a.result.FilesRewritten++
+			a.result.BytesRewritten += target.File.Size
+			a.result.RowsFilled += a.needs[surveyKey(target.File)].rows
+		}
+		if err != nil || a.env.DryRun {
+			return tbl, err
+		}
+		if tbl, err = tbl.Reload(ctx); err != nil {
+			return nil, err
+		}
+	}
+	return nil, job.Errorf(job.Transient, "other writers keep adding rows without the new columns; run the command again once they fill them or pause")
+}
+
+// surveyKey changes when rows of the file are deleted, or come back.
+func surveyKey(file *lake.File) string {
+	key := []string{file.Path}
+	for _, deletes := range file.Deletes {
+		key = append(key, deletes.Path)
+	}
+	slices.Sort(key)
+	return fmt.Sprintf("%q", key)
+}
+
+func (a *alteration) pending(ctx context.Context, filler *filler) (targets []amend.Target, err error) {
+	files, err := filler.Table.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	unseen := slices.DeleteFunc(slices.Clone(files), func(file *lake.File) bool { _, seen := a.needs[surveyKey(file)]; return seen })
+	needs, err := filler.survey(ctx, a.env, unseen)
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range unseen {
+		a.needs[surveyKey(file)] = needs[file]
+	}
+	a.result.Unfilled, a.result.UnfilledExample = 0, ""
+	for _, file := range files {
+		need := a.needs[surveyKey(file)]
+		a.result.Unfilled, a.result.UnfilledExample = a.result.Unfilled+need.unfit, cmp.Or(a.result.UnfilledExample, need.example)
+		if need.rows > 0 {
+			targets = append(targets, amend.Target{File: file, Stored: file})
+		}
+	}
+	return targets, nil
+}

@@ -1,0 +1,169 @@
+package alter
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// planner stages on a transaction the changes that a table still lacks. It does no IO.
+type planner struct {
+	tx     *table.Transaction
+	format *datafile.Format
+	opts   job.AlterOptions
+	// srid is the one for a new native column.
+	srid    int
+	changes []string
+}
+
+func (p *planner) stage() error {
+	for _, step := range []func() error{p.addColumns, p.addBox, p.addNative, p.partition} {
+		if err := step(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func metadataOf(tx *table.Transaction) (table.Metadata, error) {
+	staged, err := tx.StagedTable()
+	if err != nil {
+		return nil, err
+	}
+	return staged.Metadata(), nil
+}
+
+// add adds an optional top-level column, and returns its id.
+func (p *planner) add(name string, typ iceberg.Type) (int, error) {
+	meta, err := metadataOf(p.tx)
+	if err != nil {
+		return 0, err
+	}
+	if err := tabledef.CheckNameIsFree(meta.CurrentSchema().Fields(), name); err != nil {
+		return 0, err
+	}
+	if err := p.tx.UpdateSchema(true, false).AddColumn([]string{name}, typ, "", false, nil).Commit(); err != nil {
+		return 0, fmt.Errorf("add column %q: %w", name, err)
+	}
+	p.changes = append(p.changes, fmt.Sprintf("add column %s %s", name, tabledef.TypeName(typ)))
+	return meta.LastColumnID() + 1, nil
+}
+
+func (p *planner) addColumns() error {
+	promoted := tabledef.Promoted(p.format)
+	for _, column := range p.opts.AddColumns {
+		field, err := tabledef.Field(column)
+		if err != nil {
+			return err
+		}
+		if slices.ContainsFunc(promoted, func(c tabledef.Column) bool { return c.Name == field.Name && c.Type.Equals(field.Type) }) {
+			continue
+		}
+		if column.Required {
+			return job.Errorf(job.Usage, "column %q cannot be added as required, because files written before it lack it; leave out :required", column.Name)
+		}
+		if slices.Contains([]string{tabledef.Properties, tabledef.IngestionTime, tabledef.PartitionDate, tabledef.Extra}, column.Name) {
+			return job.Errorf(job.Usage, "column %q has a name that ingest reserves; leave that property in the map", column.Name)
+		}
+		if _, err := p.add(field.Name, field.Type); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *planner) addBox() error {
+	fields := tabledef.BoxFields(p.opts.AddBox)
+	if len(fields) == 0 {
+		return nil
+	}
+	if p.format.MinX != nil {
+		if own, ok := p.format.Schema.FindFieldByName(fields[0].Name); !ok || tabledef.TypeName(own.Type) != tabledef.TypeName(fields[0].Type) {
+			return job.Errorf(job.Usage, "the table has a box already, with %s; geoberg audit --repair fills it", p.format.MinX.Name)
+		}
+		return nil
+	}
+	for _, field := range fields {
+		// iceberg-go renumbers a new struct's fields by their old ids, so those must differ.
+		if nested, ok := field.Type.(*iceberg.StructType); ok {
+			for i := range nested.FieldList {
+				nested.FieldList[i].ID = i + 1
+			}
+		}
+		if _, err := p.add(field.Name, field.Type); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// addNative adds a column, since Iceberg lets no binary column become a geometry.
+func (p *planner) addNative() error {
+	if !p.opts.Migrate || p.format.Native() != nil {
+		return nil
+	}
+	typ, err := tabledef.NativeType(p.format.Spherical, p.srid)
+	if err != nil {
+		return err
+	}
+	meta, err := metadataOf(p.tx)
+	if err != nil {
+		return err
+	}
+	if version := meta.Version(); version < 3 {
+		if err := p.tx.UpgradeFormatVersion(3); err != nil {
+			return err
+		}
+		p.changes = append(p.changes, fmt.Sprintf("upgrade from format version %d to 3", version))
+	}
+	id, err := p.add(cmp.Or(p.opts.Column, tabledef.NativeColumn), typ)
+	if err != nil {
+		return fmt.Errorf("%w, or name the native column with --column", err)
+	}
+	return p.tx.SetProperties(iceberg.Properties{datafile.MirrorProperty: strconv.Itoa(id), datafile.SRIDProperty: strconv.Itoa(p.srid)})
+}
+
+func (p *planner) partition() error {
+	if p.opts.PartitionBy == "" {
+		return nil
+	}
+	meta, err := metadataOf(p.tx)
+	if err != nil {
+		return err
+	}
+	spec, schema := meta.PartitionSpec(), meta.CurrentSchema()
+	want, err := tabledef.ParsePartitioning(p.opts.PartitionBy, schema)
+	if err != nil {
+		return err
+	}
+	has := func(terms []tabledef.PartitionTerm, term tabledef.PartitionTerm) bool {
+		return slices.ContainsFunc(terms, func(t tabledef.PartitionTerm) bool { return t.String() == term.String() })
+	}
+	have, update, changed := tabledef.PartitionTerms(spec, schema), p.tx.UpdateSpec(true), false
+	for _, term := range have {
+		if !has(want, term) {
+			update, changed = update.RemoveField(term.Name), true
+		}
+	}
+	for _, term := range want {
+		if !has(have, term) {
+			update, changed = update.AddField(term.Column, term.Transform, ""), true
+		}
+	}
+	if !changed {
+		return nil
+	}
+	if err := update.Commit(); err != nil {
+		return job.Errorf(job.Usage, "partitioning %q: %w", p.opts.PartitionBy, err)
+	}
+	p.changes = append(p.changes, fmt.Sprintf("partition by %s instead of %s", tabledef.FormatPartitioning(want), tabledef.FormatPartitioning(have)))
+	return nil
+}

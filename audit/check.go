@@ -1,0 +1,283 @@
+package audit
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// Verdict is the outcome for one file.
+type Verdict struct {
+	// Rows and Size are the file's true ones. Checked counts its live rows.
+	Rows           int64 `json:"rows"`
+	Size           int64 `json:"size"`
+	Checked        int64 `json:"checked"`
+	Findings       int64 `json:"findings"`
+	Repairable     int64 `json:"repairable"`
+	LooseBoxes     int64 `json:"loose_boxes"`
+	NullGeometries int64 `json:"null_geometries"`
+	// Unreadable files cannot be rewritten.
+	Unreadable bool `json:"unreadable"`
+}
+
+type fileCheck struct {
+	mu      sync.Mutex
+	verdict Verdict
+	opened  bool
+	// whole has the findings that are reported once a file, by kind.
+	whole map[string]job.Finding
+}
+
+type checker struct {
+	format *datafile.Format
+	rules  Rules
+	id     tabledef.Column
+	hasID  bool
+	files  map[*lake.File]*fileCheck
+	report func(job.Finding) error
+}
+
+// groupCheck is a worker's state in one row group.
+type groupCheck struct {
+	*checker
+	file  *lake.File
+	group int
+	// partitions has a function for each spec, or nil where geoberg cannot compute its values.
+	partitions       map[int]func(datafile.Row) ([][]byte, error)
+	partitionOf      func(datafile.Row) ([][]byte, error)
+	footer, manifest claim
+	facts            facts
+	position         int64
+	// The rest is gathered for one batch.
+	found, whole []job.Finding
+	loose, nulls int64
+}
+
+// Check audits files and returns a verdict for each. It needs no catalog, so
+// another process can run it. It calls report from several goroutines.
+func Check(ctx context.Context, env job.Env, format *datafile.Format, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
+	c := &checker{format: format, rules: rules, files: map[*lake.File]*fileCheck{}, report: report}
+	if format.ID != nil {
+		c.id, c.hasID = tabledef.NewColumn(format.ID)
+	}
+	for _, file := range files {
+		c.files[file] = &fileCheck{verdict: Verdict{Size: file.Size}, whole: map[string]job.Finding{}}
+	}
+	workers := make([]*groupCheck, datafile.Workers())
+	for i := range workers {
+		workers[i] = &groupCheck{checker: c, partitions: map[int]func(datafile.Row) ([][]byte, error){}}
+	}
+	var done atomic.Int64
+	total := datafile.RowsIn(files)
+	opts := datafile.ScanOptions{Only: c.leaves(), Memory: env.Memory / 2, OnFileError: c.unreadable}
+	_, err := format.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
+		env.Report(job.Progress{Stage: "audit", Done: done.Add(int64(len(b.Rows))), Total: total, Unit: job.Rows})
+		return workers[worker].checkBatch(b)
+	})
+	if err != nil {
+		return nil, err
+	}
+	verdicts := make([]Verdict, len(files))
+	for i, file := range files {
+		if verdicts[i], err = c.conclude(file); err != nil {
+			return nil, err
+		}
+	}
+	return verdicts, nil
+}
+
+func (c *checker) leaves() []*datafile.Leaf {
+	leaves := append(c.format.SpatialLeaves(), c.format.ID)
+	specs := map[int]bool{}
+	for file := range c.files {
+		specs[file.SpecID] = true
+	}
+	for _, spec := range c.format.Table.Metadata().PartitionSpecs() {
+		for _, field := range spec.Fields() {
+			if specs[spec.ID()] {
+				leaves = append(leaves, c.format.Leaf(field.SourceID()))
+			}
+		}
+	}
+	return leaves
+}
+
+func (c *checker) unreadable(file *lake.File, err error) error {
+	kind := unreadableFile
+	switch class := job.ClassOf(err); {
+	case errors.Is(err, fs.ErrNotExist):
+		kind = missingFile
+	case class == job.Corrupt:
+		kind = corruptFile
+	case class != job.Failed:
+		return err
+	}
+	state := c.files[file]
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	state.verdict.Unreadable, state.whole[kind] = true, newFinding(file, fault{kind, err.Error()})
+	return nil
+}
+
+func newFinding(file *lake.File, f fault) job.Finding {
+	return job.Finding{Kind: f.kind, File: file.Path, Detail: f.detail, Repairable: isRepairable(f.kind)}
+}
+
+func (c *checker) conclude(file *lake.File) (Verdict, error) {
+	state := c.files[file]
+	v := &state.verdict
+	if !state.opened && len(file.Deletes) > 0 {
+		v.Rows = file.Rows // Every row is deleted, so none can be missed.
+	}
+	if v.Rows != file.Rows && !v.Unreadable {
+		state.whole[badRecordCount] = newFinding(file, fault{badRecordCount, fmt.Sprintf("the manifest lists %d rows, and the file has %d", file.Rows, v.Rows)})
+	}
+	if v.Size != file.Size && !v.Unreadable {
+		state.whole[badFileSize] = newFinding(file, fault{badFileSize, fmt.Sprintf("the manifest lists %d bytes, and the file has %d", file.Size, v.Size)})
+	}
+	for _, finding := range state.whole {
+		v.count(finding)
+		if err := c.report(finding); err != nil {
+			return *v, err
+		}
+	}
+	return *v, nil
+}
+
+func (v *Verdict) count(finding job.Finding) {
+	v.Findings++
+	if finding.Repairable {
+		v.Repairable++
+	}
+}
+
+func (g *groupCheck) start(b *datafile.Batch) {
+	s := &g.format.Spatial
+	g.file, g.group = b.File, b.Group
+	g.footer, g.manifest = newClaim(badGroupStats, s, s.GroupClaims(b)), newClaim(badFileBounds, s, s.FileClaims(b.File))
+	if _, known := g.partitions[b.File.SpecID]; !known {
+		// This fails for a dropped column or an unknown transform, by which readers skip nothing.
+		g.partitions[b.File.SpecID], _ = g.format.PartitionOf(b.File.SpecID)
+	}
+	g.partitionOf = g.partitions[b.File.SpecID]
+}
+
+func (g *groupCheck) checkBatch(b *datafile.Batch) error {
+	if g.file != b.File || g.group != b.Group {
+		g.start(b)
+	}
+	g.found, g.whole, g.loose, g.nulls = g.found[:0], g.whole[:0], 0, 0
+	for i, row := range b.Rows {
+		g.position = b.Positions[i]
+		g.facts.load(&g.format.Spatial, row)
+		g.checkRow()
+		g.checkPlace()
+	}
+	g.record(b)
+	for _, finding := range g.found {
+		if err := g.report(finding); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (g *groupCheck) record(b *datafile.Batch) {
+	state := g.files[b.File]
+	state.mu.Lock()
+	defer state.mu.Unlock()
+	v := &state.verdict
+	state.opened = true
+	v.Rows, v.Size = b.FileAsStored()
+	v.Checked, v.LooseBoxes, v.NullGeometries = v.Checked+int64(len(b.Rows)), v.LooseBoxes+g.loose, v.NullGeometries+g.nulls
+	for _, finding := range g.found {
+		v.count(finding)
+	}
+	for _, finding := range g.whole {
+		if first, ok := state.whole[finding.Kind]; !ok || *finding.Position < *first.Position {
+			state.whole[finding.Kind] = finding
+		}
+	}
+}
+
+func (g *groupCheck) checkRow() {
+	s, f := &g.format.Spatial, &g.facts
+	if f.isNull() {
+		g.nulls++
+		return
+	}
+	srid, sridFault := f.srid(s, g.rules)
+	g.note(sridFault)
+	g.note(f.geometryFault(s, srid))
+	if boxFault := f.boxFault(s); boxFault.kind != "" {
+		g.note(boxFault)
+	} else if f.hasBox && f.err == nil && f.isLoose() {
+		g.loose++
+	}
+	if s.Mirror != nil && staleMirror(s, f.row) != nil {
+		g.note(fault{staleNative, fmt.Sprintf("%s does not hold the geometry of %s", s.Mirror.Name, s.Geometry.Name)})
+	}
+}
+
+func (g *groupCheck) note(f fault) {
+	if f.kind != "" {
+		g.found = append(g.found, g.finding(f, nil))
+	}
+}
+
+// checkPlace checks that a reader who wants the row would look for it where it is.
+func (g *groupCheck) checkPlace() {
+	if f, claimed := g.footer.check(&g.format.Spatial, &g.facts); f.kind != "" {
+		f.detail = fmt.Sprintf("the statistics of row group %d are wrong: %s", g.group, f.detail)
+		g.found = append(g.found, g.finding(f, claimed))
+	}
+	if f, claimed := g.manifest.check(&g.format.Spatial, &g.facts); f.kind != "" {
+		f.detail = "the manifest's bounds are wrong: " + f.detail
+		g.whole = append(g.whole, g.finding(f, claimed))
+	}
+	if g.partitionOf == nil {
+		return
+	}
+	same := func(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
+	if values, err := g.partitionOf(g.facts.row); err == nil && !slices.EqualFunc(values, g.file.Partition, same) {
+		table := g.format.Table
+		detail := fmt.Sprintf("the file is listed under %s, and a row belongs in %s",
+			table.PartitionName(g.file), table.PartitionName(&lake.File{SpecID: g.file.SpecID, Partition: values}))
+		g.whole, g.partitionOf = append(g.whole, g.finding(fault{badPartition, detail}, nil)), nil
+	}
+}
+
+// finding places a fault at the current row. Without a claimed box it shows the row's own.
+func (g *groupCheck) finding(f fault, claimed []any) job.Finding {
+	finding, row, extent := newFinding(g.file, f), g.facts.row, &g.facts.extent
+	finding.Position, finding.StoredBox = new(g.position), claimed
+	if g.hasID {
+		id, _ := g.id.AppendText(nil, row)
+		finding.AssetID = string(id)
+	}
+	if claimed == nil {
+		for _, leaf := range g.format.BoxLeaves() {
+			finding.StoredBox = append(finding.StoredBox, nil)
+			if value, ok := leaf.Float(row); ok {
+				finding.StoredBox[len(finding.StoredBox)-1] = side(value)
+			}
+		}
+	}
+	if !g.facts.isEmpty() {
+		finding.TrueBox = sides(extent.Box)
+	}
+	if g.format.MinZ != nil && extent.MinZ <= extent.MaxZ {
+		finding.TrueBox = append(finding.TrueBox, side(extent.MinZ), side(extent.MaxZ))
+	}
+	return finding
+}

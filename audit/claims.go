@@ -1,0 +1,80 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geometry"
+)
+
+// claim checks rows against what a manifest or a footer says of them.
+type claim struct {
+	datafile.Claims
+	kind string
+	// ranges has, for each box column, the values that a reader expects.
+	ranges []valueRange
+	// refuted is set by the first row that does not fit. The others would add nothing.
+	refuted bool
+}
+
+type valueRange struct {
+	leaf      *datafile.Leaf
+	low, high float64
+	allNull   bool
+}
+
+func newClaim(kind string, s *datafile.Spatial, claims datafile.Claims) claim {
+	c := claim{Claims: claims, kind: kind}
+	for i, leaf := range s.BoxLeaves() {
+		stats, r := claims.Box[i], valueRange{leaf: leaf, low: math.Inf(-1), high: math.Inf(1)}
+		if low, ok := datafile.FloatBound(stats.Lower); ok {
+			r.low = low
+		}
+		if high, ok := datafile.FloatBound(stats.Upper); ok {
+			r.high = high
+		}
+		values := claims.Rows
+		if stats.Values != nil {
+			values = *stats.Values
+		}
+		r.allNull = stats.Nulls != nil && *stats.Nulls == values
+		c.ranges = append(c.ranges, r)
+	}
+	return c
+}
+
+// check returns a fault, with the claimed box, for the first row that a reader would wrongly skip.
+func (c *claim) check(s *datafile.Spatial, f *facts) (fault, []any) {
+	if c.refuted {
+		return fault{}, nil
+	}
+	for i := range c.ranges {
+		r := &c.ranges[i]
+		if value, ok := r.leaf.Float(f.row); ok && (value < r.low || value > r.high || r.allNull) {
+			c.refuted = true
+			said := fmt.Sprintf("lies between %v and %v", r.low, r.high)
+			if r.allNull {
+				said = "is always null"
+			}
+			claimed := geometry.Box{MinX: c.ranges[0].low, MinY: c.ranges[1].low, MaxX: c.ranges[2].high, MaxY: c.ranges[3].high}
+			return fault{c.kind, fmt.Sprintf("they say that %s %s, and a row has %v", r.leaf.Name, said, value)}, sides(claimed)
+		}
+	}
+	if c.HasNative && !f.within(s, c.Native) {
+		c.refuted = true
+		return fault{c.kind, fmt.Sprintf("those of %s do not contain a row's geometry", s.Native().Name)}, sides(c.Native)
+	}
+	return fault{}, nil
+}
+
+func sides(b geometry.Box) []any {
+	return []any{side(b.MinX), side(b.MinY), side(b.MaxX), side(b.MaxY)}
+}
+
+func side(value float64) any {
+	if math.IsNaN(value) || math.IsInf(value, 0) {
+		return fmt.Sprint(value)
+	}
+	return value
+}

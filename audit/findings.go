@@ -1,0 +1,168 @@
+package audit
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+const (
+	examplesPerKind = 3
+	findingsVersion = 1
+)
+
+// spool keeps findings on disk, since every row of a table may have one.
+type spool struct {
+	dir  string
+	mu   sync.Mutex
+	file *os.File
+	out  *bufio.Writer
+}
+
+func (s *spool) add(finding job.Finding) error {
+	line, err := json.Marshal(finding)
+	if err != nil {
+		return err
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.file == nil {
+		if s.file, err = os.CreateTemp(s.dir, "geoberg-findings-"); err != nil {
+			return fmt.Errorf("keep the findings: %w", err)
+		}
+		s.out = bufio.NewWriter(s.file)
+		// Without a name it cannot outlive the process.
+		if err := os.Remove(s.file.Name()); err != nil {
+			return err
+		}
+	}
+	_, err = s.out.Write(line)
+	return err
+}
+
+func (s *spool) each(visit func(job.Finding) error) error {
+	if s.file == nil {
+		return nil
+	}
+	if err := s.out.Flush(); err != nil {
+		return fmt.Errorf("keep the findings: %w", err)
+	}
+	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	for decoder := json.NewDecoder(s.file); decoder.More(); {
+		var finding job.Finding
+		if err := decoder.Decode(&finding); err != nil {
+			return err
+		}
+		if err := visit(finding); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *spool) close() {
+	if s.file != nil {
+		_ = s.file.Close() // It has been read, or is of no more use.
+	}
+}
+
+// list writes the findings file and counts what goes into it.
+type list struct {
+	result *job.AuditResult
+	// create is called for the first finding. It is nil if no file is wanted.
+	create func() (io.WriteCloser, error)
+	file   io.WriteCloser
+	out    *bufio.Writer
+}
+
+// newList clears the way for a findings file, so that none from an earlier audit is taken for this one's.
+func newList(ctx context.Context, env job.Env, tbl *lake.Table, local string, result *job.AuditResult) (*list, error) {
+	l := &list{result: result}
+	if local != "" {
+		file, err := env.Folders.OpenFile(local, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		if err != nil {
+			return nil, fmt.Errorf("write the findings: %w", err)
+		}
+		l.file, l.out, result.FindingsFile = file, bufio.NewWriter(file), local
+		return l, nil
+	}
+	if env.DryRun {
+		return l, nil
+	}
+	path := tbl.StatePath("audit", "findings.jsonl")
+	if err := tbl.Storage().Delete(ctx, path); err != nil {
+		env.Log.Warn("cannot remove the last audit's findings", "file", path, "cause", err)
+	}
+	l.create = func() (io.WriteCloser, error) {
+		result.FindingsFile = path
+		return tbl.Storage().Create(ctx, path)
+	}
+	return l, nil
+}
+
+func (l *list) add(finding job.Finding) (err error) {
+	r := l.result
+	r.Findings++
+	r.ByKind[finding.Kind]++
+	if finding.Repairable {
+		r.Repairable++
+	}
+	if finding.Repaired {
+		r.Repaired++
+	} else {
+		r.Unrepaired++
+	}
+	r.Examples = withExample(r.Examples, finding)
+
+	if l.file == nil && l.create != nil {
+		if l.file, err = l.create(); err != nil {
+			return fmt.Errorf("write the findings: %w; name another file with --findings", err)
+		}
+		l.out = bufio.NewWriter(l.file)
+	}
+	if l.file == nil {
+		return nil
+	}
+	return json.NewEncoder(l.out).Encode(struct {
+		Version int `json:"version"`
+		job.Finding
+	}{findingsVersion, finding})
+}
+
+// withExample keeps the first findings of each kind by file and position, whatever order they come in.
+func withExample(examples []job.Finding, finding job.Finding) []job.Finding {
+	at, _ := slices.BinarySearchFunc(examples, finding, func(a, b job.Finding) int {
+		if a.Kind != b.Kind || a.File != b.File || a.Position == nil || b.Position == nil {
+			return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.File, b.File))
+		}
+		return cmp.Compare(*a.Position, *b.Position)
+	})
+	examples = slices.Insert(examples, at, finding)
+	extra := slices.IndexFunc(examples, func(f job.Finding) bool { return f.Kind == finding.Kind }) + examplesPerKind
+	if extra < len(examples) && examples[extra].Kind == finding.Kind {
+		return slices.Delete(examples, extra, extra+1)
+	}
+	return examples
+}
+
+func (l *list) close() error {
+	if l.file == nil {
+		return nil
+	}
+	if err := errors.Join(l.out.Flush(), l.file.Close()); err != nil {
+		return fmt.Errorf("write the findings to %s: %w", l.result.FindingsFile, err)
+	}
+	return nil
+}

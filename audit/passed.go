@@ -1,0 +1,127 @@
+package audit
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// passedVersion goes up when the format or a check changes, so that every file is read again.
+const passedVersion = 1
+
+type passedFile struct {
+	Version int `json:"version"`
+	// Marks are 16 bytes each.
+	Marks []byte `json:"marks"`
+}
+
+// A mark stands for a file together with all else that its verdict depends on.
+type mark [16]byte
+
+// passed is the set of files in which an audit found nothing.
+type passed map[mark]bool
+
+func passedPath(tbl *lake.Table) string { return tbl.StatePath("audit", "passed.json") }
+
+// loadPassed starts afresh if the record is damaged or of another version: that costs only time.
+func loadPassed(ctx context.Context, env job.Env, tbl *lake.Table) passed {
+	var stored passedFile
+	data, err := tbl.Storage().ReadFile(ctx, passedPath(tbl))
+	if err == nil {
+		err = json.Unmarshal(data, &stored)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		env.Log.Warn("cannot read which files passed before, so all are checked", "table", tbl.Name(), "cause", err)
+	}
+	set := passed{}
+	for rest := stored.Marks; err == nil && stored.Version == passedVersion && len(rest) >= len(mark{}); rest = rest[len(mark{}):] {
+		set[mark(rest)] = true
+	}
+	return set
+}
+
+// save only warns if it fails, so that a table on read-only storage can be audited.
+func (p passed) save(ctx context.Context, env job.Env, tbl *lake.Table) {
+	stored := passedFile{Version: passedVersion}
+	for m := range maps.Keys(p) {
+		stored.Marks = append(stored.Marks, m[:]...)
+	}
+	data, err := json.Marshal(stored)
+	if err == nil {
+		err = tbl.Storage().WriteFile(ctx, passedPath(tbl), data)
+	}
+	if err != nil {
+		env.Log.Warn("cannot record which files passed", "table", tbl.Name(), "cause", err)
+	}
+}
+
+// marker returns the function that marks files under a layout and rules.
+func marker(format *datafile.Format, rules Rules) func(*lake.File) mark {
+	setting := fmt.Append(nil, format.Spatial.String(), rules)
+	for _, leaf := range format.SpatialLeaves() {
+		setting = fmt.Append(setting, " ", leaf.ID)
+	}
+	return func(file *lake.File) mark {
+		text := fmt.Appendf(slices.Clip(setting), " %q %d %d %s", file.Path, file.Rows, file.Size, file.PartitionKey())
+		claims := format.FileClaims(file)
+		for _, r := range newClaim("", &format.Spatial, claims).ranges {
+			text = fmt.Append(text, " ", r.low, r.high, r.allNull)
+		}
+		text = fmt.Append(text, " ", claims.Native)
+		// A rollback can bring back a faulty row that was deleted when the file passed.
+		var deletes []string
+		for _, d := range file.Deletes {
+			deletes = append(deletes, fmt.Sprint(d.Path, " ", d.ContentOffset))
+		}
+		slices.Sort(deletes)
+		return xxh3.Hash128(fmt.Appendf(text, " %q", deletes)).Bytes()
+	}
+}
+
+// plan splits files into those to read and those that passed before.
+func plan(files []*lake.File, known passed, markOf func(*lake.File) mark) (check, skip []*lake.File) {
+	for _, file := range files {
+		if known[markOf(file)] {
+			skip = append(skip, file)
+		} else {
+			check = append(check, file)
+		}
+	}
+	return check, skip
+}
+
+// stillThere splits passed files by whether they are in place and of their size. That much is cheap to see.
+func stillThere(ctx context.Context, tbl *lake.Table, files []*lake.File) (intact, doubtful []*lake.File, err error) {
+	isIntact := func(file *lake.File) bool {
+		opened, err := tbl.Storage().Open(ctx, file.Path)
+		if err != nil {
+			return false
+		}
+		defer opened.Close()
+		return opened.Size() == file.Size
+	}
+	ok := make([]bool, len(files))
+	err = parallel.Each(ctx, len(files), datafile.FooterReaders(), func(_ context.Context, _, i int) error {
+		ok[i] = isIntact(files[i]) && !slices.ContainsFunc(files[i].Deletes, func(d *lake.File) bool { return !isIntact(d) })
+		return nil
+	})
+	for i, file := range files {
+		if ok[i] {
+			intact = append(intact, file)
+		} else {
+			doubtful = append(doubtful, file)
+		}
+	}
+	return intact, doubtful, err
+}

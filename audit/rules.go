@@ -1,0 +1,200 @@
+package audit
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geometry"
+)
+
+// The kinds of finding. docs/audit.md explains each.
+const (
+	boxMisses   = "box_misses_geometry"
+	boxNull     = "null_box"
+	boxNaN      = "nan_box"
+	boxInverted = "inverted_box"
+	boxSwapped  = "swapped_axes"
+	staleNative = "stale_native_column"
+
+	badGeometry    = "unreadable_geometry"
+	badSRID        = "unexpected_srid"
+	badCoordinates = "bad_coordinates"
+
+	badGroupStats  = "row_group_statistics"
+	badFileBounds  = "manifest_bounds"
+	badPartition   = "partition_value"
+	badRecordCount = "record_count"
+	badFileSize    = "file_size"
+
+	missingFile    = "missing_file"
+	corruptFile    = "corrupt_file"
+	unreadableFile = "unreadable_file"
+)
+
+// isRepairable reports whether the truth can be had from the table itself.
+func isRepairable(kind string) bool {
+	switch kind {
+	case badGeometry, badSRID, badCoordinates, missingFile, corruptFile, unreadableFile:
+		return false
+	}
+	return true
+}
+
+// Rules are what an audit expects beyond the table's layout.
+type Rules struct {
+	// SRID is 0 where none is known.
+	SRID           int  `json:"srid"`
+	AllowMixedSRID bool `json:"allow_mixed_srid"`
+}
+
+// A fault is a finding without its place. Its kind is empty if there is none.
+type fault struct{ kind, detail string }
+
+// facts are what a row's spatial columns say. One value is reused from row to row.
+type facts struct {
+	row datafile.Row
+	// extent is the geometry's, and empty if err is set.
+	extent geometry.Extent
+	err    error
+	// stored is the box in the columns, and empty unless hasBox is set.
+	stored geometry.Box
+	hasBox bool
+}
+
+func (f *facts) load(s *datafile.Spatial, row datafile.Row) {
+	f.row = row
+	f.extent, f.err = s.Extent(row)
+	if s.MinX != nil {
+		f.stored, f.hasBox = s.StoredBox(row)
+	}
+}
+
+func (f *facts) isNull() bool { return f.err != nil && errors.Is(f.err, datafile.ErrNullGeometry) }
+
+func (f *facts) isEmpty() bool { return !(f.extent.MinY <= f.extent.MaxY) }
+
+// within reports whether a box, which may cross the antimeridian, holds the geometry.
+func (f *facts) within(s *datafile.Spatial, box geometry.Box) bool {
+	if f.isEmpty() || box.Covers(f.extent.Box) {
+		return true
+	}
+	if !s.Spherical || f.extent.HasNaN || geometry.CheckCoordinates(f.extent.Box, geometry.WGS84) != nil {
+		return false
+	}
+	wkb, err := s.WKB(f.row)
+	return err == nil && box.CoversOnSphere(wkb)
+}
+
+func (f *facts) boxFault(s *datafile.Spatial) fault {
+	box := f.stored
+	switch {
+	case s.MinX == nil || f.isEmpty():
+		return fault{}
+	case !box.IsEmpty() && f.within(s, box):
+		return f.heightFault(s)
+	case !f.hasBox:
+		return fault{boxNull, "the box is null, and the geometry is not empty"}
+	case math.IsNaN(box.MinX) || math.IsNaN(box.MinY) || math.IsNaN(box.MaxX) || math.IsNaN(box.MaxY):
+		return fault{boxNaN, "a side of the box is NaN"}
+	case box.Wraps():
+		return fault{boxInverted, "min x is above max x, which defeats the usual filter even across the antimeridian"}
+	case box.IsEmpty():
+		return fault{boxInverted, "min y is above max y"}
+	case isNear(box.Swapped(), f.extent.Box) && !isNear(box, f.extent.Box):
+		return fault{boxSwapped, "the box has the geometry's x as y, and its y as x"}
+	}
+	return fault{boxMisses, "the box does not contain the geometry"}
+}
+
+func (f *facts) heightFault(s *datafile.Spatial) fault {
+	if s.MinZ == nil || f.extent.MinZ > f.extent.MaxZ {
+		return fault{}
+	}
+	low, hasLow := s.MinZ.Float(f.row)
+	high, hasHigh := s.MaxZ.Float(f.row)
+	switch {
+	case !hasLow || !hasHigh:
+		return fault{boxNull, "the box has no heights, and the geometry has"}
+	case math.IsNaN(low) || math.IsNaN(high):
+		return fault{boxNaN, "a height of the box is NaN"}
+	case low > high:
+		return fault{boxInverted, "min z is above max z"}
+	case low > f.extent.MinZ || high < f.extent.MaxZ:
+		return fault{boxMisses, "the box does not contain the geometry's heights"}
+	}
+	return fault{}
+}
+
+// isLoose is for a box without a fault.
+func (f *facts) isLoose() bool {
+	return f.stored != f.extent.Box && !f.stored.IsEmpty() && (f.isEmpty() || !isNear(f.stored, f.extent.Unwrapped()))
+}
+
+// isNear allows for the two steps of single precision by which writers round a box outward.
+func isNear(a, b geometry.Box) bool {
+	near := func(p, q float64) bool { return math.Abs(p-q) <= math.Abs(q)*0x1p-22+1e-9 }
+	return near(a.MinX, b.MinX) && near(a.MinY, b.MinY) && near(a.MaxX, b.MaxX) && near(a.MaxY, b.MaxY)
+}
+
+// srid returns the row's SRID, and any fault in it.
+func (f *facts) srid(s *datafile.Spatial, rules Rules) (int, fault) {
+	var stated int64
+	if s.SRID != nil {
+		stated, _ = s.SRID.Int(f.row)
+	}
+	srid := cmp.Or(int(stated), f.extent.SRID, rules.SRID)
+	switch {
+	case f.extent.SRID != 0 && f.extent.SRID != srid:
+		return srid, fault{badSRID, fmt.Sprintf("column %s says SRID %d, and the geometry says %d", s.SRID.Name, srid, f.extent.SRID)}
+	case srid != rules.SRID && rules.SRID != 0 && !rules.AllowMixedSRID:
+		return srid, fault{badSRID, fmt.Sprintf("the row has SRID %d, and the table %d", srid, rules.SRID)}
+	}
+	return srid, fault{}
+}
+
+func (f *facts) geometryFault(s *datafile.Spatial, srid int) fault {
+	if f.err != nil {
+		return fault{badGeometry, f.err.Error()}
+	}
+	if s.Spherical {
+		srid = geometry.WGS84
+	}
+	err := geometry.CheckCoordinates(f.extent.Box, srid)
+	switch {
+	case f.extent.HasNaN:
+		return fault{badCoordinates, geometry.ErrNotFinite.Error()}
+	case err == nil:
+		return fault{}
+	case geometry.CheckCoordinates(f.extent.Swapped(), srid) == nil:
+		return fault{badCoordinates, err.Error() + "; the geometry may have latitude first"}
+	}
+	return fault{badCoordinates, err.Error()}
+}
+
+// repair returns the edit that mends every repairable fault of a row, and leaves all other values alone.
+func repair(s *datafile.Spatial) datafile.Edit {
+	return func(b *datafile.Builder, row datafile.Row) (changed bool, _ error) {
+		var f facts
+		f.load(s, row)
+		if f.boxFault(s).kind != "" {
+			s.SetBox(b, &f.extent)
+			changed = true
+		}
+		if wkb := staleMirror(s, row); wkb != nil {
+			b.SetBytes(s.Mirror, wkb)
+			changed = true
+		}
+		return changed, nil
+	}
+}
+
+func staleMirror(s *datafile.Spatial, row datafile.Row) []byte {
+	if s.Mirror == nil {
+		return nil
+	}
+	wkb, _ := s.StaleMirror(row) // Such an error is a finding of its own.
+	return wkb
+}

@@ -1,0 +1,189 @@
+// Package audit finds what makes a spatial query silently miss rows, and repairs what the table itself can settle.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+
+	"github.com/geoberg/geoberg/internal/amend"
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+type audit struct {
+	env    job.Env
+	opts   job.AuditOptions
+	result *job.AuditResult
+	passed passed
+	// passes are the first look at the table and one after each repair.
+	passes []*pass
+}
+
+// pass is one look at one version of the table.
+type pass struct {
+	format   *datafile.Format
+	findings *spool
+	// targets are the files that a repair would improve.
+	targets []amend.Target
+	// repaired are the paths that were rewritten after this pass.
+	repaired map[string]bool
+	// gone are unreadable paths that left the table while it was being read.
+	gone map[string]bool
+}
+
+// Run audits a table. After a repair it audits the new files, so what it calls repaired has been checked.
+func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
+	var err error
+	if env.Columns, err = datafile.DetectEncoding(ctx, tbl, env.Columns); err != nil {
+		return nil, err
+	}
+	a := &audit{env: env, opts: opts, result: &job.AuditResult{ByKind: map[string]int64{}, Examples: []job.Finding{}}}
+	defer func() {
+		for _, p := range a.passes {
+			p.findings.close()
+		}
+	}()
+	stored := loadPassed(ctx, env, tbl)
+	if !opts.Full {
+		a.passed = stored
+	}
+	if err := a.look(ctx, tbl); err != nil {
+		return nil, err
+	}
+	if opts.Repair && env.DryRun {
+		a.result.FilesRewritten = len(a.passes[0].targets)
+	} else if opts.Repair {
+		err = a.repair(ctx)
+	}
+	if ctx.Err() != nil {
+		return nil, cmp.Or(err, ctx.Err())
+	}
+	if !env.DryRun && !maps.Equal(stored, a.passed) {
+		a.passed.save(ctx, env, tbl)
+	}
+	return a.result, errors.Join(err, a.writeFindings(ctx, tbl))
+}
+
+// look adds a pass over the files that have not passed yet.
+func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
+	format, err := datafile.Describe(tbl, a.env.Columns)
+	if err != nil {
+		return err
+	}
+	files, err := tbl.Files(ctx)
+	if err != nil {
+		return err
+	}
+	rules := Rules{SRID: cmp.Or(a.opts.SRID, a.result.SRID), AllowMixedSRID: a.opts.AllowMixedSRID}
+	if rules.SRID == 0 {
+		if rules.SRID, err = format.CommonSRID(ctx, files, a.env.Memory/2); err != nil {
+			return err
+		}
+	}
+	markOf := marker(format, rules)
+	check, skip := plan(files, a.passed, markOf)
+	skip, doubtful, err := stillThere(ctx, tbl, skip)
+	if err != nil {
+		return err
+	}
+	check = append(check, doubtful...)
+
+	p := &pass{format: format, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
+	verdicts, err := Check(ctx, a.env, format, rules, check, p.findings.add)
+	if err == nil {
+		err = p.conclude(ctx, check, verdicts)
+	}
+	if err != nil {
+		p.findings.close()
+		return err
+	}
+	a.passed = passed{}
+	for _, file := range skip {
+		a.passed[markOf(file)] = true
+	}
+	for i, v := range verdicts {
+		if v.Findings == 0 {
+			a.passed[markOf(check[i])] = true
+		}
+	}
+	if a.passes = append(a.passes, p); len(a.passes) == 1 {
+		r := a.result
+		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = format.Spatial.String(), rules.SRID, len(check), len(skip)
+		for _, v := range verdicts {
+			r.RowsChecked, r.LooseBoxes, r.NullGeometries = r.RowsChecked+v.Checked, r.LooseBoxes+v.LooseBoxes, r.NullGeometries+v.NullGeometries
+		}
+	}
+	return nil
+}
+
+func (p *pass) conclude(ctx context.Context, files []*lake.File, verdicts []Verdict) error {
+	p.gone = map[string]bool{}
+	for i, v := range verdicts {
+		if v.Unreadable {
+			p.gone[files[i].Path] = true
+		} else if v.Repairable > 0 {
+			stored := *files[i]
+			stored.Rows, stored.Size = v.Rows, v.Size
+			p.targets = append(p.targets, amend.Target{File: files[i], Stored: &stored})
+		}
+	}
+	if len(p.gone) == 0 {
+		return nil
+	}
+	// A file that was compacted and expired meanwhile is rightly missing.
+	fresh, err := p.format.Table.Reload(ctx)
+	if err != nil {
+		return err
+	}
+	live, err := fresh.Files(ctx)
+	for _, file := range live {
+		delete(p.gone, file.Path)
+	}
+	return err
+}
+
+func (a *audit) repair(ctx context.Context) error {
+	for range amend.Rounds {
+		p := a.passes[len(a.passes)-1]
+		if len(p.targets) == 0 {
+			return nil
+		}
+		landed, err := amend.Files(ctx, a.env, p.format, "repair", p.targets, repair(&p.format.Spatial))
+		for _, target := range landed {
+			p.repaired[target.File.Path] = true
+		}
+		a.result.FilesRewritten += len(landed)
+		if err != nil {
+			return err
+		}
+		fresh, err := p.format.Table.Reload(ctx)
+		if err == nil {
+			err = a.look(ctx, fresh)
+		}
+		if err != nil || len(landed) == len(p.targets) {
+			return err
+		}
+	}
+	return job.Errorf(job.Transient, "other writers keep changing the files to repair; run the repair again")
+}
+
+// writeFindings lists what each repair mended, and then what the last pass still found.
+func (a *audit) writeFindings(ctx context.Context, tbl *lake.Table) error {
+	out, err := newList(ctx, a.env, tbl, a.opts.Findings, a.result)
+	if err != nil {
+		return err
+	}
+	for i, p := range a.passes {
+		err = cmp.Or(err, p.findings.each(func(finding job.Finding) error {
+			finding.Repaired = finding.Repairable && p.repaired[finding.File]
+			if p.gone[finding.File] || !finding.Repaired && i < len(a.passes)-1 {
+				return nil
+			}
+			return out.add(finding)
+		}))
+	}
+	return errors.Join(err, out.close())
+}

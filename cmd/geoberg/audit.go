@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+func newAuditCommand(a *app) *cobra.Command {
+	req := &job.Request{Kind: job.Audit}
+	cmd := jobCommand(a, req, &cobra.Command{
+		Use:   "audit TABLE",
+		Short: "Find, and repair, what makes spatial queries miss rows",
+		Long: "Audit measures every geometry and checks it against its stored box, and the rows against the\n" +
+			"statistics, bounds and partition values by which readers skip them. It exits with 4 if findings remain.",
+		Example: "  geoberg audit gis.assets\n  geoberg audit gis.assets --repair --findings faults.jsonl",
+	}, renderAudit)
+	flags, opts := cmd.Flags(), &req.Audit
+	flags.BoolVar(&opts.Repair, "repair", false, "rewrite the files whose boxes, statistics or partition values are wrong")
+	flags.BoolVar(&opts.Full, "full", false, "also read the files that passed an earlier audit")
+	flags.IntVar(&opts.SRID, "srid", 0, "expect this EPSG `CODE` (default the table's, or else the commonest)")
+	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "accept rows of any SRID")
+	flags.StringVar(&opts.Findings, "findings", "", "write the full list to `FILE` (default _geoberg/audit/findings.jsonl in the table's folder)")
+	return cmd
+}
+
+func renderAudit(w io.Writer, req job.Request, r *job.AuditResult) {
+	fmt.Fprintf(w, "%s: checked %s in %s", req.Table, count(r.RowsChecked, "row"), count(r.FilesChecked, "file"))
+	if r.FilesSkipped > 0 {
+		fmt.Fprintf(w, ", skipped %s that passed before", count(r.FilesSkipped, "file"))
+	}
+	fmt.Fprintf(w, ": %s.\nColumns: %s.\n", count(r.Findings, "finding"), r.Layout)
+	for i, finding := range r.Examples {
+		if i == 0 || r.Examples[i-1].Kind != finding.Kind {
+			fmt.Fprintf(w, "\n%s: %s\n", finding.Kind, count(r.ByKind[finding.Kind], "finding"))
+		}
+		renderFinding(w, finding)
+	}
+	if r.Findings > 0 {
+		fmt.Fprintln(w)
+	}
+	if r.LooseBoxes > 0 {
+		fmt.Fprintf(w, "Note: %s with a loose box, which costs time but loses no rows.\n", count(r.LooseBoxes, "row"))
+	}
+	if r.NullGeometries > 0 {
+		fmt.Fprintf(w, "Note: %s with a null geometry.\n", count(r.NullGeometries, "row"))
+	}
+	switch {
+	case r.Repaired > 0:
+		fmt.Fprintf(w, "Repaired %s by rewriting %s.\n", count(r.Repaired, "finding"), count(r.FilesRewritten, "file"))
+	case req.DryRun && r.FilesRewritten > 0:
+		fmt.Fprintf(w, "Would repair %s by rewriting %s.\n", count(r.Repairable, "finding"), count(r.FilesRewritten, "file"))
+	case r.Repairable > 0 && !req.Audit.Repair:
+		fmt.Fprintf(w, "Run again with --repair to mend %s.\n", count(r.Repairable, "finding"))
+	}
+	if beyond := r.Findings - r.Repairable; beyond > 0 {
+		fmt.Fprintf(w, "%s cannot be repaired from the table: correct or delete those rows, or restore those files.\n", count(beyond, "finding"))
+	}
+	if r.Findings > 0 && r.FindingsFile != "" {
+		fmt.Fprintf(w, "Full list: %s\n", r.FindingsFile)
+	}
+}
+
+func renderFinding(w io.Writer, f job.Finding) {
+	place := path.Base(f.File)
+	if f.Position != nil {
+		place += fmt.Sprintf(", row %d", *f.Position)
+	}
+	if f.AssetID != "" {
+		place += fmt.Sprintf(", id %q", f.AssetID)
+	}
+	fmt.Fprintf(w, "  %s: %s\n", place, f.Detail)
+	if f.StoredBox != nil && f.TrueBox != nil {
+		fmt.Fprintln(w, strings.ReplaceAll(fmt.Sprint("    stored ", f.StoredBox, ", true ", f.TrueBox), "<nil>", "null"))
+	}
+}

@@ -1,0 +1,132 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+func newTableCommand(a *app) *cobra.Command {
+	return groupCommand("table", "Create a table, or change its columns and partitioning",
+		newCreateCommand(a), newAlterCommand(a), newMigrateCommand(a))
+}
+
+const (
+	columnUsage    = "typed column for a property, as `NAME:TYPE`, such as height:double or 'price:decimal(9,2)'; repeatable"
+	partitionUsage = "partition by `SPEC`, such as 'day(ingestion_ts), bucket(4, asset_id)', or none"
+)
+
+// columnsFlag collects columns. It does not split at commas, which decimal types have.
+type columnsFlag struct{ columns *[]job.ColumnSpec }
+
+func (f columnsFlag) Set(text string) error {
+	column, err := job.ParseColumnSpec(text)
+	*f.columns = append(*f.columns, column)
+	return err
+}
+
+func (f columnsFlag) String() string {
+	var names []string
+	for _, column := range *f.columns {
+		names = append(names, column.Name+":"+column.Type)
+	}
+	return strings.Join(names, " ")
+}
+
+func (columnsFlag) Type() string { return "NAME:TYPE" }
+
+func newCreateCommand(a *app) *cobra.Command {
+	req := &job.Request{Kind: job.Create}
+	cmd := jobCommand(a, req, &cobra.Command{
+		Use:   "create TABLE",
+		Short: "Create an empty table",
+		Long:  "Create makes a table ahead of its first ingest, with typed columns for chosen properties or another spatial layout.",
+		Example: "  geoberg table create gis.buildings --column height:double --column name:string:required --partition-by none\n" +
+			"  geoberg table create gis.routes --geometry geography --box none",
+	}, renderCreate)
+	flags, spec := cmd.Flags(), &req.Create
+	flags.Var(columnsFlag{&spec.Columns}, "column", columnUsage+"; :required may follow")
+	flags.StringVar(&spec.PartitionBy, "partition-by", "", partitionUsage+" (default 'partition_date, bucket(16, asset_id)')")
+	flags.IntVar(&spec.SRID, "srid", 0, "EPSG `CODE` of the coordinates (default that of the first data, or 4326 for a native type)")
+	flags.StringVar(&spec.Geometry, "geometry", "", "`FORM` of the geometry: wkb, ewkb, sedona, sedona-geography, or the native geometry or geography (default wkb)")
+	flags.StringVar(&spec.Edges, "edges", "", "`KIND` of edges in a binary column: planar or spherical (default planar)")
+	flags.StringVar(&spec.Box, "box", "", "`LAYOUT` of the box: flat, float, box2d, box3d or none (default flat)")
+	flags.IntVar(&spec.FormatVersion, "format-version", 0, "Iceberg format `VERSION`: 2 or 3 (default 2, or 3 for a native type)")
+	flags.StringToStringVar(&spec.Properties, "property", nil, "table property, as `KEY=VALUE`; repeatable")
+	return cmd
+}
+
+func renderCreate(w io.Writer, req job.Request, r *job.CreateResult) {
+	if req.DryRun {
+		fmt.Fprintf(w, "Would create %s", req.Table)
+	} else {
+		fmt.Fprintf(w, "Created %s at %s", req.Table, r.Location)
+	}
+	fmt.Fprintf(w, " (format version %d, partitioning: %s):\n", r.FormatVersion, r.PartitionBy)
+	rows := newColumns(w)
+	for _, column := range r.Columns {
+		if column.Required {
+			column.Type += ", required"
+		}
+		rows.add("  "+column.Name, column.Type)
+	}
+	rows.flush()
+}
+
+func newAlterCommand(a *app) *cobra.Command {
+	req := &job.Request{Kind: job.Alter}
+	cmd := jobCommand(a, req, &cobra.Command{
+		Use:   "alter TABLE",
+		Short: "Add columns and fill them for existing rows, or change the partitioning",
+		Long: "Alter adds a typed column and moves that property out of the map, or adds a box and computes it from the geometry.\n" +
+			"If it is interrupted, the same command finishes the work.",
+		Example: "  geoberg table alter gis.buildings --add-column floors:int\n  geoberg table alter gis.buildings --partition-by none",
+	}, renderAlter)
+	flags, opts := cmd.Flags(), &req.Alter
+	flags.Var(columnsFlag{&opts.AddColumns}, "add-column", columnUsage)
+	flags.StringVar(&opts.AddBox, "add-box", "", "add box columns in this `LAYOUT`: flat, float, box2d or box3d")
+	flags.StringVar(&opts.PartitionBy, "partition-by", "", partitionUsage)
+	return cmd
+}
+
+func newMigrateCommand(a *app) *cobra.Command {
+	req := &job.Request{Kind: job.Alter, Alter: job.AlterOptions{Migrate: true}}
+	cmd := jobCommand(a, req, &cobra.Command{
+		Use:   "migrate TABLE",
+		Short: "Move a table's geometries to a native column of format version 3",
+		Long: "Migrate upgrades the table to format version 3, which cannot be undone and which not every engine reads.\n" +
+			"It adds a native column and fills it. The box columns and the history stay, and so does the old column\n" +
+			"until --drop-wkb is given. If it is interrupted, the same command finishes the work.",
+		Example: "  geoberg table migrate gis.assets --dry-run\n  geoberg table migrate gis.assets --drop-wkb",
+	}, renderAlter)
+	flags, opts := cmd.Flags(), &req.Alter
+	flags.StringVar(&opts.Column, "column", "", "`NAME` of the native column (default geom)")
+	flags.IntVar(&opts.SRID, "srid", 0, "EPSG `CODE` of the coordinates, for a table that states none")
+	flags.BoolVar(&opts.DropWKB, "drop-wkb", false, "drop the old column once every row has the new one")
+	return cmd
+}
+
+func renderAlter(w io.Writer, req job.Request, r *job.AlterResult) {
+	changed, filled := "Changed", "Filled"
+	if req.DryRun {
+		changed, filled = "Would change", "Would fill"
+	}
+	if len(r.Changes) == 0 {
+		fmt.Fprintf(w, "%s has that definition already.\n", req.Table)
+	} else {
+		fmt.Fprintf(w, "%s %s:\n  %s\n", changed, req.Table, strings.Join(r.Changes, "\n  "))
+	}
+	if r.FilesRewritten > 0 {
+		fmt.Fprintf(w, "%s %s by rewriting %s (%s).\n", filled, count(r.RowsFilled, "row"), count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten))
+	}
+	if r.Unfilled > 0 {
+		fmt.Fprintf(w, "Left in place %s that the new column cannot hold, such as %s\n", count(r.Unfilled, "value"), r.UnfilledExample)
+	}
+	if r.Next != "" {
+		fmt.Fprintln(w, r.Next)
+	}
+}
