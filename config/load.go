@@ -11,6 +11,7 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -74,6 +75,9 @@ func (d *decoder) validate(c *Config) error {
 	if c.Warehouse == "" && c.Catalog.Type == "" {
 		return d.errorf("warehouse", "missing; name a folder, or a catalog under `catalog`")
 	}
+	if !slices.Contains([]string{"", "sqlite", "postgres", "rest", "glue", "hive"}, c.Catalog.Type) {
+		return d.errorf("catalog.type", "%q is not a catalog; use sqlite, postgres, rest, glue or hive", c.Catalog.Type)
+	}
 	if c.Memory < MinMemory {
 		return d.errorf("memory", "%s is too little; give at least %s", c.Memory, MinMemory)
 	}
@@ -92,11 +96,14 @@ func (d *decoder) validate(c *Config) error {
 			return d.errorf("socket_group", "%v; create it, or name another", err)
 		}
 	}
-	return d.validateTables(c.Tables)
+	if err := d.validateTables(c.Tables); err != nil {
+		return err
+	}
+	return d.validateDrops(c)
 }
 
 func (d *decoder) validateTables(tables []Table) error {
-	names, drops := map[string]bool{}, map[string]string{}
+	names := map[string]bool{}
 	for i, t := range tables {
 		key, drop := fmt.Sprintf("tables[%d]", i), t.Ingest.Options.Drop
 		_, badPattern := path.Match(t.Name, "")
@@ -107,12 +114,35 @@ func (d *decoder) validateTables(tables []Table) error {
 			return d.errorf(key+".name", "%s is listed twice; merge the two entries", t.Name)
 		case drop != "" && t.IsPattern():
 			return d.errorf(key+".ingest.drop", "a drop folder feeds one table; name the table instead of a pattern")
-		case drop != "" && drops[drop] != "":
-			return d.errorf(key+".ingest.drop", "%s already takes its drops from here; give each table its own folder", drops[drop])
 		case drop == "" && t.Schedules()[job.Ingest] != "":
 			return d.errorf(key+".ingest.schedule", "nothing to ingest on this schedule; add `drop: DIR`")
 		}
-		names[t.Name], drops[drop] = true, t.Name
+		names[t.Name] = true
 	}
 	return nil
+}
+
+// validateDrops keeps drop folders apart from each other and from our own files, since ingest moves away all that it finds.
+func (d *decoder) validateDrops(c *Config) error {
+	holds := func(folder, path string) bool {
+		return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
+	}
+	self, err := filepath.Abs(d.file)
+	for i, t := range c.Tables {
+		key, drop := fmt.Sprintf("tables[%d].ingest.drop", i), t.Ingest.Options.Drop
+		if drop == "" {
+			continue
+		}
+		for _, own := range []string{self, c.Warehouse, c.LocalWarehouse(), c.StateDir, c.Socket} {
+			if own != "" && holds(drop, own) {
+				return d.errorf(key, "it holds %s, which would be taken for a drop; give drops a folder of their own", own)
+			}
+		}
+		for _, earlier := range c.Tables[:i] {
+			if other := earlier.Ingest.Options.Drop; other != "" && (holds(drop, other) || holds(other, drop)) {
+				return d.errorf(key, "%s already takes its drops from %s; give each table its own folder", earlier.Name, other)
+			}
+		}
+	}
+	return err
 }

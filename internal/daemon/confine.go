@@ -1,7 +1,9 @@
 package daemon
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
 
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/job"
@@ -10,6 +12,12 @@ import (
 // confine refuses a socket request that names a path outside the configured folders.
 // Jobs check again as they open each file, since links can change and globs match more.
 func confine(req *job.Request, c *config.Config) error {
+	for key := range req.Create.Properties {
+		if strings.HasPrefix(key, "write.") && strings.HasSuffix(key, ".path") || key == "location" {
+			return fmt.Errorf("property %s: refused: a socket client may not choose where the daemon writes; "+
+				"set it under `create` in the config, or run without --socket", key)
+		}
+	}
 	folders := c.AllowedFolders()
 	for _, path := range job.Paths(req) {
 		if !job.IsURL(*path) {

@@ -91,7 +91,7 @@ func (d *daemon) trigger(work duty, by admin.Trigger) {
 // payOwed queues the owed runs that the config still asks for, and returns them.
 func (d *daemon) payOwed() map[duty]bool {
 	paid := map[duty]bool{}
-	for _, kind := range scheduledKinds {
+	for _, kind := range job.Scheduled {
 		for key, work := range d.state.owed.values {
 			if d.current.Table(work.Table).Schedules()[work.Kind] == "" {
 				d.remember(d.state.owed.remove(key))

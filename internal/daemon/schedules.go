@@ -15,9 +15,6 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 )
 
-// scheduledKinds is the order in which jobs that fall due together run.
-var scheduledKinds = []job.Kind{job.Ingest, job.Compact, job.Expire, job.Audit}
-
 // timetable gives gocron the config's reading of a schedule, which is safe across daylight saving.
 type timetable struct{ config.Schedule }
 
@@ -39,7 +36,7 @@ func (d *daemon) startTriggers(g *generation) (stop func(), err error) {
 		workers.Wait()
 	})
 	var missed []duty
-	for _, kind := range scheduledKinds {
+	for _, kind := range job.Scheduled {
 		for _, entry := range g.Tables {
 			schedule, work := entry.Schedules()[kind], duty{entry.Name, kind}
 			if schedule == "" {

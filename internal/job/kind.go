@@ -31,3 +31,6 @@ type Validator interface{ Validate() error }
 func (r *Request) ReadsStdin() bool {
 	return r.Kind == Ingest && slices.Contains(r.Ingest.Sources, StdinPath)
 }
+
+// Scheduled are the jobs that can have a schedule, in the order in which to run those that fall due together.
+var Scheduled = []Kind{Ingest, Compact, Expire, Audit}

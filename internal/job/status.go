@@ -14,7 +14,7 @@ type TableStatus struct {
 	Error         string `json:"error,omitempty"`
 	Location      string `json:"location"`
 	FormatVersion int    `json:"format_version"`
-	// Rows does not count deleted rows, as far as the metadata tells them.
+	// Rows does not count deleted rows.
 	Rows        int64 `json:"rows"`
 	Files       int   `json:"files"`
 	DeleteFiles int   `json:"delete_files"`
@@ -26,8 +26,8 @@ type TableStatus struct {
 	LayoutScore float64 `json:"layout_score"`
 	// Buckets is into how many hash buckets the partitioning splits the rows of each place, or 0.
 	Buckets int `json:"buckets,omitempty"`
-	// UnbucketedScore estimates the layout score of the same rows without the buckets.
-	UnbucketedScore float64 `json:"unbucketed_score,omitempty"`
+	// BucketCost estimates how many times more rows a window reads for it, once the table is compacted.
+	BucketCost float64 `json:"bucket_cost,omitempty"`
 
 	// The next four are what a dry run of compaction and of expiry reports.
 	CompactableFiles   int     `json:"compactable_files"`
@@ -57,3 +57,13 @@ type RunStatus struct {
 
 // MapOptions say what to draw.
 type MapOptions struct{}
+
+// MapResult says what a map shows.
+type MapResult struct {
+	Files       int     `json:"files"`
+	RowGroups   int     `json:"row_groups"`
+	Sampled     int     `json:"sampled"`
+	LayoutScore float64 `json:"layout_score"`
+	// LayoutScoreBefore is set if the snapshot before the last compaction is retained.
+	LayoutScoreBefore *float64 `json:"layout_score_before,omitempty"`
+}

@@ -5,10 +5,10 @@ import (
 	"reflect"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // Resolve fills the options that a request does not give from its table's config, and checks it.
@@ -34,14 +34,8 @@ func Resolve(c *config.Config, req job.Request) (job.Request, error) {
 	return req, nil
 }
 
-// CheckTableName refuses what is not namespace.name. Names become folders, so they hold no separator.
-func CheckTableName(name string) error {
-	parts := strings.Split(name, ".")
-	if len(parts) < 2 || slices.Contains(parts, "") || strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl) {
-		return job.Errorf(job.Usage, "%q is not a table name; write it as namespace.name", name)
-	}
-	return nil
-}
+// CheckTableName refuses what is not namespace.name.
+func CheckTableName(name string) error { return lake.CheckName(name) }
 
 // fill sets the zero fields of a struct, at any depth, to their defaults.
 func fill(given, defaults reflect.Value, unset []string) {
