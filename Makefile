@@ -6,13 +6,24 @@ GOLANGCI_LINT ?= golangci-lint
 # Tests run the binary that `make build` leaves.
 export GEOBERG_BIN := $(CURDIR)/bin/geoberg
 
-.PHONY: build test test-interop lint clean
+.PHONY: build demo soak test test-interop lint clean
+
+BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/geoberg ./cmd/geoberg
 
 build:
-	go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/geoberg ./cmd/geoberg
+	$(BUILD)
+
+bin/geoberg: go.mod $(shell find . -path ./build -prune -o -type f \( -name '*.go' -o -name '*.html' -o -name '*.js' -o -name '*.py' \) -print)
+	$(BUILD) && touch $@
+
+demo: build
+	test/demo.sh build/demo
 
 test: build
 	go test -count=1 -timeout 20m ./...
+
+soak: build
+	GEOBERG_SOAK_DROPS=2000 go test -count=1 -timeout 30m -v -run TestSoak ./test
 
 test-interop: build $(VENV)/.installed
 	$(VENV)/bin/pytest -q test/interop $(PYTEST_ARGS)
@@ -27,6 +38,9 @@ lint: $(VENV)/.installed
 	$(GOLANGCI_LINT) run ./...
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
+	$(VENV)/bin/mypy
 
 clean:
 	rm -rf bin build dist
+
+include packaging/install.mk

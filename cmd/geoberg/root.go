@@ -60,14 +60,16 @@ func newRootCommand(a *app) *cobra.Command {
 		Short: "Keep spatial Apache Iceberg tables fast and correct",
 		Long: "geoberg ingests GeoJSON into Apache Iceberg tables, rewrites their files in spatial order,\n" +
 			"expires old snapshots, and audits that stored boxes contain their geometries.\n" +
-			"Each job runs from a shell, or in the daemon on a schedule or through its socket.",
+			"Each job runs from a shell, or in the daemon on a schedule or through its socket.\n\n" +
+			"Exit codes: 0 done, 1 failed or refused, 2 bad usage or config, 3 done with features\n" +
+			"quarantined, 4 the audit has unrepaired findings, 130 interrupted.",
 		Example: "  geoberg ingest gis.assets parcels.geojson --warehouse ./warehouse\n" +
 			"  geoberg compact gis.assets --socket /run/geoberg/geoberg.sock",
 		Version:           buildVersion(),
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		DisableAutoGenTag: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return a.checkFlags() },
+		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return a.checkFlags(cmd) },
 	}
 	flags := root.PersistentFlags()
 	flags.StringVar(&a.warehouse, "warehouse", "", "`DIR` of local tables and their SQLite catalog ($GEOBERG_WAREHOUSE)")
@@ -92,9 +94,12 @@ func newRootCommand(a *app) *cobra.Command {
 
 		newTableCommand(a),
 
+		newStatusCommand(a),
+		newMapCommand(a),
 		newServeCommand(a),
 		newJobsCommand(a),
 		newConfigCommand(a),
+		newManualCommand(),
 	)
 	return root
 }
@@ -111,7 +116,13 @@ func groupCommand(use, short string, children ...*cobra.Command) *cobra.Command 
 	return group
 }
 
-func (a *app) checkFlags() error {
+func (a *app) checkFlags(cmd *cobra.Command) error {
+	for _, name := range []string{"warehouse", "config", "socket"} {
+		// An unset shell variable must not send the job to the environment's target.
+		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
+			return job.Errorf(job.Usage, "--%s is empty", name)
+		}
+	}
 	// The environment names a target only when no flag does.
 	if a.warehouse == "" && a.configFile == "" && a.socket == "" {
 		a.warehouse, a.configFile, a.socket = os.Getenv("GEOBERG_WAREHOUSE"), os.Getenv("GEOBERG_CONFIG"), os.Getenv("GEOBERG_SOCKET")

@@ -9,6 +9,7 @@ import (
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/status"
 )
 
 func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalog, req job.Request) (any, error) {
@@ -35,6 +36,10 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return onTable(ctx, env, catalog, req.Table, req.Alter, alter.Run)
 
 	case job.Status:
+		return untyped(r.status(ctx, env, catalog, req.Table))
+
+	case job.Map:
+		return onTable(ctx, env, catalog, req.Table, req.Map, status.Map)
 	}
 	return nil, job.Errorf(job.Usage, "%q is not a job", req.Kind)
 }
