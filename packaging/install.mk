@@ -14,7 +14,7 @@ INSTALLED = bin/geoberg lib/systemd/system/geoberg.service lib/sysusers.d/geober
 PACKAGE_VERSION ?= $(shell git describe --tags --match 'v[0-9]*' 2>/dev/null | sed 's/^v//; s/-/+/g' | grep . \
 	|| TZ=UTC git log -1 --date=format-local:%Y%m%d%H%M --format=0~git%cd.%h 2>/dev/null || echo 0~devel)
 
-.PHONY: install uninstall package
+.PHONY: install uninstall package test-package
 
 # After `make build`, `sudo make install` needs no Go.
 install: bin/geoberg
@@ -35,10 +35,13 @@ uninstall:
 	rm -rf $(foreach file,$(INSTALLED),"$(ROOT)/$(file)") "$(ROOT)"/share/man/man1/geoberg*.1 "$(ROOT)/share/doc/geoberg"
 
 package: build
-	rm -rf build/stage
+	rm -rf build/stage dist
 	$(MAKE) install DESTDIR=build/stage PREFIX=/usr SYSCONFDIR=/etc
 	gzip -9n build/stage/usr/share/man/man1/*.1
 	mkdir -p dist
 	GOARCH=$$(go env GOARCH) PACKAGE_VERSION='$(PACKAGE_VERSION)' \
 		LIBC_VERSION=$$(objdump -T bin/geoberg | grep -o 'GLIBC_[0-9.]*' | cut -d_ -f2 | sort -V | tail -1) \
 		$(NFPM) package --config packaging/nfpm.yaml --packager deb --target dist/
+
+test-package: package
+	test/package.sh dist/geoberg_*.deb

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -85,7 +86,7 @@ func oneArgument(name string) cobra.PositionalArgs {
 // switchedOff names the options given as false or 0, which a request could not tell from absent ones.
 func switchedOff(cmd *cobra.Command) (keys []string) {
 	cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if value := flag.Value.String(); value == "false" || value == "0" || value == "" {
+		if slices.Contains([]string{"false", "0", "0s", "0 B", ""}, flag.Value.String()) {
 			keys = append(keys, strings.ReplaceAll(flag.Name, "-", "_"))
 		}
 	})

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/job"
@@ -33,7 +34,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 	started := false
-	markStart(root, &started)
+	prepare(root, &started)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
 		err = job.Errorf(job.Usage, "%w; see `%s --help`", err, cmd.CommandPath())
@@ -41,16 +42,24 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return a.exit(err)
 }
 
-// markStart notes when a command's own work begins: any error before that is bad usage.
-func markStart(cmd *cobra.Command, started *bool) {
+// prepare makes each command note when its own work begins, since any error before that is bad usage.
+func prepare(cmd *cobra.Command, started *bool) {
 	if work := cmd.RunE; work != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
 			*started = true
 			return work(cmd, args)
 		}
 	}
+	for _, flags := range []*pflag.FlagSet{cmd.Flags(), cmd.PersistentFlags()} {
+		flags.VisitAll(func(flag *pflag.Flag) {
+			// A zero size or duration means "not given", and help must not show it as the default.
+			if flag.DefValue == job.Size(0).String() || flag.DefValue == job.Duration(0).String() {
+				flag.DefValue = "0"
+			}
+		})
+	}
 	for _, child := range cmd.Commands() {
-		markStart(child, started)
+		prepare(child, started)
 	}
 }
 

@@ -47,7 +47,7 @@ func TestAPatternSchedulesEachTableThatItGoverns(t *testing.T) {
 
 func TestRunsMissedDuringDowntimeHappenOnce(t *testing.T) {
 	f := newFixture(t, "tables: [{name: gis.a, compact: {schedule: '@every 1h'}, audit: {schedule: '@every 1w'}}]")
-	s, err := openState("w/.geoberg")
+	s, err := openState(absolute(t, "w/.geoberg"))
 	require.NoError(t, err)
 	for _, kind := range []job.Kind{job.Compact, job.Audit} {
 		require.NoError(t, s.fired.set(duty{"gis.a", kind}.key(), time.Now().Add(-48*time.Hour)))

@@ -15,13 +15,13 @@ from harness import BINARY, Site, real_data
 from pyiceberg.expressions import EqualTo
 
 FEATURES = {
-    "chicago_pedway_routes.geojson": 0,
-    "ne_10m_airports.json": 0,
-    "ne_10m_populated_places_simple.json": 0,
-    "ne_110m_admin_0_countries.json": 0,
-    "ne_50m_lakes.json": 0,
-    "ne_50m_rivers_lake_centerlines.json": 0,
-    "usgs_earthquakes.json": 0,
+    "chicago_pedway_routes.geojson": 44,
+    "ne_10m_airports.json": 891,
+    "ne_10m_populated_places_simple.json": 7343,
+    "ne_110m_admin_0_countries.json": 177,
+    "ne_50m_lakes.json": 405,
+    "ne_50m_rivers_lake_centerlines.json": 462,
+    "usgs_earthquakes.json": 1707,
 }
 
 

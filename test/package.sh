@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Unpacks the Debian package outside the checkout, checks its unit, and runs the loop from it without root.
+set -euo pipefail
+deb=$1
+root=$(mktemp -d)
+trap 'rm -rf "$root"' EXIT
+dpkg-deb --extract "$deb" "$root"
+chmod 755 "$root"
+
+for file in usr/share/man/man1/geoberg-ingest.1.gz usr/share/bash-completion/completions/geoberg \
+    usr/lib/sysusers.d/geoberg.conf usr/share/doc/geoberg/alerts.yaml; do
+    test -s "$root/$file" || { echo "the package lacks $file" >&2; exit 1; }
+done
+"$root/usr/bin/geoberg" config check "$root/etc/geoberg/geoberg.yaml"
+
+sed "s|=/usr/bin/|=$root/usr/bin/|" "$root/usr/lib/systemd/system/geoberg.service" > "$root/geoberg.service"
+complaints=$(systemd-analyze verify --man=false "$root/geoberg.service" 2>&1) && [ -z "$complaints" ] ||
+    { echo "$complaints" >&2; exit 1; }
+systemd-analyze security --offline=true --threshold=25 "$root/geoberg.service" | tail -1
+
+install -m 755 "$(dirname "$0")/loop.sh" "$root/loop.sh"
+unprivileged=()
+[ "$EUID" != 0 ] || unprivileged=(setpriv --reuid=nobody --regid=nogroup --clear-groups)
+PATH="$root/usr/bin:/usr/bin:/bin" "${unprivileged[@]}" "$root/loop.sh"
