@@ -33,6 +33,22 @@ $(VENV)/.installed: test/interop/requirements.txt
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
+.PHONY: test-backends
+test-backends: build $(VENV)/.backends build/seaweedfs build/rest-catalog
+	ls /usr/lib/postgresql/*/bin/initdb || (apt-get update && apt-get install --yes postgresql)
+	$(VENV)/bin/pytest -q test/backends $(PYTEST_ARGS)
+
+$(VENV)/.backends: test/backends/requirements.txt $(VENV)/.installed
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+build/seaweedfs:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge seaweedfs=4.18
+
+build/rest-catalog: test/backends/pom.xml
+	rm -rf $@
+	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@
+
 lint: $(VENV)/.installed
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...

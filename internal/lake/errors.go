@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/apache/iceberg-go/catalog/rest"
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -39,6 +40,24 @@ func classify(err error) error {
 		return err
 	}
 	return job.Errorf(job.Transient, "%w", err)
+}
+
+// pauses come before the attempts of persist.
+var pauses = []time.Duration{0, 200 * time.Millisecond, time.Second, 3 * time.Second}
+
+// persist repeats a call for a few seconds while again accepts its error.
+func persist(ctx context.Context, again func(error) bool, call func() error) (err error) {
+	for _, pause := range pauses {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+		if err = call(); err == nil || !again(err) {
+			break
+		}
+	}
+	return err
 }
 
 var transientErrors = []error{

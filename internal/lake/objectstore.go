@@ -66,6 +66,12 @@ func (s *objectStore) with(ctx context.Context, op, location string, do func(buc
 	return objectError(op, location, err)
 }
 
+// retrying is with for an operation that may be repeated. The clients repeat a
+// request for a few seconds, but not one whose reply breaks off.
+func (s *objectStore) retrying(ctx context.Context, op, location string, do func(bucket *blob.Bucket, key string) error) error {
+	return persist(ctx, isTransient, func() error { return s.with(ctx, op, location, do) })
+}
+
 func objectError(op, location string, err error) error {
 	if err == nil {
 		return nil
@@ -100,7 +106,7 @@ func (r objectReader) ReadAt(p []byte, offset int64) (int, error) {
 
 func (s *objectStore) Open(ctx context.Context, path string) (ReadFile, error) {
 	file := objectReader{readRange: func(p []byte, offset int64) error {
-		return s.with(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
+		return s.retrying(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
 			body, err := bucket.NewRangeReader(ctx, key, offset, int64(len(p)), nil)
 			if err != nil {
 				return err
@@ -109,7 +115,7 @@ func (s *objectStore) Open(ctx context.Context, path string) (ReadFile, error) {
 			return abandon(body, err)
 		})
 	}}
-	err := s.with(ctx, "open", path, func(bucket *blob.Bucket, key string) error {
+	err := s.retrying(ctx, "open", path, func(bucket *blob.Bucket, key string) error {
 		attributes, err := bucket.Attributes(ctx, key)
 		if err == nil {
 			file.size = attributes.Size
@@ -136,7 +142,7 @@ func (s *objectStore) Create(ctx context.Context, path string) (file io.WriteClo
 }
 
 func (s *objectStore) ReadFile(ctx context.Context, path string) (data []byte, err error) {
-	err = s.with(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
+	err = s.retrying(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
 		data, err = bucket.ReadAll(ctx, key)
 		return err
 	})
@@ -144,7 +150,7 @@ func (s *objectStore) ReadFile(ctx context.Context, path string) (data []byte, e
 }
 
 func (s *objectStore) WriteFile(ctx context.Context, path string, data []byte) error {
-	return s.with(ctx, "write", path, func(bucket *blob.Bucket, key string) error {
+	return s.retrying(ctx, "write", path, func(bucket *blob.Bucket, key string) error {
 		return bucket.WriteAll(ctx, key, data, binaryObject())
 	})
 }
@@ -183,7 +189,7 @@ func (s *objectStore) Delete(ctx context.Context, paths ...string) error {
 		batches = slices.AppendSeq(batches, slices.Chunk(inBucket, maxDeleteBatch))
 	}
 	return InParallel(ctx, batches, func(ctx context.Context, _ int, batch []string) error {
-		return s.with(ctx, "delete", batch[0], func(bucket *blob.Bucket, _ string) error {
+		return s.retrying(ctx, "delete", batch[0], func(bucket *blob.Bucket, _ string) error {
 			if client := (*s3.Client)(nil); len(batch) > 1 && bucket.As(&client) {
 				return deleteBatch(ctx, client, batch)
 			}

@@ -58,19 +58,22 @@ func (c *remoteCatalog) connect(ctx context.Context) (catalog.Catalog, error) {
 	return client, err
 }
 
-func (c *remoteCatalog) call(ctx context.Context, op, name string, do func(catalog.Catalog) error) error {
+func (c *remoteCatalog) call(ctx context.Context, op, name string, do func(context.Context, catalog.Catalog) error) error {
+	// The clients would wait for a silent server for good.
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+	defer cancel()
 	return c.storage.intercept.run(op, name, func() error {
 		client, err := c.connect(ctx)
 		if err != nil {
 			return err
 		}
-		return do(client)
+		return do(ctx, client)
 	})
 }
 
 func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (*version, error) {
 	var loaded *table.Table
-	err := c.call(ctx, "catalog-load", name, func(client catalog.Catalog) (err error) {
+	err := c.call(ctx, "catalog-load", name, func(ctx context.Context, client catalog.Catalog) (err error) {
 		loaded, err = client.LoadTable(ctx, strings.Split(name, "."))
 		return err
 	})
@@ -124,7 +127,7 @@ func vendedStore(loaded *table.Table, others *objectStore) *objectStore {
 
 func (c *remoteCatalog) create(ctx context.Context, name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
 	var created *table.Table
-	err := c.call(ctx, "catalog-create", name, func(client catalog.Catalog) (err error) {
+	err := c.call(ctx, "catalog-create", name, func(ctx context.Context, client catalog.Catalog) (err error) {
 		identifier := strings.Split(name, ".")
 		for depth := 1; depth < len(identifier); depth++ {
 			exists, err := client.CheckNamespaceExists(ctx, identifier[:depth])
@@ -173,7 +176,7 @@ func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, 
 	ctx, cancel := outlive(ctx)
 	defer cancel()
 	next := &version{storage: base.storage}
-	err := c.call(ctx, "catalog-commit", name, func(client catalog.Catalog) (err error) {
+	err := c.call(ctx, "catalog-commit", name, func(ctx context.Context, client catalog.Catalog) (err error) {
 		next.metadata, next.location, err = client.CommitTable(ctx, strings.Split(name, "."), requirements, updates)
 		return err
 	})
@@ -189,7 +192,7 @@ func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, 
 }
 
 func (c *remoteCatalog) list(ctx context.Context) (names []string, err error) {
-	err = c.call(ctx, "catalog-list", "", func(client catalog.Catalog) error {
+	err = c.call(ctx, "catalog-list", "", func(ctx context.Context, client catalog.Catalog) error {
 		namespaces, err := client.ListNamespaces(ctx, nil)
 		for i := 0; err == nil && i < len(namespaces); i++ {
 			for identifier, err := range client.ListTables(ctx, namespaces[i]) {

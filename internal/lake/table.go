@@ -102,13 +102,13 @@ func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (s
 	return join(t.DataFolder(), append(parts, name+"."+extension)...), nil
 }
 
-// newName is unique, and carries the table's mark.
-func (t *Table) newName() string { return uuid.NewString() + t.mark() }
+// newName is a random UUID that ends as the table's own does.
+func (t *Table) newName() string { return uuid.NewString()[:markAt] + t.mark() }
 
-func (t *Table) mark() string {
-	id := t.Metadata().TableUUID()
-	return fmt.Sprintf("-t%x", id[10:])
-}
+// markAt is where the last group of a UUID starts, with its dash.
+const markAt = 23
+
+func (t *Table) mark() string { return t.Metadata().TableUUID().String()[markAt:] }
 
 // Named reports whether geoberg named a file for this table. That tells the
 // table's garbage from others' files in a folder that several tables may write to.

@@ -27,7 +27,6 @@ const (
 	// commitPatience is how long a commit competes with other writers.
 	commitPatience = 10 * time.Minute
 	maxBackoff     = 250 * time.Millisecond
-	lookups        = 4
 )
 
 // update is the one loop that changes metadata. It asks propose for a change to
@@ -76,12 +75,10 @@ func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposa
 func (t *Table) lookUp(ctx context.Context) (current *Table, err error) {
 	ctx, cancel := outlive(ctx)
 	defer cancel()
-	for attempt := range lookups {
-		time.Sleep(time.Duration(attempt*attempt) * maxBackoff)
-		if current, err = t.Reload(ctx); err == nil {
-			break
-		}
-	}
+	err = persist(ctx, isTransient, func() (err error) {
+		current, err = t.Reload(ctx)
+		return err
+	})
 	return current, err
 }
 

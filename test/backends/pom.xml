@@ -1,0 +1,29 @@
+<!-- The libraries of RestCatalog.java. -->
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>geoberg.test</groupId>
+  <artifactId>rest-catalog</artifactId>
+  <version>1</version>
+  <packaging>pom</packaging>
+  <properties><iceberg>1.10.1</iceberg></properties>
+  <dependencies>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId><version>${iceberg}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId><version>${iceberg}</version><classifier>tests</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws</artifactId><version>${iceberg}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId><artifactId>iceberg-aws-bundle</artifactId><version>${iceberg}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId><artifactId>jetty-servlet</artifactId><version>11.0.26</version>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.50.3.0</version>
+    </dependency>
+  </dependencies>
+</project>
