@@ -40,7 +40,9 @@ linters:
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
             - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
+            - github.com/geoberg/geoberg/sortkeys
         formats:
           list-mode: lax
           files: ["**/sortkeys/*.go", "**/internal/geojson/*.go", "**/internal/lake/*.go", "**/internal/admin/*.go", "**/config/*.go", "!$test"]
@@ -48,6 +50,7 @@ linters:
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
             - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
         files:
           list-mode: lax
@@ -56,6 +59,7 @@ linters:
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
             - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
             - github.com/geoberg/geoberg/sortkeys
             - github.com/geoberg/geoberg/internal/lake
@@ -68,6 +72,7 @@ linters:
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
             - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
             - github.com/geoberg/geoberg/sortkeys
             - github.com/geoberg/geoberg/internal/lake
@@ -82,6 +87,7 @@ linters:
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
             - github.com/geoberg/geoberg/internal/job
+            - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/admin
             - github.com/geoberg/geoberg/internal/runner
             - github.com/geoberg/geoberg/config

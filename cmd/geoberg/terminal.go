@@ -40,7 +40,7 @@ func (c *console) logger(format config.LogFormat, level slog.Leveler) *slog.Logg
 	case format == "json":
 		return slog.New(slog.NewJSONHandler(c, &slog.HandlerOptions{Level: level}))
 	case c.terminal:
-		return slog.New(tint.NewHandler(c, &tint.Options{Level: level, TimeFormat: time.TimeOnly, NoColor: os.Getenv("NO_COLOR") != ""}))
+		return slog.New(tint.NewTextHandler(c, &tint.Options{Level: level, TimeFormat: time.TimeOnly, NoColor: os.Getenv("NO_COLOR") != ""}))
 	default:
 		return slog.New(slog.NewTextHandler(c, &slog.HandlerOptions{Level: level}))
 	}

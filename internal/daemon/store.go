@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the history's database
@@ -102,7 +103,7 @@ func (s *store) save(record admin.Job, keep int) error {
 func abridged(record admin.Job) admin.Job {
 	const maxSources = 100
 	if sources := record.Request.Ingest.Sources; len(sources) > maxSources {
-		record.Request.Ingest.Sources = append(sources[:maxSources:maxSources], fmt.Sprintf("(%d more)", len(sources)-maxSources))
+		record.Request.Ingest.Sources = slices.Concat(sources[:maxSources], []string{fmt.Sprintf("(%d more)", len(sources)-maxSources)})
 	}
 	var fields map[string]json.RawMessage
 	if len(record.Result) > maxStoredField && json.Unmarshal(record.Result, &fields) == nil {

@@ -63,7 +63,9 @@ func (d *Daemon) Run(args ...string) Result {
 }
 
 // Signal sends the daemon a signal.
-func (d *Daemon) Signal(signal syscall.Signal) { require.NoError(d.site.t, d.cmd.Process.Signal(signal)) }
+func (d *Daemon) Signal(signal syscall.Signal) {
+	require.NoError(d.site.t, d.cmd.Process.Signal(signal))
+}
 
 // Stop sends SIGTERM and requires a clean exit.
 func (d *Daemon) Stop() {
