@@ -78,6 +78,9 @@ func (f Folders) OpenFile(path string, flag int, perm fs.FileMode) (*os.File, er
 	if err != nil {
 		return nil, err
 	}
+	if rest == "." {
+		return os.OpenFile(filepath.Clean(folder), flag, perm) // the config names this very path, which may be a file
+	}
 	root, err := os.OpenRoot(folder)
 	if err != nil {
 		return nil, err

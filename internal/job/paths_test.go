@@ -43,6 +43,10 @@ func TestFoldersConfine(t *testing.T) {
 	require.Error(t, err)
 	require.NoFileExists(t, at("new"))
 
+	named, err := Folders{at("findings")}.OpenFile(at("findings"), os.O_CREATE|os.O_WRONLY, 0o600)
+	require.NoError(t, err)
+	require.NoError(t, named.Close())
+
 	require.NoError(t, folders.Check("s3://bucket/in/a.json"))
 	require.Error(t, folders.Check("s3://bucket/input/a.json"))
 	require.Error(t, folders.Check("s3://bucket/in/../a.json"))
