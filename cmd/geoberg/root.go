@@ -91,7 +91,8 @@ func newRootCommand(a *app) *cobra.Command {
 	flags.StringVar((*string)(&a.log.Format), "log-format", "", "log `FORMAT`: text or json (default text)")
 
 	root.AddCommand(
-		// newIngestCommand(a),
+		newIngestCommand(a),
+		newQuarantineCommand(a),
 
 		newCompactCommand(a),
 
@@ -99,7 +100,7 @@ func newRootCommand(a *app) *cobra.Command {
 
 		newAuditCommand(a),
 
-		// newExportCommand(a),
+		newExportCommand(a),
 
 		newTableCommand(a),
 

@@ -28,9 +28,9 @@ var (
 
 func laneOf(kind job.Kind) lane {
 	switch kind {
-	case job.Ingest, job.Create:
+	case job.Ingest, job.Create, job.ClearQuarantine:
 		return ingestLane
-	case job.Export, job.Map:
+	case job.Export, job.Map, job.ListQuarantine, job.ExportQuarantine:
 		return exportLane
 	case job.Status:
 		return statusLane

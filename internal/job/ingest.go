@@ -1,19 +1,151 @@
 package job
 
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"golang.org/x/text/encoding/htmlindex"
+)
+
+// The modes of ingest.
+const (
+	Append = "append"
+	Upsert = "upsert"
+)
+
+// DefaultSettle is IngestOptions.Settle where it is not given.
+const DefaultSettle = 2 * time.Second
+
 // IngestOptions say what to ingest and how.
 type IngestOptions struct {
-	// Sources are files, folders, globs or "-" for standard input.
-	Sources []string `json:"sources,omitempty" yaml:"-"`
+	// Sources are files, folders, globs, URLs or "-" for standard input.
+	Sources []string `json:"sources,omitempty" path:"true" yaml:"-"`
 	// Drop is a drop folder to empty instead: loaded files are archived and refused ones set aside.
-	Drop string `json:"drop,omitempty" yaml:"drop"`
+	Drop string `json:"drop,omitempty" path:"true" yaml:"drop"`
+	// FromQuarantine tries the table's quarantined features again instead.
+	FromQuarantine bool `json:"from_quarantine,omitempty" yaml:"-"`
+
+	// Archive takes the place of the drop folder's archive subfolder.
+	Archive      string `json:"archive,omitempty"       path:"true" yaml:"archive"`
+	DeleteLoaded bool   `json:"delete_loaded,omitempty" yaml:"delete_loaded"`
+	// Settle is how long a drop must have been unchanged.
+	Settle *Duration `json:"settle,omitempty" yaml:"settle"`
+
+	Mode           string `json:"mode,omitempty"             yaml:"mode"`
+	Force          bool   `json:"force,omitempty"            yaml:"-"`
+	IDProperty     string `json:"id_property,omitempty"      yaml:"id_property"`
+	SRID           int    `json:"srid,omitempty"             yaml:"srid"`
+	AllowMixedSRID bool   `json:"allow_mixed_srid,omitempty" yaml:"allow_mixed_srid"`
+	SwapAxes       bool   `json:"swap_axes,omitempty"        yaml:"swap_axes"`
+	// Extent is where features are expected: each one's box must meet it.
+	Extent       Window `json:"extent,omitempty"        yaml:"extent"`
+	Encoding     string `json:"encoding,omitempty"      yaml:"encoding"`
+	AllowPartial bool   `json:"allow_partial,omitempty" yaml:"allow_partial"`
+	// MaxBadShare refuses a file of which a greater share of features cannot be stored.
+	MaxBadShare *float64 `json:"max_bad_share,omitempty" yaml:"max_bad_share"`
+	// MaxExpansion limits how many times its own size a compressed file may unpack to.
+	MaxExpansion          int    `json:"max_expansion,omitempty"           yaml:"max_expansion"`
+	PartitionDate         string `json:"partition_date,omitempty"          yaml:"-"`
+	PartitionDateProperty string `json:"partition_date_property,omitempty" yaml:"partition_date_property"`
 }
 
-// IngestResult reports an ingest.
+// Validate checks what can be checked without a table.
+func (o IngestOptions) Validate() error {
+	if _, err := htmlindex.Get(o.Encoding); err != nil && o.Encoding != "" {
+		return fmt.Errorf("encoding %q is unknown; use a name such as windows-1252, utf-16le or shift_jis", o.Encoding)
+	}
+	if _, err := time.Parse(time.DateOnly, o.PartitionDate); err != nil && o.PartitionDate != "" {
+		return fmt.Errorf("partition date %q is not a date; write it like 2024-03-31", o.PartitionDate)
+	}
+	switch {
+	case o.MaxBadShare != nil && !(*o.MaxBadShare >= 0 && *o.MaxBadShare <= 1):
+		return fmt.Errorf("max bad share %v is not from 0 to 1; write 5%% as 0.05", *o.MaxBadShare)
+	case o.MaxExpansion < 0 || o.MaxExpansion > 1e6:
+		return fmt.Errorf("max expansion %d is not from 1 to 1000000", o.MaxExpansion)
+	case o.Archive != "" && o.DeleteLoaded:
+		return errors.New("loaded drops are either archived or deleted; give archive or delete_loaded, not both")
+	case o.FromQuarantine && len(o.Sources) > 0:
+		return errors.New("give PATH or --from-quarantine, not both")
+	}
+	return errors.Join(validateChoice("mode", o.Mode, Append, Upsert), TableSpec{SRID: o.SRID}.Validate(), o.Extent.Validate())
+}
+
+// IngestResult reports an ingest, or with a dry run what it would do.
 type IngestResult struct {
 	Rows        int64 `json:"rows"`
 	Quarantined int64 `json:"quarantined"`
-	// Refused counts the files from which nothing was loaded.
-	Refused int `json:"refused"`
+	// Replaced counts the table's rows that an upsert deleted, and Superseded
+	// the features that it left out for a later one with the same id.
+	Replaced   int64 `json:"replaced"`
+	Superseded int64 `json:"superseded"`
+
+	// Loaded, Duplicates, Skipped and Refused count files, and members of archives, by their status.
+	Loaded     int `json:"loaded"`
+	Duplicates int `json:"duplicates"`
+	Skipped    int `json:"skipped"`
+	Refused    int `json:"refused"`
 	// Waiting counts the drops left for a later run because they are still being written.
 	Waiting int `json:"waiting"`
+
+	Commits      int  `json:"commits"`
+	FilesWritten int  `json:"files_written"`
+	TableCreated bool `json:"table_created"`
+	// Verified counts the geometries that were compared with an independent parse.
+	Verified int64 `json:"verified"`
+
+	Notes IngestNotes `json:"notes"`
+	// NewKeys are the keys that ingest had not put in this table's properties map before.
+	NewKeys []string `json:"new_keys,omitempty"`
+	// Sources lists the first hundred sources of each status.
+	Sources []SourceResult `json:"sources,omitempty"`
+	// Examples are the first few quarantined features.
+	Examples []QuarantinedFeature `json:"examples,omitempty"`
+}
+
+// IngestNotes count the features that were stored, but were mended or look odd.
+type IngestNotes struct {
+	RingsClosed   int64 `json:"rings_closed"`
+	ZFilled       int64 `json:"z_filled"`
+	QuotedNumbers int64 `json:"quoted_numbers"`
+	NullOrdinates int64 `json:"null_ordinates"`
+	Beyond180     int64 `json:"beyond_180"`
+	// StaleBBoxes counts collections too.
+	StaleBBoxes int64 `json:"stale_bboxes"`
+	// MembersDropped counts the features with an id or foreign members for which the table has no column.
+	MembersDropped int64 `json:"members_dropped"`
+}
+
+// Add adds other's counts.
+func (n *IngestNotes) Add(other IngestNotes) {
+	n.RingsClosed += other.RingsClosed
+	n.ZFilled += other.ZFilled
+	n.QuotedNumbers += other.QuotedNumbers
+	n.NullOrdinates += other.NullOrdinates
+	n.Beyond180 += other.Beyond180
+	n.StaleBBoxes += other.StaleBBoxes
+	n.MembersDropped += other.MembersDropped
+}
+
+// SourceStatus is what became of a source.
+type SourceStatus string
+
+// The statuses of a source.
+const (
+	Loaded SourceStatus = "loaded"
+	// Duplicate content was loaded before.
+	Duplicate SourceStatus = "duplicate"
+	// Skipped is something else that lies among GeoJSON in a folder or an archive.
+	Skipped SourceStatus = "skipped"
+	Refused SourceStatus = "refused"
+	Waiting SourceStatus = "waiting"
+)
+
+// SourceResult reports one file, or one member of an archive.
+type SourceResult struct {
+	Source      string       `json:"source"`
+	Status      SourceStatus `json:"status"`
+	Rows        int64        `json:"rows,omitempty"`
+	Quarantined int64        `json:"quarantined,omitempty"`
+	Reason      string       `json:"reason,omitempty"`
 }

@@ -3,10 +3,10 @@ package job
 import "slices"
 
 // Changes reports whether a job of this kind can change a table, and so has a dry run.
-func (k Kind) Changes() bool { return k != Export && k != Status && k != Map }
+func (k Kind) Changes() bool { return !k.HasOutput() && k != Status && k != ListQuarantine }
 
 // HasOutput reports whether a job of this kind writes a document to Env.Stdout.
-func (k Kind) HasOutput() bool { return k == Export || k == Map }
+func (k Kind) HasOutput() bool { return k == Export || k == Map || k == ExportQuarantine }
 
 // Options returns a pointer to the options of the request's kind, or nil for an unknown kind.
 func (r *Request) Options() any {
@@ -20,6 +20,8 @@ func (r *Request) Options() any {
 		Map:     &r.Map,
 		Create:  &r.Create,
 		Alter:   &r.Alter,
+
+		ListQuarantine: &r.Quarantine, ExportQuarantine: &r.Quarantine, ClearQuarantine: &r.Quarantine,
 	}[r.Kind]
 }
 

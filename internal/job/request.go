@@ -16,6 +16,10 @@ const (
 	Map     Kind = "map"
 	Create  Kind = "create"
 	Alter   Kind = "alter"
+
+	ListQuarantine   Kind = "quarantine-list"
+	ExportQuarantine Kind = "quarantine-export"
+	ClearQuarantine  Kind = "quarantine-clear"
 )
 
 // Request asks for one job on one table. Only the options of its Kind are read.
@@ -35,4 +39,6 @@ type Request struct {
 	Map     MapOptions     `json:"map,omitzero"`
 	Create  TableSpec      `json:"create,omitzero"`
 	Alter   AlterOptions   `json:"alter,omitzero"`
+
+	Quarantine QuarantineOptions `json:"quarantine,omitzero"`
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
+	"github.com/geoberg/geoberg/export"
+	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/status"
@@ -15,7 +17,16 @@ import (
 func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalog, req job.Request) (any, error) {
 	switch req.Kind {
 	case job.Ingest:
-		// return untyped(ingest.Run(ctx, env, catalog, req.Table, req.Ingest, req.Create))
+		return untyped(ingest.Run(ctx, env, catalog, req.Table, req.Ingest, req.Create))
+
+	case job.ListQuarantine:
+		return onTable(ctx, env, catalog, req.Table, req.Quarantine, ingest.ListQuarantine)
+
+	case job.ExportQuarantine:
+		return onTable(ctx, env, catalog, req.Table, req.Quarantine, ingest.ExportQuarantine)
+
+	case job.ClearQuarantine:
+		return onTable(ctx, env, catalog, req.Table, req.Quarantine, ingest.ClearQuarantine)
 
 	case job.Compact:
 		return onTable(ctx, env, catalog, req.Table, req.Compact, compaction.Run)
@@ -27,7 +38,7 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return onTable(ctx, env, catalog, req.Table, req.Audit, audit.Run)
 
 	case job.Export:
-		// return onTable(ctx, env, catalog, req.Table, req.Export, export.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Export, export.Run)
 
 	case job.Create:
 		return untyped(alter.Create(ctx, env, catalog, req.Table, req.Create))

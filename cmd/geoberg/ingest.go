@@ -1,0 +1,116 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+func newIngestCommand(a *app) *cobra.Command {
+	req := &job.Request{Kind: job.Ingest}
+	opts := &req.Ingest
+	var maxBadShare float64
+	settle := job.Duration(job.DefaultSettle)
+	cmd := jobCommand(a, req, &cobra.Command{
+		Use:   "ingest TABLE [PATH...]",
+		Short: "Load GeoJSON into a table",
+		Long: "Load GeoJSON into a table, and create the table if there is none. A PATH is a file, a folder, a glob,\n" +
+			"a URL such as s3://bucket/prefix, or - for stdin. With no PATH, empty the table's drop folder.\n" +
+			"Content that was loaded before is skipped. Features that cannot be stored are quarantined.",
+		Example: "  geoberg ingest gis.assets parcels.geojson roads.geojsonl.gz\n" +
+			"  geoberg ingest gis.assets changes/ --mode upsert --id-property parcel_no",
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("missing TABLE")
+			}
+			if opts.Sources = args[1:]; len(opts.Sources) > 0 && opts.Drop != "" {
+				return errors.New("give PATH or --drop, not both")
+			}
+			return nil
+		},
+		PreRun: func(cmd *cobra.Command, _ []string) {
+			if cmd.Flags().Changed("max-bad-share") {
+				opts.MaxBadShare = &maxBadShare
+			}
+			if cmd.Flags().Changed("settle") {
+				opts.Settle = &settle
+			}
+		},
+	}, renderIngest)
+	flags := cmd.Flags()
+	flags.StringVar(&req.Create.PartitionBy, "partition-by", "", "partition a new table by `SPEC`, or none (default \"partition_date, bucket(16, asset_id)\")")
+	flags.StringVar(&opts.Mode, "mode", "", "`MODE`: append (default), or upsert to replace the rows that have the same id")
+	flags.BoolVar(&opts.Force, "force", false, "load content again that was loaded before")
+	flags.StringVar(&opts.IDProperty, "id-property", "", "take each feature's id from the property `KEY`")
+	flags.IntVar(&opts.SRID, "srid", 0, "EPSG code `N` of files that state no crs (default 4326)")
+	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "store features whose SRID is not the table's")
+	flags.BoolVar(&opts.SwapAxes, "swap-axes", false, "read positions as latitude first")
+	flags.StringVar((*string)(&opts.Extent), "extent", "", "quarantine features that lie outside `MINX,MINY,MAXX,MAXY`")
+	flags.StringVar(&opts.Encoding, "encoding", "", "`NAME` of the encoding of files with no byte order mark (default utf-8)")
+	flags.BoolVar(&opts.AllowPartial, "allow-partial", false, "load one page of a longer result, or a sequence that is cut off")
+	flags.Float64Var(&maxBadShare, "max-bad-share", 1, "refuse a file if more than this `SHARE` of its features cannot be stored")
+	flags.IntVar(&opts.MaxExpansion, "max-expansion", 0, "refuse a file that unpacks to more than `N` times its size (default 200)")
+	flags.StringVar(&opts.PartitionDate, "partition-date", "", "give the rows this partition_date, as `YYYY-MM-DD`, instead of today's")
+	flags.StringVar(&opts.PartitionDateProperty, "partition-date-property", "", "take each row's partition_date from the property `KEY`")
+	flags.BoolVar(&opts.FromQuarantine, "from-quarantine", false, "try the table's quarantined features again, with these options")
+	flags.StringVar(&opts.Drop, "drop", "", "empty the drop folder `DIR`: archive what loads and set aside what is refused")
+	flags.StringVar(&opts.Archive, "archive", "", "move loaded drops to `DIR` (default: archive, in the drop folder)")
+	flags.BoolVar(&opts.DeleteLoaded, "delete-loaded", false, "delete loaded drops instead of archiving them")
+	flags.Var(&settle, "settle", "leave a drop alone until it has been unchanged this long")
+	return cmd
+}
+
+func renderIngest(w io.Writer, req job.Request, r *job.IngestResult) {
+	loaded, quarantined, replaced, created := "loaded", "quarantined", "replaced", "created the table"
+	if req.DryRun {
+		loaded, quarantined, replaced, created = "would load", "would quarantine", "would replace", "would create the table"
+	}
+	fmt.Fprintf(w, "%s: %s %s from %s\n", req.Table, loaded, count(r.Rows, "row"), count(r.Loaded, "file"))
+	if r.TableCreated {
+		fmt.Fprintln(w, created)
+	}
+	for _, line := range []struct {
+		n            int64
+		noun, format string
+	}{
+		{r.Replaced, "row", replaced + " %s"},
+		{r.Superseded, "feature", "left out %s for a later one with the same id"},
+		{int64(r.Duplicates), "file", "skipped %s whose content is already loaded; --force loads it again"},
+		{r.Notes.RingsClosed, "feature", "closed rings in %s"},
+		{r.Notes.ZFilled, "feature", "filled in a missing Z or M with 0 in %s"},
+		{r.Notes.QuotedNumbers, "feature", "read quoted coordinates as numbers in %s"},
+		{r.Notes.NullOrdinates, "feature", "left out a null Z or M in %s"},
+		{r.Notes.Beyond180, "feature", "kept longitudes beyond 180 in %s; a window must reach as far to find them"},
+		{r.Notes.StaleBBoxes, "bbox member", "ignored %s at odds with the geometry; check the tool that wrote them"},
+		{r.Notes.MembersDropped, "feature", "dropped the foreign members of %s, as the table has no geojson_extra column"},
+	} {
+		if line.n > 0 {
+			fmt.Fprintf(w, line.format+"\n", count(line.n, line.noun))
+		}
+	}
+	if len(r.NewKeys) > 0 {
+		const shown = 12
+		keys := strings.Join(r.NewKeys[:min(len(r.NewKeys), shown)], ", ")
+		if len(r.NewKeys) > shown {
+			keys += fmt.Sprintf(" and %d more", len(r.NewKeys)-shown)
+		}
+		fmt.Fprintf(w, "new property keys: %.500s\n", keys)
+	}
+	for _, source := range r.Sources {
+		// A lone refusal is the command's error, and is printed as that.
+		if source.Reason != "" && (source.Status != job.Refused || r.Refused > 1 || len(req.Ingest.Sources) == 0) {
+			fmt.Fprintf(w, "%s: %s: %s\n", source.Source, source.Status, source.Reason)
+		}
+	}
+	if r.Quarantined > 0 {
+		fmt.Fprintf(w, "%s %s; see `geoberg quarantine list %s`\n", quarantined, count(r.Quarantined, "feature"), req.Table)
+		for _, f := range r.Examples {
+			fmt.Fprintf(w, "  %s\n", describeQuarantined(f))
+		}
+	}
+}

@@ -1,0 +1,194 @@
+// Package export writes a table, or a window of it, as GeoJSON.
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// flushSize is how much text a worker gathers before it takes its turn at the output.
+const flushSize = 256 << 10
+
+// Run writes the table's current rows to env.Stdout, in no fixed order.
+func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOptions) (*job.ExportResult, error) {
+	format, err := datafile.Describe(table, env.Columns)
+	if err != nil {
+		return nil, err
+	}
+	choice, err := newFilter(format, opts)
+	if err != nil {
+		return nil, err
+	}
+	files, err := table.Files(ctx)
+	if err != nil {
+		return nil, err
+	}
+	out := &output{env: env, sequence: opts.Format == job.SequenceFormat}
+	layout := newLayout(format)
+	if layout.outerSRID = geometry.WGS84; !out.sequence {
+		layout.outerSRID = cmp.Or(format.TableSRID, geometry.WGS84)
+	}
+	scan := datafile.ScanOptions{Only: layout.leaves, Memory: env.Memory / 2}
+	if len(choice.windows) > 0 {
+		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
+	} else {
+		for _, f := range files {
+			out.total += f.Rows
+		}
+	}
+	if err := out.open(layout.outerSRID); err != nil {
+		return nil, err
+	}
+	encoders := make([]encoder, datafile.Workers())
+	stats, err := format.Scan(ctx, files, scan, func(worker int, b *datafile.Batch) error {
+		e := &encoders[worker]
+		e.layout = layout
+		for i, row := range b.Rows {
+			wanted, err := choice.wants(row)
+			if err == nil && wanted {
+				err = e.add(row, out.separator())
+			}
+			if err != nil {
+				return fmt.Errorf("%s, row %d: %w; `geoberg audit` lists such rows", b.File.Path, b.Positions[i], err)
+			}
+			if len(e.text) >= flushSize {
+				if err := out.write(e); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	result := &job.ExportResult{
+		RowsRead: stats.RowsRead, FilesRead: stats.FilesRead, FilesSkipped: stats.FilesSkipped,
+		RowGroupsRead: stats.GroupsRead, RowGroupsSkipped: stats.GroupsSkipped, ColumnsLeftOut: layout.leftOut,
+	}
+	for i := 0; i < len(encoders) && err == nil; i++ {
+		err = out.write(&encoders[i])
+		result.MeasuresDropped += encoders[i].measuresDropped
+	}
+	if err != nil {
+		return nil, err
+	}
+	result.Rows = out.rows
+	return result, out.close()
+}
+
+// filter chooses rows: first by their boxes, then by their exact shape.
+type filter struct {
+	format  *datafile.Format
+	windows []geometry.Box
+	region  *geometry.Region
+}
+
+func newFilter(format *datafile.Format, opts job.ExportOptions) (f filter, err error) {
+	f.format = format
+	if opts.BBox != "" {
+		window, err := opts.BBox.Box()
+		if err != nil {
+			return f, job.Errorf(job.Usage, "%w", err)
+		}
+		if srid := cmp.Or(format.TableSRID, geometry.WGS84); window.Wraps() && !geometry.InDegrees(srid) {
+			return f, job.Errorf(job.Usage, "window %s has MINX above MAXX, and SRID %d has no antimeridian to cross", opts.BBox, srid)
+		}
+		f.windows = append(f.windows, window)
+	}
+	if opts.Intersects != "" {
+		if f.region, err = geometry.ParseRegion(opts.Intersects); err != nil {
+			return f, job.Errorf(job.Usage, "%w", err)
+		}
+		f.windows = append(f.windows, f.region.Box)
+	}
+	return f, nil
+}
+
+func (f filter) meets(box geometry.Box) bool {
+	for _, window := range f.windows {
+		if !box.MeetsWindow(window) {
+			return false
+		}
+	}
+	return true
+}
+
+func (f filter) wants(row datafile.Row) (bool, error) {
+	if len(f.windows) == 0 {
+		return true, nil
+	}
+	if box := f.format.Box(row); box.IsEmpty() || !f.meets(box) {
+		return false, nil
+	}
+	if f.region == nil {
+		return true, nil
+	}
+	wkb, err := f.format.WKB(row)
+	if err != nil {
+		return false, err
+	}
+	return f.region.Intersects(wkb)
+}
+
+// output lets workers write whole features in turn.
+type output struct {
+	env      job.Env
+	sequence bool
+	total    int64
+
+	mu   sync.Mutex
+	rows int64
+}
+
+// separator goes before each feature. The very first loses its first byte.
+func (o *output) separator() string {
+	if o.sequence {
+		return "\n"
+	}
+	return ",\n"
+}
+
+func (o *output) open(srid int) error {
+	if o.sequence {
+		return nil
+	}
+	text := []byte(`{"type":"FeatureCollection",`)
+	if srid != geometry.WGS84 {
+		text = geojson.AppendCRS(text, srid)
+	}
+	_, err := o.env.Stdout.Write(append(text, `"features":[`...))
+	return err
+}
+
+func (o *output) write(e *encoder) error {
+	if e.features == 0 {
+		return nil
+	}
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	text := e.text
+	if o.rows == 0 {
+		text = text[1:]
+	}
+	o.rows += e.features
+	e.text, e.features = e.text[:0], 0
+	o.env.Report(job.Progress{Stage: "export", Done: o.rows, Total: o.total, Unit: job.Rows})
+	_, err := o.env.Stdout.Write(text)
+	return err
+}
+
+func (o *output) close() (err error) {
+	if !o.sequence {
+		_, err = io.WriteString(o.env.Stdout, "\n]}\n")
+	} else if o.rows > 0 {
+		_, err = io.WriteString(o.env.Stdout, "\n")
+	}
+	return err
+}

@@ -1,0 +1,174 @@
+package export
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// maxCachedExtras bounds, in bytes, the values of geojson_extra that a worker keeps parsed.
+const maxCachedExtras = 256 << 10
+
+// encoder turns rows into features for one worker.
+type encoder struct {
+	*layout
+	text            []byte
+	features        int64
+	measuresDropped int64
+
+	checker    geojson.Checker
+	extras     map[string]*geojson.ParsedExtra
+	extraBytes int
+	entries    []datafile.Entry
+	value      []byte
+	// written has the keys that columns gave the current row. A column wins over the map.
+	written []string
+}
+
+func (e *encoder) add(row datafile.Row, separator string) error {
+	extra, err := e.extraOf(row)
+	if err != nil {
+		return err
+	}
+	text := append(append(e.text, separator...), `{"type":"Feature",`...)
+	text = append(e.appendID(text, row, extra), extra.Members...)
+	if srid := e.SRIDOf(row); srid > 0 && srid != e.outerSRID {
+		text = geojson.AppendCRS(text, srid)
+	}
+	text = e.appendProperties(text, row, extra)
+	switch wkb, err := e.WKB(row); {
+	case errors.Is(err, datafile.ErrNullGeometry):
+		text = append(text, `"geometry":null`...)
+	case err != nil:
+		return err
+	default:
+		if extra.BBox {
+			text = geojson.AppendBBox(text, wkb)
+		}
+		if text, err = geojson.AppendGeometry(append(text, `"geometry":`...), wkb, extra); err != nil {
+			return err
+		}
+		if code := geometry.Type(binary.LittleEndian.Uint32(wkb[1:])); code.HasM() && !code.HasZ() {
+			e.measuresDropped++
+		}
+	}
+	e.text = append(text, '}')
+	e.features++
+	return nil
+}
+
+func (e *encoder) extraOf(row datafile.Row) (*geojson.ParsedExtra, error) {
+	var text []byte
+	if e.extra != nil {
+		text, _ = e.extra.Bytes(row)
+	}
+	if extra := e.extras[string(text)]; extra != nil {
+		return extra, nil
+	}
+	extra, err := e.checker.ParseExtra(text)
+	if err != nil {
+		return nil, err
+	}
+	if e.extraBytes += len(text); e.extras == nil || e.extraBytes > maxCachedExtras {
+		e.extras, e.extraBytes = map[string]*geojson.ParsedExtra{}, 0
+	}
+	e.extras[string(text)] = extra
+	return extra, nil
+}
+
+func (e *encoder) appendID(text []byte, row datafile.Row, extra *geojson.ParsedExtra) []byte {
+	if e.id == nil || extra.ID == geojson.NoID {
+		return text
+	}
+	var given bool
+	if e.value, given = e.id.AppendText(e.value[:0], row); !given {
+		return text
+	}
+	if text = append(text, `"id":`...); e.id.Quoted && extra.ID != geojson.NumberID {
+		return append(geojson.AppendString(text, e.value), ',')
+	}
+	return append(e.checker.AppendUnquoted(text, e.value), ',')
+}
+
+func (e *encoder) appendProperties(text []byte, row datafile.Row, extra *geojson.ParsedExtra) []byte {
+	text = append(text, `"properties":{`...)
+	start := len(text)
+	e.written = e.written[:0]
+	for i := range e.columns {
+		column, before := &e.columns[i], len(text)
+		text = append(text, column.opening...)
+		var given bool
+		if column.typed != nil {
+			text, given = e.appendTyped(text, row, column.typed, extra.SourceOf(column.name))
+		} else if value := e.Value(column.name, row); value != nil {
+			text, given = appendNested(text, value), true
+		}
+		if given {
+			text, e.written = append(text, ','), append(e.written, column.name)
+		} else {
+			text = text[:before]
+		}
+	}
+	if e.properties != nil {
+		text = e.appendMap(text, row, extra)
+	}
+	if len(text) == start && extra.NullProperties {
+		return append(text[:start-1], "null,"...)
+	}
+	return append(geojson.CloseList(text, '}'), ',')
+}
+
+// appendTyped prefers a property's source text, unless another engine has changed the column since.
+func (e *encoder) appendTyped(text []byte, row datafile.Row, column *tabledef.Column, source geojson.Value) (_ []byte, given bool) {
+	e.value, given = column.AppendText(e.value[:0], row)
+	switch {
+	case !given && source.Kind == geojson.Null, source.Kind > geojson.Null && column.Holds(row, source.Text):
+		if source.Kind == geojson.String {
+			return geojson.AppendString(text, source.Text), true
+		}
+		return e.checker.AppendUnquoted(text, source.Text), true
+	case column.Quoted:
+		return geojson.AppendString(text, e.value), given
+	}
+	return append(text, e.value...), given
+}
+
+func (e *encoder) appendMap(text []byte, row datafile.Row, extra *geojson.ParsedExtra) []byte {
+	e.entries = e.properties.Append(e.entries[:0], row)
+	// Ingest lists the unquoted keys in the map's order. Only a map that another engine has reordered needs look-ups.
+	expected := extra.UnquotedKeys
+	for i := range e.entries {
+		if len(expected) > 0 && expected[0] == string(e.entries[i].Key) {
+			expected = expected[1:]
+		}
+	}
+	inOrder := len(expected) == 0
+	expected = extra.UnquotedKeys
+	for i := range e.entries {
+		entry := &e.entries[i]
+		unquoted := len(expected) > 0 && expected[0] == string(entry.Key)
+		if unquoted {
+			expected = expected[1:]
+		} else if !inOrder {
+			unquoted = extra.IsUnquoted(entry.Key)
+		}
+		if len(e.written) > 0 && e.isColumn[string(entry.Key)] && slices.Contains(e.written, string(entry.Key)) {
+			continue
+		}
+		switch text = append(geojson.AppendString(text, entry.Key), ':'); {
+		case entry.Null:
+			text = append(text, "null"...)
+		case unquoted:
+			text = e.checker.AppendUnquoted(text, entry.Value)
+		default:
+			text = geojson.AppendString(text, entry.Value)
+		}
+		text = append(text, ',')
+	}
+	return text
+}

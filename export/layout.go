@@ -1,0 +1,124 @@
+package export
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// layout says which part of a feature each of a table's columns becomes.
+type layout struct {
+	*datafile.Format
+	id         *tabledef.Column
+	properties *datafile.StringMap
+	extra      *datafile.Leaf
+	columns    []column
+	isColumn   map[string]bool
+	// leaves are those to read, and leftOut names the columns that JSON cannot hold.
+	leaves  []*datafile.Leaf
+	leftOut []string
+	// outerSRID is the one that a feature need not state.
+	outerSRID int
+}
+
+// column becomes the property of the same name.
+type column struct {
+	name    string
+	opening []byte
+	// typed is nil for a struct, list or map.
+	typed *tabledef.Column
+}
+
+func newLayout(format *datafile.Format) *layout {
+	l := &layout{
+		Format: format, properties: format.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(format),
+		isColumn: map[string]bool{}, leaves: format.SpatialLeaves(),
+	}
+	if format.ID != nil {
+		if id, ok := tabledef.NewColumn(format.ID); ok {
+			l.id, l.leaves = &id, append(l.leaves, format.ID)
+		}
+	}
+	if l.properties != nil {
+		l.leaves = append(l.leaves, l.properties.Key, l.properties.Value)
+	}
+	if l.extra != nil {
+		l.leaves = append(l.leaves, l.extra)
+	}
+	taken := slices.Clone(l.leaves)
+	for _, field := range format.Schema.Fields() {
+		leaves := leavesOf(format, field)
+		if len(leaves) == 0 || field.Name == tabledef.IngestionTime || field.Name == tabledef.PartitionDate ||
+			slices.ContainsFunc(leaves, func(leaf *datafile.Leaf) bool { return slices.Contains(taken, leaf) }) {
+			continue
+		}
+		if slices.ContainsFunc(leaves, lacksText) {
+			l.leftOut = append(l.leftOut, field.Name)
+			continue
+		}
+		c := column{name: field.Name, opening: append(geojson.AppendString(nil, []byte(field.Name)), ':')}
+		if leaves[0].ID == field.ID {
+			typed, _ := tabledef.NewColumn(leaves[0])
+			c.typed = &typed
+		}
+		l.columns, l.leaves, l.isColumn[c.name] = append(l.columns, c), append(l.leaves, leaves...), true
+	}
+	return l
+}
+
+func lacksText(leaf *datafile.Leaf) bool {
+	_, ok := tabledef.NewColumn(leaf)
+	return !ok
+}
+
+func leavesOf(format *datafile.Format, field iceberg.NestedField) (leaves []*datafile.Leaf) {
+	if nested, ok := field.Type.(iceberg.NestedType); ok {
+		for _, child := range nested.Fields() {
+			leaves = append(leaves, leavesOf(format, child)...)
+		}
+		return leaves
+	}
+	if leaf := format.Leaf(field.ID); leaf != nil {
+		return []*datafile.Leaf{leaf}
+	}
+	// A variant's parts have no ids, and the unknown type has no parts.
+	return slices.DeleteFunc(slices.Clone(format.Leaves), func(leaf *datafile.Leaf) bool {
+		return leaf.ID >= 0 || !strings.Contains(leaf.Name, field.Name+".")
+	})
+}
+
+// appendNested appends what Shape.Value returns.
+func appendNested(text []byte, value any) []byte {
+	switch v := value.(type) {
+	case []any:
+		text = append(text, '[')
+		for _, element := range v {
+			text = append(appendNested(text, element), ',')
+		}
+		return geojson.CloseList(text, ']')
+	case []datafile.Pair:
+		text = append(text, '{')
+		for _, pair := range v {
+			key := appendNested(nil, pair.Key)
+			if key[0] != '"' {
+				key = geojson.AppendString(nil, key)
+			}
+			text = append(appendNested(append(append(text, key...), ':'), pair.Value), ',')
+		}
+		return geojson.CloseList(text, '}')
+	case string:
+		return geojson.AppendString(text, []byte(v))
+	case iceberg.Literal:
+		if literal, quoted, ok := tabledef.LiteralText(v); ok && quoted {
+			return geojson.AppendString(text, literal)
+		} else if ok {
+			return append(text, literal...)
+		}
+	}
+	return append(text, "null"...)
+}

@@ -1,0 +1,160 @@
+package ingest
+
+import (
+	"fmt"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// A batch is one commit. Its files are open, and unpacked, all at once.
+const (
+	batchFiles = 500
+	batchBytes = 4 << 30
+)
+
+func planBatches(files []*file) (batches [][]*file) {
+	var size int64
+	for _, f := range files {
+		if last := len(batches) - 1; last < 0 || len(batches[last]) == batchFiles || size+f.size > batchBytes {
+			batches, size = append(batches, nil), 0
+		}
+		batches[len(batches)-1] = append(batches[len(batches)-1], f)
+		size += f.size
+	}
+	return batches
+}
+
+// content is one text in a file: the unit that lands exactly once.
+type content struct {
+	file *file
+	name string
+	text *io.SectionReader
+	hash contentHash
+	// inBundle is set for a member of an archive.
+	inBundle bool
+	// origins places the features of a retried quarantine file in their first source.
+	origins []origin
+
+	// The rest is the outcome of the latest attempt at the batch.
+	pass    *pass
+	refusal *geojson.Refusal
+	status  job.SourceStatus
+}
+
+// tally is what reading a text, or a chunk of one, found.
+type tally struct {
+	rows, quarantined int64
+	notes             job.IngestNotes
+	// srid is that of the first row, and mixed says that another row's differs.
+	srid  int
+	mixed bool
+}
+
+func (t *tally) add(other tally) {
+	t.rows, t.quarantined = t.rows+other.rows, t.quarantined+other.quarantined
+	t.notes.Add(other.notes)
+	t.mixed = t.mixed || other.mixed
+	t.noteSRID(other.srid)
+}
+
+func (t *tally) noteSRID(srid int) {
+	if t.srid == 0 {
+		t.srid = srid
+	}
+	t.mixed = t.mixed || srid != 0 && srid != t.srid
+}
+
+// judge refuses a text of which no feature, or too small a share, can be stored.
+func judge(t tally, first job.QuarantinedFeature, maxBadShare *float64) *geojson.Refusal {
+	total := t.rows + t.quarantined
+	var verdict string
+	switch {
+	case t.quarantined == 0:
+		return nil
+	case total == 1:
+		verdict = "its only feature cannot be stored"
+	case t.rows == 0:
+		verdict = fmt.Sprintf("none of its %s features can be stored", humanize.Comma(total))
+	case maxBadShare != nil && float64(t.quarantined)/float64(total) > *maxBadShare:
+		verdict = fmt.Sprintf("%s of its %s features cannot be stored, which is more than --max-bad-share %v allows",
+			humanize.Comma(t.quarantined), humanize.Comma(total), *maxBadShare)
+	default:
+		return nil
+	}
+	return &geojson.Refusal{Reason: fmt.Sprintf("%s (feature %d, line %d: %s)", verdict, first.Feature, first.Line, first.Reason)}
+}
+
+// isBystander is true of something else that came along with GeoJSON, such as a readme, and does not claim to be GeoJSON.
+func (c *content) isBystander(inDrop bool) bool {
+	if c.refusal == nil || !c.refusal.Foreign {
+		return false
+	}
+	name := strings.ToLower(path.Base(c.name[strings.LastIndexByte(c.name, '!')+1:]))
+	if c.inBundle {
+		return !strings.Contains(name, ".geojson") && !(c.refusal.Unfinished && strings.Contains(name, "json"))
+	}
+	return c.file.folder != "" && !inDrop && !strings.Contains(name, "json")
+}
+
+// decide gives every file and text its status. A file loads whole or not at all,
+// and of equal texts only the first that can load does.
+func decide(files []*file, inDrop bool, mayBeUnfinished func(*file) bool) {
+	loading := map[contentHash]bool{}
+	for _, f := range files {
+		refusal := f.refusal(inDrop)
+		switch {
+		case refusal == nil:
+			f.status, f.reason = job.Loaded, ""
+		case inDrop && (refusal == stillChanging || refusal == vanished || refusal.Unfinished && mayBeUnfinished(f)):
+			f.status, f.reason = job.Waiting, "it may still be being written"
+		case f.retried != nil:
+			f.status, f.reason = job.Skipped, refusal.Error()
+		default:
+			f.status, f.reason = job.Refused, refusal.Error()
+		}
+		for _, c := range f.contents {
+			switch {
+			case f.status != job.Loaded:
+				c.status = f.status
+			case c.refusal != nil:
+				c.status = job.Skipped
+			case c.pass == nil || loading[c.hash]:
+				c.status = job.Duplicate
+			default:
+				c.status, loading[c.hash] = job.Loaded, true
+			}
+		}
+	}
+}
+
+func (f *file) refusal(inDrop bool) *geojson.Refusal {
+	if f.unreadable != nil {
+		return f.unreadable
+	}
+	hasGeoJSON := false
+	for _, c := range f.contents {
+		switch {
+		case c.refusal == nil:
+			hasGeoJSON = true
+		case c.isBystander(inDrop):
+			hasGeoJSON = hasGeoJSON || !c.inBundle
+		case c.inBundle:
+			return &geojson.Refusal{Reason: fmt.Sprintf("member %s: %v", strings.TrimPrefix(c.name, f.name()+"!"), c.refusal)}
+		default:
+			return c.refusal
+		}
+	}
+	switch {
+	case hasGeoJSON:
+		return nil
+	case len(f.contents) == 0:
+		return &geojson.Refusal{Reason: "empty: the archive holds no files"}
+	}
+	return &geojson.Refusal{Reason: fmt.Sprintf("no member of the archive is GeoJSON (%s: %v)", f.contents[0].name, f.contents[0].refusal)}
+}

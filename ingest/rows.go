@@ -1,0 +1,213 @@
+package ingest
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// keyUse is what a batch has worked out about a property's name.
+type keyUse struct {
+	column       *tabledef.Column
+	isID, isDate bool
+	// notedIn is the last chunk that noted the key as going to the map.
+	notedIn int
+}
+
+func (m *rowMaker) useOf(key *geojson.Key) *keyUse {
+	if use, ok := key.Memo.(*keyUse); ok {
+		return use
+	}
+	name := string(key.Name)
+	use := &keyUse{
+		column: m.target.promoted[name],
+		isID:   name != "" && name == m.opts.IDProperty,
+		isDate: name != "" && name == m.opts.PartitionDateProperty,
+	}
+	key.Memo = use
+	return use
+}
+
+// build appends a feature's row to m.rows, or says why it cannot be stored.
+func (m *rowMaker) build(f *geojson.Feature, srid int) (problem string) {
+	if problem := m.checkPlace(f, srid); problem != "" {
+		return problem
+	}
+	t, b := m.target, m.builder
+	b.Reset()
+	for _, c := range t.blank {
+		b.SetInt(c.leaf, c.value)
+	}
+	if err := t.SetGeometry(b, f.WKB, f.Box, srid); err != nil {
+		return err.Error()
+	}
+	m.extra = geojson.Extra{
+		Unquoted: m.extra.Unquoted[:0], Source: m.extra.Source[:0], Members: f.Members, GeometryMembers: f.GeometryMembers,
+		BBox: f.BBox, GeometryBBox: f.GeometryBBox, NullProperties: f.NullProperties,
+	}
+	idProperty, problem := m.setProperties(f)
+	if problem = cmp.Or(problem, m.setID(f, idProperty)); problem != "" {
+		return problem
+	}
+	if t.extra != nil {
+		if m.extraText = m.extra.AppendTo(m.extraText[:0]); len(m.extraText) > 0 {
+			b.SetBytes(t.extra, m.extraText)
+		}
+	}
+	start := len(m.rows)
+	rows, err := b.AppendTo(m.rows)
+	if err != nil {
+		return err.Error()
+	}
+	if len(rows)-start > datafile.MaxRowSize {
+		return "its row is larger than the limit of 1 GiB; split it"
+	}
+	m.rows = rows
+	return ""
+}
+
+func (m *rowMaker) checkPlace(f *geojson.Feature, srid int) (problem string) {
+	box := f.Box
+	if wanted := m.pass.wantedSRID; wanted != 0 && srid != wanted && !m.opts.AllowMixedSRID {
+		if f.SRID == 0 {
+			return fmt.Sprintf("it has no crs, which means SRID 4326, and the table's SRID is %d. If it is in %[1]d, pass --srid %[1]d", wanted)
+		}
+		return fmt.Sprintf("its SRID is %d and the table's is %d. Reproject it, or pass --allow-mixed-srid", srid, wanted)
+	}
+	if err := geometry.CheckCoordinates(box, srid); err != nil {
+		remedy := "If these are projected coordinates, pass --srid"
+		if geometry.CheckCoordinates(box.Swapped(), srid) == nil {
+			remedy = "If latitude comes first, pass --swap-axes; if these are projected coordinates, --srid"
+		}
+		return fmt.Sprintf("%v, at %s. %s", err, describe(box), remedy)
+	}
+	if extent := m.target.extent; extent != nil && !box.IsEmpty() && !box.MeetsWindow(*extent) {
+		problem = fmt.Sprintf("it lies at %s, outside the expected extent %s", describe(box), m.opts.Extent)
+		if box.Swapped().MeetsWindow(*extent) {
+			problem += ". If its axes are swapped, pass --swap-axes"
+		}
+	}
+	return problem
+}
+
+func describe(box geometry.Box) string {
+	corner := func(x, y float64) string {
+		return string(geojson.AppendFloat(append(geojson.AppendFloat(nil, x), ", "...), y))
+	}
+	if box.MinX == box.MaxX && box.MinY == box.MaxY {
+		return corner(box.MinX, box.MinY)
+	}
+	return corner(box.MinX, box.MinY) + " to " + corner(box.MaxX, box.MaxY)
+}
+
+func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem string) {
+	t := m.target
+	var date geojson.Value
+	m.entries = m.entries[:0]
+	for i := range f.Properties {
+		p := &f.Properties[i]
+		use := m.useOf(p.Key)
+		if use.isID {
+			id = p.Value
+		}
+		if use.isDate {
+			date = p.Value
+		}
+		switch {
+		case use.column != nil:
+			if err := m.promote(use.column, p); err != nil {
+				return id, err.Error()
+			}
+		case t.properties != nil:
+			m.entries = append(m.entries, datafile.Entry{Key: p.Key.Name, Value: p.Text, Null: p.Kind == geojson.Null})
+			if p.Kind >= geojson.Number {
+				m.extra.Unquoted = append(append(m.extra.Unquoted, p.Key.JSON...), ',')
+			}
+			if use.notedIn != m.chunks {
+				use.notedIn, m.keys = m.chunks, append(m.keys, p.Key.Name)
+			}
+		case p.Kind != geojson.Null && !use.isID && !use.isDate:
+			return id, fmt.Sprintf("the table has neither a column for property %.60q nor a properties map; add one", p.Key.Name)
+		}
+	}
+	if t.properties != nil {
+		m.builder.SetMap(t.properties, m.entries)
+	}
+	if name := m.opts.PartitionDateProperty; name != "" && m.opts.PartitionDate == "" {
+		day, ok := parseDay(date.Text)
+		if !ok {
+			return id, fmt.Sprintf("property %q gives the partition date, and is %.60q; write it like 2024-03-31", name, date.Text)
+		}
+		m.builder.SetInt(t.date, day)
+	}
+	return id, ""
+}
+
+func (m *rowMaker) promote(column *tabledef.Column, p *geojson.Property) (err error) {
+	exact := false
+	if p.Kind == geojson.Null {
+		m.builder.SetNull(column.Leaf)
+	} else if exact, err = column.Set(m.builder, p.Text); err != nil {
+		return err
+	}
+	if !exact || column.Quoted != (p.Kind == geojson.String) {
+		m.extra.KeepSource(p.Key.JSON, p.Value)
+	}
+	return nil
+}
+
+func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem string) {
+	column, id := m.target.id, f.ID
+	switch {
+	case m.opts.IDProperty != "" || column == nil:
+		if id, m.extra.ID = property, geojson.NoID; f.ID.Kind != geojson.Absent {
+			m.members = append(f.ID.AppendJSON(append(append(m.members[:0], f.Members...), `"id":`...)), ',')
+			m.extra.Members = m.members
+		}
+		if column == nil {
+			return ""
+		}
+		if !id.CanIdentify() {
+			return fmt.Sprintf("property %q gives the id, and is missing, empty, or neither a string nor a number", m.opts.IDProperty)
+		}
+	case id.Kind == geojson.Number:
+		m.extra.ID = geojson.NumberID
+	case id.Kind == geojson.Absent && m.opts.Mode == job.Upsert:
+		return "it has no id, and an upsert cannot match a derived one. Name the property that holds it with --id-property"
+	case id.Kind == geojson.Absent:
+		m.derivedID = strconv.AppendInt(append(m.derivedID[:0], m.pass.idPrefix...), f.Offset, 10)
+		id.Text, m.extra.ID = m.derivedID, geojson.NoID
+	}
+	if _, err := column.Set(m.builder, id.Text); err != nil {
+		if id.Kind == geojson.Absent {
+			return fmt.Sprintf("it has no id, and column %s of type %s cannot hold a derived one; pass --id-property", column.Name, column.Type)
+		}
+		return fmt.Sprintf("its id %.60q does not fit column %s of type %s", id.Text, column.Name, column.Type)
+	}
+	return ""
+}
+
+// note counts what is odd about a stored feature.
+func (m *rowMaker) note(f *geojson.Feature, srid int) {
+	add := func(counter *int64, happened bool) {
+		if happened {
+			*counter++
+		}
+	}
+	notes := &m.tally.notes
+	add(&notes.RingsClosed, f.Repairs&geojson.RingClosed != 0)
+	add(&notes.ZFilled, f.Repairs&geojson.ZFilled != 0)
+	add(&notes.QuotedNumbers, f.Repairs&geojson.QuotedNumber != 0)
+	add(&notes.NullOrdinates, f.Repairs&geojson.NullOrdinate != 0)
+	add(&notes.StaleBBoxes, f.StaleBBox)
+	add(&notes.MembersDropped, m.target.extra == nil && len(m.extra.Members)+len(f.GeometryMembers) > 0)
+	// World data sets overshoot 180 by rounding.
+	const edge = 180 + 1e-6
+	add(&notes.Beyond180, (f.Box.MaxX > edge || f.Box.MinX < -edge) && geometry.InDegrees(srid))
+}

@@ -1,0 +1,130 @@
+// Package ingest loads GeoJSON into a table: every feature is stored or
+// quarantined, or its whole file is refused, and the same content lands once.
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// run is one call of Run.
+type run struct {
+	env     job.Env
+	catalog *lake.Catalog
+	name    string
+	opts    job.IngestOptions
+	// create is the table to make if there is none.
+	create job.TableSpec
+	result job.IngestResult
+	// pretended holds the content that a dry run's earlier batches would have loaded.
+	pretended map[contentHash]bool
+}
+
+// Run loads the sources, the drop folder or the quarantine that opts names, and creates the table if need be.
+// A refused source is an error, after the others are loaded; a refused drop is only counted.
+func Run(ctx context.Context, env job.Env, catalog *lake.Catalog, name string, opts job.IngestOptions, create job.TableSpec) (*job.IngestResult, error) {
+	r := &run{env: env, catalog: catalog, name: name, opts: opts, create: create, pretended: map[contentHash]bool{}}
+	var files []*file
+	var err error
+	switch {
+	case opts.FromQuarantine:
+		files, err = r.quarantinedFiles(ctx)
+	case len(opts.Sources) > 0:
+		files, err = r.sourceFiles(ctx)
+	case opts.Drop != "":
+		files, err = r.dropFiles(ctx)
+	default:
+		err = job.Errorf(job.Usage, "nothing to ingest: give a PATH, or set ingest.drop for %s in the config", name)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, group := range planBatches(files) {
+		if err := r.load(ctx, group); err != nil {
+			if r.result.Commits == 0 {
+				return nil, err
+			}
+			return &r.result, err
+		}
+	}
+	return &r.result, r.refusalError()
+}
+
+func (r *run) emptiesDrop() bool { return len(r.opts.Sources) == 0 && !r.opts.FromQuarantine }
+
+func (r *run) refusalError() error {
+	if len(r.opts.Sources) == 0 {
+		return nil
+	}
+	if r.result.Refused == 0 {
+		if r.result.Loaded+r.result.Duplicates == 0 {
+			return fmt.Errorf("%s holds no GeoJSON", r.opts.Sources[0])
+		}
+		return nil
+	}
+	first := r.result.Sources[slices.IndexFunc(r.result.Sources, func(s job.SourceResult) bool { return s.Status == job.Refused })]
+	if r.result.Refused > 1 {
+		return fmt.Errorf("%d files were refused; the first, %s: %s", r.result.Refused, first.Source, first.Reason)
+	}
+	return fmt.Errorf("%s: refused: %s", first.Source, first.Reason)
+}
+
+// errOvertaken means that another writer changed what a batch relied on, so the batch starts again.
+var errOvertaken = job.Errorf(job.Transient, "other writers keep changing the table; try again")
+
+const maxAttempts = 20
+
+// load takes a group of files through one commit.
+func (r *run) load(ctx context.Context, files []*file) error {
+	defer func() {
+		for _, f := range files {
+			f.close()
+		}
+	}()
+	// Unpacking may wait on a network, so there are more workers than cores.
+	err := parallel.Each(ctx, len(files), 2*parallel.Workers(), func(ctx context.Context, _, i int) error {
+		return r.open(ctx, files[i])
+	})
+	if err != nil {
+		return err
+	}
+	for attempt := 1; ; attempt++ {
+		b := &batch{run: r, files: files, started: time.Now().UTC()}
+		if err = b.load(ctx); err == nil {
+			b.report()
+			break
+		}
+		if !errors.Is(err, errOvertaken) || attempt == maxAttempts {
+			return err
+		}
+		r.env.Log.Debug("another writer came first; reading the batch again", "table", r.name)
+	}
+	if r.emptiesDrop() && !r.env.DryRun {
+		// The commit has landed, so tidying up is worth finishing.
+		return r.clearDrops(context.WithoutCancel(ctx), files)
+	}
+	return nil
+}
+
+// listedSources bounds the result, which the daemon keeps in its history.
+const listedSources = 100
+
+func (r *run) record(source job.SourceResult) {
+	counter := map[job.SourceStatus]*int{
+		job.Loaded: &r.result.Loaded, job.Duplicate: &r.result.Duplicates, job.Skipped: &r.result.Skipped,
+		job.Refused: &r.result.Refused, job.Waiting: &r.result.Waiting,
+	}[source.Status]
+	if *counter++; *counter <= listedSources {
+		r.result.Sources = append(r.result.Sources, source)
+	}
+	if source.Status == job.Refused && r.emptiesDrop() {
+		r.env.Log.Warn("refused a drop", "table", r.name, "file", source.Source, "reason", source.Reason)
+	}
+}

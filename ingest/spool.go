@@ -1,0 +1,112 @@
+package ingest
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// spoolInMemory is how much a spool holds before it takes a file.
+const spoolInMemory = 16 << 10
+
+// spool is append-only temporary space. Its file has no name, so a crash leaves nothing behind.
+type spool struct {
+	dir    string
+	memory []byte
+	file   *os.File
+	size   int64
+}
+
+func (f *file) newSpool(env job.Env) *spool {
+	s := &spool{dir: env.SpillDir}
+	f.spools = append(f.spools, s)
+	return s
+}
+
+// spoolError is a fault of the spill disk, and so no reason to refuse a source.
+type spoolError struct{ error }
+
+func (e spoolError) Unwrap() error { return e.error }
+
+func (s *spool) Write(data []byte) (int, error) {
+	if err := s.write(data); err != nil {
+		return 0, spoolError{fmt.Errorf("write a temporary file: %w; make room, or choose another --spill-dir", err)}
+	}
+	s.size += int64(len(data))
+	return len(data), nil
+}
+
+func (s *spool) write(data []byte) (err error) {
+	if s.file == nil {
+		if len(s.memory)+len(data) <= spoolInMemory {
+			s.memory = append(s.memory, data...)
+			return nil
+		}
+		if s.file, err = os.CreateTemp(s.dir, "geoberg-ingest-"); err != nil {
+			return err
+		}
+		if err := os.Remove(s.file.Name()); err != nil {
+			return err
+		}
+		if _, err := s.file.Write(s.memory); err != nil {
+			return err
+		}
+		s.memory = nil
+	}
+	_, err = s.file.Write(data)
+	return err
+}
+
+func (s *spool) ReadAt(p []byte, offset int64) (int, error) {
+	if s.file == nil {
+		return bytes.NewReader(s.memory).ReadAt(p, offset)
+	}
+	return s.file.ReadAt(p, offset)
+}
+
+// section returns what has been written from an offset on.
+func (s *spool) section(from int64) *io.SectionReader {
+	return io.NewSectionReader(s, from, s.size-from)
+}
+
+func (s *spool) close() {
+	if s.file != nil {
+		_ = s.file.Close()
+	}
+}
+
+type readerFunc func([]byte) (int, error)
+
+func (f readerFunc) Read(p []byte) (int, error) { return f(p) }
+
+func interruptible(ctx context.Context, r io.Reader) io.Reader {
+	// A read from a pipe or terminal cannot be cancelled, so it is left behind with a buffer of its own.
+	type outcome struct {
+		n   int
+		err error
+	}
+	buffer, done := make([]byte, 256<<10), make(chan outcome, 1)
+	return readerFunc(func(p []byte) (int, error) {
+		go func() {
+			n, err := r.Read(buffer[:min(len(p), len(buffer))])
+			done <- outcome{n, err}
+		}()
+		select {
+		case read := <-done:
+			return copy(p, buffer[:read.n]), read.err
+		case <-ctx.Done():
+			return 0, ctx.Err()
+		}
+	})
+}
+
+// readInLargeParts reads a stored file from start to end in few requests.
+func readInLargeParts(object lake.ReadFile) io.Reader {
+	return bufio.NewReaderSize(io.NewSectionReader(object, 0, object.Size()), int(min(object.Size(), 8<<20)))
+}

@@ -1,0 +1,128 @@
+package ingest
+
+import (
+	"context"
+	"encoding/binary"
+	"fmt"
+	"time"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// target says where the parts of a feature go in a table. Any column but the geometry may be missing.
+type target struct {
+	*datafile.Format
+	id         *tabledef.Column
+	promoted   map[string]*tabledef.Column
+	properties *datafile.StringMap
+	extra      *datafile.Leaf
+	date       *datafile.Leaf
+	// blank is a row with only the values that the whole batch shares.
+	blank  []constant
+	extent *geometry.Box
+}
+
+type constant struct {
+	leaf  *datafile.Leaf
+	value int64
+}
+
+func newTarget(table *lake.Table, names job.Columns, opts job.IngestOptions, now time.Time) (*target, error) {
+	format, err := datafile.Describe(table, names)
+	if err != nil {
+		return nil, err
+	}
+	t := &target{Format: format, promoted: map[string]*tabledef.Column{}, properties: format.StringMap(tabledef.Properties)}
+	for _, column := range tabledef.Promoted(format) {
+		t.promoted[column.Name] = &column
+	}
+	if format.ID != nil {
+		if column, ok := tabledef.NewColumn(format.ID); ok {
+			t.id = &column
+		}
+	}
+	t.extra = tabledef.ExtraLeaf(format)
+	if leaf := format.LeafNamed(tabledef.IngestionTime); leaf != nil {
+		switch leaf.Type.(type) {
+		case iceberg.TimestampType, iceberg.TimestampTzType:
+			t.blank = append(t.blank, constant{leaf, now.UnixMicro()})
+		case iceberg.TimestampNsType, iceberg.TimestampTzNsType:
+			t.blank = append(t.blank, constant{leaf, now.UnixNano()})
+		}
+	}
+	if leaf := format.LeafNamed(tabledef.PartitionDate); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.Date) {
+		day, given := parseDay([]byte(opts.PartitionDate))
+		if !given {
+			day = dayOf(now)
+		}
+		t.date, t.blank = leaf, append(t.blank, constant{leaf, day})
+	}
+	if opts.Extent != "" {
+		extent, err := opts.Extent.Box()
+		if t.extent = &extent; err != nil {
+			return nil, err
+		}
+	}
+	return t, t.supports(opts)
+}
+
+func (t *target) supports(opts job.IngestOptions) error {
+	switch name := t.Table.Name(); {
+	case t.id == nil && (opts.Mode == job.Upsert || opts.IDProperty != ""):
+		return job.Errorf(job.Usage, "table %s has no id column; name one with columns.id in the config", name)
+	case opts.Mode == job.Upsert && t.Table.Metadata().Version() < 2:
+		return fmt.Errorf("table %s has format version 1, which has no row deletes; upgrade it to upsert", name)
+	case t.date == nil && (opts.PartitionDate != "" || opts.PartitionDateProperty != ""):
+		return job.Errorf(job.Usage, "table %s has no date column named %s", name, tabledef.PartitionDate)
+	case opts.AllowMixedSRID && t.SRID == nil && t.Encoding == geometry.WKB:
+		return job.Errorf(job.Usage, "table %s has no srid column, so rows of different SRIDs could not be told apart", name)
+	}
+	return nil
+}
+
+// existingSRID returns the table's SRID, or that of the rows which another engine gave it, or 0 if it has neither.
+func (t *target) existingSRID(ctx context.Context) (int, error) {
+	if t.TableSRID != 0 || t.Table.Metadata().CurrentSnapshot() == nil {
+		return t.TableSRID, nil
+	}
+	files, err := t.Table.Files(ctx)
+	if err != nil || len(files) == 0 {
+		return 0, err
+	}
+	rows := map[int]int64{}
+	for _, f := range files {
+		if t.SRID == nil {
+			break
+		}
+		if stats := f.Columns[t.SRID.ID]; len(stats.Lower) >= 4 && string(stats.Lower) == string(stats.Upper) {
+			rows[int(binary.LittleEndian.Uint32(stats.Lower))] += f.Rows
+		}
+	}
+	commonest := 0
+	for srid, n := range rows {
+		if srid > 0 && (commonest == 0 || n > rows[commonest] || n == rows[commonest] && srid < commonest) {
+			commonest = srid
+		}
+	}
+	return commonest, nil
+}
+
+func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / (24 * 60 * 60) }
+
+// parseDay reads an ISO 8601 date, or the date of a timestamp: in UTC if it has a zone.
+func parseDay(text []byte) (day int64, ok bool) {
+	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateTime + "Z07:00"} {
+		if len(text) >= len(layout)-len("07:00") {
+			if t, err := time.Parse(layout, string(text)); err == nil {
+				return dayOf(t), true
+			}
+		}
+	}
+	return 0, false
+}
