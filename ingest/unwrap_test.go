@@ -1,0 +1,120 @@
+package ingest
+
+import (
+	"archive/tar"
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"encoding/hex"
+	"io"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/klauspost/compress/zstd"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+func (s *site) gzipped(text string) string {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out)
+	_, err := io.WriteString(w, text)
+	require.NoError(s, err)
+	require.NoError(s, w.Close())
+	return out.String()
+}
+
+// zipped takes names and texts in turn.
+func (s *site) zipped(members ...string) string {
+	var out bytes.Buffer
+	w := zip.NewWriter(&out)
+	for i := 0; i < len(members); i += 2 {
+		member, err := w.Create(members[i])
+		require.NoError(s, err)
+		_, err = io.WriteString(member, members[i+1])
+		require.NoError(s, err)
+	}
+	require.NoError(s, w.Close())
+	return out.String()
+}
+
+func (s *site) tarred(name, text string) string {
+	var out bytes.Buffer
+	w := tar.NewWriter(&out)
+	require.NoError(s, w.WriteHeader(&tar.Header{Name: name, Size: int64(len(text))}))
+	_, err := io.WriteString(w, text)
+	require.NoError(s, err)
+	require.NoError(s, w.Close())
+	return out.String()
+}
+
+func TestEveryWrappingIsTheSameContent(t *testing.T) {
+	s := newSite(t)
+	text := strings.ReplaceAll("{broken\n"+features("süd", "b"), "\n", "\r\n")
+	utf16, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	first := s.load(plain, s.gzipped(utf16))
+	require.Equal(t, []int64{2, 1}, []int64{first.Rows, first.Quarantined})
+	require.Equal(t, "b süd", s.ids())
+
+	for _, wrapped := range []string{
+		text, "\ufeff" + text, s.gzipped(text[:50]) + s.gzipped(text[50:]), string(zstd.EncodeTo(nil, []byte(text))),
+		s.zipped("a.txt", s.gzipped(utf16)), s.gzipped(s.tarred("./x/a", text)),
+	} {
+		require.Equal(t, 1, s.load(plain, wrapped).Duplicates)
+	}
+	latin1 := strings.ReplaceAll(text, "ü", "\xfc")
+	require.Equal(t, 1, s.load(job.IngestOptions{Encoding: "latin1"}, latin1).Duplicates)
+	_, err = s.try(job.IngestOptions{Encoding: "utf-8"}, s.write("latin1", latin1))
+	require.ErrorContains(t, err, "byte offset 34: byte 0xFC is not valid UTF-8")
+}
+
+func TestAnArchiveLoadsWholeOrNotAtAll(t *testing.T) {
+	s := newSite(t)
+	members := []string{
+		"README.txt", "Caf\xe9s of the town\n{see the website}\n", "meta.json", `{"licence":"CC0"}`, "empty.txt", "",
+		"__MACOSX/._a.geojson", "\x00\x05\x16\x07", "data/", "", "data/a.geojson", features("a"), "data/b.txt", features("b"),
+	}
+	_, err := s.try(plain, s.write("bad.zip", s.zipped(append(members, "c.geojson", "["+features("c"))...)))
+	require.ErrorContains(t, err, "refused: member c.geojson: line 2, byte offset "+strconv.Itoa(len("["+features("c")))+": truncated")
+	result := s.load(plain, s.zipped(members...))
+	require.Equal(t, []int{2, 3, 0}, []int{result.Loaded, result.Skipped, result.Refused})
+	require.Equal(t, "a b", s.ids())
+}
+
+func TestBadContainersAreRefused(t *testing.T) {
+	s := newSite(t)
+	good := s.gzipped(features("a"))
+	zeros := zstd.EncodeTo(nil, make([]byte, 16<<20))
+	for _, c := range []struct{ want, data string }{
+		{"truncated", good[:len(good)-4]},
+		{"truncated", s.zipped("a", features("a"))[:60]},
+		{"damaged", good[:len(good)-8] + "\x00\x00\x00\x00" + good[len(good)-4:]},
+		{"no member of the archive is GeoJSON", s.zipped("a.shp", "\x00\x00\x27\x0a")},
+		{"empty", s.zipped()},
+		{"layers", s.gzipped(s.gzipped(s.gzipped(s.gzipped(good))))},
+		{"--max-expansion", strings.Repeat(string(zeros), 50)},
+	} {
+		_, err := s.try(plain, s.write("source", c.data))
+		require.ErrorContains(t, err, c.want)
+	}
+}
+
+func TestAFaultOfTheSpillDiskIsNotTheSources(t *testing.T) {
+	s := newSite(t)
+	s.env.SpillDir = filepath.Join(s.dir, "missing")
+	result, err := s.try(plain, s.write("a.gz", s.gzipped(strings.Repeat(features("a"), 1000))))
+	require.ErrorContains(t, err, "--spill-dir")
+	require.Nil(t, result)
+}
+
+func TestTheContentHashNeverChanges(t *testing.T) {
+	text := strings.Repeat("0123456789", 60_000)
+	hash, err := hashText(t.Context(), io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))))
+	require.NoError(t, err)
+	require.Equal(t, "fd62d5c50f45c4696b16048649e35956", hex.EncodeToString(hash[:]))
+}
