@@ -67,15 +67,20 @@ function draw(panel) {
   const clamp = (value, size) => Math.min(Math.max(value, -4), size + 4);
   const toX = (x) => clamp(width / 2 + (x - view.x) * view.scale, width);
   const toY = (y) => clamp(height / 2 - (y - view.y) * view.scale, height);
+  const onScreen = ([minX, minY, maxX, maxY]) => [toX(minX), toY(maxY), toX(maxX) - toX(minX) || 1, toY(minY) - toY(maxY) || 1];
   const outline = (items, colour, lineWidth) => {
     Object.assign(pen, { strokeStyle: colour, lineWidth });
-    for (const { box: [minX, minY, maxX, maxY] } of items.filter((item) => item.box[0] <= item.box[2])) {
-      pen.strokeRect(toX(minX), toY(maxY), toX(maxX) - toX(minX) || 1, toY(minY) - toY(maxY) || 1);
-    }
+    for (const { box } of items.filter((item) => item.box[0] <= item.box[2])) pen.strokeRect(...onScreen(box));
   };
   const query = windowAt(place);
   const read = groupsRead(panel, query);
+  const rows = sumRows(panel.groups) || 1;
 
+  // The shade deepens with the share of rows read, so a wide group of a few large features stays faint.
+  for (const group of read) {
+    pen.fillStyle = `rgb(226 94 16 / ${Math.min(5 * group.rows / rows, 0.4)})`;
+    pen.fillRect(...onScreen(group.box));
+  }
   pen.fillStyle = "rgb(28 37 48 / 45%)";
   for (const [x, y] of page.sample) pen.fillRect(toX(x) - 0.75, toY(y) - 0.75, 1.5, 1.5);
   if (byId("show-groups").checked) outline(panel.groups, "rgb(31 102 181 / 35%)", 1);
@@ -88,7 +93,7 @@ function draw(panel) {
 
   const opened = panel.files.filter((file) => meets(file.box, query)).length;
   panel.reads.textContent = `The window at ${place.map((value) => Number(value.toFixed(3))).join(", ")} reads ` +
-    `${count(sumRows(read), "row")} (${percent(sumRows(read) / (sumRows(panel.groups) || 1))}): ` +
+    `${count(sumRows(read), "row")} (${percent(sumRows(read) / rows)}): ` +
     `${count(read.length, "row group")} in ${count(opened, "file")}.`;
 }
 

@@ -10,10 +10,10 @@ run() {
     geoberg "$@" 2>&1
 }
 
-say "Generate 200,000 features, clustered like towns, as 40 drops"
+say "Generate 300,000 features, clustered like towns, as 100 drops"
 rm -rf "$dir/warehouse" "$dir/drops"
 mkdir -p "$dir/drops"
-go run ./test/generate -features 200000 -framing seq | split -l 5000 - "$dir/drops/drop-"
+go run ./test/generate -features 300000 -framing seq | split -l 3000 - "$dir/drops/drop-"
 drops=("$dir"/drops/*)
 
 say "Ingest them one at a time, as they would arrive"
@@ -21,7 +21,7 @@ run ingest gis.assets "${drops[0]}" --partition-by partition_date
 for drop in "${drops[@]:1}"; do
     geoberg ingest gis.assets "$drop" > /dev/null
 done
-echo "... and 39 more."
+echo "... and 99 more."
 run status gis.assets
 
 # A window 0.1° wide around the first feature.

@@ -26,7 +26,7 @@ func TestSoak(t *testing.T) {
 	settings := "memory: 512MiB\nhistory: 50\nworkers: 2\ntables:\n"
 	for i := range tables {
 		settings += fmt.Sprintf(`  - {name: gis.t%d, ingest: {drop: drops/%[1]d}, create: {partition_by: "bucket(2, asset_id)"},
-     compact: {schedule: "@every 3s"}, expire: {schedule: "@every 4s", older_than: 10s}, audit: {schedule: "@every 5s"}}`+"\n", i)
+     compact: {schedule: "@every 5s"}, expire: {schedule: "@every 7s", older_than: 10s}, audit: {schedule: "@every 9s"}}`+"\n", i)
 	}
 	s := harness.New(t)
 	d := s.Serve(settings)

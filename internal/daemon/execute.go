@@ -93,7 +93,7 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 // hadNothingToDo recognises a poll of an empty drop folder, and maintenance of a table that awaits its first drop.
 func (d *daemon) hadNothingToDo(t *task, result any, err error) bool {
 	if ingested, ok := result.(*job.IngestResult); ok {
-		return err == nil && ingested.Rows == 0 && ingested.Quarantined == 0 && ingested.Refused == 0
+		return err == nil && ingested.Loaded+ingested.Duplicates+ingested.Skipped+ingested.Refused == 0
 	}
 	return runner.IsNoTable(err) && d.current.Table(t.Request.Table).Ingest.Options.Drop != ""
 }

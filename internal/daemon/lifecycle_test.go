@@ -81,12 +81,12 @@ func TestDropsAreNoticedAndWaitOutAPause(t *testing.T) {
 	}
 	ingest := f.expect(job.Ingest, "gis.a")
 	require.Contains(t, f.metrics(), `geoberg_drop_backlog_files{table="gis.a"} 50`)
-	ingest.end(&job.IngestResult{Rows: 40, Waiting: 10}, nil)
+	ingest.end(&job.IngestResult{Rows: 40, Loaded: 40, Waiting: 10}, nil)
 	ingest = f.expect(job.Ingest, "gis.a")
 
 	_, err := f.SetPaused(t.Context(), "gis.a", true)
 	require.NoError(t, err)
-	ingest.end(&job.IngestResult{Rows: 10}, nil)
+	ingest.end(&job.IngestResult{Rows: 10, Loaded: 10}, nil)
 	require.NoError(t, os.WriteFile("drops/late", nil, 0o600))
 	require.Never(t, func() bool { return len(f.calls) > 0 }, 3*gatherDelay, 10*time.Millisecond)
 	_, err = f.SetPaused(t.Context(), "gis.a", false)

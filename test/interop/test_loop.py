@@ -12,7 +12,6 @@ from pathlib import Path
 import pyarrow as pa
 import shapely
 from harness import BINARY, Site, real_data
-from pyiceberg.expressions import EqualTo
 
 FEATURES = {
     "chicago_pedway_routes.geojson": 44,
@@ -81,7 +80,7 @@ def test_real_drops_go_round_the_loop(site: Site) -> None:
         stored = (row["bbox_min_x"], row["bbox_min_y"], row["bbox_max_x"], row["bbox_max_y"])
         assert stored == shapely.from_wkb(row["geom_wkb"]).bounds
     for row in rows[:: len(rows) // 20]:
-        found = table.scan(row_filter=EqualTo(term="asset_id", value=row["asset_id"])).to_arrow()
+        found = table.scan(row_filter=f"asset_id = '{row['asset_id']}'").to_arrow()
         assert row["geom_wkb"] in found["geom_wkb"].to_pylist()
 
 
