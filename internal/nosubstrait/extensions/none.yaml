@@ -1,0 +1,1 @@
+urn: extension:geoberg:none
