@@ -1,8 +1,8 @@
 package ingest
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"github.com/geoberg/geoberg/internal/datafile"
@@ -47,12 +47,12 @@ func (m *rowMaker) build(f *geojson.Feature, srid int) (problem string) {
 	if err := t.SetGeometry(b, f.WKB, f.Box, srid); err != nil {
 		return err.Error()
 	}
-	m.extra = geojson.Extra{
-		Unquoted: m.extra.Unquoted[:0], Source: m.extra.Source[:0], Members: f.Members, GeometryMembers: f.GeometryMembers,
-		BBox: f.BBox, GeometryBBox: f.GeometryBBox, NullProperties: f.NullProperties,
-	}
+	m.extra.Reset(f)
 	idProperty, problem := m.setProperties(f)
-	if problem = cmp.Or(problem, m.setID(f, idProperty)); problem != "" {
+	if problem == "" {
+		problem = m.setID(f, idProperty)
+	}
+	if problem != "" {
 		return problem
 	}
 	if t.extra != nil {
@@ -109,7 +109,8 @@ func describe(box geometry.Box) string {
 func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem string) {
 	t := m.target
 	var date geojson.Value
-	m.entries = m.entries[:0]
+	entries, mapped := slices.Grow(m.entries[:0], len(f.Properties))[:len(f.Properties)], 0
+	m.entries = entries
 	for i := range f.Properties {
 		p := &f.Properties[i]
 		use := m.useOf(p.Key)
@@ -125,7 +126,10 @@ func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem 
 				return id, err.Error()
 			}
 		case t.properties != nil:
-			m.entries = append(m.entries, datafile.Entry{Key: p.Key.Name, Value: p.Text, Null: p.Kind == geojson.Null})
+			// Field by field: copying a struct that was just put together stalls the processor.
+			entry := &entries[mapped]
+			entry.Key, entry.Value, entry.Null = p.Key.Name, p.Text, p.Kind == geojson.Null
+			mapped++
 			if p.Kind >= geojson.Number {
 				m.extra.Unquoted = append(append(m.extra.Unquoted, p.Key.JSON...), ',')
 			}
@@ -137,7 +141,7 @@ func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem 
 		}
 	}
 	if t.properties != nil {
-		m.builder.SetMap(t.properties, m.entries)
+		m.builder.SetMap(t.properties, entries[:mapped])
 	}
 	if name := m.opts.PartitionDateProperty; name != "" && m.opts.PartitionDate == "" {
 		day, ok := parseDay(date.Text)

@@ -33,6 +33,12 @@ type Extra struct {
 	BBox, GeometryBBox, NullProperties bool
 }
 
+// Reset starts the Extra of a feature, with nothing yet said of its id and properties.
+func (x *Extra) Reset(f *Feature) {
+	x.ID, x.Unquoted, x.Source, x.Members, x.GeometryMembers = StringID, x.Unquoted[:0], x.Source[:0], f.Members, f.GeometryMembers
+	x.BBox, x.GeometryBBox, x.NullProperties = f.BBox, f.GeometryBBox, f.NullProperties
+}
+
 // AppendTo appends the column's value, or nothing if there is nothing to keep.
 func (x *Extra) AppendTo(dst []byte) []byte {
 	start := len(dst)
@@ -132,16 +138,16 @@ func (d *decoder) extra(x *ParsedExtra) (version string, syntax syntaxError) {
 		switch string(name) {
 		case "unquoted":
 			return d.each(i, '[', func(i int) int {
-				key, end := d.value(i)
-				x.UnquotedKeys = append(x.UnquotedKeys, string(key.Text))
+				key, _, end := d.value(i)
+				x.UnquotedKeys = append(x.UnquotedKeys, string(key))
 				return end
 			})
 		case "source":
 			x.source = map[string]Value{}
 			return d.each(i, '{', func(i int) int {
 				key, at := d.name(i)
-				value, _ := d.value(at)
-				x.source[string(key)] = Value{bytes.Clone(value.Text), value.Kind}
+				text, kind, _ := d.value(at)
+				x.source[string(key)] = Value{bytes.Clone(text), kind}
 				return d.keepInto(&x.Source, i)
 			})
 		case "members":
@@ -150,12 +156,12 @@ func (d *decoder) extra(x *ParsedExtra) (version string, syntax syntaxError) {
 			x.geometryMembers = map[int][]byte{}
 			return d.each(i, '[', func(i int) int { return d.geometryMember(x, i) })
 		}
-		value, end := d.value(i)
-		switch set := string(value.Text) == "true"; string(name) {
+		value, _, end := d.value(i)
+		switch set := string(value) == "true"; string(name) {
 		case "v":
-			version = string(value.Text)
+			version = string(value)
 		case "id":
-			x.ID = IDForm(value.Text)
+			x.ID = IDForm(value)
 		case "bbox":
 			x.BBox = set
 		case "geometry_bbox":

@@ -64,10 +64,8 @@ type decoder struct {
 
 func (d *decoder) reset() {
 	f := &d.feature
-	*f = Feature{
-		Properties: f.Properties[:0], NullProperties: true, WKB: f.WKB[:0],
-		Members: f.Members[:0], GeometryMembers: f.GeometryMembers[:0],
-	}
+	f.Properties, f.Members, f.ID.Kind, f.ID.Text = f.Properties[:0], f.Members[:0], Absent, nil
+	f.NullProperties, f.BBox, f.GeometryBBox, f.StaleBBox = true, false, false, false
 	d.scratch, d.nested, d.problem, d.recognised = d.scratch[:0], d.nested[:0], "", false
 	d.featureSRID, d.geometrySRID, d.bareMembers, d.width = 0, 0, 0, max(d.width, 2)
 }
@@ -153,7 +151,7 @@ func (d *decoder) object(start int, mayCollect bool) (document kind, end int) {
 // id keeps an id that cannot name a row, such as null or an object, as a foreign member.
 func (d *decoder) id(name, value int) (end int) {
 	f := &d.feature
-	f.ID, end = d.value(value)
+	f.ID.Text, f.ID.Kind, end = d.value(value)
 	if f.ID.CanIdentify() {
 		return end
 	}

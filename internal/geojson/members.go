@@ -45,12 +45,34 @@ func memberNamed(name []byte) member {
 	return foreign
 }
 
+// usualMember recognises, with its colon, a name that nearly every feature has.
+func usualMember(text []byte) (m member, size int) {
+	const typeName, id, properties, geometry, coordinates = `"type":`, `"id":`, `"properties":`, `"geometry":`, `"coordinates":`
+	switch head := view(text[:len(coordinates)]); {
+	case head[:len(typeName)] == typeName:
+		return typeMember, len(typeName)
+	case head[:len(id)] == id:
+		return idMember, len(id)
+	case head[:len(properties)] == properties:
+		return propertiesMember, len(properties)
+	case head[:len(geometry)] == geometry:
+		return geometryMember, len(geometry)
+	case head == coordinates:
+		return coordinatesMember, len(coordinates)
+	}
+	return foreign, 0
+}
+
 // memberSet tracks the members of one object.
 type memberSet struct{ seen, folded member }
 
 // member reads a name, and returns what it means among the wanted members and where its value starts.
 // Letter case is ignored, unless that makes two names one: then the record is read again, exactly.
 func (d *decoder) member(i int, wanted member, set *memberSet) (m member, value int) {
+	if m, size := usualMember(d.b[i:]); m&wanted&^set.seen != 0 {
+		set.seen |= m
+		return m, d.space(i + size)
+	}
 	name, value := d.name(i)
 	var lower [len("coordinates")]byte
 	if m = memberNamed(name) & wanted; m == foreign && !d.exactNames && len(name) <= len(lower) {

@@ -1,6 +1,9 @@
 package geojson
 
-import "bytes"
+import (
+	"bytes"
+	"slices"
+)
 
 // ValueKind is the JSON type of a value.
 type ValueKind uint8
@@ -84,9 +87,9 @@ func (d *decoder) key(i int, previous *Key) (_ *Key, value int) {
 func (d *decoder) properties(i int) int {
 	f := &d.feature
 	if d.b[i] != '{' {
-		value, end := d.value(i)
+		text, kind, end := d.value(i)
 		// PHP writes an empty object as [].
-		if value.Kind != Null && (value.Kind != Other || string(value.Text) != "[]") {
+		if kind != Null && (kind != Other || string(text) != "[]") {
 			d.reject("properties is neither an object nor null")
 		}
 		return end
@@ -101,25 +104,27 @@ func (d *decoder) properties(i int) int {
 		k, i = d.key(i, k)
 		if k.object != d.objects {
 			k.object, k.index = d.objects, len(f.Properties)
-			f.Properties = append(f.Properties, Property{Key: k})
+			f.Properties = slices.Grow(f.Properties, 1)[:k.index+1]
 		}
-		f.Properties[k.index].Value, i = d.value(i)
+		p := &f.Properties[k.index]
+		p.Key = k
+		p.Text, p.Kind, i = d.value(i)
 	}
 	return i + 1
 }
 
 var wordKinds = [...]ValueKind{invalidWord: String, nullWord: Null, boolWord: Other, number: Number, looseNumber: String}
 
-func (d *decoder) value(i int) (_ Value, end int) {
+func (d *decoder) value(i int) (text []byte, _ ValueKind, end int) {
 	switch d.b[i] {
 	case '"':
-		text, end := d.text(i)
-		return Value{text, String}, end
+		text, end = d.text(i)
+		return text, String, end
 	case '{', '[':
 		start := len(d.nested)
 		d.nested, end = d.compact(d.nested, i, false)
-		return Value{d.nested[start:], Other}, end
+		return d.nested[start:], Other, end
 	}
 	kind, end := d.word(i)
-	return Value{d.b[i:end], wordKinds[kind]}, end
+	return d.b[i:end], wordKinds[kind], end
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -58,27 +59,33 @@ func AppendFloat(dst []byte, value float64) []byte {
 		}
 		return strconv.AppendFloat(dst, value, 'f', -1, 64)
 	}
-	if math.Signbit(value) {
-		dst = append(dst, '-')
-	}
+	start := len(dst)
+	dst = slices.Grow(dst, 32)
+	text := (*[32]byte)(dst[start : start+32])
 	whole, fraction := eightDigits(uint64(scaled)/scale), eightDigits(uint64(scaled)%scale)
-	zeros := min(bits.TrailingZeros64(whole)/8, 7)
-	dst = binary.LittleEndian.AppendUint64(dst, (whole|'0'*eachByte)>>(8*zeros))
-	if dst = dst[:len(dst)-zeros]; fraction == 0 {
-		return dst
+	zeros := bits.TrailingZeros64(whole|1<<56) / 8
+	n := int(math.Float64bits(value) >> 63)
+	text[0] = '-'
+	binary.LittleEndian.PutUint64(text[n:], (whole|'0'*eachByte)>>(8*zeros&63))
+	if n += 8 - zeros; fraction != 0 {
+		text[n] = '.'
+		binary.LittleEndian.PutUint64(text[n+1:], fraction|'0'*eachByte)
+		n += 9 - bits.LeadingZeros64(fraction)/8
 	}
-	dst = binary.LittleEndian.AppendUint64(append(dst, '.'), fraction|'0'*eachByte)
-	return dst[:len(dst)-bits.LeadingZeros64(fraction)/8]
+	return dst[:start+n]
 }
 
 // eightDigits spreads n, which is below 1e8, into one digit a byte, the first in the lowest.
 func eightDigits(n uint64) uint64 {
-	w := n/1e4 | n%1e4<<32
-	hundreds := w * 10486 >> 20 & 0x0000007f0000007f
-	w = hundreds | (w-hundreds*100)<<16
-	tens := w * 103 >> 10 & 0x000f000f000f000f
-	return tens | (w-tens*10)<<8
+	return uint64(fourDigits[uint32(n)/1e4]) | uint64(fourDigits[uint32(n)%1e4])<<32
 }
+
+var fourDigits = func() (table [1e4]uint32) {
+	for n := range uint32(len(table)) {
+		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
+	}
+	return table
+}()
 
 // CloseList ends a list whose every element is followed by a comma.
 func CloseList(dst []byte, closer byte) []byte {
