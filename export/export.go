@@ -20,11 +20,11 @@ const flushSize = 256 << 10
 
 // Run writes the table's current rows to env.Stdout, in no fixed order.
 func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOptions) (*job.ExportResult, error) {
-	format, err := datafile.Describe(table, env.Columns)
+	names, err := datafile.DetectEncoding(ctx, table, env.Columns)
 	if err != nil {
 		return nil, err
 	}
-	choice, err := newFilter(format, opts)
+	format, err := datafile.Describe(table, names)
 	if err != nil {
 		return nil, err
 	}
@@ -32,10 +32,19 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if err != nil {
 		return nil, err
 	}
+	srid, err := format.CommonSRID(ctx, files, env.Memory/2)
+	if err != nil {
+		return nil, err
+	}
+	srid = cmp.Or(srid, geometry.WGS84)
+	choice, err := newFilter(format, srid, opts)
+	if err != nil {
+		return nil, err
+	}
 	out := &output{env: env, sequence: opts.Format == job.SequenceFormat}
 	layout := newLayout(format)
 	if layout.outerSRID = geometry.WGS84; !out.sequence {
-		layout.outerSRID = cmp.Or(format.TableSRID, geometry.WGS84)
+		layout.outerSRID = srid
 	}
 	scan := datafile.ScanOptions{Only: layout.leaves, Memory: env.Memory / 2}
 	if len(choice.windows) > 0 {
@@ -90,14 +99,14 @@ type filter struct {
 	region  *geometry.Region
 }
 
-func newFilter(format *datafile.Format, opts job.ExportOptions) (f filter, err error) {
+func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f filter, err error) {
 	f.format = format
 	if opts.BBox != "" {
 		window, err := opts.BBox.Box()
 		if err != nil {
 			return f, job.Errorf(job.Usage, "%w", err)
 		}
-		if srid := cmp.Or(format.TableSRID, geometry.WGS84); window.Wraps() && !geometry.InDegrees(srid) {
+		if window.Wraps() && !geometry.InDegrees(srid) {
 			return f, job.Errorf(job.Usage, "window %s has MINX above MAXX, and SRID %d has no antimeridian to cross", opts.BBox, srid)
 		}
 		f.windows = append(f.windows, window)
@@ -178,7 +187,9 @@ func (o *output) write(e *encoder) error {
 		text = text[1:]
 	}
 	o.rows += e.features
-	e.text, e.features = e.text[:0], 0
+	if e.text, e.features = e.text[:0], 0; cap(text) > 16*flushSize {
+		e.text = nil
+	}
 	o.env.Report(job.Progress{Stage: "export", Done: o.rows, Total: o.total, Unit: job.Rows})
 	_, err := o.env.Stdout.Write(text)
 	return err

@@ -47,7 +47,8 @@ func (e *encoder) add(row datafile.Row, separator string) error {
 	case err != nil:
 		return err
 	default:
-		if extra.BBox {
+		// Growing a very large text step by step would take several times its size.
+		if text = slices.Grow(text, 2*len(wkb)); extra.BBox {
 			text = geojson.AppendBBox(text, wkb)
 		}
 		if text, err = geojson.AppendGeometry(append(text, `"geometry":`...), wkb, extra); err != nil {

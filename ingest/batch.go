@@ -131,13 +131,13 @@ func (b *batch) describeTable(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.target, err = newTarget(table, b.env.Columns, b.opts, b.started); err != nil {
+	if b.target, err = newTarget(ctx, table, b.env.Columns, b.opts, b.started); err != nil {
 		return err
 	}
 	if b.ledger, err = loadLedger(ctx, table, nil); err != nil {
 		return err
 	}
-	b.srid, err = b.target.existingSRID(ctx)
+	b.srid, err = b.target.existingSRID(ctx, b.env.Memory/2)
 	return err
 }
 

@@ -122,6 +122,7 @@ func (m *rowMaker) Add(f *geojson.Feature) {
 	m.note(f, srid)
 	if len(f.WKB) > keptBuffer {
 		m.builder.Reset()
+		m.tally.outsize = true
 	}
 }
 

@@ -194,6 +194,9 @@ func (c *commit) checkWritten(ctx context.Context) error {
 	if written != c.rows {
 		return fmt.Errorf("wrote %d rows for %d features. Nothing was committed; please report this as a bug", written, c.rows)
 	}
+	if slices.ContainsFunc(c.contents, func(text *content) bool { return text.pass.outsize }) {
+		return nil // Reading back could take more memory than writing did.
+	}
 	for _, text := range c.contents {
 		if w := text.pass.witness.Load(); w != nil && c.keeps(w.tag, w.row) {
 			return c.readBack(ctx, w.row)

@@ -54,12 +54,14 @@ type tally struct {
 	// srid is that of the first row, and mixed says that another row's differs.
 	srid  int
 	mixed bool
+	// outsize says that some geometry is very large.
+	outsize bool
 }
 
 func (t *tally) add(other tally) {
 	t.rows, t.quarantined = t.rows+other.rows, t.quarantined+other.quarantined
 	t.notes.Add(other.notes)
-	t.mixed = t.mixed || other.mixed
+	t.mixed, t.outsize = t.mixed || other.mixed, t.outsize || other.outsize
 	t.noteSRID(other.srid)
 }
 

@@ -2,7 +2,6 @@ package ingest
 
 import (
 	"context"
-	"encoding/binary"
 	"fmt"
 	"time"
 
@@ -33,7 +32,11 @@ type constant struct {
 	value int64
 }
 
-func newTarget(table *lake.Table, names job.Columns, opts job.IngestOptions, now time.Time) (*target, error) {
+func newTarget(ctx context.Context, table *lake.Table, names job.Columns, opts job.IngestOptions, now time.Time) (*target, error) {
+	names, err := datafile.DetectEncoding(ctx, table, names)
+	if err != nil {
+		return nil, err
+	}
 	format, err := datafile.Describe(table, names)
 	if err != nil {
 		return nil, err
@@ -87,30 +90,15 @@ func (t *target) supports(opts job.IngestOptions) error {
 }
 
 // existingSRID returns the table's SRID, or that of the rows which another engine gave it, or 0 if it has neither.
-func (t *target) existingSRID(ctx context.Context) (int, error) {
+func (t *target) existingSRID(ctx context.Context, memory int64) (int, error) {
 	if t.TableSRID != 0 || t.Table.Metadata().CurrentSnapshot() == nil {
 		return t.TableSRID, nil
 	}
 	files, err := t.Table.Files(ctx)
-	if err != nil || len(files) == 0 {
+	if err != nil {
 		return 0, err
 	}
-	rows := map[int]int64{}
-	for _, f := range files {
-		if t.SRID == nil {
-			break
-		}
-		if stats := f.Columns[t.SRID.ID]; len(stats.Lower) >= 4 && string(stats.Lower) == string(stats.Upper) {
-			rows[int(binary.LittleEndian.Uint32(stats.Lower))] += f.Rows
-		}
-	}
-	commonest := 0
-	for srid, n := range rows {
-		if srid > 0 && (commonest == 0 || n > rows[commonest] || n == rows[commonest] && srid < commonest) {
-			commonest = srid
-		}
-	}
-	return commonest, nil
+	return t.CommonSRID(ctx, files, memory)
 }
 
 func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / (24 * 60 * 60) }

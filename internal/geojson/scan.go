@@ -133,7 +133,8 @@ func (sc *Scanner) Scan(ctx context.Context, source *Source, open func(worker in
 func (w *worker) work(ctx context.Context, s *scan, from, limit int64, turn <-chan place, next chan<- place) error {
 	w.scan, w.swapAxes, w.overhang = s, s.SwapAxes, max(w.overhang*7/8, minOverhang)
 	defer func() {
-		if w.shrink(); w.outsized {
+		if w.outsized {
+			w.shrink()
 			w.outsized = false
 			s.scanner.outsize.Unlock()
 		}

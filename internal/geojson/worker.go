@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime/debug"
 
 	"github.com/geoberg/geoberg/internal/geometry"
 )
@@ -69,7 +70,7 @@ func (w *worker) load(offset int64, n int) (int, error) {
 		w.outsized = true
 	}
 	if cap(w.b) < n+padding {
-		w.b, w.feature.GeometryText = nil, nil
+		w.shrink()
 		w.b = make([]byte, n+padding+minOverhang)
 	}
 	w.b = w.b[:n+padding]
@@ -77,13 +78,18 @@ func (w *worker) load(offset int64, n int) (int, error) {
 	if got, err := w.source.ReadAt(w.b[:n], w.base); got < n {
 		return 0, fmt.Errorf("read: %w", cmp.Or(err, io.ErrUnexpectedEOF))
 	}
+	if w.outsized {
+		// Growing step by step would take several times the geometry's size.
+		w.feature.WKB = make([]byte, 0, min(16*bytes.Count(w.b, []byte{'['}), 3*n)+minOverhang)
+	}
 	return behind, nil
 }
 
 // shrink frees what an outsize feature took.
 func (w *worker) shrink() {
 	if w.outsized {
-		w.decoder = decoder{swapAxes: w.swapAxes}
+		w.decoder = decoder{swapAxes: w.swapAxes, width: w.width}
+		debug.FreeOSMemory()
 	}
 }
 
@@ -186,10 +192,6 @@ func (w *worker) emit(r *reading, start, end int) {
 	}
 	r.records++
 	w.overhang = max(w.overhang, min(end-start+minOverhang, modestWindow/4))
-	if w.outsized {
-		// The text is no longer needed, and the row that is about to be built is as large.
-		f.GeometryText = nil
-	}
 	r.chunk.Add(f)
 }
 
