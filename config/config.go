@@ -79,7 +79,7 @@ type Section[Options any] struct {
 // The memory budget unless one is given, and the least that leaves a job room to work.
 const (
 	DefaultMemory job.Size = 1 << 30
-	MinMemory     job.Size = 128 << 20
+	MinMemory     job.Size = 192 << 20
 )
 
 // ForWarehouse returns the config that --warehouse alone stands for.

@@ -28,7 +28,7 @@ func TestMistakesGetOneLineAndCreateNothing(t *testing.T) {
 		"compact assets":                        {2, "namespace.name"},
 		"compact gis.a gis.b":                   {2, "unexpected argument"},
 		"compact gis.a --fast":                  {2, "--fast"},
-		"compact gis.a --memory 1MiB":           {2, "at least 128 MiB"},
+		"compact gis.a --memory 1MiB":           {2, "at least 192 MiB"},
 		"compact gis.a --detach":                {2, "--socket"},
 		"compact gis.a --warehouse=":            {2, "--warehouse is empty"},
 		"status --warehouse w --config c":       {2, "not both"},

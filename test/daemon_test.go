@@ -124,3 +124,18 @@ func TestAMissingDataFileHaltsItsTable(t *testing.T) {
 	d.Run("jobs", "resume", "gis.assets").Exits(0)
 	d.Run("compact", "gis.assets", "--force").Exits(0)
 }
+
+func TestJobsInEveryLaneShareTheMemoryBudget(t *testing.T) {
+	s := harness.New(t)
+	source := s.Write("in/a.json", featureLines(t, 0, 300_000))
+	s.OK("ingest", "gis.assets", source)
+	d := s.Serve("memory: 320MiB\nfolders: [in]")
+	d.Run("ingest", "gis.assets", source, "--force", "--detach").Exits(0)
+	d.Run("compact", "gis.assets", "--force", "--detach").Exits(0)
+	d.Run("export", "gis.assets", "-o", "out.json").Exits(0)
+	d.Run("jobs", "show", "1", "--follow").Exits(0)
+	d.Run("jobs", "show", "2", "--follow").Exits(0)
+	require.EqualValues(t, 600_000, statusOf(d.Run("status", "--json")).Rows)
+	t.Logf("peak: %d MiB", d.PeakMemory()>>20)
+	require.Less(t, d.PeakMemory(), 320<<20)
+}

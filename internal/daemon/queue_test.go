@@ -26,7 +26,7 @@ func TestIngestPassesACompactionWithinOneBudget(t *testing.T) {
 		f.submit(next.Kind, next.Table)
 		held += f.expect(next.Kind, next.Table).env.Memory
 	}
-	require.Less(t, held, int64(512-64)<<20)
+	require.Less(t, held, int64(512-112)<<20)
 	third := f.submit(job.Ingest, "raw.c")
 	require.Equal(t, admin.Queued, f.state(third), "both ingest workers are busy")
 	require.Equal(t, admin.Queued, f.state(expiry), "the table is being compacted")

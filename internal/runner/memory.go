@@ -10,8 +10,9 @@ import (
 // the part of it that jobs may use. The rest is for what Go's limit does not
 // count: the binary's own pages, SQLite and C libraries, and overshoot during a collection.
 func LimitMemory(budget job.Size) int64 {
-	const binaryAndC = 64 << 20
-	heap := int64(budget - binaryAndC - budget/16)
+	// A kernel that maps files in huge pages makes nearly all of the binary resident.
+	const binary = 112 << 20
+	heap := int64(budget - binary - budget/16)
 	debug.SetMemoryLimit(heap)
 	return heap
 }

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -85,6 +86,17 @@ func (d *Daemon) Log() string {
 	text, err := os.ReadFile(d.site.Path("daemon.log"))
 	require.NoError(d.site.t, err)
 	return string(text)
+}
+
+// PeakMemory returns the most bytes that the daemon has had resident, or skips the test where /proc cannot tell.
+func (d *Daemon) PeakMemory() int {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", d.cmd.Process.Pid))
+	if err != nil {
+		d.site.t.Skip(err)
+	}
+	kibibytes, err := strconv.Atoi(string(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindSubmatch(status)[1]))
+	require.NoError(d.site.t, err)
+	return kibibytes << 10
 }
 
 // Metric returns the sum of a metric over all its labels.
