@@ -85,7 +85,12 @@ func TestADryRunIsTheRealPlan(t *testing.T) {
 }
 
 func TestEveryFailureLeavesTheTableWholeAndASecondRunFinishes(t *testing.T) {
-	both := job.AlterOptions{AddColumns: addFloors.AddColumns, Migrate: true, DropWKB: true}
+	both := func(cat *lake.Catalog) (err error) {
+		if _, err = run(t, cat, addFloors, false); err == nil {
+			_, err = run(t, cat, migrate, false)
+		}
+		return err
+	}
 	changes := func(call lake.Call) bool {
 		return call.Op == "catalog-commit" || call.Op == "create" || call.Op == "close"
 	}
@@ -93,7 +98,7 @@ func TestEveryFailureLeavesTheTableWholeAndASecondRunFinishes(t *testing.T) {
 		for skip := 0; ; skip++ {
 			cat, warehouse := newTable(t)
 			fault := &laketest.Fault{Match: changes, Skip: skip, After: after, Lasting: true}
-			_, err := run(t, laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept}), both, false)
+			err := both(laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept}))
 			if len(fault.Failed()) == 0 {
 				require.NoError(t, err)
 				require.Greater(t, skip, 3)
@@ -102,8 +107,7 @@ func TestEveryFailureLeavesTheTableWholeAndASecondRunFinishes(t *testing.T) {
 			require.Contains(t, []string{"map 3", "column 3"}, floors(t, cat)["a"])
 			requireGeometries(t, cat, 2)
 
-			_, err = run(t, cat, both, false)
-			require.NoError(t, err)
+			require.NoError(t, both(cat))
 			require.Equal(t, map[string]string{"a": "column 3", "b": "map many"}, floors(t, cat))
 			require.True(t, requireGeometries(t, cat, 2).Geometry.IsNative())
 		}

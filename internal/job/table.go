@@ -108,6 +108,9 @@ type AlterOptions struct {
 
 // Validate checks what can be checked without the table.
 func (o AlterOptions) Validate() error {
+	if o.Migrate && (len(o.AddColumns) > 0 || o.AddBox != "" || o.PartitionBy != "") {
+		return errors.New("a migration cannot be combined with other changes")
+	}
 	return cmp.Or(
 		validateColumns(o.AddColumns),
 		validateChoice("--add-box", o.AddBox, "flat", "float", "box2d", "box3d"),
