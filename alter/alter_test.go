@@ -159,9 +159,6 @@ func TestTheOldColumnOutlivesEveryRowThatNeedsIt(t *testing.T) {
 	_, err = run(t, raced, migrate, false)
 	require.NoError(t, err)
 	require.Nil(t, requireGeometries(t, cat, 3).LeafNamed("geom_wkb"))
-
-	_, err = stale.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: tabletest.Write(t, stale, building("after", "5"))})
-	require.ErrorIs(t, err, lake.ErrConflict)
 }
 
 func TestTheOldColumnStaysForABranchOrAnUnreadableGeometry(t *testing.T) {

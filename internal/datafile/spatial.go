@@ -17,6 +17,8 @@ const (
 	SRIDProperty     = "geoberg.srid"
 	EncodingProperty = "geoberg.encoding"
 	EdgesProperty    = "geoberg.edges"
+	// GeoParquetProperty says which GeoParquet metadata data files get.
+	GeoParquetProperty = "geoberg.geoparquet"
 	// MirrorProperty holds the field id of the native column that a migration fills.
 	MirrorProperty = "geoberg.native-column-id"
 )
@@ -42,6 +44,7 @@ type Spatial struct {
 
 	// geometries are Geometry, then every other native column.
 	geometries []*Leaf
+	geoParquet string
 }
 
 // IsNative reports whether the leaf has Iceberg's geometry or geography type.

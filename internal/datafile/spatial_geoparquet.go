@@ -10,10 +10,23 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
+// The values of GeoParquetProperty.
+const (
+	// geoParquetGuarded is the default. See geoParquet.Guard.
+	geoParquetGuarded = "guarded"
+	geoParquetPlain   = "plain"
+	geoParquetNone    = "none"
+)
+
 type geoParquet struct {
 	Version       string                      `json:"version"`
 	PrimaryColumn string                      `json:"primary_column"`
 	Columns       map[string]geoParquetColumn `json:"columns"`
+	// Guard keeps a binary column readable through DuckDB's Iceberg extension. DuckDB 1.5
+	// turns a GeoParquet column into GEOMETRY, and then fails to cast it back to the
+	// table's BLOB. It ignores metadata that holds a number beyond the range of a double,
+	// which JSON allows, and GeoParquet tells other readers to pass over unknown keys.
+	Guard json.Number `json:"geoberg:hidden_from_duckdb,omitempty"`
 }
 
 type geoParquetColumn struct {
@@ -29,6 +42,9 @@ type geoParquetColumn struct {
 // addGeoParquet adds GeoParquet 1.1 metadata, unless the geometries are of a kind that it does not allow.
 func (s *Spatial) addGeoParquet(footer *metadata.FileMetaData, file *geoStats) error {
 	geo := geoParquet{Version: "1.1.0", PrimaryColumn: s.Geometry.Name, Columns: map[string]geoParquetColumn{}}
+	if s.geoParquet == geoParquetGuarded && !s.Geometry.IsNative() {
+		geo.Guard = "1e999"
+	}
 	for i := range file.columns {
 		c := &file.columns[i]
 		if c.unreadable || c.extended || c.leaf.node.parent.name != "" || slices.ContainsFunc(c.types, geometry.Type.HasM) {
@@ -40,7 +56,7 @@ func (s *Spatial) addGeoParquet(footer *metadata.FileMetaData, file *geoStats) e
 		}
 		geo.Columns[c.leaf.Name] = column
 	}
-	if _, ok := geo.Columns[geo.PrimaryColumn]; !ok {
+	if _, ok := geo.Columns[geo.PrimaryColumn]; !ok || s.geoParquet == geoParquetNone {
 		return nil
 	}
 	text, err := json.Marshal(geo)

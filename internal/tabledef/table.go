@@ -99,7 +99,7 @@ func define(spec job.TableSpec) (def Definition, err error) {
 		return def, err
 	}
 	for key := range spec.Properties {
-		if key == "format-version" || strings.HasPrefix(key, "geoberg.") {
+		if key == "format-version" || strings.HasPrefix(key, "geoberg.") && key != datafile.GeoParquetProperty {
 			return def, fmt.Errorf("table property %s is geoberg's to set; use the option for it", key)
 		}
 	}

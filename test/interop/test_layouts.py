@@ -120,9 +120,9 @@ EVERY_KIND = shapely.from_wkt(
 ).tolist()
 
 
-def exported_shapes(site: Site, *flags: str) -> list[Any]:
-    """Return the exported geometries."""
-    return [shapely.from_geojson(json.dumps(feature["geometry"])) for feature in export(site, *flags)]
+def shapes_of(features: list[Row]) -> list[Any]:
+    """Return the geometries of features."""
+    return [shapely.from_geojson(json.dumps(feature["geometry"])) for feature in features]
 
 
 @pytest.mark.parametrize("layout", BOXES)
@@ -155,7 +155,7 @@ def test_boxes(site: Site, layout: str) -> None:
         {"id": f"f{i:05}", "geometry": ENCODINGS["wkb"](g), "raster": None} | box_of(g) for i, g in enumerate(more)
     ]
     window = shapely.box(0, 45, 10, 55)
-    assert exported_shapes(site, "--bbox", "0,45,10,55") == [g for g in geometries + more if g.envelope.intersects(window)]
+    assert shapes_of(export(site, "--bbox", "0,45,10,55")) == [g for g in geometries + more if g.envelope.intersects(window)]
     result = site.json("audit", NAME, "--full")
     assert (result["findings"], result["loose_boxes"]) == (0, 0)
 
@@ -171,7 +171,7 @@ def test_encodings(site: Site, encoding: str) -> None:
     assert encoding.removeprefix("big-endian ") + ")" in site.json("audit", NAME)["layout"]
     site.run("compact", NAME, "--force")
     assert read(site) == rows
-    assert exported_shapes(site)[:9] == EVERY_KIND[:9]
+    assert shapes_of(export(site)[:9]) == EVERY_KIND[:9]
 
     assert site.json("table", "alter", NAME, "--add-box", "flat")["rows_filled"] == len(stored) - 3
     for got, geometry in zip(read(site), stored, strict=True):
@@ -223,7 +223,7 @@ def test_an_ambiguous_layout_asks_for_its_config_key(site: Site) -> None:
 
 @pytest.mark.parametrize(("box", "srid"), [("flat", 4326), ("box2d", 27700), ("box3d", 3857)])
 def test_data_files_are_geoparquet(site: Site, box: str, srid: int) -> None:
-    """GeoPandas and DuckDB open a compacted file as spatial data, and Iceberg readers still see bytes."""
+    """GeoPandas opens a compacted file as spatial data, and DuckDB still reads the table."""
     site.run("table", "create", NAME, "--box", box, "--srid", srid, "--partition-by", "none")
     first, second = shapes(60), shapes(60, seed=2, z=True)
     site.run("ingest", NAME, write_geojson(site, first, prefix="a"), "--srid", srid)
@@ -247,11 +247,21 @@ def test_data_files_are_geoparquet(site: Site, box: str, srid: int) -> None:
         assert not list(site.table(NAME).scan("bbox.xmin > 50").plan_files())
 
     duck = connect_duckdb()
-    kinds = duck.execute("SELECT DISTINCT typeof(geom_wkb) FROM read_parquet(?)", [str(path)]).fetchall()
-    assert kinds[0][0].startswith("GEOMETRY")
     query = "SELECT geom_wkb FROM iceberg_scan(?) ORDER BY asset_id"
     stored = duck.execute(query, [site.table(NAME).metadata_location]).fetchall()
     assert [shapely.from_wkb(wkb) for (wkb,) in stored] == geometries
+
+
+def test_plain_geoparquet_for_duckdb(site: Site) -> None:
+    """DuckDB opens such files as spatial data, and reads their table only with that conversion off."""
+    site.run("table", "create", NAME, "--property", "geoberg.geoparquet=plain", "--srid", 27700, "--partition-by", "none")
+    site.run("ingest", NAME, write_geojson(site, shapes(3)), "--srid", 27700)
+    duck, (path,) = connect_duckdb(), data_files(site)
+    kinds = duck.execute("SELECT DISTINCT typeof(geom_wkb) FROM read_parquet(?)", [str(path)]).fetchall()
+    assert kinds == [("GEOMETRY('EPSG:27700')",)]
+    duck.execute("SET enable_geoparquet_conversion = false")
+    stored = duck.execute("SELECT geom_wkb FROM iceberg_scan(?) ORDER BY asset_id", [site.table(NAME).metadata_location])
+    assert [shapely.from_wkb(wkb) for (wkb,) in stored.fetchall()] == shapes(3)
 
 
 def test_the_embedded_crs_definitions_are_projs() -> None:

@@ -10,7 +10,9 @@ import pyarrow.parquet as pq
 import pytest
 import shapely
 from harness import Site, connect_duckdb
-from spatial_tables import NAME, Row, data_files, export, read, shapes, write_geojson
+from pyiceberg.io.pyarrow import PyArrowFileIO
+from pyiceberg.manifest import read_manifest_list
+from spatial_tables import NAME, Row, export, read, shapes, write_geojson
 
 COLUMNS = ["floors:int", "height:double", "price:decimal(9,2)", "open:boolean", "built:date", "seen:timestamp", "ref:string"]
 PROPERTIES = [
@@ -81,8 +83,9 @@ def test_native_files_have_their_type_statistics_and_bounds(site: Site, kind: st
     site.run("ingest", NAME, write_geojson(site, points[300:], prefix="b"), "--srid", srid)
     site.run("compact", NAME, "--force")
     assert site.json("audit", NAME)["findings"] == 0
+    site.run("expire", NAME, "--older-than", "0s")
 
-    (path,) = data_files(site)
+    (path,) = site.warehouse.rglob("*.parquet")
     parquet = pq.ParquetFile(path)
     logical = json.loads(parquet.schema.column(1).logical_type.to_json())
     assert logical["Type"] == kind.title()
@@ -93,9 +96,13 @@ def test_native_files_have_their_type_statistics_and_bounds(site: Site, kind: st
         assert [stats.xmin, stats.ymin, stats.xmax, stats.ymax] == shapely.total_bounds(stored).tolist()
         assert (stats.zmin, stats.geospatial_types) == (min(point.z for point in stored), [1001])
 
-    (task,) = site.table(NAME).scan().plan_files()
-    assert struct.unpack("<3d", task.file.lower_bounds[2]) == points[0].coords[0]
-    assert struct.unpack("<3d", task.file.upper_bounds[2]) == points[-1].coords[0]
+    # PyIceberg cannot load a table whose type names a CRS, but it can read a manifest.
+    metadata = json.loads(max(site.warehouse.rglob("*.metadata.json")).read_text())
+    io = PyArrowFileIO()
+    manifests = read_manifest_list(io.new_input(metadata["snapshots"][-1]["manifest-list"]))
+    (entry,) = (entry for manifest in manifests for entry in manifest.fetch_manifest_entry(io))
+    assert struct.unpack("<3d", entry.data_file.lower_bounds[2]) == points[0].coords[0]
+    assert struct.unpack("<3d", entry.data_file.upper_bounds[2]) == points[-1].coords[0]
     assert [feature["id"] for feature in export(site, "--bbox", "0,0,0.1,1")] == ["b00000", "b00001"]
 
 
