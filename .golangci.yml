@@ -54,7 +54,7 @@ linters:
             - github.com/geoberg/geoberg/internal/geometry
         files:
           list-mode: lax
-          files: ["**/internal/datafile/*.go", "**/internal/tabledef/*.go", "**/internal/amend/*.go", "**/internal/crs/*.go", "!$test"]
+          files: ["**/internal/datafile/*.go", "**/internal/tabledef/*.go", "**/internal/cluster/*.go", "**/internal/amend/*.go", "**/internal/crs/*.go", "!$test"]
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
@@ -79,6 +79,7 @@ linters:
             - github.com/geoberg/geoberg/internal/datafile
             - github.com/geoberg/geoberg/internal/geojson
             - github.com/geoberg/geoberg/internal/tabledef
+            - github.com/geoberg/geoberg/internal/cluster
             - github.com/geoberg/geoberg/internal/amend
         daemon:
           list-mode: lax

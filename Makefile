@@ -49,7 +49,27 @@ build/rest-catalog: test/backends/pom.xml
 	rm -rf $@
 	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@
 
-lint: $(VENV)/.installed
+SPARK_JARS := build/jars/iceberg-spark-runtime-4.1_2.13-1.12.0.jar build/jars/sqlite-jdbc-3.50.3.0.jar
+FETCH_JAR  := mvn --quiet --batch-mode dependency:copy -DoutputDirectory=build/jars -Dartifact=
+
+.PHONY: test-spark bench-spark
+test-spark: build $(VENV)/.spark $(SPARK_JARS) build/seaweedfs
+	$(VENV)/bin/pytest -q test/spark $(PYTEST_ARGS)
+
+bench-spark: build $(VENV)/.spark $(SPARK_JARS)
+	PYTHONPATH=test/interop $(VENV)/bin/python test/spark/benchmark.py $(BENCH_ARGS)
+
+$(VENV)/.spark: test/spark/requirements.txt $(VENV)/.installed
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+build/jars/iceberg-spark-runtime-4.1_2.13-%.jar:
+	$(FETCH_JAR)org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:$*
+
+build/jars/sqlite-jdbc-%.jar:
+	$(FETCH_JAR)org.xerial:sqlite-jdbc:$*
+
+lint: $(VENV)/.spark
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	$(VENV)/bin/ruff check .

@@ -34,6 +34,10 @@ func (c *compaction) execute(ctx context.Context, groups []group) error {
 	for _, g := range groups {
 		c.bytesPlanned += g.Bytes
 	}
+	rewrite := c.rewriteAll
+	if c.spark != nil {
+		rewrite = c.rewriteOnSpark
+	}
 	rewriting, stop := context.WithCancel(ctx)
 	defer stop()
 	finished := make(chan rewritten)
@@ -42,7 +46,7 @@ func (c *compaction) execute(ctx context.Context, groups []group) error {
 	_ = parallel.Each(context.WithoutCancel(ctx), 2, 2, func(_ context.Context, _, side int) error {
 		if side == 0 {
 			defer close(finished)
-			rewriteErr = c.rewriteAll(rewriting, groups, finished)
+			rewriteErr = rewrite(rewriting, groups, finished)
 			return nil
 		}
 		defer func() {
@@ -95,7 +99,7 @@ func (c *compaction) progressOf(g group) func(job.Progress) {
 			share += 0.5
 		}
 		bytes := int64(share * float64(g.Bytes))
-		c.env.Report(job.Progress{Stage: "rewrite", Done: c.bytesDone.Add(bytes - counted.Swap(bytes)), Total: c.bytesPlanned, Unit: job.Bytes})
+		c.advance(bytes - counted.Swap(bytes))
 	}
 }
 

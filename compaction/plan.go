@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -31,6 +32,9 @@ type goals struct {
 	budget int64
 	// groupBytes, by partition key, makes groups smaller where another writer keeps winning the race.
 	groupBytes map[string]int64
+	// oldSpecBytes, if set, bounds the groups of older specs. Their rows go to many partitions,
+	// so splitting them by region would leave tiny files. The next round merges what they write.
+	oldSpecBytes int64
 }
 
 // group is a self-contained rewrite.
@@ -63,7 +67,11 @@ func (g goals) plan(files []datafile.FileLayout) (groups []group, left int) {
 	keys := slices.Sorted(maps.Keys(partitions))
 	planned := make([][]group, len(keys))
 	parallel.For(len(keys), func(i int) {
-		planned[i] = g.planPartition(partitions[keys[i]], min(cmp.Or(g.groupBytes[keys[i]], maxGroupBytes), cmp.Or(g.budget, maxGroupBytes)))
+		maxBytes := min(cmp.Or(g.groupBytes[keys[i]], maxGroupBytes), cmp.Or(g.budget, maxGroupBytes))
+		if keys[i] == "" && g.oldSpecBytes > 0 {
+			maxBytes = min(maxBytes, g.oldSpecBytes)
+		}
+		planned[i] = g.planPartition(partitions[keys[i]], maxBytes)
 	})
 	all := slices.Concat(planned...)
 	slices.SortStableFunc(all, func(a, b group) int { return cmp.Compare(b.gainPerByte(), a.gainPerByte()) })
@@ -109,16 +117,11 @@ func splitByRegion(files []datafile.FileLayout, maxBytes int64) [][]datafile.Fil
 		}
 	}
 	sortkeys.Sort(keyed)
-	var parts [][]datafile.FileLayout
-	var bytes int64
-	for _, k := range keyed {
-		file := files[k.Row]
-		if len(parts) == 0 || bytes+file.File.Size > maxBytes {
-			parts, bytes = append(parts, nil), 0
-		}
-		parts[len(parts)-1], bytes = append(parts[len(parts)-1], file), bytes+file.File.Size
+	sorted := make([]datafile.FileLayout, len(files))
+	for i, k := range keyed {
+		sorted[i] = files[k.Row]
 	}
-	return parts
+	return cluster.Pack(sorted, maxBytes, func(file datafile.FileLayout) int64 { return file.File.Size })
 }
 
 func (g goals) groupOf(s selection) group {

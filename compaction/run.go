@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -29,6 +30,8 @@ type compaction struct {
 	goals    goals
 	result   job.CompactResult
 
+	// spark is nil for the local engine.
+	spark  *cluster.App
 	format *datafile.Format
 	// layouts are by path. A file's footer never changes, so each is read once.
 	layouts map[string]datafile.FileLayout
@@ -59,6 +62,13 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 	var err error
 	if c.filter, err = parseFilter(tbl, opts.Partitions); err != nil {
 		return nil, err
+	}
+	if c.spark, err = cluster.For(env, opts.Engine); err != nil {
+		return nil, err
+	}
+	defer c.spark.Close(ctx)
+	if c.spark != nil {
+		c.goals.oldSpecBytes = c.spark.TaskSize()
 	}
 	if err = c.run(ctx, tbl); err != nil && c.result.Commits == 0 {
 		return nil, err

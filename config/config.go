@@ -25,12 +25,13 @@ type Config struct {
 	// Folders are where, besides the drop folders, a socket client may name files.
 	Folders []string `yaml:"folders" path:"true"`
 	// Workers is how many jobs of each lane the daemon runs at once.
-	Workers int     `yaml:"workers"`
-	History int     `yaml:"history"`
-	Retry   Retry   `yaml:"retry"`
-	Metrics Metrics `yaml:"metrics"`
-	Log     Log     `yaml:"log"`
-	Tables  []Table `yaml:"tables"`
+	Workers int               `yaml:"workers"`
+	History int               `yaml:"history"`
+	Retry   Retry             `yaml:"retry"`
+	Metrics Metrics           `yaml:"metrics"`
+	Log     Log               `yaml:"log"`
+	Spark   job.SparkSettings `yaml:"spark"`
+	Tables  []Table           `yaml:"tables"`
 }
 
 // Catalog names a catalog other than the warehouse's embedded one.
@@ -105,6 +106,9 @@ func (c *Config) complete(dir string) {
 	c.History = cmp.Or(c.History, 1000)
 	c.Retry.Attempts = cmp.Or(c.Retry.Attempts, 5)
 	c.Retry.Backoff = cmp.Or(c.Retry.Backoff, job.Duration(2*time.Second))
+	c.Spark.TaskSize = cmp.Or(c.Spark.TaskSize, 512<<20)
+	c.Spark.TaskMemory = cmp.Or(c.Spark.TaskMemory, DefaultMemory)
+	c.Spark.StartTimeout = cmp.Or(c.Spark.StartTimeout, job.Duration(10*time.Minute))
 	for i := range c.Tables {
 		c.Tables[i].defaultSchedules()
 	}

@@ -78,8 +78,10 @@ func (d *decoder) validate(c *Config) error {
 	if !slices.Contains([]string{"", "sqlite", "postgres", "rest", "glue", "hive"}, c.Catalog.Type) {
 		return d.errorf("catalog.type", "%q is not a catalog; use sqlite, postgres, rest, glue or hive", c.Catalog.Type)
 	}
-	if c.Memory < MinMemory {
-		return d.errorf("memory", "%s is too little; give at least %s", c.Memory, MinMemory)
+	for key, size := range map[string]job.Size{"memory": c.Memory, "spark.task_memory": c.Spark.TaskMemory} {
+		if size < MinMemory {
+			return d.errorf(key, "%s is too little; give at least %s", size, MinMemory)
+		}
 	}
 	for key, count := range map[string]int{"workers": c.Workers, "history": c.History, "retry.attempts": c.Retry.Attempts} {
 		if count < 1 {

@@ -28,6 +28,7 @@ func newCompactCommand(a *app) *cobra.Command {
 	flags.StringArrayVar(&opts.Partitions, "partition", nil, "only partitions that match `FIELD=PATTERN`; may be repeated")
 	flags.Var(&opts.MaxBytes, "max-bytes", "rewrite at most this much, best gain first")
 	flags.Var(&opts.MaxTime, "max-time", "start no further group after this long")
+	addEngineFlag(cmd, &opts.Engine)
 	return cmd
 }
 

@@ -109,6 +109,7 @@ func newRootCommand(a *app) *cobra.Command {
 		newServeCommand(a),
 		newJobsCommand(a),
 		newConfigCommand(a),
+		newWorkerCommand(a),
 		newManualCommand(),
 	)
 	return root

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -26,6 +27,8 @@ type fileWriter struct {
 	// template gives each file its content, spec and partition.
 	template lake.File
 	footer   map[string]string
+	// folder, if set, takes the place of the table's own locations.
+	folder string
 	// sortOrder is the table's order that the rows follow, or 0.
 	sortOrder int
 	// created hears of a file before its first byte is written. finish fills it in.
@@ -51,6 +54,9 @@ func (w *fileWriter) start(ctx context.Context) error {
 	path, err := w.table.NewDataPath(file.SpecID, file.Partition, "parquet")
 	if err != nil {
 		return err
+	}
+	if w.folder != "" {
+		path = w.folder + path[strings.LastIndexByte(path, '/'):]
 	}
 	file.Path, file.Format = path, iceberg.ParquetFile
 	if w.sortOrder != 0 {

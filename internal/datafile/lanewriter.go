@@ -54,6 +54,7 @@ func (lw *laneWriter) newFileWriter() *fileWriter {
 	return &fileWriter{
 		table: lw.format.Table, shape: lw.format.Shape, settings: lw.settings, sortOrder: lw.sortOrder,
 		template: lake.File{Content: iceberg.EntryContentData, SpecID: lw.format.specID(), Partition: lw.lane.partition},
+		folder:   lw.scattering.folderOf(lw.lane.region),
 		footer:   map[string]string{orderKey: string(lw.order), runKey: lw.run},
 		created: func(file *lake.File) {
 			lw.mu.Lock()

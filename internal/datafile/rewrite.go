@@ -20,6 +20,11 @@ func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order,
 		return nil, err
 	}
 	defer writer.Close()
+	return writer.rewrite(ctx, files, edit)
+}
+
+func (w *Writer) rewrite(ctx context.Context, files []*lake.File, edit Edit) ([]*lake.File, error) {
+	f, env := w.format, w.env
 	type worker struct {
 		input   *Input
 		builder *Builder
@@ -27,7 +32,7 @@ func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order,
 	}
 	workers := make([]worker, Workers())
 	for i := range workers {
-		workers[i] = worker{input: writer.NewInput(), builder: f.NewBuilder()}
+		workers[i] = worker{input: w.NewInput(), builder: f.NewBuilder()}
 	}
 	_, lastUpdated := f.lineage()
 	listed := RowsIn(files)
@@ -63,7 +68,7 @@ func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order,
 		return nil, job.Errorf(job.Corrupt, "table %s: the manifests list %d rows in files that hold %d (first: %s); run geoberg audit",
 			f.Table.Name(), listed, stats.RowsRead, files[0].Path)
 	}
-	written, err := writer.Finish(ctx, nil)
+	written, err := w.Finish(ctx, nil)
 	if err != nil {
 		return nil, err
 	}

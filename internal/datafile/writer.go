@@ -42,6 +42,8 @@ type Writer struct {
 	settings Settings
 	run      string
 	limit    int64
+	// scattering is nil unless the files are temporary ones of Scatter.
+	scattering *scattering
 
 	mu       sync.Mutex
 	released *sync.Cond
@@ -58,6 +60,7 @@ type Writer struct {
 type lane struct {
 	key       string
 	partition [][]byte
+	region    int
 	// blocks index the spilled rows, and records the others once Finish has begun.
 	blocks      []block
 	records     []record
@@ -148,6 +151,11 @@ func (in *Input) Add(row Row, tag uint64) error {
 			in.key = appendByteArray(append(in.key, 1), value)
 		}
 	}
+	var region int
+	if s := in.writer.scattering; s != nil {
+		region = s.regions.Of(in.writer.format.Box(row))
+		in.key = le.AppendUint32(in.key, uint32(region))
+	}
 
 	need := recordHeader + len(row) + rowOverhead
 	in.mu.Lock()
@@ -160,7 +168,7 @@ func (in *Input) Add(row Row, tag uint64) error {
 	buffer := in.buffer
 	buffered := buffer.lanes[string(in.key)]
 	if buffered == nil {
-		shared, err := in.writer.lane(string(in.key), partition, srid)
+		shared, err := in.writer.lane(string(in.key), partition, srid, region)
 		if err != nil {
 			return err
 		}
@@ -177,14 +185,14 @@ func (in *Input) Add(row Row, tag uint64) error {
 	return nil
 }
 
-func (w *Writer) lane(key string, partition [][]byte, srid int) (*lane, error) {
+func (w *Writer) lane(key string, partition [][]byte, srid, region int) (*lane, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.lanes[key] == nil {
 		if err := w.order.Accepts(srid); err != nil {
 			return nil, err
 		}
-		l := &lane{key: key, partition: make([][]byte, len(partition))}
+		l := &lane{key: key, region: region, partition: make([][]byte, len(partition))}
 		for i, value := range partition {
 			l.partition[i] = bytes.Clone(value)
 		}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"strings"
@@ -18,6 +19,7 @@ type CompactOptions struct {
 	// MaxBytes bounds the files rewritten. No group starts after MaxTime.
 	MaxBytes Size     `json:"max_bytes,omitempty" yaml:"max_bytes"`
 	MaxTime  Duration `json:"max_time,omitempty"  yaml:"max_time"`
+	Engine   Engine   `json:"engine,omitempty" yaml:"engine"`
 }
 
 // Validate refuses an unknown order or a malformed filter.
@@ -29,7 +31,7 @@ func (o CompactOptions) Validate() error {
 		}
 	}
 	_, err := sortkeys.Parse(o.Sort)
-	return err
+	return cmp.Or(err, o.Engine.Validate())
 }
 
 // CompactResult reports a compaction. A dry run gives the same counts for its

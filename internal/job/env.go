@@ -16,7 +16,9 @@ type Env struct {
 	Columns Columns
 	// Folders confines the paths that a user names. Open them through it.
 	Folders Folders
-	Log     *slog.Logger
+	// Spark is for the jobs whose engine is Spark.
+	Spark SparkSettings
+	Log   *slog.Logger
 	// Progress may be nil. Call Report instead of calling it.
 	Progress func(Progress)
 	Stdin    io.Reader

@@ -2,7 +2,6 @@ package lake
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -164,14 +163,3 @@ func (c *Catalog) Storage(ctx context.Context, location string) (Storage, error)
 
 // Close releases the catalog's connections.
 func (c *Catalog) Close() error { return c.backend.close() }
-
-// OpenDetached reads one metadata file without a catalog. The table cannot be reloaded or committed to.
-func OpenDetached(ctx context.Context, metadataLocation string, props map[string]string) (*Table, error) {
-	read, err := readVersion(ctx, router{objects: newObjectStore(props)}, metadataLocation)
-	if err != nil {
-		return nil, err
-	}
-	return newTable(nil, read.metadata.Location(), read), nil
-}
-
-var errDetached = errors.New("the table was opened without its catalog")

@@ -26,13 +26,15 @@ import (
 // on every open and deletes one key at a time.
 type objectStore struct {
 	open func(ctx context.Context, bucketURL string) (iceio.IO, error)
+	// props are those that another process can open the same buckets with.
+	props map[string]string
 }
 
 // newObjectStore opens each bucket once, with Iceberg's storage properties.
 func newObjectStore(props map[string]string) *objectStore {
 	var mu sync.Mutex
 	buckets := map[string]iceio.IO{}
-	return &objectStore{open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
+	return &objectStore{props: props, open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if buckets[bucketURL] == nil {

@@ -108,7 +108,7 @@ func vendedStore(loaded *table.Table, others *objectStore) *objectStore {
 		bucket iceio.IO
 		asked  time.Time
 	)
-	return &objectStore{open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
+	return &objectStore{props: others.props, open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
 		if bucketURL != home {
 			return others.open(ctx, bucketURL)
 		}

@@ -88,6 +88,7 @@ func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, 
 		return nil, err
 	}
 	env.DryRun, env.SpillDir, env.Columns = req.DryRun, r.config.SpillDir, r.config.Table(req.Table).Columns
+	env.Spark = r.config.Spark
 	if err := os.MkdirAll(env.SpillDir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the spill folder: %w; set spill_dir or TMPDIR", err)
 	}

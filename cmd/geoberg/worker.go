@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/runner"
+)
+
+func newWorkerCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:    "worker",
+		Short:  "Run one task on a Spark executor",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			screen := newConsole(a.stderr)
+			defer screen.close()
+			return runner.Work(cmd.Context(), job.Env{Log: a.clientEnv(screen).Log, SpillDir: a.spillDir, Stdin: a.stdin, Stdout: a.stdout})
+		},
+	}
+}
+
+func addEngineFlag(cmd *cobra.Command, engine *job.Engine) {
+	cmd.Flags().StringVar((*string)(engine), "engine", "", "the `ENGINE` that runs the tasks: local (default) or spark")
+}

@@ -1,0 +1,74 @@
+package compaction
+
+import (
+	"context"
+	"time"
+
+	"github.com/geoberg/geoberg/internal/cluster"
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// Tasks are what a worker runs for a compaction on Spark.
+var Tasks = []cluster.Handler{rewriteTask, sampleTask, scatterTask, gatherTask}
+
+type rewriteInput struct {
+	Files []*lake.File   `json:"files"`
+	Order sortkeys.Order `json:"order"`
+	// NotAfter, unless zero, is when it becomes too late to start.
+	NotAfter time.Time `json:"not_after,omitzero"`
+}
+
+type rewriteOutput struct {
+	Files   []*lake.File `json:"files"`
+	TooLate bool         `json:"too_late"`
+}
+
+var rewriteTask = cluster.Task[rewriteInput, rewriteOutput]{
+	Name: "rewrite",
+	Do: func(ctx context.Context, w cluster.Worker, in rewriteInput) (rewriteOutput, error) {
+		if !in.NotAfter.IsZero() && time.Now().After(in.NotAfter) {
+			return rewriteOutput{TooLate: true}, nil
+		}
+		files, err := w.Format.Rewrite(ctx, w.Env, in.Order, in.Files, nil)
+		return rewriteOutput{Files: files}, err
+	},
+}
+
+type sampleInput struct {
+	Files []*lake.File `json:"files"`
+	Every int64        `json:"every"`
+}
+
+var sampleTask = cluster.Task[sampleInput, []geometry.Box]{
+	Name: "sample",
+	Do: func(ctx context.Context, w cluster.Worker, in sampleInput) ([]geometry.Box, error) {
+		return w.Format.Sample(ctx, w.Env, in.Files, in.Every)
+	},
+}
+
+type scatterInput struct {
+	Files   []*lake.File     `json:"files"`
+	Regions sortkeys.Regions `json:"regions"`
+}
+
+var scatterTask = cluster.Task[scatterInput, map[int][]*lake.File]{
+	Name: "scatter",
+	Do: func(ctx context.Context, w cluster.Worker, in scatterInput) (map[int][]*lake.File, error) {
+		return w.Format.Scatter(ctx, w.Env, in.Files, in.Regions, w.Scratch+"/regions")
+	},
+}
+
+type gatherInput struct {
+	Files []*lake.File   `json:"files"`
+	Order sortkeys.Order `json:"order"`
+	Run   string         `json:"run"`
+}
+
+var gatherTask = cluster.Task[gatherInput, []*lake.File]{
+	Name: "gather",
+	Do: func(ctx context.Context, w cluster.Worker, in gatherInput) ([]*lake.File, error) {
+		return w.Format.Gather(ctx, w.Env, in.Order, in.Run, in.Files)
+	},
+}

@@ -1,0 +1,48 @@
+package lake
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Detached is what another process needs to work on one version of a table
+// without its catalog. Its properties may hold storage credentials.
+type Detached struct {
+	Name       string            `json:"name"`
+	Location   string            `json:"location"`
+	Properties map[string]string `json:"properties"`
+}
+
+// storagePrefixes tell storage properties from the catalog's, whose token no other process needs.
+var storagePrefixes = []string{"s3.", "client.", "gcs.", "adls."}
+
+// Detach copies this version's metadata to a location, since later commits may delete the original.
+func (t *Table) Detach(ctx context.Context, location string) (Detached, error) {
+	detached := Detached{Name: t.name, Location: location}
+	if routed, ok := t.Storage().(router); ok {
+		detached.Properties = maps.Clone(routed.objects.props)
+	}
+	maps.DeleteFunc(detached.Properties, func(key, _ string) bool {
+		return !slices.ContainsFunc(storagePrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+	})
+	encoded, err := json.Marshal(t.Metadata())
+	if err != nil {
+		return detached, err
+	}
+	return detached, t.Storage().WriteFile(ctx, location, encoded)
+}
+
+// Open returns a table that cannot be reloaded or committed to. The interceptor may be nil.
+func (d Detached) Open(ctx context.Context, intercept Interceptor) (*Table, error) {
+	read, err := readVersion(ctx, router{newObjectStore(d.Properties), intercept}, d.Location)
+	if err != nil {
+		return nil, err
+	}
+	return newTable(nil, d.Name, read), nil
+}
+
+var errDetached = errors.New("the table was opened without its catalog")
