@@ -8,8 +8,11 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 )
 
-// bucketCostWorthTelling keeps the advice from small tables, where buckets cost little.
-const bucketCostWorthTelling = 2
+// Buckets are worth a word once they double the rows read, in a table too large to read whole at no cost.
+const (
+	notableBucketCost = 2
+	notableRows       = 10_000
+)
 
 // Advise says what to do next with a table, most urgent first.
 func Advise(s job.TableStatus) []string {
@@ -35,9 +38,9 @@ func Advise(s job.TableStatus) []string {
 	if s.ExpirableSnapshots > 0 || s.ReclaimableBytes > 0 {
 		add("Run `geoberg expire %s` to drop %s and free %s.", s.Name, plural(int64(s.ExpirableSnapshots), "snapshot"), job.Size(s.ReclaimableBytes))
 	}
-	if s.BucketCost >= bucketCostWorthTelling {
+	if s.BucketCost >= notableBucketCost && s.Rows >= notableRows {
 		add("Its %d id buckets make a window read about %.0fx the rows. If you rarely look rows up by id, "+
-			"leave the buckets out with `geoberg table alter %s --partition-by SPEC`, then compact.", s.Buckets, s.BucketCost, s.Name)
+			"leave the buckets out with `geoberg table alter %s --partition-by '%s'`, then compact.", s.Buckets, s.BucketCost, s.Name, s.Unbucketed)
 	}
 	return advice
 }

@@ -3,6 +3,7 @@ package status
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/apache/iceberg-go"
@@ -11,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 // Describe fills in what a table's metadata and footers tell. On an error, s holds what was read before it.
@@ -42,6 +44,10 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, s *job.TableSta
 	if s.Buckets = buckets(meta.PartitionSpec()); s.Buckets == 0 || s.Rows == 0 {
 		return nil
 	}
+	s.Unbucketed = tabledef.FormatPartitioning(slices.DeleteFunc(
+		tabledef.PartitionTerms(meta.PartitionSpec(), meta.CurrentSchema()),
+		func(term tabledef.PartitionTerm) bool { _, is := term.Transform.(iceberg.BucketTransform); return is },
+	))
 	settings, err := format.Settings()
 	if err != nil {
 		return err

@@ -53,7 +53,7 @@ func TestStatusTellsWhatBucketsCost(t *testing.T) {
 	tables := harness.Decode[job.StatusResult](s.OK("status", "--json")).Tables
 	require.Equal(t, 16, tables[0].Buckets)
 	require.InEpsilon(t, tables[0].LayoutScore/tables[1].LayoutScore, tables[0].BucketCost, 0.6)
-	require.Contains(t, fmt.Sprint(tables[0].Advice), "16 id buckets")
+	require.Contains(t, fmt.Sprint(tables[0].Advice), "--partition-by 'partition_date'")
 	require.Empty(t, tables[1].Advice)
 }
 

@@ -121,6 +121,9 @@ func Figures(result json.RawMessage) (figures []Figure) {
 	_ = decoder.Decode(&fields) // a job without a result has no figures
 	for _, key := range slices.Sorted(maps.Keys(fields)) {
 		if number, ok := fields[key].(json.Number); ok && number != "0" {
+			if share, err := number.Float64(); err == nil && share < 1 {
+				number = json.Number(strconv.FormatFloat(share, 'g', 3, 64))
+			}
 			figures = append(figures, Figure{key, number})
 		}
 	}

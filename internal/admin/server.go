@@ -108,7 +108,7 @@ func (s server) submit(w http.ResponseWriter, r *http.Request) error {
 		defer submission.Feed.leave()
 	case follow != "":
 		return job.Errorf(job.Usage, "follow=%s is unknown; use follow=true or follow=output", follow)
-	case submission.Request.Kind.HasOutput() || submission.Request.Kind == job.Status:
+	case !submission.Request.Kind.Changes():
 		return job.Errorf(job.Usage, "nothing would receive the output of %s; add ?follow=true", submission.Request.Kind)
 	}
 	record, err := s.Submit(submission)

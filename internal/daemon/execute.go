@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"log/slog"
 	"math"
@@ -53,8 +54,8 @@ func (d *daemon) start(t *task) {
 		}
 		d.mu.Lock()
 		defer d.mu.Unlock()
-		// Output cannot be taken back, so a job that has sent some is not repeated.
-		d.conclude(t, result, err, !output.used.Load())
+		// Output cannot be taken back, and a forced ingest would load again what it has already committed.
+		d.conclude(t, result, err, !output.used.Load() && !t.Request.Ingest.Force)
 		d.startReady()
 	})
 }
@@ -83,7 +84,7 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 	switch {
 	case t.automatic() && d.hadNothingToDo(t, result, err):
 		d.dismiss(t, err)
-	case err != nil && job.ClassOf(err) == job.Transient && repeatable && t.Attempts < d.current.Retry.Attempts && !d.draining:
+	case err != nil && job.ClassOf(err) == job.Transient && repeatable && t.Attempts < d.current.Retry.Attempts:
 		d.retryLater(t, err)
 	default:
 		d.finish(t, err)
@@ -109,6 +110,14 @@ func (d *daemon) dismiss(t *task, err error) {
 }
 
 func (d *daemon) retryLater(t *task, err error) {
+	stopped := d.heldBack(t, job.Interrupted)
+	if d.draining {
+		stopped = errStopping
+	}
+	if stopped != nil {
+		d.finish(t, fmt.Errorf("%w; its last attempt failed: %s", stopped, err.Error()))
+		return
+	}
 	backoff := time.Duration(d.current.Retry.Backoff)
 	for range t.Attempts - 1 {
 		backoff = min(2*backoff, maxBackoff)
@@ -133,6 +142,8 @@ func (d *daemon) finish(t *task, err error) {
 	took := t.Finished.Sub(cmp.Or(t.Started, t.Finished))
 	log, work := d.logOf(t).With("took", took.Round(time.Millisecond).String()), dutyOf(t.Request)
 	switch {
+	case err == nil && work.Kind == job.Status:
+		t.State = admin.Done
 	case err == nil:
 		t.State = admin.Done
 		log.Info("job done", figuresOf(t.Result)...)

@@ -56,6 +56,23 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 	require.Contains(t, f.metrics(), `geoberg_job_runs_total{kind="compact",state="failed",table="gis.a"} 2`)
 }
 
+func TestARetryNeitherLoadsTwiceNorPassesAPause(t *testing.T) {
+	f := started(t, "")
+	outage := job.Errorf(job.Transient, "the commit's outcome is unknown")
+	forced, err := f.Submit(t.Context(), job.Request{Kind: job.Ingest, Table: "gis.a", Ingest: job.IngestOptions{Force: true}}, "", nil)
+	require.NoError(t, err)
+	f.expect(job.Ingest, "gis.a").end(nil, outage)
+	require.Equal(t, admin.Failed, f.ended(forced.ID).State)
+
+	id := f.submit(job.Compact, "gis.a")
+	compaction := f.expect(job.Compact, "gis.a")
+	_, err = f.SetPaused(t.Context(), "gis.a", true)
+	require.NoError(t, err)
+	compaction.end(nil, outage)
+	require.Equal(t, admin.Cancelled, f.ended(id).State)
+	require.Empty(t, f.calls)
+}
+
 func TestAPanicFailsTheJobAlone(t *testing.T) {
 	f := started(t, "")
 	id := f.submit(job.Audit, "gis.a")

@@ -28,6 +28,8 @@ type TableStatus struct {
 	Buckets int `json:"buckets,omitempty"`
 	// BucketCost estimates how many times more rows a window reads for it, once the table is compacted.
 	BucketCost float64 `json:"bucket_cost,omitempty"`
+	// Unbucketed is the table's partitioning without the buckets.
+	Unbucketed string `json:"unbucketed,omitempty"`
 
 	// The next four are what a dry run of compaction and of expiry reports.
 	CompactableFiles   int     `json:"compactable_files"`
