@@ -29,7 +29,7 @@ type filler struct {
 
 func newFiller(format *datafile.Format, opts job.AlterOptions) *filler {
 	f := &filler{
-		Format: format, properties: format.StringMap(tabledef.Properties), extra: format.LeafNamed(tabledef.Extra),
+		Format: format, properties: format.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(format),
 		box: opts.AddBox != "" && format.MinX != nil, mirror: opts.Migrate && format.Mirror != nil,
 	}
 	for _, column := range tabledef.Promoted(format) {
