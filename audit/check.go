@@ -56,6 +56,7 @@ type groupCheck struct {
 	partitions       map[int]func(datafile.Row) ([][]byte, error)
 	partitionOf      func(datafile.Row) ([][]byte, error)
 	footer, manifest claim
+	window           window
 	facts            facts
 	position         int64
 	// The rest is gathered for one batch.
@@ -165,7 +166,8 @@ func (g *groupCheck) start(b *datafile.Batch) {
 	s := &g.format.Spatial
 	g.file, g.group = b.File, b.Group
 	g.footer, g.manifest = newClaim(badGroupStats, s, s.GroupClaims(b)), newClaim(badFileBounds, s, s.FileClaims(b.File))
-	if _, known := g.partitions[b.File.SpecID]; !known {
+	g.window = newWindow(&g.footer, &g.manifest)
+	if _, known := g.partitions[b.File.SpecID]; !known && len(b.File.Partition) > 0 {
 		// This fails for a dropped column or an unknown transform, by which readers skip nothing.
 		g.partitions[b.File.SpecID], _ = g.format.PartitionOf(b.File.SpecID)
 	}
@@ -181,7 +183,12 @@ func (g *groupCheck) checkBatch(b *datafile.Batch) error {
 		g.position = b.Positions[i]
 		g.facts.load(&g.format.Spatial, row)
 		g.checkRow()
-		g.checkPlace()
+		if !g.window.admits(&g.facts) {
+			g.checkClaims()
+		}
+		if g.partitionOf != nil {
+			g.checkPartition()
+		}
 	}
 	g.record(b)
 	for _, finding := range g.found {
@@ -235,8 +242,7 @@ func (g *groupCheck) note(f fault) {
 	}
 }
 
-// checkPlace checks that a reader who wants the row would look for it where it is.
-func (g *groupCheck) checkPlace() {
+func (g *groupCheck) checkClaims() {
 	if f, claimed := g.footer.check(&g.format.Spatial, &g.facts); f.kind != "" {
 		f.detail = fmt.Sprintf("the statistics of row group %d are wrong: %s", g.group, f.detail)
 		g.found = append(g.found, g.finding(f, claimed))
@@ -245,9 +251,9 @@ func (g *groupCheck) checkPlace() {
 		f.detail = "the manifest's bounds are wrong: " + f.detail
 		g.whole = append(g.whole, g.finding(f, claimed))
 	}
-	if g.partitionOf == nil {
-		return
-	}
+}
+
+func (g *groupCheck) checkPartition() {
 	same := func(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
 	if values, err := g.partitionOf(g.facts.row); err == nil && !slices.EqualFunc(values, g.file.Partition, same) {
 		table := g.format.Table

@@ -44,6 +44,29 @@ func newClaim(kind string, s *datafile.Spatial, claims datafile.Claims) claim {
 	return c
 }
 
+// window is what two claims allow for min x, min y, max x and max y. It spares most rows the claims' own checks.
+type window struct {
+	low, high [4]float64
+	// complete is set if the claims say nothing else.
+	complete bool
+}
+
+func newWindow(a, b *claim) window {
+	w := window{complete: len(a.ranges) == len(window{}.low) && !a.HasNative && !b.HasNative}
+	for i := 0; w.complete && i < len(w.low); i++ {
+		w.low[i], w.high[i] = max(a.ranges[i].low, b.ranges[i].low), min(a.ranges[i].high, b.ranges[i].high)
+		w.complete = !a.ranges[i].allNull && !b.ranges[i].allNull
+	}
+	return w
+}
+
+func (w *window) admits(f *facts) bool {
+	b := &f.stored
+	return w.complete && f.hasBox &&
+		w.low[0] <= b.MinX && b.MinX <= w.high[0] && w.low[1] <= b.MinY && b.MinY <= w.high[1] &&
+		w.low[2] <= b.MaxX && b.MaxX <= w.high[2] && w.low[3] <= b.MaxY && b.MaxY <= w.high[3]
+}
+
 // check returns a fault, with the claimed box, for the first row that a reader would wrongly skip.
 func (c *claim) check(s *datafile.Spatial, f *facts) (fault, []any) {
 	if c.refuted {

@@ -66,7 +66,7 @@ type facts struct {
 
 func (f *facts) load(s *datafile.Spatial, row datafile.Row) {
 	f.row = row
-	f.extent, f.err = s.Extent(row)
+	f.err = s.MeasureRow(row, &f.extent)
 	if s.MinX != nil {
 		f.stored, f.hasBox = s.StoredBox(row)
 	}

@@ -98,28 +98,38 @@ func (s *Spatial) StoredBox(row Row) (geometry.Box, bool) {
 }
 
 // Extent measures the row's geometry, on the sphere for a geography. With an error it is empty.
-func (s *Spatial) Extent(row Row) (geometry.Extent, error) {
-	stored, ok := s.Geometry.Bytes(row)
-	if !ok {
-		return geometry.EmptyExtent(), ErrNullGeometry
-	}
-	wkb, srid, err := s.Encoding.Decode(stored)
-	if err != nil {
-		return geometry.EmptyExtent(), s.unreadable(stored, err)
-	}
-	extent, err := measure(wkb, s.Spherical)
-	if err != nil {
-		return extent, s.unreadable(stored, err)
-	}
-	extent.SRID = cmp.Or(srid, extent.SRID)
-	return extent, nil
+func (s *Spatial) Extent(row Row) (extent geometry.Extent, err error) {
+	err = s.MeasureRow(row, &extent)
+	return extent, err
 }
 
-func measure(wkb []byte, spherical bool) (geometry.Extent, error) {
-	if spherical {
-		return geometry.SphericalBounds(wkb)
+// MeasureRow is Extent in place.
+func (s *Spatial) MeasureRow(row Row, extent *geometry.Extent) error {
+	stored, ok := s.Geometry.Bytes(row)
+	if !ok {
+		*extent = geometry.EmptyExtent()
+		return ErrNullGeometry
 	}
-	return geometry.Bounds(wkb)
+	wkb, srid, err := s.Encoding.Decode(stored)
+	if err == nil {
+		err = measure(wkb, s.Spherical, extent)
+	}
+	if err != nil {
+		*extent = geometry.EmptyExtent()
+		return s.unreadable(stored, err)
+	}
+	if srid != 0 {
+		extent.SRID = srid
+	}
+	return nil
+}
+
+func measure(wkb []byte, spherical bool, extent *geometry.Extent) (err error) {
+	if !spherical {
+		return extent.Measure(wkb)
+	}
+	*extent, err = geometry.SphericalBounds(wkb)
+	return err
 }
 
 func (s *Spatial) unreadable(stored []byte, err error) error {
@@ -183,7 +193,7 @@ func (s *Spatial) SetGeometry(b *Builder, wkb []byte, box geometry.Box, srid int
 	}
 	extent := geometry.Extent{Box: box}
 	if s.Spherical || s.MinZ != nil {
-		if extent, err = measure(wkb, s.Spherical); err != nil {
+		if err := measure(wkb, s.Spherical, &extent); err != nil {
 			return err
 		}
 	}

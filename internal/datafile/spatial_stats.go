@@ -59,8 +59,8 @@ func (c *geoColumn) add(row Row) {
 	if !ok || c.unreadable {
 		return
 	}
-	extent, err := measure(wkb, c.spherical)
-	if err != nil {
+	var extent geometry.Extent
+	if measure(wkb, c.spherical, &extent) != nil {
 		c.unreadable = true
 		return
 	}

@@ -19,20 +19,26 @@ type Extent struct {
 }
 
 // EmptyExtent holds nothing, and is where a union starts.
-func EmptyExtent() Extent {
-	inf := math.Inf(1)
-	return Extent{Box: EmptyBox(), MinZ: inf, MaxZ: -inf, MinM: inf, MaxM: -inf}
-}
+func EmptyExtent() Extent { return emptyExtent }
+
+var emptyExtent = Extent{Box: EmptyBox(), MinZ: math.Inf(1), MaxZ: math.Inf(-1), MinM: math.Inf(1), MaxM: math.Inf(-1)}
 
 // Bounds returns the planar extent of ISO WKB or EWKB in either byte order. It allocates only for an error.
-func Bounds(wkb []byte) (Extent, error) {
-	extent := EmptyExtent()
+func Bounds(wkb []byte) (extent Extent, err error) {
+	err = extent.Measure(wkb)
+	return extent, err
+}
+
+// Measure is Bounds in place, for loops in which copying an Extent would cost as much as measuring it.
+func (e *Extent) Measure(wkb []byte) error {
+	*e = emptyExtent
 	w := walker{rest: wkb}
-	if err := w.walk(extent.add); err != nil {
-		return EmptyExtent(), err
+	if err := w.walk(e.add); err != nil {
+		*e = emptyExtent
+		return err
 	}
-	extent.SRID, extent.Extended = w.srid, w.extended
-	return extent, nil
+	e.SRID, e.Extended = w.srid, w.extended
+	return nil
 }
 
 func (e *Extent) add(p part) {

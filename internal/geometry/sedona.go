@@ -165,15 +165,12 @@ func AppendSedona(dst, wkb []byte, srid int) ([]byte, error) {
 	if srid < 0 || srid > sedonaMaxSRID {
 		return dst, fmt.Errorf("SRID %d does not fit Sedona's 24 bits", srid)
 	}
-	out := sedonaWriter{data: dst, base: len(dst)}
+	out := sedonaWriter{data: dst, base: len(dst), srid: uint32(srid)}
 	w := walker{rest: wkb}
 	if err := w.walk(out.add); err != nil {
 		return dst, err
 	}
 	out.finish()
-	if srid != 0 {
-		binary.BigEndian.PutUint32(out.data[out.base:], uint32(out.data[out.base]|1)<<24|uint32(srid))
-	}
 	if out.inCollection {
 		out.pad()
 	}
@@ -183,6 +180,7 @@ func AppendSedona(dst, wkb []byte, srid int) ([]byte, error) {
 type sedonaWriter struct {
 	data         []byte
 	base         int // where the whole value starts in data
+	srid         uint32
 	inCollection bool
 	err          error
 
@@ -224,13 +222,14 @@ func (s *sedonaWriter) begin(p part) {
 	s.pad()
 	kind := p.typ.Kind()
 	s.typ, s.start, s.positions = p.typ, len(s.data), 0
-	s.data = append(s.data, byte(kind<<4|(p.typ/1000+1)<<1), 0, 0, 0, 0, 0, 0, 0)
+	dimensions := p.typ/1000 + 1
 	if kind == GeometryCollection {
-		s.inCollection, s.positions = true, p.count
-		s.data[s.start] = byte(kind<<4 | 1<<1)
+		s.inCollection, s.positions, dimensions = true, p.count, 1
 	} else if kind >= MultiPoint {
 		s.members = p.count
 	}
+	first := uint32(kind<<4|dimensions<<1) | min(s.srid, 1)
+	s.data = append(binary.BigEndian.AppendUint32(s.data, first<<24|s.srid), 0, 0, 0, 0)
 }
 
 func (s *sedonaWriter) finish() {
