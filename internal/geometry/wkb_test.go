@@ -71,7 +71,7 @@ func TestEveryFlavourOfWKBReadsAsGoGeomDoes(t *testing.T) {
 			plain, err := ISO(data)
 			require.NoError(t, err)
 			require.Equal(t, iso(t, text), plain, text)
-			require.Zero(t, testing.AllocsPerRun(1, func() { _, _ = Bounds(data) }))
+			require.Zero(t, testing.AllocsPerRun(100, func() { _, _ = Bounds(data) }))
 		}
 		extended, err := EWKB.Encode(iso(t, text), 27700)
 		require.NoError(t, err)
