@@ -33,6 +33,12 @@ $(VENV)/.installed: test/interop/requirements.txt
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
+# Longer runs of the fault, kill and race tests that `make test` includes. SEED repeats one.
+SEED ?= $(shell date +%s)
+.PHONY: test-proof
+test-proof: build
+	go test -count=1 -timeout 2h ./test/proof -args -rounds 10 -seed $(SEED)
+
 .PHONY: test-backends
 test-backends: build $(VENV)/.backends build/seaweedfs build/rest-catalog
 	ls /usr/lib/postgresql/*/bin/initdb || (apt-get update && apt-get install --yes postgresql)

@@ -43,7 +43,7 @@ func (s *survey) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	oldVersions := deadVersions(s.table, versions)
+	oldVersions := deadVersions(s.table, versions, s.verdict.changesTable())
 	if !s.verdict.changesTable() && len(s.journals)+len(oldVersions) == 0 && !s.opts.Orphans {
 		return nil
 	}

@@ -51,9 +51,12 @@ func (s *survey) listVersions(ctx context.Context) (versions []versionFile, err 
 }
 
 // deadVersions picks the table's own versions that left the log or lost a race
-// to commit. One with a higher number than the current may be about to land.
-func deadVersions(tbl *lake.Table, versions []versionFile) (dead []job.TableFile) {
+// to commit. One with a higher number than the table will have may be about to land.
+func deadVersions(tbl *lake.Table, versions []versionFile, commits bool) (dead []job.TableFile) {
 	current, numbered := lake.MetadataNumber(tbl.MetadataLocation())
+	if commits {
+		current++
+	}
 	for _, version := range versions {
 		if numbered && version.number <= current && version.owner == tbl.Metadata().TableUUID() {
 			dead = append(dead, job.TableFile{Kind: job.MetadataFile, Path: version.Path, Size: version.Size})

@@ -107,6 +107,9 @@ func (c *commit) run(ctx context.Context) (*Table, error) {
 
 func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
 	metadata := fresh.Metadata()
+	if err := c.checkSchema(metadata.CurrentSchema()); err != nil {
+		return nil, err
+	}
 	parent, err := c.readParent(ctx, fresh)
 	if err != nil {
 		if err = fresh.explainMissing(ctx, err); errors.Is(err, ErrConflict) {

@@ -9,6 +9,30 @@ import (
 	"github.com/apache/iceberg-go/table"
 )
 
+// checkSchema refuses data files that a concurrent schema change has made
+// wrong. Adding, renaming, widening or dropping a column alone leaves them right.
+func (c *commit) checkSchema(current *iceberg.Schema) error {
+	planned := c.planned.Metadata().CurrentSchema()
+	if planned.ID == current.ID || !slices.ContainsFunc(c.Add, (*File).isData) {
+		return nil
+	}
+	kept := 0
+	for _, column := range current.Fields() {
+		before, existed := planned.FindFieldByID(column.ID)
+		if existed {
+			kept++
+		}
+		if column.Required && !before.Required && (existed || column.InitialDefault == nil) {
+			return fmt.Errorf("%w: the column %s became required", ErrConflict, column.Name)
+		}
+	}
+	// The values may have moved to the new column, which our files lack.
+	if kept < planned.NumFields() && kept < current.NumFields() {
+		return fmt.Errorf("%w: a column was replaced by another", ErrConflict)
+	}
+	return nil
+}
+
 // removals checks the change against the files that are live now, and returns
 // those that it removes: its data files, and every delete file left dead.
 // Comparing states rather than replaying history stays right after a rollback
