@@ -201,11 +201,15 @@ func (r *run) store(ctx context.Context, location string, data io.Reader) error 
 	if err != nil {
 		return err
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	out, err := storage.Create(ctx, location)
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, data)
+	if _, err = io.Copy(out, data); err != nil {
+		cancel() // Leaves no partial copy.
+	}
 	return cmp.Or(err, out.Close())
 }
 

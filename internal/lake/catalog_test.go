@@ -113,3 +113,18 @@ func TestUnreachableCatalogsAreTransient(t *testing.T) {
 		assert.NotContains(t, err.Error(), "secret")
 	}
 }
+
+func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
+	for _, op := range []string{"create", "write", "close"} {
+		fault := &laketest.Fault{Match: laketest.Op(op), After: op != "close"}
+		_, tbl := newIntercepted(t, nil, fault.Intercept)
+		file, err := tbl.Storage().Create(t.Context(), tbl.StatePath("file"))
+		if err == nil {
+			_, _ = file.Write([]byte("a part"))
+			assert.NotContains(t, onDisk(tbl.StatePath()), "file")
+			err = file.Close()
+		}
+		require.ErrorIs(t, err, laketest.ErrInjected, op)
+		assert.Empty(t, onDisk(tbl.StatePath()), op)
+	}
+}

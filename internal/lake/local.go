@@ -40,63 +40,64 @@ func (localDisk) Open(_ context.Context, path string) (ReadFile, error) {
 	return localReader{file, info.Size()}, nil
 }
 
-type localWriter struct{ file *os.File }
-
-func (w localWriter) Write(p []byte) (int, error) { return w.file.Write(p) }
-
-func (w localWriter) Close() error {
-	if err := syncAndClose(w.file); err != nil {
-		return err
-	}
-	return syncFolder(filepath.Dir(w.file.Name()))
+// localWriter writes under a hidden name, which Close exchanges for the real one.
+type localWriter struct {
+	io.Writer
+	finish func() error
 }
 
-func (localDisk) Create(_ context.Context, path string) (io.WriteCloser, error) {
-	file, err := createFile(diskPath(path))
+func (w localWriter) Close() error { return w.finish() }
+
+func (localDisk) Create(ctx context.Context, location string) (io.WriteCloser, error) {
+	folder, name := filepath.Split(diskPath(location))
+	if err := makeFolder(filepath.Clean(folder)); err != nil {
+		return nil, err
+	}
+	// The name's end stays, for Table.Named.
+	hidden := folder + unfinishedPrefix + rand.Text() + strings.ToValidUTF8(name[max(0, len(name)-64):], "")
+	file, err := os.Create(hidden)
 	if err != nil {
 		return nil, err
 	}
-	return localWriter{file}, nil
+	return localWriter{file, func() error {
+		err := context.Cause(ctx)
+		if err != nil {
+			_ = file.Close()
+		} else if err = syncAndClose(file); err == nil {
+			err = os.Rename(hidden, folder+name)
+		}
+		if err != nil {
+			_ = os.Remove(hidden)
+			return err
+		}
+		return syncFolder(filepath.Clean(folder))
+	}}, nil
 }
 
 func (localDisk) ReadFile(_ context.Context, path string) ([]byte, error) {
 	return os.ReadFile(diskPath(path))
 }
 
-func (localDisk) WriteFile(_ context.Context, location string, data []byte) error {
-	path := diskPath(location)
-	folder := filepath.Dir(path)
-	file, err := createFile(filepath.Join(folder, unfinishedPrefix+rand.Text()))
+func (d localDisk) WriteFile(ctx context.Context, path string, data []byte) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	file, err := d.Create(ctx, path)
 	if err != nil {
 		return err
 	}
-	_, err = file.Write(data)
-	if closeErr := syncAndClose(file); err == nil {
-		err = closeErr
+	if _, err := file.Write(data); err != nil {
+		cancel()
+		return abandon(file, err)
 	}
-	if err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		_ = os.Remove(file.Name())
-		return err
-	}
-	return syncFolder(folder)
+	return file.Close()
 }
 
-// unfinishedPrefix starts the name of a file that WriteFile has yet to rename.
+// unfinishedPrefix starts the name of a local file until it is whole.
 const unfinishedPrefix = ".geoberg-unfinished-"
 
-// IsUnfinished reports whether a listed file is one that WriteFile is writing
-// or was killed in. Such a file holds nothing of value.
+// IsUnfinished reports whether a listed file is still being written, or was
+// when its writer was killed. Such a file holds nothing of value.
 func IsUnfinished(path string) bool { return strings.HasPrefix(filepath.Base(path), unfinishedPrefix) }
-
-func createFile(path string) (*os.File, error) {
-	if err := makeFolder(filepath.Dir(path)); err != nil {
-		return nil, err
-	}
-	return os.Create(path)
-}
 
 // makeFolder is os.MkdirAll with each new entry synced into its parent.
 func makeFolder(path string) error {

@@ -14,7 +14,8 @@ import (
 type Storage interface {
 	// Open opens a file for concurrent reads, which end when ctx does.
 	Open(ctx context.Context, path string) (ReadFile, error)
-	// Create starts a file, which is durable once Close returns nil.
+	// Create starts a file, which appears whole and durable when Close returns nil.
+	// After a failed write, or once ctx has ended, Close leaves no file.
 	Create(ctx context.Context, path string) (io.WriteCloser, error)
 	ReadFile(ctx context.Context, path string) ([]byte, error)
 	// WriteFile replaces a file atomically and durably.
@@ -98,15 +99,17 @@ func (r router) Open(ctx context.Context, path string) (ReadFile, error) {
 }
 
 func (r router) Create(ctx context.Context, path string) (io.WriteCloser, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
 	var file io.WriteCloser
 	err := r.intercept.run("create", path, func() (err error) {
 		file, err = r.at(path).Create(ctx, path)
 		return err
 	})
 	if err != nil {
+		cancel(err)
 		return nil, abandon(file, err)
 	}
-	return routedWriter{file, path, r.intercept}, nil
+	return routedWriter{file, path, r.intercept, cancel}, nil
 }
 
 // abandon releases a file, if there is one, on the way out with err.
@@ -185,6 +188,7 @@ type routedWriter struct {
 	file      io.WriteCloser
 	path      string
 	intercept Interceptor
+	cancel    context.CancelCauseFunc
 }
 
 func (w routedWriter) Write(p []byte) (n int, err error) {
@@ -192,6 +196,9 @@ func (w routedWriter) Write(p []byte) (n int, err error) {
 		n, err = w.file.Write(p)
 		return err
 	})
+	if err != nil {
+		w.cancel(err)
+	}
 	return n, err
 }
 
@@ -201,5 +208,6 @@ func (w routedWriter) Close() error {
 		open = nil
 		return w.file.Close()
 	})
+	w.cancel(err)
 	return abandon(open, err)
 }
