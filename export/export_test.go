@@ -138,7 +138,7 @@ func TestWindows(t *testing.T) {
 		{BBox: "170,-20,-170,20"}:     "fiji samoa",
 		{BBox: "50,50,60,60"}:         "",
 		{Intersects: "POINT (15 15)"}: "diagonal",
-		{Intersects: "POLYGON ((11 18, 12 18, 12 19, 11 18))"}: "",
+		{Intersects: "POLYGON ((11 18, 12 18, 12 19, 11 18))"}:     "",
 		{Intersects: "LINESTRING (0 0, 30 30)", BBox: "-1,-1,1,1"}: "origin",
 	} {
 		require.Equal(t, want, ids(t, tbl, opts), opts)

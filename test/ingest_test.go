@@ -10,7 +10,6 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/twpayne/go-geom/encoding/wkb"
@@ -155,10 +154,10 @@ func TestEveryCaseThroughADropFolder(t *testing.T) {
 	}
 	catalog := laketest.Open(t, lake.Config{Warehouse: s.Warehouse})
 	for _, c := range cases {
-		require.Eventually(t, func() bool {
+		s.Eventually(c.file+" leaves its drop folder", func() bool {
 			_, err := os.Stat(dropOf(c, c.file))
 			return err != nil
-		}, time.Minute, 20*time.Millisecond, c.file)
+		})
 		c.checkTable(t, catalog)
 		if c.Refused != "" {
 			reason, err := os.ReadFile(dropOf(c, "refused", c.file+".reason.txt"))

@@ -26,7 +26,7 @@ type ExportOptions struct {
 func (o ExportOptions) Validate() error {
 	if o.Intersects != "" {
 		if _, err := geometry.ParseRegion(o.Intersects); err != nil {
-			return fmt.Errorf("--intersects: %w", err)
+			return fmt.Errorf("--intersects %.40q: %w; write it like 'POLYGON ((0 0, 1 0, 1 1, 0 0))'", o.Intersects, err)
 		}
 	}
 	return cmp.Or(o.BBox.Validate(), validateChoice("format", o.Format, "geojson", SequenceFormat))
