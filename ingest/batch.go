@@ -186,6 +186,7 @@ func (b *batch) scan(ctx context.Context, index int) error {
 			}
 			return b.makers[worker].start(p)
 		})
+		p.lines = geojson.Lines{}
 		if errors.Is(err, geojson.ErrLateCRS) {
 			b.toRead.Add(c.text.Size())
 			continue

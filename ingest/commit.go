@@ -19,9 +19,6 @@ import (
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
-// batchSummaryKey marks the snapshots that ingest made.
-const batchSummaryKey = "geoberg.ingest-batch"
-
 // commit is a batch on its way into the table.
 type commit struct {
 	*batch
@@ -121,10 +118,7 @@ func (c *commit) land(ctx context.Context) (err error) {
 	if err := c.writeQuarantine(ctx); err != nil {
 		return err
 	}
-	change := lake.Change{
-		Operation: table.OpAppend, Add: c.data, Prepare: c.prepare,
-		Summary: map[string]string{batchSummaryKey: c.id.String()},
-	}
+	change := lake.Change{Operation: table.OpAppend, Add: c.data, Prepare: c.prepare}
 	var landed *lake.Table
 	if c.upsert != nil {
 		landed, err = c.upsert.commit(ctx, change)
@@ -159,7 +153,7 @@ func (c *commit) prepare(ctx context.Context, fresh *lake.Table) (iceberg.Proper
 	switch srid := meta.Properties().GetInt(datafile.SRIDProperty, 0); {
 	case srid == 0:
 		properties[datafile.SRIDProperty] = strconv.Itoa(c.srid)
-	case srid != c.srid:
+	case srid != c.srid && srid != c.target.Table.Metadata().Properties().GetInt(datafile.SRIDProperty, 0):
 		return nil, errOvertaken
 	}
 	if known, added := mergeKeys(meta.Properties(), c.contents); len(added) > 0 {

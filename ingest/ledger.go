@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -70,7 +71,7 @@ type ledgerHead struct {
 	Segment string  `json:"segment,omitempty"`
 	// Previous is kept for ingests that read the property just before Segment replaced it.
 	Previous string `json:"previous,omitempty"`
-	// Undone has the sequence numbers of commits that were rolled back, to remember that once they expire.
+	// Undone has the sequence numbers of commits that were rolled back, in order, to remember that once snapshots expire.
 	Undone []int64 `json:"undone,omitempty"`
 }
 
@@ -137,21 +138,26 @@ func loadLedger(ctx context.Context, t *lake.Table, earlier *ledger) (*ledger, e
 	return l, nil
 }
 
-// batchOf returns the batch that loaded some content, unless none did or it was rolled back.
-func (l *ledger) batchOf(hash contentHash) (id batchID, loaded bool) {
+func sequenceOf(entry []byte) int64 { return int64(binary.BigEndian.Uint64(entry[entrySize-8:])) }
+
+// entry returns the entry of some content, or nil if it was never loaded or has been rolled back.
+func (l *ledger) entry(hash contentHash) []byte {
 	entry := l.Recent.find(hash)
 	if entry == nil {
-		if entry = l.segment.find(hash); entry == nil {
-			return id, false
-		}
+		entry = l.segment.find(hash)
 	}
-	sequence := int64(binary.BigEndian.Uint64(entry[entrySize-8:]))
-	return batchID(entry[len(hash):]), l.history.holds(sequence, l.Undone)
+	if entry == nil || !l.history.holds(sequenceOf(entry), l.Undone) {
+		return nil
+	}
+	return entry
 }
 
-func (l *ledger) has(hash contentHash) bool {
-	_, loaded := l.batchOf(hash)
-	return loaded
+func (l *ledger) has(hash contentHash) bool { return l.entry(hash) != nil }
+
+// loadedBy reports whether some content was last loaded by the batch of this name.
+func (l *ledger) loadedBy(hash contentHash, batch string) bool {
+	entry := l.entry(hash)
+	return entry != nil && batchID(entry[len(hash):]).String() == batch
 }
 
 // nextLedger is a ledger to commit. If segmentData is set, it must first be written as Segment.
@@ -164,13 +170,23 @@ type nextLedger struct {
 func (l *ledger) with(hashes []contentHash, id batchID) nextLedger {
 	var added entries
 	for _, hash := range slices.SortedFunc(slices.Values(hashes), func(a, b contentHash) int { return bytes.Compare(a[:], b[:]) }) {
-		added = binary.BigEndian.AppendUint64(append(append(added, hash[:]...), id[:]...), uint64(l.history.next))
+		sequence := l.history.next
+		if first := l.entry(hash); first != nil {
+			sequence = sequenceOf(first) // Undoing a forced load leaves the first one in the table.
+		}
+		added = binary.BigEndian.AppendUint64(append(append(added, hash[:]...), id[:]...), uint64(sequence))
 	}
 	next := nextLedger{ledgerHead: l.ledgerHead}
 	next.Version, next.Recent = ledgerVersion, merge(l.Recent, added)
-	next.Undone = slices.DeleteFunc(slices.Concat(l.Undone, l.history.abandoned), func(sequence int64) bool { return l.history.ancestors[sequence] })
-	slices.Sort(next.Undone)
-	next.Undone = slices.Compact(next.Undone)
+	undone := map[int64]bool{}
+	for _, list := range []entries{l.Recent, l.segment} {
+		for entry := range slices.Chunk(list, entrySize) {
+			if sequence := sequenceOf(entry); !l.history.holds(sequence, l.Undone) {
+				undone[sequence] = true
+			}
+		}
+	}
+	next.Undone = slices.Sorted(maps.Keys(undone))
 	if len(next.Recent) > maxRecent*entrySize {
 		next.segmentData = merge(l.segment, next.Recent)
 		next.Recent, next.Previous, next.Segment = nil, l.Segment, rand.Text()+".ledger"
@@ -191,8 +207,6 @@ type history struct {
 	// ancestors has the sequence numbers of main's snapshots, back to the oldest that has not expired.
 	ancestors map[int64]bool
 	oldest    int64
-	// abandoned are the later commits of ingest that main does not descend from.
-	abandoned []int64
 	// next is the sequence number of the next commit. It is 0 on format 1, which has none.
 	next int64
 }
@@ -214,15 +228,14 @@ func readHistory(meta table.Metadata) history {
 		}
 		s = byID[*s.ParentSnapshotID]
 	}
-	for _, s := range snapshots {
-		if s.Summary != nil && s.Summary.Properties[batchSummaryKey] != "" && !h.holds(s.SequenceNumber, nil) {
-			h.abandoned = append(h.abandoned, s.SequenceNumber)
-		}
-	}
 	return h
 }
 
 // holds reports whether a commit is part of main. One that is older than all of main's snapshots is, unless it is known to be undone.
 func (h history) holds(sequence int64, undone []int64) bool {
-	return sequence == 0 || h.ancestors[sequence] || sequence < h.oldest && !slices.Contains(undone, sequence)
+	if sequence < h.oldest {
+		_, isUndone := slices.BinarySearch(undone, sequence)
+		return !isUndone
+	}
+	return sequence == 0 || h.ancestors[sequence]
 }

@@ -66,6 +66,7 @@ func TestRolledBackContentLoadsAgain(t *testing.T) {
 	good := s.table().Metadata().CurrentSnapshot().SnapshotID
 	s.load(plain, features("b")+noGeometry)
 	s.load(plain, features("c"))
+	s.load(job.IngestOptions{Force: true}, features("a"))
 	_, err := s.table().SetRef(t.Context(), "main", table.SnapshotRef{SnapshotID: good, SnapshotRefType: table.BranchRef})
 	require.NoError(t, err)
 	require.Empty(t, s.quarantine())

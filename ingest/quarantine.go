@@ -113,8 +113,7 @@ func listQuarantine(ctx context.Context, t *lake.Table) ([]*quarantineFile, erro
 		hashText, batchText, _ := strings.Cut(name, "-")
 		if hash, err := hex.DecodeString(hashText); ours && err == nil && len(hash) == len(contentHash{}) {
 			q := &quarantineFile{Object: object, storage: t.Storage()}
-			id, landed := loaded.batchOf(contentHash(hash))
-			q.counts = landed && id.String() == batchText && !loaded.has(q.retryHash())
+			q.counts = loaded.loadedBy(contentHash(hash), batchText) && !loaded.has(q.retryHash())
 			files = append(files, q)
 		}
 	}

@@ -128,8 +128,10 @@ func (w *worker) collectionMembers(i int, s *step) {
 			hasFeatures, i = hasFeatures || w.b[value] == 'n', w.skip(value)
 		case m == typeMember:
 			var stated kind
-			stated, i = w.kind(value)
-			s.frame.typed = s.frame.typed || stated == featureCollection
+			if stated, i = w.kind(value); stated != featureCollection {
+				s.refusal = notGeoJSON("not valid GeoJSON: an object with a features array has the type " + excerpt(w.b[value:i]))
+			}
+			s.frame.typed = true
 		case m == crsMember:
 			var srid int
 			srid, i = w.crs(value)

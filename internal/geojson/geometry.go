@@ -116,7 +116,7 @@ func (d *decoder) geometry(i, depth int) int {
 
 func untypedProblem(stated kind, members []byte) string {
 	if stated != untyped {
-		return "the geometry's type is none of GeoJSON's seven"
+		return "the geometry's type is not a geometry type"
 	}
 	for _, name := range []string{`{"x":`, `{"rings":`, `{"paths":`, `{"points":`} {
 		if bytes.Contains(members, []byte(name)) {

@@ -1,6 +1,9 @@
 package geojson
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // member is a name that GeoJSON gives a meaning, as one bit of a set.
 type member uint16
@@ -141,10 +144,11 @@ func kindNamed(name string) kind {
 	return unknownKind
 }
 
-func (d *decoder) kind(i int) (_ kind, end int) {
-	if d.b[i] != '"' {
-		return unknownKind, d.skip(i)
+// kind reads a type member. It rejects one that GeoJSON does not have.
+func (d *decoder) kind(i int) (k kind, end int) {
+	name, _, end := d.value(i)
+	if k = kindNamed(view(name)); k == unknownKind {
+		d.reject(fmt.Sprintf("GeoJSON has no type %+.40q", name))
 	}
-	name, end := d.text(i)
-	return kindNamed(view(name)), end
+	return k, end
 }

@@ -151,6 +151,7 @@ func TestRefusals(t *testing.T) {
 		"<a>\n{\"id\":\"caf\xe9\"}\n":               "line 2, byte offset 102: byte 0xE9 is not valid UTF-8",
 		"<!DOCTYPE html>\n<html>":                   "not GeoJSON",
 		"\x00\x01binary\n[{\"\xff\"":                "not GeoJSON",
+		`{"features":[<a>],"type":"Feature"}`:       "has the type",
 		`{"features":[]}`:                           "not GeoJSON",
 		"{\x00\"\x00t\x00":                          "utf-16",
 		`{"type":"FeatureCollection"}`:              "no features array",

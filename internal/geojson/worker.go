@@ -111,7 +111,7 @@ func (w *worker) guess(from, limit int64, like hint) *reading {
 		if err == nil {
 			return r
 		}
-		if r.records > 0 {
+		if r.records > 0 || w.current.end > w.size() {
 			return nil
 		}
 		from = max(from+1, w.base+int64(w.current.end))

@@ -1,0 +1,152 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// open finds and hashes the texts in a file. A fault of the file itself is kept in the file, not returned.
+func (r *run) open(ctx context.Context, f *file) error {
+	if f.retried != nil {
+		return r.openRetried(ctx, f)
+	}
+	raw, err := r.fetch(ctx, f)
+	if raw == nil {
+		return err
+	}
+	u := unwrapper{run: r, file: f}
+	if err := u.unwrapFile(ctx, raw); err != nil {
+		refusal, refused := errors.AsType[*geojson.Refusal](err)
+		if !refused {
+			return fmt.Errorf("%s: %w", f.name(), err)
+		}
+		f.unreadable, f.contents = refusal, nil
+	}
+	return nil
+}
+
+// fetch makes a file's bytes readable at any offset. It returns nil if the file's fate is already known.
+func (r *run) fetch(ctx context.Context, f *file) (*io.SectionReader, error) {
+	stream := r.env.Stdin
+	switch {
+	case f.path == job.StdinPath:
+		if redirected := restOfFile(stream); redirected != nil {
+			return redirected, nil
+		}
+	case job.IsURL(f.path):
+		object, err := r.openObject(ctx, f.path)
+		if errors.Is(err, fs.ErrNotExist) {
+			f.unreadable = vanished
+			return nil, nil
+		} else if err != nil {
+			return nil, err
+		}
+		defer object.Close()
+		stream = readInLargeParts(object)
+	default:
+		var err error
+		if f.opened, err = r.env.Folders.Open(f.path); err != nil {
+			return nil, f.cannotOpen(err)
+		}
+		if f.version, err = f.opened.Stat(); err != nil {
+			return nil, err
+		}
+		if f.version.Mode().IsRegular() {
+			if r.emptiesDrop() && (isOpenForWriting(f.opened) || f.version.Size() != f.size || !f.version.ModTime().Equal(f.modified)) {
+				f.unreadable = stillChanging
+				return nil, nil
+			}
+			return io.NewSectionReader(f.opened, 0, f.version.Size()), nil
+		}
+		stream, f.version = f.opened, nil
+	}
+	s := f.newSpool(r.env)
+	if _, err := io.Copy(s, interruptible(ctx, stream)); err != nil {
+		return nil, fmt.Errorf("%s: %w", f.name(), err)
+	}
+	return s.section(0), nil
+}
+
+// restOfFile spares copying a stream that is a regular file. It returns nil for any other.
+func restOfFile(stream io.Reader) *io.SectionReader {
+	file, ok := stream.(*os.File)
+	if !ok {
+		return nil
+	}
+	info, statErr := file.Stat()
+	at, seekErr := file.Seek(0, io.SeekCurrent)
+	if statErr != nil || seekErr != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	return io.NewSectionReader(file, at, max(info.Size()-at, 0))
+}
+
+var (
+	vanished      = &geojson.Refusal{Reason: "the file was removed before it could be read"}
+	stillChanging = &geojson.Refusal{Reason: "the file changed while it was read; ingest it when its writer has finished"}
+)
+
+// cannotOpen tells the file's own faults from the process's, such as having no descriptor left.
+func (f *file) cannotOpen(err error) error {
+	switch _, fromSystem := errors.AsType[*fs.PathError](err); {
+	case errors.Is(err, fs.ErrNotExist):
+		f.unreadable = vanished
+	case errors.Is(err, fs.ErrPermission):
+		f.unreadable = &geojson.Refusal{Reason: "permission denied; let geoberg's user read the file"}
+	case !fromSystem:
+		f.unreadable = &geojson.Refusal{Reason: "it is a link that leads outside the folders that the daemon may use"}
+	default:
+		return err
+	}
+	return nil
+}
+
+func (r *run) openObject(ctx context.Context, location string) (lake.ReadFile, error) {
+	storage, err := r.catalog.Storage(ctx, location)
+	if err != nil {
+		return nil, err
+	}
+	return storage.Open(ctx, location)
+}
+
+func sameVersion(a, b fs.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
+// changedFiles returns the files whose bytes may differ from those that were hashed.
+func (r *run) changedFiles(ctx context.Context, files []*file) (map[*file]bool, error) {
+	changed, listings := map[*file]bool{}, map[string]map[string]*file{}
+	for _, f := range files {
+		if f.version != nil {
+			now, err := f.opened.Stat()
+			if err != nil {
+				return nil, err
+			}
+			changed[f] = !sameVersion(f.version, now)
+		}
+		if !job.IsURL(f.folder) {
+			continue
+		}
+		if listings[f.folder] == nil {
+			listed, err := r.list(ctx, f.folder, nil)
+			if err != nil {
+				return nil, err
+			}
+			listings[f.folder] = map[string]*file{}
+			for _, now := range listed {
+				listings[f.folder][now.path] = now
+			}
+		}
+		now := listings[f.folder][f.path]
+		changed[f] = now == nil || now.size != f.size || !now.modified.Equal(f.modified)
+	}
+	return changed, nil
+}
