@@ -21,7 +21,9 @@ def canonical(feature: dict[str, Any]) -> str:
         return float(value) if isinstance(value, Decimal) else value
 
     geometry = {key: floats(value) for key, value in feature["geometry"].items()}
-    return json.dumps(feature | {"geometry": geometry, "bbox": floats(feature.get("bbox"))}, sort_keys=True, default=repr)
+    return json.dumps(
+        feature | {"geometry": geometry, "bbox": floats(feature.get("bbox"))}, sort_keys=True, default=repr
+    )
 
 
 def parse(text: str) -> Any:
