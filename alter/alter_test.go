@@ -195,3 +195,16 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	require.ErrorIs(t, err, lake.ErrTableExists)
 	require.Equal(t, before, tabletest.Load(t, cat).Table.MetadataLocation())
 }
+
+func TestProperties(t *testing.T) {
+	cat, _ := newTable(t)
+	set := func(value string) error {
+		_, err := run(t, cat, job.AlterOptions{SetProperties: map[string]string{datafile.GeoParquetProperty: value}}, false)
+		return err
+	}
+	require.NoError(t, set("plain"))
+	require.ErrorContains(t, set("yes"), "guarded, plain or none")
+	require.Equal(t, "plain", tabletest.Load(t, cat).Table.Metadata().Properties()[datafile.GeoParquetProperty])
+	require.NoError(t, set(""))
+	require.NotContains(t, tabletest.Load(t, cat).Table.Metadata().Properties(), datafile.GeoParquetProperty)
+}

@@ -3,6 +3,7 @@ package alter
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -55,6 +56,26 @@ func (p *planner) add(name string, typ iceberg.Type) (int, error) {
 	}
 	p.changes = append(p.changes, fmt.Sprintf("add column %s %s", name, tabledef.TypeName(typ)))
 	return meta.LastColumnID() + 1, nil
+}
+
+func (p *planner) setProperties() error {
+	meta, err := metadataOf(p.tx)
+	if err != nil {
+		return err
+	}
+	for _, key := range slices.Sorted(maps.Keys(p.opts.SetProperties)) {
+		switch value := p.opts.SetProperties[key]; value {
+		case meta.Properties()[key]:
+		case "":
+			err, p.changes = p.tx.RemoveProperties([]string{key}), append(p.changes, "remove property "+key)
+		default:
+			err, p.changes = p.tx.SetProperties(iceberg.Properties{key: value}), append(p.changes, "set property "+key)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *planner) addColumns() error {

@@ -34,15 +34,17 @@ type alteration struct {
 
 // Run changes a table, or finishes the same change after an interruption.
 func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOptions) (*job.AlterResult, error) {
-	if len(opts.AddColumns) == 0 && opts.AddBox == "" && opts.PartitionBy == "" && !opts.Migrate {
-		return nil, job.Errorf(job.Usage, "nothing to change: give --add-column, --add-box or --partition-by")
+	if len(opts.AddColumns)+len(opts.SetProperties) == 0 && opts.AddBox == "" && opts.PartitionBy == "" && !opts.Migrate {
+		return nil, job.Errorf(job.Usage, "nothing to change: give --add-column, --add-box, --partition-by or --set-property")
 	}
 	if opts.AddBox != "" && env.Columns.Box == "none" {
 		return nil, job.Errorf(job.Usage, "the table's config sets columns.box to none; remove that to add a box")
 	}
 	var err error
-	if env.Columns, err = datafile.DetectEncoding(ctx, tbl, env.Columns); err != nil {
-		return nil, err
+	if opts.AddBox != "" || opts.Migrate {
+		if env.Columns, err = datafile.DetectEncoding(ctx, tbl, env.Columns); err != nil {
+			return nil, err
+		}
 	}
 	a := &alteration{env: env, opts: opts, result: &job.AlterResult{Changes: []string{}}, needs: map[string]need{}}
 	if tbl, err = a.redefine(ctx, tbl); err != nil {
@@ -63,11 +65,16 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 		return nil, err
 	}
 	change := func(tx *table.Transaction) error {
+		p := planner{tx: tx, opts: a.opts, srid: srid, changes: []string{}}
+		// Properties come first, because a wrong one can stop the table from being described.
+		if err := p.setProperties(); err != nil {
+			return err
+		}
 		format, err := a.describe(tbl, tx)
 		if err != nil {
 			return err
 		}
-		p := planner{tx: tx, format: format, opts: a.opts, srid: srid, changes: []string{}}
+		p.format = format
 		if err := p.stage(); err != nil {
 			return err
 		}

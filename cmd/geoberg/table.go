@@ -90,6 +90,7 @@ func newAlterCommand(a *app) *cobra.Command {
 	flags.Var(columnsFlag{&opts.AddColumns}, "add-column", columnUsage)
 	flags.StringVar(&opts.AddBox, "add-box", "", "add box columns in this `LAYOUT`: flat, float, box2d or box3d")
 	flags.StringVar(&opts.PartitionBy, "partition-by", "", partitionUsage)
+	flags.StringToStringVar(&opts.SetProperties, "set-property", nil, "set a table property, as `KEY=VALUE`, or remove it with KEY=; repeatable")
 	return cmd
 }
 

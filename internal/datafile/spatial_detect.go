@@ -36,10 +36,11 @@ var (
 // detectSpatial finds the spatial columns that names leaves open. It never
 // guesses between candidates, because a repair would overwrite the wrong ones.
 func detectSpatial(shape *Shape, props iceberg.Properties, names job.Columns) (Spatial, error) {
-	s := Spatial{geoParquet: props.Get(GeoParquetProperty, geoParquetGuarded)}
-	if !slices.Contains([]string{geoParquetGuarded, geoParquetPlain, geoParquetNone}, s.geoParquet) {
-		return s, fmt.Errorf("table property %s is %q; set it to guarded, plain or none", GeoParquetProperty, s.geoParquet)
+	mode, err := GeoParquetMode(props)
+	if err != nil {
+		return Spatial{}, err
 	}
+	s := Spatial{geoParquet: mode}
 	if id, err := strconv.Atoi(props[MirrorProperty]); err == nil {
 		s.Mirror = shape.Leaf(id)
 	}

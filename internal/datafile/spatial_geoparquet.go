@@ -2,9 +2,11 @@ package datafile
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
+	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
@@ -17,6 +19,15 @@ const (
 	geoParquetPlain   = "plain"
 	geoParquetNone    = "none"
 )
+
+// GeoParquetMode reads and checks GeoParquetProperty.
+func GeoParquetMode(props iceberg.Properties) (string, error) {
+	mode := props.Get(GeoParquetProperty, geoParquetGuarded)
+	if mode != geoParquetGuarded && mode != geoParquetPlain && mode != geoParquetNone {
+		return "", fmt.Errorf("table property %s is %q; set it to guarded, plain or none", GeoParquetProperty, mode)
+	}
+	return mode, nil
+}
 
 type geoParquet struct {
 	Version       string                      `json:"version"`

@@ -97,6 +97,8 @@ type AlterOptions struct {
 	AddColumns  []ColumnSpec `json:"add_columns,omitempty"`
 	AddBox      string       `json:"add_box,omitempty"`
 	PartitionBy string       `json:"partition_by,omitempty"`
+	// SetProperties sets table properties. An empty value removes one.
+	SetProperties map[string]string `json:"set_properties,omitempty"`
 	// Migrate repeats the geometry in a native column, and DropWKB then drops the old one.
 	Migrate bool `json:"migrate,omitempty"`
 	DropWKB bool `json:"drop_wkb,omitempty"`
@@ -108,6 +110,9 @@ type AlterOptions struct {
 
 // Validate checks what can be checked without the table.
 func (o AlterOptions) Validate() error {
+	if _, ok := o.SetProperties["format-version"]; ok {
+		return errors.New("format-version is not a property; geoberg table migrate upgrades a table")
+	}
 	if o.Migrate && (len(o.AddColumns) > 0 || o.AddBox != "" || o.PartitionBy != "") {
 		return errors.New("a migration cannot be combined with other changes")
 	}

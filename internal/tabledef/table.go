@@ -104,6 +104,9 @@ func define(spec job.TableSpec) (def Definition, err error) {
 		}
 	}
 	maps.Copy(def.Properties, spec.Properties)
+	if _, err := datafile.GeoParquetMode(def.Properties); err != nil {
+		return def, err
+	}
 	def.Partitioning, err = newPartitionSpec(cmp.Or(spec.PartitionBy, defaultPartitioning), def.Schema)
 	return def, err
 }

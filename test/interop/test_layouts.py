@@ -183,6 +183,11 @@ def test_encodings(site: Site, encoding: str) -> None:
     assert [got["geom"] for got in read(site)[len(stored) :]] == [little_endian(g) for g in EVERY_KIND]
     assert site.json("audit", NAME, "--full")["findings"] == 0
 
+    append(site.table(NAME), [{"id": "z", "geom": encode(shapely.Point(5, 6))}])
+    before = read(site)
+    assert site.json("audit", NAME, "--repair")["by_kind"] == {"null_box": 1}
+    assert read(site) == [*before[:-1], before[-1] | dict(zip(FLAT, (5, 6, 5, 6), strict=True))]
+
 
 def test_geography_boxes(site: Site) -> None:
     """Planar boxes of geographies are findings where an arc bulges, a pole is enclosed or the antimeridian is crossed."""
