@@ -74,7 +74,10 @@ OTHER_FAULTS = [
     ("unexpected_srid", row("ewkb", geom_wkb=shapely.to_wkb(shapely.set_srid(LINE, 4269), include_srid=True))),
     ("bad_coordinates", row("latitude-first", shapely.Point(35, 139))),
     ("bad_coordinates", row("metres", shapely.Point(530120, 180344))),
-    ("bad_coordinates", row("nan-vertex", geom_wkb=LINE.wkb[:5] + struct.pack("<i6d", 3, 10, 50, math.nan, 51, 11, 52))),
+    (
+        "bad_coordinates",
+        row("nan-vertex", geom_wkb=LINE.wkb[:5] + struct.pack("<i6d", 3, 10, 50, math.nan, 51, 11, 52)),
+    ),
 ]
 NOT_FAULTS = [
     row("loose", box=(9, 49, 12, 53)),
@@ -140,7 +143,15 @@ def test_faults_in_files(site: Site) -> None:
     table = zoned_table(site)
     max_x = table.schema().find_field("bbox_max_x").field_id
     far = shapely.LineString([(100, 50), (101.5, 52)])
-    kinds = ["clean", "row_group_statistics", "manifest_bounds", "all_null", "partition_value", "record_count", "file_size"]
+    kinds = [
+        "clean",
+        "row_group_statistics",
+        "manifest_bounds",
+        "all_null",
+        "partition_value",
+        "record_count",
+        "file_size",
+    ]
     rows = {kind: [*good_rows(kind), row(f"{kind}-far", far)] for kind in kinds}
     paths = {kind: write_file(table, rows[kind]) for kind in kinds}
     entries = {kind: describe_file(table, paths[kind], "a") for kind in kinds}

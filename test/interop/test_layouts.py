@@ -155,7 +155,9 @@ def test_boxes(site: Site, layout: str) -> None:
         {"id": f"f{i:05}", "geometry": ENCODINGS["wkb"](g), "raster": None} | box_of(g) for i, g in enumerate(more)
     ]
     window = shapely.box(0, 45, 10, 55)
-    assert shapes_of(export(site, "--bbox", "0,45,10,55")) == [g for g in geometries + more if g.envelope.intersects(window)]
+    assert shapes_of(export(site, "--bbox", "0,45,10,55")) == [
+        g for g in geometries + more if g.envelope.intersects(window)
+    ]
     result = site.json("audit", NAME, "--full")
     assert (result["findings"], result["loose_boxes"]) == (0, 0)
 
@@ -190,7 +192,7 @@ def test_encodings(site: Site, encoding: str) -> None:
 
 
 def test_geography_boxes(site: Site) -> None:
-    """Planar boxes of geographies are findings where an arc bulges, a pole is enclosed or the antimeridian is crossed."""
+    """Planar boxes are findings where an arc bulges, a pole is enclosed or the antimeridian is crossed."""
     top = math.degrees(math.atan(math.sqrt(2)))
     cases = {
         "arc": ("LINESTRING (0 45, 90 45)", (0, 45, 90, 45), (0, 45, 90, top)),
@@ -259,14 +261,22 @@ def test_data_files_are_geoparquet(site: Site, box: str, srid: int) -> None:
 
 def test_plain_geoparquet_for_duckdb(site: Site) -> None:
     """DuckDB opens such files as spatial data, and reads their table only with that conversion off."""
-    site.run("table", "create", NAME, "--property", "geoberg.geoparquet=plain", "--srid", 27700, "--partition-by", "none")
+    site.run(
+        "table", "create", NAME, "--property", "geoberg.geoparquet=plain", "--srid", 27700, "--partition-by", "none"
+    )
     site.run("ingest", NAME, write_geojson(site, shapes(3)), "--srid", 27700)
     duck, (path,) = connect_duckdb(), data_files(site)
     kinds = duck.execute("SELECT DISTINCT typeof(geom_wkb) FROM read_parquet(?)", [str(path)]).fetchall()
     assert kinds == [("GEOMETRY('EPSG:27700')",)]
     duck.execute("SET enable_geoparquet_conversion = false")
-    stored = duck.execute("SELECT geom_wkb FROM iceberg_scan(?) ORDER BY asset_id", [site.table(NAME).metadata_location])
+    stored = duck.execute(
+        "SELECT geom_wkb FROM iceberg_scan(?) ORDER BY asset_id", [site.table(NAME).metadata_location]
+    )
     assert [shapely.from_wkb(wkb) for (wkb,) in stored.fetchall()] == shapes(3)
+
+    site.run("table", "alter", NAME, "--set-property", "geoberg.geoparquet=none")
+    site.run("compact", NAME, "--force")
+    assert b"geo" not in pq.read_metadata(data_files(site)[0]).metadata
 
 
 def test_the_embedded_crs_definitions_are_projs() -> None:

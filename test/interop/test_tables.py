@@ -14,7 +14,15 @@ from pyiceberg.io.pyarrow import PyArrowFileIO
 from pyiceberg.manifest import read_manifest_list
 from spatial_tables import NAME, Row, export, read, shapes, write_geojson
 
-COLUMNS = ["floors:int", "height:double", "price:decimal(9,2)", "open:boolean", "built:date", "seen:timestamp", "ref:string"]
+COLUMNS = [
+    "floors:int",
+    "height:double",
+    "price:decimal(9,2)",
+    "open:boolean",
+    "built:date",
+    "seen:timestamp",
+    "ref:string",
+]
 PROPERTIES = [
     '{"floors":3,"height":12.5,"price":9.99,"open":true,"built":"1931-04-11","seen":"2024-03-01T10:00:00","ref":"A"}',
     '{"floors":"007","height":12.50,"price":5,"open":"false","seen":"2024-03-01T10:00:00+02:00","ref":12,"other":[1]}',
@@ -33,7 +41,9 @@ def source(site: Site, properties: list[str]) -> Path:
     """Write features whose properties have exactly this text."""
     path = site.dir / "source.geojsonl"
     point = '{"type":"Point","coordinates":[1,2]}'
-    lines = (f'{{"type":"Feature","id":"f{i}","geometry":{point},"properties":{p}}}\n' for i, p in enumerate(properties))
+    lines = (
+        f'{{"type":"Feature","id":"f{i}","geometry":{point},"properties":{p}}}\n' for i, p in enumerate(properties)
+    )
     path.write_text("".join(lines))
     return path
 
@@ -55,7 +65,9 @@ def test_typed_columns_hold_values_and_export_their_source(site: Site, when: str
     rows = read(site, "asset_id")
     assert [{key: row[key] for key in TYPED[0]} for row in rows] == TYPED
     assert [key for row in rows for key, value in row["properties"] if value is not None] == ["other"]
-    features = [exact(line.strip("\x1e")) for line in site.run("export", NAME, "--format", "seq").stdout.split("\n") if line]
+    features = [
+        exact(line.strip("\x1e")) for line in site.run("export", NAME, "--format", "seq").stdout.split("\n") if line
+    ]
     by_id = {feature["id"]: feature["properties"] for feature in features if isinstance(feature, dict)}
     assert by_id == {f"f{i}": exact(text) for i, text in enumerate(PROPERTIES)}
 
@@ -119,7 +131,9 @@ def test_duckdb_reads_a_migrated_table(site: Site) -> None:
     assert export(site) == before
 
     duck, location = connect_duckdb(), site.table(NAME).metadata_location
-    rows = duck.execute("SELECT ST_AsWKB(geom), bbox_min_x FROM iceberg_scan(?) ORDER BY asset_id", [location]).fetchall()
+    rows = duck.execute(
+        "SELECT ST_AsWKB(geom), bbox_min_x FROM iceberg_scan(?) ORDER BY asset_id", [location]
+    ).fetchall()
     assert [(shapely.from_wkb(wkb), x) for wkb, x in rows] == [(g, g.bounds[0]) for g in first + second]
     old = site.table(NAME).scan(snapshot_id=snapshot).to_arrow().sort_by("asset_id")
     assert shapely.from_wkb(old["geom_wkb"].to_pylist()).tolist() == first
