@@ -21,6 +21,11 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    gocritic:
+      disabled-checks: [appendAssign, ifElseChain, mapKey]
+    staticcheck:
+      # QF checks are optional refactorings; revive covers the naming rules of ST.
+      checks: [all, -QF*, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     forbidigo:
       forbid:
         - {pattern: '^(fmt\.Print.*|print|println)$', msg: "only cmd/geoberg prints; return a result or log"}
