@@ -60,16 +60,21 @@ func (s *spool) each(visit func(job.Finding) error) error {
 	if _, err := s.file.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	for decoder := json.NewDecoder(s.file); decoder.More(); {
+	return decodeFindings(s.file, visit)
+}
+
+func decodeFindings(in io.Reader, visit func(job.Finding) error) error {
+	for decoder := json.NewDecoder(in); ; {
 		var finding job.Finding
-		if err := decoder.Decode(&finding); err != nil {
+		if err := decoder.Decode(&finding); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 		if err := visit(finding); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
 func (s *spool) close() {

@@ -8,6 +8,7 @@ import (
 	"maps"
 
 	"github.com/geoberg/geoberg/internal/amend"
+	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -18,6 +19,8 @@ type audit struct {
 	opts   job.AuditOptions
 	result *job.AuditResult
 	passed passed
+	// spark is nil for the local engine.
+	spark *cluster.App
 	// passes are the first look at the table and one after each repair.
 	passes []*pass
 }
@@ -41,6 +44,10 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 		return nil, err
 	}
 	a := &audit{env: env, opts: opts, result: &job.AuditResult{ByKind: map[string]int64{}, Examples: []job.Finding{}}}
+	if a.spark, err = cluster.For(env, opts.Engine); err != nil {
+		return nil, err
+	}
+	defer a.spark.Close(ctx)
 	defer func() {
 		for _, p := range a.passes {
 			p.findings.close()
@@ -92,7 +99,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	check = append(check, doubtful...)
 
 	p := &pass{format: format, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
-	verdicts, err := Check(ctx, a.env, format, rules, check, p.findings.add)
+	verdicts, err := a.check(ctx, format, rules, check, p.findings.add)
 	if err == nil {
 		err = p.conclude(ctx, check, verdicts)
 	}
@@ -151,7 +158,7 @@ func (a *audit) repair(ctx context.Context) error {
 		if len(p.targets) == 0 {
 			return nil
 		}
-		landed, err := amend.Files(ctx, a.env, p.format, "repair", p.targets, repair(&p.format.Spatial))
+		landed, err := a.amend(ctx, p)
 		for _, target := range landed {
 			p.repaired[target.File.Path] = true
 		}

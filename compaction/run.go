@@ -67,8 +67,8 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 		return nil, err
 	}
 	defer c.spark.Close(ctx)
-	if c.spark != nil {
-		c.goals.oldSpecBytes = c.spark.TaskSize()
+	if opts.Engine == job.Spark {
+		c.goals.oldSpecBytes = int64(env.Spark.TaskSize)
 	}
 	if err = c.run(ctx, tbl); err != nil && c.result.Commits == 0 {
 		return nil, err

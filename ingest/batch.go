@@ -48,6 +48,8 @@ type outcome struct {
 	filesWritten         int
 	replaced, superseded int64
 	newKeys              []string
+	// staged is what a worker hands back in place of a commit.
+	staged staged
 }
 
 // workerMemory is a generous bound on what one worker's windows and rows take.
@@ -119,6 +121,9 @@ func (b *batch) decide() { decide(b.files, b.emptiesDrop(), b.mayBeUnfinished) }
 
 // describeTable loads the table, or drafts it in memory so that a refused file creates nothing.
 func (b *batch) describeTable(ctx context.Context) error {
+	if b.detached != nil {
+		return b.describeDetached(ctx)
+	}
 	table, err := b.catalog.Load(ctx, b.name)
 	if b.isDraft = errors.Is(err, lake.ErrNoTable); b.isDraft {
 		var def tabledef.Definition

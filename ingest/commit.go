@@ -64,10 +64,15 @@ func (b *batch) commit(ctx context.Context) error {
 	_, _ = rand.Read(c.id[:])
 	err := c.land(ctx)
 	if err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
-		b.target.Table.Discard(ctx, c.data)
-		c.removeState(ctx, c.state...)
+		c.abandon(ctx)
 	}
 	return err
+}
+
+// abandon removes the files of a commit that did not land.
+func (c *commit) abandon(ctx context.Context) {
+	c.target.Table.Discard(ctx, c.data)
+	c.removeState(ctx, c.state...)
 }
 
 func (c *commit) pretend(ctx context.Context) (err error) {
@@ -118,6 +123,15 @@ func (c *commit) land(ctx context.Context) (err error) {
 	if err := c.writeQuarantine(ctx); err != nil {
 		return err
 	}
+	if c.detached != nil {
+		c.outcome.staged = c.staged()
+		return nil
+	}
+	return c.publish(ctx)
+}
+
+// publish commits the files that are written.
+func (c *commit) publish(ctx context.Context) (err error) {
 	change := lake.Change{Operation: table.OpAppend, Add: c.data, Prepare: c.prepare}
 	var landed *lake.Table
 	if c.upsert != nil {

@@ -113,7 +113,7 @@ func (r *run) expand(ctx context.Context, source string) ([]*file, error) {
 }
 
 func (r *run) expandURL(ctx context.Context, source string) ([]*file, error) {
-	storage, err := r.catalog.Storage(ctx, source)
+	storage, err := r.storage(ctx, source)
 	if err != nil {
 		return nil, err
 	}
@@ -154,7 +154,7 @@ func (r *run) list(ctx context.Context, folder string, excluded []string) ([]*fi
 	if !job.IsURL(folder) {
 		return r.listLocal(folder, prefix, excluded)
 	}
-	storage, err := r.catalog.Storage(ctx, folder)
+	storage, err := r.storage(ctx, folder)
 	if err != nil {
 		return nil, err
 	}

@@ -110,7 +110,7 @@ func (f *file) cannotOpen(err error) error {
 }
 
 func (r *run) openObject(ctx context.Context, location string) (lake.ReadFile, error) {
-	storage, err := r.catalog.Storage(ctx, location)
+	storage, err := r.storage(ctx, location)
 	if err != nil {
 		return nil, err
 	}

@@ -18,10 +18,10 @@ const (
 	batchBytes = 4 << 30
 )
 
-func planBatches(files []*file) (batches [][]*file) {
+func planBatches(files []*file, maxBytes int64) (batches [][]*file) {
 	var size int64
 	for _, f := range files {
-		if last := len(batches) - 1; last < 0 || len(batches[last]) == batchFiles || size+f.size > batchBytes {
+		if last := len(batches) - 1; last < 0 || len(batches[last]) == batchFiles || size+f.size > maxBytes {
 			batches, size = append(batches, nil), 0
 		}
 		batches[len(batches)-1] = append(batches[len(batches)-1], f)

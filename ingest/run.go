@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -25,14 +26,20 @@ type run struct {
 	result job.IngestResult
 	// pretended holds the content that a dry run's earlier batches would have loaded.
 	pretended map[contentHash]bool
+	// detached takes the catalog's place in a Spark worker, whose batch stops short of its commit.
+	detached *lake.Table
 }
 
 // Run loads the sources, the drop folder or the quarantine that opts names, and creates the table if need be.
 // A refused source is an error, after the others are loaded; a refused drop is only counted.
 func Run(ctx context.Context, env job.Env, catalog *lake.Catalog, name string, opts job.IngestOptions, create job.TableSpec) (*job.IngestResult, error) {
 	r := &run{env: env, catalog: catalog, name: name, opts: opts, create: create, pretended: map[contentHash]bool{}}
+	spark, err := cluster.For(env, opts.Engine)
+	if err != nil {
+		return nil, err
+	}
+	defer spark.Close(ctx)
 	var files []*file
-	var err error
 	switch {
 	case opts.FromQuarantine:
 		files, err = r.quarantinedFiles(ctx)
@@ -46,15 +53,27 @@ func Run(ctx context.Context, env job.Env, catalog *lake.Catalog, name string, o
 	if err != nil {
 		return nil, err
 	}
-	for _, group := range planBatches(files) {
+	if spark != nil {
+		err = r.loadOnSpark(ctx, spark, files)
+	} else {
+		err = r.loadAll(ctx, files)
+	}
+	switch {
+	case err == nil:
+		return &r.result, r.refusalError()
+	case r.result.Commits == 0:
+		return nil, err
+	}
+	return &r.result, err
+}
+
+func (r *run) loadAll(ctx context.Context, files []*file) error {
+	for _, group := range planBatches(files, batchBytes) {
 		if err := r.load(ctx, group); err != nil {
-			if r.result.Commits == 0 {
-				return nil, err
-			}
-			return &r.result, err
+			return err
 		}
 	}
-	return &r.result, r.refusalError()
+	return nil
 }
 
 func (r *run) emptiesDrop() bool { return len(r.opts.Sources) == 0 && !r.opts.FromQuarantine }
@@ -83,15 +102,8 @@ const maxAttempts = 20
 
 // load takes a group of files through one commit.
 func (r *run) load(ctx context.Context, files []*file) error {
-	defer func() {
-		for _, f := range files {
-			f.close()
-		}
-	}()
-	// Unpacking may wait on a network, so there are more workers than cores.
-	err := parallel.Each(ctx, len(files), 2*parallel.Workers(), func(ctx context.Context, _, i int) error {
-		return r.open(ctx, files[i])
-	})
+	defer closeAll(files)
+	err := r.openAll(ctx, files)
 	if err != nil {
 		return err
 	}
@@ -111,6 +123,27 @@ func (r *run) load(ctx context.Context, files []*file) error {
 		return r.clearDrops(context.WithoutCancel(ctx), files)
 	}
 	return nil
+}
+
+func (r *run) openAll(ctx context.Context, files []*file) error {
+	// Unpacking may wait on a network, so there are more workers than cores.
+	return parallel.Each(ctx, len(files), 2*parallel.Workers(), func(ctx context.Context, _, i int) error {
+		return r.open(ctx, files[i])
+	})
+}
+
+func closeAll(files []*file) {
+	for _, f := range files {
+		f.close()
+	}
+}
+
+// storage reaches a source.
+func (r *run) storage(ctx context.Context, location string) (lake.Storage, error) {
+	if r.detached != nil {
+		return r.detached.Storage(), nil
+	}
+	return r.catalog.Storage(ctx, location)
 }
 
 // listedSources bounds the result, which the daemon keeps in its history.

@@ -26,6 +26,7 @@ func newAuditCommand(a *app) *cobra.Command {
 	flags.IntVar(&opts.SRID, "srid", 0, "expect this EPSG `CODE` (default the table's, or else the commonest)")
 	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "accept rows of any SRID")
 	flags.StringVar(&opts.Findings, "findings", "", "write the full list to `FILE` (default _geoberg/audit/findings.jsonl in the table's folder)")
+	addEngineFlag(cmd, &opts.Engine)
 	return cmd
 }
 

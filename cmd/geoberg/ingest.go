@@ -62,6 +62,7 @@ func newIngestCommand(a *app) *cobra.Command {
 	flags.StringVar(&opts.Archive, "archive", "", "move loaded drops to `DIR` (default: archive, in the drop folder)")
 	flags.BoolVar(&opts.DeleteLoaded, "delete-loaded", false, "delete loaded drops instead of archiving them")
 	flags.Var(&settle, "settle", "leave a drop alone until it has been unchanged this long")
+	addEngineFlag(cmd, &opts.Engine)
 	return cmd
 }
 

@@ -32,19 +32,49 @@ type Target struct {
 // Files rewrites the targets through an edit, and commits them in overwrites. It
 // returns those that landed, also with an error. It leaves out any that another writer changed first.
 func Files(ctx context.Context, env job.Env, format *datafile.Format, name string, targets []Target, edit datafile.Edit) ([]Target, error) {
-	var landed []Target
-	for _, group := range groups(targets) {
-		err := rewrite(ctx, env, format, name, group, edit)
-		switch {
-		case err == nil:
-			landed = append(landed, group...)
-		case errors.Is(err, lake.ErrConflict) || errors.Is(err, fs.ErrNotExist):
-			env.Log.Info("files changed during the rewrite", "table", format.Table.Name(), "cause", err)
-		default:
-			return landed, err
+	return With(ctx, env, format.Table, name, targets, func(groups [][]*lake.File, done Done) error {
+		for i, files := range groups {
+			written, err := Rewrite(ctx, env, format, files, edit)
+			if err = done(i, written, err); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// Rewrite writes one group's files through an edit.
+func Rewrite(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File, edit datafile.Edit) ([]*lake.File, error) {
+	return format.Rewrite(ctx, env, sortkeys.Packed, files, edit)
+}
+
+// Done commits what Rewrite returned for the ith group.
+type Done func(i int, written []*lake.File, err error) error
+
+// With is Files for a caller that has the groups rewritten elsewhere.
+func With(ctx context.Context, env job.Env, tbl *lake.Table, name string, targets []Target, rewrite func([][]*lake.File, Done) error) (landed []Target, err error) {
+	grouped := groups(targets)
+	inputs := make([][]*lake.File, len(grouped))
+	for i, group := range grouped {
+		for _, target := range group {
+			inputs[i] = append(inputs[i], target.Stored)
 		}
 	}
-	return landed, nil
+	err = rewrite(inputs, func(i int, written []*lake.File, err error) error {
+		if err == nil {
+			err = commit(ctx, tbl, name, grouped[i], written)
+		}
+		switch {
+		case err == nil:
+			landed = append(landed, grouped[i]...)
+		case errors.Is(err, lake.ErrConflict) || errors.Is(err, fs.ErrNotExist):
+			env.Log.Info("files changed during the rewrite", "table", tbl.Name(), "cause", err)
+		default:
+			return err
+		}
+		return nil
+	})
+	return landed, err
 }
 
 // groups keeps a partition's files together, so that they are sorted together.
@@ -63,17 +93,14 @@ func groups(targets []Target) [][]Target {
 	return all
 }
 
-func rewrite(ctx context.Context, env job.Env, format *datafile.Format, name string, group []Target, edit datafile.Edit) (err error) {
-	change := lake.Change{Operation: table.OpOverwrite, Summary: map[string]string{"geoberg.job": name}}
-	var inputs []*lake.File
+func commit(ctx context.Context, tbl *lake.Table, name string, group []Target, written []*lake.File) error {
+	change := lake.Change{Operation: table.OpOverwrite, Add: written, Summary: map[string]string{"geoberg.job": name}}
 	for _, target := range group {
-		change.Remove, inputs = append(change.Remove, target.File), append(inputs, target.Stored)
+		change.Remove = append(change.Remove, target.File)
 	}
-	if change.Add, err = format.Rewrite(ctx, env, sortkeys.Packed, inputs, edit); err != nil {
-		return err
-	}
-	if _, err = format.Table.Commit(ctx, change); err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
-		format.Table.Discard(ctx, change.Add)
+	_, err := tbl.Commit(ctx, change)
+	if err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
+		tbl.Discard(ctx, written)
 	}
 	return err
 }

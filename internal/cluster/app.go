@@ -46,12 +46,13 @@ type message struct {
 }
 
 // For returns the application of a job that is to run on Spark, and otherwise nil. Both can be closed.
+// A dry run stays local, because an application writes to the table's storage.
 func For(env job.Env, engine job.Engine) (*App, error) {
 	if engine != job.Spark {
 		return nil, nil
 	}
 	program, err := findSubmit(env.Spark)
-	if err != nil {
+	if err != nil || env.DryRun {
 		return nil, err
 	}
 	return &App{env: env, program: program, batches: map[int]chan message{}, lost: make(chan struct{})}, nil

@@ -1,5 +1,7 @@
 package job
 
+import "cmp"
+
 // AuditOptions say what to audit.
 type AuditOptions struct {
 	Repair bool `json:"repair,omitempty" yaml:"repair"`
@@ -10,10 +12,13 @@ type AuditOptions struct {
 	AllowMixedSRID bool `json:"allow_mixed_srid,omitempty" yaml:"allow_mixed_srid"`
 	// Findings is a local file for the full list, in place of the one in the table's folder.
 	Findings string `json:"findings,omitempty" path:"true" yaml:"findings"`
+	Engine   Engine `json:"engine,omitempty" yaml:"engine"`
 }
 
 // Validate checks the options.
-func (o AuditOptions) Validate() error { return TableSpec{SRID: o.SRID}.Validate() }
+func (o AuditOptions) Validate() error {
+	return cmp.Or(TableSpec{SRID: o.SRID}.Validate(), o.Engine.Validate())
+}
 
 // AuditResult reports an audit.
 type AuditResult struct {

@@ -3,6 +3,7 @@ package job
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -48,6 +49,7 @@ type IngestOptions struct {
 	MaxExpansion          int    `json:"max_expansion,omitempty"           yaml:"max_expansion"`
 	PartitionDate         string `json:"partition_date,omitempty"          yaml:"-"`
 	PartitionDateProperty string `json:"partition_date_property,omitempty" yaml:"partition_date_property"`
+	Engine                Engine `json:"engine,omitempty" yaml:"engine"`
 }
 
 // Validate checks what can be checked without a table.
@@ -67,8 +69,10 @@ func (o IngestOptions) Validate() error {
 		return errors.New("loaded drops are either archived or deleted; give archive or delete_loaded, not both")
 	case o.FromQuarantine && len(o.Sources) > 0:
 		return errors.New("give PATH or --from-quarantine, not both")
+	case o.Engine == Spark && (o.Mode == Upsert || o.FromQuarantine || o.Drop != "" || slices.Contains(o.Sources, StdinPath)):
+		return errors.New("the spark engine only appends named files; use the local engine for upserts, drops, stdin and the quarantine")
 	}
-	return errors.Join(validateChoice("mode", o.Mode, Append, Upsert), TableSpec{SRID: o.SRID}.Validate(), o.Extent.Validate())
+	return errors.Join(validateChoice("mode", o.Mode, Append, Upsert), TableSpec{SRID: o.SRID}.Validate(), o.Extent.Validate(), o.Engine.Validate())
 }
 
 // IngestResult reports an ingest, or with a dry run what it would do.

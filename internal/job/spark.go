@@ -1,7 +1,5 @@
 package job
 
-import "fmt"
-
 // Engine says where a job's tasks run. Empty means Local.
 type Engine string
 
@@ -13,10 +11,7 @@ const (
 
 // Validate refuses an unknown engine.
 func (e Engine) Validate() error {
-	if e != "" && e != Local && e != Spark {
-		return fmt.Errorf("%q is not an engine; use local or spark", string(e))
-	}
-	return nil
+	return validateChoice("engine", string(e), string(Local), string(Spark))
 }
 
 // SparkSettings say how to reach a Spark cluster and how large its tasks are.

@@ -1,6 +1,7 @@
 """Starts Spark on loopback, and asks it what a table holds and what a query read."""
 
 import os
+import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,6 +19,14 @@ LOOPBACK = {
 }
 # Short-lived JVMs spend more on the optimising compiler than it gives back.
 QUICK_JVM = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+
+
+def generate(path: Path, features: int, first: int = 0) -> Path:
+    """Write seeded features, one a line, with ids from first on."""
+    flags = [f"-features={features}", f"-first-id={first}", f"-seed={first + 1}", "-framing=seq"]
+    with path.open("wb") as text:
+        subprocess.run(["go", "run", "./test/generate", *flags], cwd=ROOT, stdout=text, check=True)
+    return path
 
 
 def start_spark(warehouse: Path, conf: dict[str, str]) -> SparkSession:

@@ -2,92 +2,20 @@
 
 import contextlib
 import json
+import shutil
 import signal
 import subprocess
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import psutil
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-import shapely
-from engines import LOOPBACK, QUICK_JVM
+from deployment import BOX, Cluster, create, ended, held, holding_worker, towns
+from engines import generate
 from harness import BINARY, Site
-from pyarrow.fs import FileSelector
-from pyiceberg.catalog.sql import SqlCatalog
 from servers import Seaweed
-from standalone import SPARK_HOME, Daemon, standalone, wait_for
-
-BOX = ["bbox_min_x", "bbox_min_y", "bbox_max_x", "bbox_max_y"]
-
-
-class Cluster:
-    """A Spark cluster, an S3 server, and a geoberg config for both."""
-
-    def __init__(self, folder: Path, master: Daemon, s3: Seaweed) -> None:
-        self.master, self.s3 = master, s3
-        self.site = Site(folder)
-        self.site.env |= LOOPBACK | {
-            "GEOBERG_WAREHOUSE": "",
-            "GEOBERG_CONFIG": str(folder / "geoberg.yaml"),
-            "SPARK_HOME": str(SPARK_HOME),
-            "SPARK_SUBMIT_OPTS": QUICK_JVM,
-        }
-        self.warehouse = f"s3://{s3.bucket}/warehouse"
-        self.catalog = SqlCatalog(
-            "default", uri=f"sqlite:///{folder}/catalog.db", warehouse=self.warehouse, **s3.properties
-        )
-        self.catalog.create_namespace("gis")
-
-    def configure(self, conf: dict[str, str] | None = None, **spark: object) -> None:
-        """Write the config, with these settings in its spark section."""
-        usual = {"spark.ui.enabled": "false", "spark.executor.extraJavaOptions": QUICK_JVM}
-        config = {
-            "warehouse": self.warehouse,
-            "catalog": {"type": "sqlite", "uri": str(self.site.dir / "catalog.db"), "properties": self.s3.properties},
-            "spark": {"master": self.master.url, "conf": usual | (conf or {})} | spark,
-        }
-        Path(self.site.env["GEOBERG_CONFIG"]).write_text(json.dumps(config))
-
-    def start(self, *args: str) -> "subprocess.Popen[str]":
-        """Start geoberg on Spark, with its fullest log in geoberg.log."""
-        command = [BINARY, *args, "--engine", "spark", "--json", "--log-level", "debug"]
-        with (self.site.dir / "geoberg.log").open("w") as log:
-            return subprocess.Popen(command, env=self.site.env, stdout=subprocess.PIPE, stderr=log, text=True)
-
-    def rows(self, table: str, key: str = "id") -> pa.Table:
-        """Read a table with PyIceberg."""
-        return self.catalog.load_table(table).scan().to_arrow().sort_by(key).combine_chunks()
-
-    def data_files(self, table: str) -> set[str]:
-        """Return the live data files, as BUCKET/KEY."""
-        return {
-            task.file.file_path.removeprefix("s3://") for task in self.catalog.load_table(table).scan().plan_files()
-        }
-
-    def stored_files(self, table: str) -> set[str]:
-        """Return everything in a table's data folder."""
-        folder = self.catalog.load_table(table).location().removeprefix("s3://") + "/data"
-        found = self.s3.filesystem().get_file_info(FileSelector(folder, recursive=True))
-        return {file.path for file in found if file.is_file}
-
-    def rows_read(self, table: str, points: Any) -> float:
-        """Return the rows in the row groups that a 0.1 degree window around each point meets, on average."""
-        total = 0
-        for path in self.data_files(table):
-            footer = pq.read_metadata(path, filesystem=self.s3.filesystem())
-            for group in map(footer.row_group, range(footer.num_row_groups)):
-                min_x, min_y, max_x, max_y = (group.column(footer.schema.names.index(name)).statistics for name in BOX)
-                above, below = points + 0.05 >= [min_x.min, min_y.min], points - 0.05 <= [max_x.max, max_y.max]
-                total += group.num_rows * (above & below).all(axis=1).sum()
-        return total / len(points)
-
-    def processes(self) -> list[psutil.Process]:
-        """Return every process that this test run has started."""
-        return psutil.Process().children(recursive=True)
+from standalone import standalone, wait_for
 
 
 @pytest.fixture(scope="module")
@@ -96,56 +24,6 @@ def cluster(site: Site) -> Iterator[Cluster]:
     folder.mkdir()
     with Seaweed(folder / "s3") as s3, standalone(folder / "spark") as master:
         yield Cluster(folder, master, s3)
-
-
-def towns(first: int, count: int) -> pa.Table:
-    """Return boxes clustered like towns, a few of them large. Zones 1 and 2 hold a twentieth each."""
-    centres = np.random.default_rng(0).uniform(-60, 60, (200, 2))
-    rng = np.random.default_rng(first)
-    low = centres[rng.integers(0, len(centres), count)] + rng.normal(0, 0.3, (count, 2))
-    high = low + rng.choice([0.0005, 0.05, 20], (count, 1), p=[0.949, 0.05, 0.001]) * rng.uniform(0.1, 1, (count, 2))
-    sides, ids = [*low.T, *high.T], np.arange(first, first + count)
-    columns = {"id": ids, "zone": np.where(ids % 20 < 3, ids % 20, 0), "geom_wkb": shapely.to_wkb(shapely.box(*sides))}
-    return pa.table(columns | dict(zip(BOX, sides, strict=True)))
-
-
-def create(catalog: SqlCatalog, name: str, appends: int, rows: int) -> pa.Table:
-    """Create a table partitioned by zone, and return its rows."""
-    parts = [towns(1 + i * rows, rows) for i in range(appends)]
-    table = catalog.create_table(name, parts[0].schema)
-    with table.update_spec() as spec:
-        spec.add_identity("zone")
-    for part in parts:
-        table.append(part)
-    return table.scan().to_arrow().sort_by("id").combine_chunks()
-
-
-def holding_worker(folder: Path, *attempts: int) -> Path:
-    """Return a worker whose attempts with these numbers do their work, leave their pid and never reply."""
-    folder.mkdir()
-    script = folder / "worker"
-    script.write_text(f"""#!/bin/sh
-        n=1; until mkdir {folder}/$n 2>/dev/null; do n=$((n+1)); done
-        case " {" ".join(map(str, attempts))} " in *" $n "*)
-            {BINARY} "$@" >/dev/null; echo $$ >{folder}/pid$n; mv {folder}/pid$n {folder}/held$n; exec cat 3>&1 >/dev/null
-        esac
-        exec {BINARY} "$@"
-    """)
-    return script
-
-
-def held(worker: Path, attempt: int) -> psutil.Process:
-    """Wait until an attempt is held, and return its process."""
-    note = worker.with_name(f"held{attempt}")
-    wait_for(note.exists)
-    return psutil.Process(int(note.read_text()))
-
-
-def ended(process: psutil.Process) -> bool:
-    """Tell whether a process has ended, even if nobody has reaped it."""
-    with contextlib.suppress(psutil.NoSuchProcess):
-        return process.status() == psutil.STATUS_ZOMBIE
-    return True
 
 
 def test_compaction_equals_the_local_engine(cluster: Cluster) -> None:
@@ -179,7 +57,7 @@ def test_lost_and_doubled_attempts_leave_no_trace(cluster: Cluster, table: str) 
     job = cluster.start("compact", table, "--force")
     victim = held(worker, 2)
     command_lines = []
-    for process in cluster.processes():
+    for process in psutil.Process().children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess):
             command_lines += process.cmdline()
     next(p for p in victim.parents() if "CoarseGrainedExecutorBackend" in " ".join(p.cmdline())).kill()
@@ -224,7 +102,7 @@ def test_storage_that_executors_cannot_reach(cluster: Cluster, table: str) -> No
     inputs = cluster.stored_files(table)
     # This executor has other credentials than geoberg, which takes its own from the environment.
     cluster.configure({f"spark.executorEnv.AWS_{key}": "wrong" for key in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY")})
-    config = Path(cluster.site.env["GEOBERG_CONFIG"])
+    config = cluster.config
     settings = json.loads(config.read_text())
     properties = settings["catalog"]["properties"]
     keys = {
@@ -255,3 +133,56 @@ def test_spark_that_cannot_start(cluster: Cluster, table: str, settings: dict[st
     error = cluster.site.run("compact", table, "--force", "--engine", "spark", code=1).stderr
     assert message in error and error.count("\n") == 1
     assert cluster.stored_files(table) == inputs == cluster.data_files(table)
+
+
+def test_bulk_ingest_equals_the_local_engine(cluster: Cluster) -> None:
+    folder = cluster.site.dir / "sources"
+    folder.mkdir()
+    for part in range(3):
+        generate(folder / f"{part}.geojsonl", 2000, first=part * 2000)
+    with (folder / "1.geojsonl").open("a") as text:
+        text.write('{"type":"Feature","id":"bad","geometry":{"type":"Point","coordinates":[0,99]},"properties":{}}\n')
+    # Two tasks read the same content, and a third reads a file that is refused.
+    shutil.copy(folder / "1.geojsonl", folder / "3.geojsonl")
+    (folder / "4.geojson").write_text('{"type":"FeatureCollection","features":[' + " " * 600_000)
+    for source in folder.iterdir():
+        with cluster.s3.filesystem().open_output_stream(f"{cluster.s3.bucket}/sources/{source.name}") as copy:
+            copy.write(source.read_bytes())
+    cluster.configure(task_size="500KiB")
+    url = f"s3://{cluster.s3.bucket}/sources/"
+    local, remote = (
+        cluster.site.json("ingest", f"gis.{engine}", url, "--engine", engine, "--partition-by", "none", code=1)
+        for engine in ("local", "spark")
+    )
+    counts = {"rows": 6000, "quarantined": 1, "loaded": 3, "duplicates": 1, "refused": 1, "table_created": True}
+    assert {key: remote[key] for key in counts} == counts
+    for key in [*counts, "notes", "new_keys", "examples", "error"]:
+        assert remote[key] == local[key]
+    assert remote["commits"] == 3
+    near, far = (cluster.rows(f"gis.{engine}", "asset_id").drop("ingestion_ts") for engine in ("local", "spark"))
+    assert far.equals(near)
+    assert cluster.stored_files("gis.spark") == cluster.data_files("gis.spark")
+    assert cluster.site.run("quarantine", "list", "gis.spark").stdout.count("1.geojsonl") == 1
+    assert cluster.site.json("ingest", "gis.spark", url, code=1)["duplicates"] == 4
+
+
+def test_audit_and_repair_through_the_daemon(cluster: Cluster, table: str) -> None:
+    create(cluster.catalog, table, 1, 3000)
+    good = towns(5000, 40)
+    wrong = good.set_column(good.schema.get_field_index("bbox_max_x"), "bbox_max_x", good["bbox_min_x"])
+    cluster.catalog.load_table(table).append(wrong)
+    cluster.configure(task_size="100KiB")
+    local = cluster.site.json("audit", table, "--dry-run", code=4)
+    socket = cluster.site.dir / "admin.sock"
+    with subprocess.Popen([BINARY, "serve", "--socket", socket, "--config", cluster.config], env=cluster.site.env) as d:
+        try:
+            wait_for(socket.exists)
+            remote = cluster.site.json("audit", table, "--repair", "--engine", "spark", "--socket", socket)
+            history = cluster.site.run("jobs", "list", "--json", "--socket", socket).stdout
+        finally:
+            d.terminate()
+    assert remote["findings"] == remote["repaired"] == local["findings"] == 40
+    assert (remote["by_kind"], remote["rows_checked"]) == (local["by_kind"], 3040)
+    assert '"repaired":40' in history.replace(" ", "")
+    assert cluster.rows(table)["bbox_max_x"][-40:].equals(good["bbox_max_x"])
+    assert cluster.site.json("audit", table, "--full")["findings"] == 0

@@ -1,0 +1,100 @@
+package audit
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/google/uuid"
+
+	"github.com/geoberg/geoberg/internal/amend"
+	"github.com/geoberg/geoberg/internal/cluster"
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// Tasks are what a worker runs for an audit on Spark.
+var Tasks = []cluster.Handler{checkTask, repairTask}
+
+var checkTask = cluster.Task[checkInput, checkOutput]{Name: "audit", Do: checkOnWorker}
+
+var repairTask = cluster.Task[[]*lake.File, []*lake.File]{
+	Name: "repair",
+	Do: func(ctx context.Context, w cluster.Worker, files []*lake.File) ([]*lake.File, error) {
+		return amend.Rewrite(ctx, w.Env, w.Format, files, repair(&w.Format.Spatial))
+	},
+}
+
+type checkInput struct {
+	Files []*lake.File `json:"files"`
+	Rules Rules        `json:"rules"`
+}
+
+type checkOutput struct {
+	Verdicts []Verdict `json:"verdicts"`
+	// Findings names a file, if there are any, since every row may have one.
+	Findings string `json:"findings"`
+}
+
+func checkOnWorker(ctx context.Context, w cluster.Worker, in checkInput) (out checkOutput, err error) {
+	findings := &spool{dir: w.Env.SpillDir}
+	defer findings.close()
+	if out.Verdicts, err = Check(ctx, w.Env, w.Format, in.Rules, in.Files, findings.add); err != nil || findings.file == nil {
+		return out, err
+	}
+	out.Findings = w.Scratch + "/findings-" + uuid.NewString()
+	file, err := w.Format.Table.Storage().Create(ctx, out.Findings)
+	if err != nil {
+		return out, err
+	}
+	buffered := bufio.NewWriter(file)
+	encoder := json.NewEncoder(buffered)
+	err = findings.each(func(finding job.Finding) error { return encoder.Encode(finding) })
+	return out, cmp.Or(err, buffered.Flush(), file.Close())
+}
+
+// check is Check on the job's engine.
+func (a *audit) check(ctx context.Context, format *datafile.Format, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
+	if a.spark == nil {
+		return Check(ctx, a.env, format, rules, files, report)
+	}
+	var inputs []checkInput
+	for _, pack := range cluster.Pack(files, a.spark.TaskSize(), func(file *lake.File) int64 { return file.Size }) {
+		inputs = append(inputs, checkInput{pack, rules})
+	}
+	verdicts := make([][]Verdict, len(inputs))
+	progress := job.Progress{Stage: "audit", Total: datafile.RowsIn(files), Unit: job.Rows}
+	err := checkTask.Each(ctx, a.spark, format.Table, inputs, func(i int, out checkOutput, err error) error {
+		verdicts[i], progress.Done = out.Verdicts, progress.Done+datafile.RowsIn(inputs[i].Files)
+		a.env.Report(progress)
+		if err != nil || out.Findings == "" {
+			return err
+		}
+		return readFindings(ctx, format.Table.Storage(), out.Findings, report)
+	})
+	return slices.Concat(verdicts...), err
+}
+
+func readFindings(ctx context.Context, storage lake.Storage, path string, report func(job.Finding) error) error {
+	file, err := storage.Open(ctx, path)
+	if err != nil {
+		return fmt.Errorf("read a task's findings: %w", err)
+	}
+	defer file.Close()
+	return decodeFindings(bufio.NewReaderSize(io.NewSectionReader(file, 0, file.Size()), 4<<20), report)
+}
+
+// amend rewrites and commits a pass's targets on the job's engine.
+func (a *audit) amend(ctx context.Context, p *pass) ([]amend.Target, error) {
+	if a.spark == nil {
+		return amend.Files(ctx, a.env, p.format, "repair", p.targets, repair(&p.format.Spatial))
+	}
+	return amend.With(ctx, a.env, p.format.Table, "repair", p.targets, func(groups [][]*lake.File, done amend.Done) error {
+		return repairTask.Each(ctx, a.spark, p.format.Table, groups, done)
+	})
+}
