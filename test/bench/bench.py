@@ -1,0 +1,230 @@
+"""Times geoberg against its peers: bench.py [--runs N] [--dir FOLDER] [SUITE...]"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import duckdb_extensions
+import layout
+from harness import BINARY
+from race import HEADER, Side, program, race, run
+from servers import Seaweed
+from workbench import UNPARTITIONED, Workbench, Workload
+
+USUAL = Workload()
+SHAPES = {
+    "points": Workload(kind="points"),
+    "footprints": Workload(kind="footprints"),
+    "1,000 polygons of 10,000 vertices": Workload(1000, "coasts"),
+    "100,000 features of 100 properties": Workload(100_000, flags=("-extra-properties=96",)),
+    "17-digit coordinates": Workload(flags=("-all-digits",)),
+}
+FRAMINGS = {
+    "collection, a feature a line": Workload(framing="collection"),
+    "collection on one line": Workload(framing="one-line"),
+    "pretty-printed": Workload(framing="pretty"),
+    "gzipped": Workload(gzipped=True),
+}
+
+
+def peer(*arguments: object) -> Callable[[], dict[str, Any]]:
+    return program("peers.py", *arguments)
+
+
+def ingest(b: Workbench, label: str, w: Workload, *flags: str, target: float = 1) -> None:
+    source = b.source(w)
+    ours = Side("geoberg", lambda: b.geoberg("ingest", "gis.assets", source, *flags), b.in_table)
+    duckdb = Side("DuckDB", peer("duckdb_ingest", source, w.framing, b.parquet), b.in_parquet, target)
+    race(f"Ingest, {label}", b.clear, b.runs, ours, duckdb)
+
+
+def maintain(b: Workbench, label: str, w: Workload, *flags: str, target: float = 1, sedona: bool = False) -> None:
+    """Race compaction, and then audit and export on the compacted table."""
+    b.clear()
+    b.load(w, *flags)
+    reset, files = b.keep(), b.files()
+    sides = [
+        Side("geoberg", lambda: b.geoberg("compact", "gis.assets"), b.in_table),
+        Side("DuckDB", peer("duckdb_compact", files, b.parquet), b.in_parquet, target),
+        Side("SedonaDB", peer("sedona_compact", files, b.parquet), b.in_parquet, target),
+    ]
+    race(f"Compact, {label}", reset, b.runs, *sides[: 2 + sedona])
+
+    reset()
+    b.geoberg("compact", "gis.assets")
+    reset, files = b.keep(), b.files()
+
+    def findings(result: dict[str, Any]) -> tuple[object, int]:
+        return result["findings"], 0
+
+    sides = [
+        Side("geoberg", lambda: b.geoberg("audit", "gis.assets", "--full"), findings),
+        Side("DuckDB", peer("duckdb_audit", files), findings, target),
+        Side("SedonaDB", peer("sedona_audit", files), findings, target),
+    ]
+    race(f"Audit, {label}", reset, b.runs, *sides[: 2 + sedona])
+    exported = b.out / "export.json"
+    ours = Side("geoberg", lambda: b.geoberg("export", "gis.assets", "--format", "seq", "-o", exported), b.in_export)
+    race(
+        f"Export, {label}",
+        reset,
+        b.runs,
+        ours,
+        Side("DuckDB", peer("duckdb_export", files, exported), b.in_export, target),
+    )
+
+
+def main_suite(b: Workbench) -> None:
+    ingest(b, "1M", USUAL, target=2)
+    ingest(b, "1M unpartitioned", USUAL, *UNPARTITIONED, target=2)
+    maintain(b, "1M", USUAL, target=2, sedona=True)
+    maintain(b, "1M unpartitioned", USUAL, *UNPARTITIONED, target=2)
+
+
+def pyiceberg_suite(b: Workbench) -> None:
+    source = b.source(Workload(kind="footprints"))
+    b.clear()
+    b.geoberg("table", "create", "gis.assets")
+    ours = Side("geoberg", lambda: b.geoberg("ingest", "gis.assets", source), b.in_table)
+    theirs = Side("DuckDB, Shapely, PyIceberg", peer("pyiceberg_ingest", source, "seq", b.warehouse), b.in_table, 6)
+    race("Ingest, 1M footprints", b.keep(), b.runs, ours, theirs)
+
+
+def spark_suite(b: Workbench) -> None:
+    source = b.source(Workload(100_000))
+    b.clear()
+    for table in ("gis.warm", "gis.assets"):
+        b.geoberg("table", "create", table)
+    ours = Side("geoberg", lambda: b.geoberg("ingest", "gis.assets", source), b.in_table)
+    theirs = Side("PySpark, Shapely UDFs", program("spark_peer.py", "ingest", b.warehouse, source), b.in_table, 30, 1)
+    race("Ingest, 100,000", b.keep(), b.runs, ours, theirs)
+
+    b.clear()
+    for table in ("gis.warm", "gis.assets"):
+        b.load(USUAL, *UNPARTITIONED, table=table)
+    ours = Side("geoberg", lambda: b.geoberg("compact", "gis.assets"), b.in_table)
+    theirs = Side("Spark", program("spark_peer.py", "compact", b.warehouse), b.in_table, 8, 1)
+    race("Compact, 1M unpartitioned", b.keep(), b.runs, ours, theirs)
+
+
+def snapshots_suite(b: Workbench) -> None:
+    b.clear()
+    b.load(Workload(100_000), *UNPARTITIONED, drops=1000)
+    source = b.source(Workload(100, seed=2000))
+    ours = Side("geoberg", lambda: b.geoberg("ingest", "gis.assets", source), lambda _: (b.in_table()[0], 0))
+    theirs = Side("PyIceberg", peer("pyiceberg_ingest", source, "seq", b.warehouse), ours.outcome, 5)
+    reset = b.keep()
+    race("100 features into 1,000 snapshots", reset, b.runs, ours, theirs)
+
+    def left(_: object) -> tuple[object, int]:
+        stored = sum(path.suffix in (".parquet", ".avro") for path in (b.warehouse / "gis" / "assets").rglob("*"))
+        return (b.in_table()[0], len(b.table().snapshots()), stored), 0
+
+    reset()
+    b.load(Workload(20_000), *UNPARTITIONED, drops=200, table="gis.warm")
+    for table in ("gis.warm", "gis.assets"):
+        b.geoberg("compact", table)
+    ours = Side("geoberg", lambda: b.geoberg("expire", "gis.assets", "--older-than", "0s"), left)
+    theirs = Side("Spark", program("spark_peer.py", "expire", b.warehouse), left, 5, 1)
+    race("Expire, 1,000 snapshots", b.keep(), b.runs, ours, theirs)
+
+
+def shapes_suite(b: Workbench) -> None:
+    for label, workload in SHAPES.items():
+        ingest(b, label, workload)
+        maintain(b, label, workload)
+
+
+def framings_suite(b: Workbench) -> None:
+    for label, workload in FRAMINGS.items():
+        ingest(b, label, workload)
+
+
+def sizes_suite(b: Workbench) -> None:
+    ingest(b, "1,000", Workload(1000))
+    maintain(b, "1,000", Workload(1000))
+    ingest(b, "10M", Workload(10_000_000))
+    maintain(b, "10M", Workload(10_000_000))
+
+
+def s3_suite(b: Workbench) -> None:
+    with tempfile.TemporaryDirectory(dir=b.folder) as data, Seaweed(Path(data)) as server:
+        remote = Workbench(b.folder, b.runs, server.properties, server.bucket)
+        ingest(remote, "1M, S3", USUAL)
+        maintain(remote, "1M, S3", USUAL)
+
+
+@contextmanager
+def daemon(b: Workbench) -> Iterator[Path]:
+    """Serve gis.assets with a drop folder, and yield the socket."""
+    socket, config = b.folder / "geoberg.sock", b.folder / "daemon.yaml"
+    table = {"name": "gis.assets", "ingest": {"drop": str(b.out)}}
+    config.write_text(json.dumps(b.settings | {"socket": str(socket), "folders": ["."], "tables": [table]}))
+    with subprocess.Popen([BINARY, "serve", "--config", config], stderr=subprocess.DEVNULL) as process:
+        try:
+            while not socket.exists():
+                assert process.poll() is None, "the daemon did not start"
+                time.sleep(0.01)
+            yield socket
+        finally:
+            process.terminate()
+
+
+def daemon_suite(b: Workbench) -> None:
+    def by_socket(*args: object) -> dict[str, Any]:
+        with daemon(b) as socket:
+            return {"wall": run(BINARY, *args, "--socket", socket, "--json")["wall"]}
+
+    def by_drop(source: Path) -> dict[str, Any]:
+        staged = b.folder / "staged.json"
+        shutil.copy2(source, staged)
+        os.sync()
+        with daemon(b):
+            started = time.perf_counter()
+            dropped = staged.rename(b.out / "drop.json")
+            while dropped.exists():
+                time.sleep(0.002)
+            return {"wall": time.perf_counter() - started}
+
+    for label, workload in {"1,000": Workload(1000), "1M": USUAL}.items():
+        source = b.source(workload)
+        duckdb = Side("DuckDB", peer("duckdb_ingest", source, "seq", b.parquet), b.in_parquet, 1)
+        socket = Side("geoberg", partial(by_socket, "ingest", "gis.assets", source), b.in_table)
+        drop = Side("geoberg", partial(by_drop, source), b.in_table)
+        race(f"Ingest, {label}, socket", b.clear, b.runs, socket, duckdb)
+        race(f"Ingest, {label}, drop folder", b.clear, b.runs, drop, duckdb)
+    b.clear()
+    b.load(USUAL)
+    duckdb = Side("DuckDB", peer("duckdb_compact", b.files(), b.parquet), b.in_parquet, 1)
+    race(
+        "Compact, 1M, socket",
+        b.keep(),
+        b.runs,
+        Side("geoberg", lambda: by_socket("compact", "gis.assets"), b.in_table),
+        duckdb,
+    )
+
+
+SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--dir", help="where to work; it needs 20 GB")
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join([*SUITES, "layout"]))
+    arguments = parser.parse_args()
+    for extension in ("spatial", "httpfs"):
+        duckdb_extensions.import_extension(extension)
+    print(HEADER)
+    for name in arguments.suites or [*SUITES, "layout"]:
+        with tempfile.TemporaryDirectory(prefix="geoberg-bench-", dir=arguments.dir) as folder:
+            (SUITES | {"layout": layout.report})[name](Workbench(Path(folder), arguments.runs))

@@ -1,0 +1,120 @@
+"""The benchmark's folder: generated inputs, a warehouse that can be put back, and checks of outputs."""
+
+import gzip
+import json
+import os
+import shutil
+import subprocess
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import peers
+from harness import BINARY, ROOT
+from pyiceberg.catalog.sql import SqlCatalog
+from race import run
+
+UNPARTITIONED = ("--partition-by", "none")
+
+
+@dataclass(frozen=True)
+class Workload:
+    """A generated GeoJSON file."""
+
+    features: int = 1_000_000
+    kind: str = "mixed"
+    framing: str = "seq"
+    flags: tuple[str, ...] = ()
+    gzipped: bool = False
+    seed: int = 1
+
+
+class Workbench:
+    """Everything on disk. With S3 properties, tables and the peers' outputs go to that store."""
+
+    def __init__(self, folder: Path, runs: int, s3: dict[str, str] | None = None, bucket: str = "") -> None:
+        self.folder, self.runs, self.s3 = folder, runs, s3 or {}
+        self.warehouse, self.out = folder / "warehouse", folder / "out"
+        self.parquet = f"s3://{bucket}/peer.parquet" if s3 else str(self.out / "peer.parquet")
+        self.config = folder / "geoberg.yaml"
+        self.settings: dict[str, Any] = {"warehouse": str(self.warehouse)}
+        if s3:
+            catalog = {"type": "sqlite", "uri": str(self.warehouse / "catalog.db"), "properties": s3}
+            self.settings = {"warehouse": f"s3://{bucket}/warehouse", "catalog": catalog, "state_dir": "state"}
+        self.config.write_text(json.dumps(self.settings))
+        os.environ["BENCH_S3"] = json.dumps(self.s3)
+
+    def source(self, w: Workload) -> Path:
+        """Return a workload's file, generating it if need be."""
+        name = "-".join([w.kind, w.framing, str(w.features), str(w.seed), *w.flags]) + ".json" + ".gz" * w.gzipped
+        path = self.folder / name
+        if not path.exists():
+            flags = [f"-features={w.features}", f"-kind={w.kind}", f"-framing={w.framing}", f"-seed={w.seed}", *w.flags]
+            command = [str(ROOT / "build" / "generate"), f"-first-id={(w.seed - 1) * w.features}", *flags]
+            with subprocess.Popen(command, stdout=subprocess.PIPE) as generator:
+                assert generator.stdout
+                with gzip.open(path, "wb", compresslevel=6) if w.gzipped else path.open("wb") as file:
+                    shutil.copyfileobj(generator.stdout, file)
+            assert generator.returncode == 0
+        return path
+
+    def geoberg(self, *args: object) -> dict[str, Any]:
+        """Run the binary with default settings."""
+        return run(BINARY, *args, "--config", self.config, "--json")
+
+    def load(self, w: Workload, *flags: str, drops: int = 10, table: str = "gis.assets") -> None:
+        """Fill a table as successive drops do: with files that all cover the whole extent."""
+        for seed in range(1, drops + 1):
+            self.geoberg("ingest", table, self.source(replace(w, features=w.features // drops, seed=seed)), *flags)
+
+    def clear(self) -> None:
+        """Empty the warehouse and the peers' output."""
+        for folder in (self.warehouse, self.out):
+            shutil.rmtree(folder, ignore_errors=True)
+            folder.mkdir()
+        os.sync()
+
+    def keep(self) -> Callable[[], None]:
+        """Return a function that puts the warehouse back as it is now."""
+        kept = self.folder / "kept"
+        shutil.rmtree(kept, ignore_errors=True)
+        shutil.copytree(self.warehouse, kept)
+
+        def restore() -> None:
+            self.clear()
+            shutil.copytree(kept, self.warehouse, dirs_exist_ok=True)
+            os.sync()
+
+        return restore
+
+    def table(self) -> Any:
+        """Load gis.assets with PyIceberg."""
+        return SqlCatalog("default", uri=f"sqlite:///{self.warehouse}/catalog.db", **self.s3).load_table("gis.assets")
+
+    def files(self) -> list[str]:
+        """List the table's data files."""
+        return [task.file.file_path.removeprefix("file://") for task in self.table().scan().plan_files()]
+
+    def in_table(self, _: object = None) -> tuple[object, int]:
+        """Return the digest of the table's rows, and its size."""
+        return self.digest(self.files())
+
+    def in_parquet(self, _: object = None) -> tuple[object, int]:
+        """Return the digest of the rows that a peer wrote, and their size."""
+        return self.digest([self.parquet])
+
+    def digest(self, files: list[str]) -> tuple[object, int]:
+        """Sum the hashes of ids, geometries, boxes and properties."""
+        db = peers.connect(spatial=False)
+        db.execute("SET enable_geoparquet_conversion = false")
+        row = "asset_id, geom_wkb, bbox_min_x, bbox_min_y, bbox_max_x, bbox_max_y, srid, map_keys(properties), properties['name']"
+        rows = db.execute(f"SELECT count(*), sum(hash({row})) FROM read_parquet({files})").fetchone()
+        return rows, db.execute(f"SELECT sum(size) FROM read_blob({files})").fetchone()[0]
+
+    def in_export(self, _: object = None) -> tuple[object, int]:
+        """Return the digest of an exported file, and its size."""
+        path = self.out / "export.json"
+        row = "id, ST_AsWKB(ST_GeomFromGeoJSON(geometry)), properties['name']"
+        query = f"SELECT count(*), sum(hash({row})) FROM {peers.features(str(path), 'seq')}"
+        return peers.connect().execute(query).fetchone(), path.stat().st_size
