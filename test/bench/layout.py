@@ -71,7 +71,8 @@ def against_duckdb(b: Workbench, label: str) -> None:
     windows = json.dumps(centres(files, 100))
     ours, theirs = (program("peers.py", "duckdb_query", paths, windows)() for paths in (files, [b.parquet]))
     assert ours["rows"] == theirs["rows"]
-    read = f"{ours['bytes'] / 1e6:.1f} MB against {theirs['bytes'] / 1e6:.1f} MB, {theirs['bytes'] / ours['bytes']:.1f}x fewer"
+    few, many = ours["bytes"] / 1e6, theirs["bytes"] / 1e6
+    read = f"{few:.1f} MB against {many:.1f} MB, {many / few:.1f}x fewer"
     show(f"{label}: bytes that DuckDB reads for a window", read, "5x fewer")
     scan = f"{ours['scan']:.2f} s against {theirs['scan']:.2f} s, {ours['scan'] / theirs['scan']:.2f}x"
     show(f"{label}: DuckDB's full scan", scan, "at most 1.15x")

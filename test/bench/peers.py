@@ -46,8 +46,9 @@ def features(source: str, framing: str) -> str:
                 header = false, auto_detect = false)
             WHERE starts_with(line, '{{"type":"Feature",'))"""
     struct = ", ".join(f"{name} {kind}" for name, kind in MEMBERS.items())
-    return f"""(SELECT unnest(features, max_depth := 2) FROM read_json('{source}', format = 'unstructured', records = true,
-        auto_detect = false, maximum_object_size = {Path(source).stat().st_size + 1}, columns = {{features: 'STRUCT({struct})[]'}}))"""
+    return f"""(SELECT unnest(features, max_depth := 2) FROM read_json('{source}', format = 'unstructured',
+        records = true, auto_detect = false, maximum_object_size = {Path(source).stat().st_size + (16 << 20)},
+        columns = {{features: 'STRUCT({struct})[]'}}))"""
 
 
 def duckdb_ingest(source: str, framing: str, target: str) -> None:
@@ -55,7 +56,8 @@ def duckdb_ingest(source: str, framing: str, target: str) -> None:
         SELECT id AS asset_id, ST_AsWKB(g)::BLOB AS geom_wkb, ST_XMin(e) AS bbox_min_x, ST_XMax(e) AS bbox_max_x,
             ST_YMin(e) AS bbox_min_y, ST_YMax(e) AS bbox_max_y, 4326 AS srid, properties,
             now()::TIMESTAMP AS ingestion_ts, current_date AS partition_date
-        FROM (SELECT id, properties, ST_GeomFromGeoJSON(geometry) AS g, ST_Extent(g) AS e FROM {features(source, framing)})
+        FROM (SELECT id, properties, ST_GeomFromGeoJSON(geometry) AS g, ST_Extent(g) AS e
+            FROM {features(source, framing)})
         ) TO '{target}' {ZSTD}""")
 
 
@@ -137,7 +139,8 @@ def duckdb_query(files: str, windows: str) -> None:
         db = connect(spatial=False)
         db.execute("SET enable_geoparquet_conversion = false")
         before = bytes_read()
-        meets = f"bbox_min_x <= {x + 0.05} AND bbox_max_x >= {x - 0.05} AND bbox_min_y <= {y + 0.05} AND bbox_max_y >= {y - 0.05}"
+        meets = f"bbox_min_x <= {x + 0.05} AND bbox_max_x >= {x - 0.05}"
+        meets += f" AND bbox_min_y <= {y + 0.05} AND bbox_max_y >= {y - 0.05}"
         rows += db.execute(f"SELECT count(*), max(hash(t)) FROM {table} t WHERE {meets}").fetchone()[0]
         read += bytes_read() - before
     db.execute("SET enable_external_file_cache = false")

@@ -15,7 +15,8 @@ from pyspark.sql import functions as sql
 
 def compact(spark: SparkSession, table: str) -> None:
     spark.sql(f"""CALL system.rewrite_data_files(table => '{table}', strategy => 'sort',
-        sort_order => 'bbox_min_x, bbox_min_y', options => map('rewrite-all', 'true', 'shuffle-partitions-per-file', '2'))""").collect()
+        sort_order => 'bbox_min_x, bbox_min_y',
+        options => map('rewrite-all', 'true', 'shuffle-partitions-per-file', '2'))""").collect()
 
 
 def expire(spark: SparkSession, table: str) -> None:

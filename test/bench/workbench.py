@@ -108,7 +108,8 @@ class Workbench:
         """Sum the hashes of ids, geometries, boxes and properties."""
         db = peers.connect(spatial=False)
         db.execute("SET enable_geoparquet_conversion = false")
-        row = "asset_id, geom_wkb, bbox_min_x, bbox_min_y, bbox_max_x, bbox_max_y, srid, map_keys(properties), properties['name']"
+        row = "asset_id, geom_wkb, bbox_min_x, bbox_min_y, bbox_max_x, bbox_max_y, srid"
+        row += ", map_keys(properties), properties['name']"
         rows = db.execute(f"SELECT count(*), sum(hash({row})) FROM read_parquet({files})").fetchone()
         return rows, db.execute(f"SELECT sum(size) FROM read_blob({files})").fetchone()[0]
 
