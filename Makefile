@@ -75,6 +75,15 @@ build/jars/iceberg-spark-runtime-4.1_2.13-%.jar:
 build/jars/sqlite-jdbc-%.jar:
 	$(FETCH_JAR)org.xerial:sqlite-jdbc:$*
 
+.PHONY: bench
+bench: build $(VENV)/.bench $(SPARK_JARS) build/seaweedfs
+	go build -o build/generate ./test/generate
+	PYTHONPATH=test/interop:test/spark $(VENV)/bin/python test/bench/bench.py $(BENCH_ARGS)
+
+$(VENV)/.bench: test/bench/requirements.txt $(VENV)/.spark
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
 lint: $(VENV)/.spark
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...

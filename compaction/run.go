@@ -63,6 +63,9 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 	if c.filter, err = parseFilter(tbl, opts.Partitions); err != nil {
 		return nil, err
 	}
+	if c.env.Columns, err = datafile.DetectEncoding(ctx, tbl, env.Columns); err != nil {
+		return nil, err
+	}
 	if c.spark, err = cluster.For(env, opts.Engine); err != nil {
 		return nil, err
 	}
