@@ -69,18 +69,16 @@ func (f *Format) writePositions(ctx context.Context, data *lake.File, positions 
 	defer out.abandon()
 	builder := shape.NewBuilder()
 	builder.SetBytes(shape.Leaves[0], []byte(data.Path))
-	var row, records []byte
 	for group := range slices.Chunk(positions, 32<<10) {
-		records = records[:0]
-		for _, position := range group {
+		rows := make([]Row, len(group))
+		for i, position := range group {
 			builder.SetInt(shape.Leaves[1], position)
-			if row, err = builder.AppendTo(row[:0]); err != nil {
+			if rows[i], err = builder.AppendTo(nil); err != nil {
 				return err
 			}
-			records = appendRecord(records, row, 0)
 		}
 		encoder := newEncoder(shape, settings)
-		err := encoder.encode(len(group), func(i int) record { return recordAt(records[i*(recordHeader+len(row)):]) })
+		err := encoder.encode(len(group), func(i int) Row { return rows[i] })
 		if err == nil {
 			err = out.append(ctx, encoder, true)
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math/bits"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -72,50 +71,18 @@ func (e *encoder) size() (bytes int64) {
 	return bytes
 }
 
-// warmRows is how many scattered rows are fetched into the cache at a time.
-const warmRows = 64
-
-// warmHeads reads the start of each row. The reads do not depend on each other,
-// so their cache misses overlap, which those of the real work would not.
-func warmHeads(records []record) {
-	var sum uint32
-	for _, r := range records {
-		sum += r.size()
-	}
-	for _, r := range records {
-		data := r.bytes()
-		sum += uint32(data[min(64, len(data)-1)])
-	}
-	runtime.KeepAlive(sum)
-}
-
-// warm is warmHeads for the first few hundred bytes of each row.
-func warm(records []record) {
-	warmHeads(records)
-	var sum byte
-	for _, r := range records {
-		data := r.bytes()
-		for at := 128; at < min(len(data), 640); at += 64 {
-			sum += data[at]
-		}
-	}
-	runtime.KeepAlive(sum)
-}
-
-func (e *encoder) encode(n int, at func(i int) record) error {
+func (e *encoder) encode(n int, at func(i int) Row) error {
 	e.rows = n
-	var records [warmRows]record
 	var rows [warmRows]Row
 	for next := 0; next < n; {
-		batch := records[:min(warmRows, n-next)]
+		batch := rows[:min(warmRows, n-next)]
 		for i := range batch {
 			batch[i] = at(next + i)
 		}
 		warm(batch)
-		taken, size := 0, 0
-		for ; taken < len(batch) && size < e.settings.pageSize/4+1; taken++ {
-			rows[taken] = batch[taken].row()
-			size += len(rows[taken])
+		taken := 0
+		for size := 0; taken < len(batch) && size <= e.settings.pageSize/4; taken++ {
+			size += len(batch[taken])
 		}
 		next += taken
 		if e.geo != nil {

@@ -116,7 +116,7 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 		encoder := newEncoder(lw.format.Shape, lw.settings)
 		defer encoder.release()
 		encoder.geo = lw.format.newGeoStats()
-		if err := encoder.encode(len(group.Rows), func(i int) record { return records[group.Rows[i]] }); err != nil {
+		if err := encoder.encode(len(group.Rows), func(i int) Row { return records[group.Rows[i]].row() }); err != nil {
 			return err
 		}
 		select {
@@ -181,7 +181,7 @@ func (lw *laneWriter) sampleRatio(records []record) error {
 	}
 	encoder := newEncoder(lw.format.Shape, lw.settings)
 	defer encoder.release()
-	err := encoder.encode(len(sample), func(i int) record { return sample[i] })
+	err := encoder.encode(len(sample), func(i int) Row { return sample[i].row() })
 	lw.ratio = float64(encoder.size()) / float64(bytes)
 	return err
 }

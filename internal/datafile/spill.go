@@ -75,24 +75,25 @@ func (w *Writer) writeRun(buffer *rowBuffer, to *spillFile) error {
 	offset := to.size.Add(total) - total
 	out := bufio.NewWriterSize(io.NewOffsetWriter(to.file, offset), 512<<10)
 	var keyed []sortkeys.Keyed
-	var sorted []record
+	var coming [warmRows]Row
 	for _, buffered := range buffer.lanes {
-		keyed, sorted = resize(keyed, len(buffered.records)), resize(sorted, len(buffered.records))
+		keyed = resize(keyed, len(buffered.records))
 		parallel.Ranges(len(keyed), func(from, to int) {
 			for i := from; i < to; i++ {
 				keyed[i] = sortkeys.Keyed{Key: w.keyOf(buffered.records[i]), Row: int32(i)}
 			}
 		})
 		sortkeys.Sort(keyed)
-		for i, k := range keyed {
-			sorted[i] = buffered.records[k.Row]
-		}
 		var blocks []block
 		for i, k := range keyed {
 			if i%warmRows == 0 {
-				warm(sorted[i:min(i+warmRows, len(sorted))])
+				next := keyed[i:min(i+warmRows, len(keyed))]
+				for j := range next {
+					coming[j] = buffered.records[next[j].Row].row()
+				}
+				warm(coming[:len(next)])
 			}
-			data := sorted[i].bytes()
+			data := buffered.records[k.Row].bytes()
 			if len(blocks) == 0 || int(blocks[len(blocks)-1].size)+len(data) > blockSize {
 				blocks = append(blocks, block{file: to.file, offset: offset, first: k.Key})
 			}
@@ -192,7 +193,7 @@ func (w *Writer) load(ctx context.Context, s stretch, memory []byte) ([]record, 
 		}
 		return nil
 	})
-	return slices.DeleteFunc(records, func(r record) bool { return r.header == nil }), err
+	return slices.DeleteFunc(records, func(r record) bool { return r == 0 }), err
 }
 
 func (s stretch) size() (bytes int) {
