@@ -3,6 +3,7 @@ package alter
 import (
 	"testing"
 
+	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
@@ -159,6 +160,22 @@ func TestTheOldColumnOutlivesEveryRowThatNeedsIt(t *testing.T) {
 	_, err = run(t, raced, migrate, false)
 	require.NoError(t, err)
 	require.Nil(t, requireGeometries(t, cat, 3).LeafNamed("geom_wkb"))
+
+	_, err = stale.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: tabletest.Write(t, stale, building("after", "5"))})
+	require.ErrorIs(t, err, lake.ErrConflict)
+}
+
+func TestAnotherGeometryColumnNeverTakesTheOldOnesPlace(t *testing.T) {
+	cat, _ := newTable(t)
+	_, err := tabletest.Load(t, cat).Table.Evolve(t.Context(), func(tx *table.Transaction) error {
+		return tx.UpdateSchema(true, false).AddColumn([]string{"shape"}, iceberg.PrimitiveTypes.Binary, "", false, nil).Commit()
+	})
+	require.NoError(t, err)
+	_, err = run(t, cat, migrate, false)
+	require.NoError(t, err)
+	format := requireGeometries(t, cat, 2)
+	require.Equal(t, tabledef.NativeColumn, format.Geometry.Name)
+	require.Nil(t, format.Mirror)
 }
 
 func TestTheOldColumnStaysForABranchOrAnUnreadableGeometry(t *testing.T) {

@@ -149,7 +149,11 @@ func (p *planner) addNative() error {
 	if err != nil {
 		return fmt.Errorf("%w, or name the native column with --column", err)
 	}
-	return p.tx.SetProperties(iceberg.Properties{datafile.MirrorProperty: strconv.Itoa(id), datafile.SRIDProperty: strconv.Itoa(p.srid)})
+	return p.tx.SetProperties(iceberg.Properties{
+		datafile.MigratedFromProperty: strconv.Itoa(p.format.Geometry.ID),
+		datafile.MigratedToProperty:   strconv.Itoa(id),
+		datafile.SRIDProperty:         strconv.Itoa(p.srid),
+	})
 }
 
 func (p *planner) partition() error {

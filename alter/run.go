@@ -197,7 +197,7 @@ func dropOldColumn(tx *table.Transaction, checked *datafile.Format) error {
 	if err := tx.UpdateSchema(true, false).DeleteColumn([]string{old}).Commit(); err != nil {
 		return fmt.Errorf("drop column %s: %w", old, err)
 	}
-	return tx.RemoveProperties([]string{datafile.EncodingProperty, datafile.EdgesProperty, "write.metadata.metrics.column." + old})
+	return tx.RemoveProperties([]string{datafile.MigratedFromProperty, datafile.EncodingProperty, datafile.EdgesProperty, "write.metadata.metrics.column." + old})
 }
 
 func snapshotID(meta table.Metadata) int64 {

@@ -68,7 +68,7 @@ func (p passed) save(ctx context.Context, env job.Env, tbl *lake.Table) {
 
 // marker returns the function that marks files under a layout and rules.
 func marker(format *datafile.Format, rules Rules) func(*lake.File) mark {
-	setting := fmt.Append(nil, format.Spatial.String(), rules)
+	setting := fmt.Append(nil, format.String(), rules)
 	for _, leaf := range format.SpatialLeaves() {
 		setting = fmt.Append(setting, " ", leaf.ID)
 	}

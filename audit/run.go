@@ -118,7 +118,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	}
 	if a.passes = append(a.passes, p); len(a.passes) == 1 {
 		r := a.result
-		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = format.Spatial.String(), rules.SRID, len(check), len(skip)
+		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = format.String(), rules.SRID, len(check), len(skip)
 		for _, v := range verdicts {
 			r.RowsChecked, r.LooseBoxes, r.NullGeometries = r.RowsChecked+v.Checked, r.LooseBoxes+v.LooseBoxes, r.NullGeometries+v.NullGeometries
 		}

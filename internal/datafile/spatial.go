@@ -19,8 +19,9 @@ const (
 	EdgesProperty    = "geoberg.edges"
 	// GeoParquetProperty says which GeoParquet metadata data files get.
 	GeoParquetProperty = "geoberg.geoparquet"
-	// MirrorProperty holds the field id of the native column that a migration fills.
-	MirrorProperty = "geoberg.native-column-id"
+	// These two hold the field ids of a migration's old column and its native one.
+	MigratedFromProperty = "geoberg.migrated-from"
+	MigratedToProperty   = "geoberg.migrated-to"
 )
 
 // ErrNullGeometry is returned for a row that has no geometry.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -41,13 +42,17 @@ func detectSpatial(shape *Shape, props iceberg.Properties, names job.Columns) (S
 		return Spatial{}, err
 	}
 	s := Spatial{geoParquet: mode}
-	if id, err := strconv.Atoi(props[MirrorProperty]); err == nil {
-		s.Mirror = shape.Leaf(id)
+	from, to := shape.Leaf(props.GetInt(MigratedFromProperty, math.MaxInt32)), shape.Leaf(props.GetInt(MigratedToProperty, math.MaxInt32))
+	if migrated := cmp.Or(from, to); migrated != nil {
+		names.Geometry = cmp.Or(names.Geometry, migrated.Name)
 	}
 	for _, detect := range []func(*Shape, job.Columns) error{s.detectGeometry, s.detectBox, s.detectLabels} {
 		if err := detect(shape, names); err != nil {
 			return s, err
 		}
+	}
+	if s.Geometry == from && to != nil && to.IsNative() {
+		s.Mirror = to
 	}
 	s.geometries = []*Leaf{s.Geometry}
 	for _, l := range shape.Leaves {
@@ -84,18 +89,13 @@ func configured(shape *Shape, key, name, kind string, fits func(*Leaf) bool) (*L
 }
 
 func (s *Spatial) detectGeometry(shape *Shape, names job.Columns) (err error) {
-	defer func() {
-		if s.Mirror != nil && (err != nil || s.Geometry.IsNative() || !s.Mirror.IsNative()) {
-			s.Mirror = nil
-		}
-	}()
 	if names.Geometry != "" {
 		s.Geometry, err = configured(shape, "geometry", names.Geometry, "binary, geometry or geography", isGeometry)
 		return err
 	}
 	var candidates []string
 	for _, l := range shape.Leaves {
-		if !l.Repeated && l != s.Mirror && (l.IsNative() || isGeometry(l) && geometryName.MatchString(l.Name)) {
+		if !l.Repeated && (l.IsNative() || isGeometry(l) && geometryName.MatchString(l.Name)) {
 			candidates = append(candidates, l.Name)
 		}
 	}
@@ -106,8 +106,6 @@ func (s *Spatial) detectGeometry(shape *Shape, names job.Columns) (err error) {
 		s.Geometry = shape.LeafNamed(candidates[0])
 	case len(candidates) > 1:
 		return fmt.Errorf("the geometry could be in %s; set columns.geometry in the table's config", strings.Join(candidates, " or "))
-	case s.Mirror != nil: // Another engine has dropped the old column.
-		s.Geometry = s.Mirror
 	default:
 		return fmt.Errorf("none of the table's %d columns is named or typed as a geometry; set columns.geometry in the table's config", shape.Schema.NumFields())
 	}

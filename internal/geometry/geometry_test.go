@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/golang/geo/s2"
@@ -21,7 +22,7 @@ func TestCheckCoordinates(t *testing.T) {
 }
 
 func TestEqual(t *testing.T) {
-	all := append(samples, empties...)
+	all := slices.Concat(samples, empties)
 	for i, a := range all {
 		for j, b := range all {
 			require.Equal(t, i == j, Equal(parse(t, a), parse(t, b), 1e-9), "%s, %s", a, b)

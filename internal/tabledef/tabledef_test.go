@@ -67,7 +67,7 @@ func TestBadSpecsAreUsageErrors(t *testing.T) {
 func TestTextBecomesTypedValues(t *testing.T) {
 	const unfit = "unfit"
 	for typ, cases := range map[string]map[string]string{
-		"string":  {"": "", " é ": " é "},
+		"string":  {"": "", "é 1": "é 1"},
 		"boolean": {"true": "true", "False": "false", "1": unfit, "": unfit},
 		"int": {
 			"-12": "-12", "007": "7", "12.0": "12", "1e3": "1000", "2147483647": "2147483647",
