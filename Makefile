@@ -22,6 +22,10 @@ demo: build
 test: build
 	go test -count=1 -timeout 20m ./...
 
+.PHONY: fuzz
+fuzz:
+	go test -run NONE -fuzz FuzzScanner -fuzztime 10m -fuzzminimizetime 5s ./internal/geojson
+
 soak: build
 	GEOBERG_SOAK_DROPS=2000 go test -count=1 -timeout 30m -v -run TestSoak ./test
 

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/geoberg/geoberg/internal/datafile"
@@ -50,6 +51,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if len(choice.windows) > 0 {
 		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
 	} else {
+		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *datafile.Leaf) bool { return slices.Contains(format.BoxLeaves(), leaf) })
 		for _, f := range files {
 			out.total += f.Rows
 		}
@@ -112,6 +114,9 @@ func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f fil
 		f.windows = append(f.windows, window)
 	}
 	if opts.Intersects != "" {
+		if format.Spherical {
+			return f, job.Errorf(job.Usage, "--intersects tests straight edges, and those of a geography are arcs; use --bbox")
+		}
 		if f.region, err = geometry.ParseRegion(opts.Intersects); err != nil {
 			return f, job.Errorf(job.Usage, "%w", err)
 		}

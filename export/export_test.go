@@ -169,6 +169,13 @@ func TestAWindowSkipsRowGroupsAndMissesNoRow(t *testing.T) {
 	require.Equal(t, want, got)
 }
 
+func TestAGeographyIsFoundWhereItsArcBulges(t *testing.T) {
+	tbl := load(t, `{"id":"arc","geometry":{"type":"LineString","coordinates":[[-60,60],[60,60]]}}`, job.IngestOptions{}, job.TableSpec{Edges: "spherical"})
+	require.Equal(t, "arc", ids(t, tbl, job.ExportOptions{BBox: "-1,73,1,75"}))
+	_, err := export.Run(t.Context(), newEnv(t), tbl, job.ExportOptions{Intersects: "POINT (0 60)"})
+	require.ErrorContains(t, err, "use --bbox")
+}
+
 func TestEveryFeatureKeepsItsSRID(t *testing.T) {
 	const point = `"geometry":{"type":"Point","coordinates":[1,2]}}`
 	mixed := job.IngestOptions{AllowMixedSRID: true}

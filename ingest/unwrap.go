@@ -151,8 +151,10 @@ func (u *unwrapper) copy(ctx context.Context, format string, from io.Reader) (*i
 			return 0, io.EOF
 		}
 		// Decoders give little at a time, and each write is a system call.
-		for got := 0; n < len(p) && err == nil; n += got {
+		for n < len(p) && err == nil {
+			var got int
 			got, err = from.Read(p[n:])
+			n += got
 		}
 		return n, cmp.Or(ctx.Err(), err)
 	}), block[:])

@@ -60,7 +60,7 @@ func (d *decoder) geometry(i, depth int) int {
 		fail(i, shallower)
 	}
 	f := &d.feature
-	ordinal, wkbStart, before, problem := d.geometries, len(f.WKB), d.tally, d.problem
+	ordinal, wkbStart, before := d.geometries, len(f.WKB), d.tally
 	d.geometries++
 	var (
 		set            memberSet
@@ -81,7 +81,7 @@ func (d *decoder) geometry(i, depth int) int {
 			if coordinates, wrote = value, stated; !stated.isGeometry() || stated == geometryCollection {
 				wrote = d.guessKind(value)
 			}
-			problem = d.problem
+			problem := d.problem
 			i = d.coordinates(value, wrote)
 			guessedProblem, d.problem = d.problem, problem
 		case geometriesMember:

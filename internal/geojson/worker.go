@@ -160,7 +160,9 @@ func (w *worker) read(from place, limit int64, guessed bool) (*reading, error) {
 // widen starts the window at i, and makes it hold more of the record there.
 func (w *worker) widen(i int, guessed bool) (int, error) {
 	offset, held := w.base+int64(i), w.size()-i
-	if held > MaxFeatureSize {
+	if held > MaxFeatureSize && w.b[i] != '{' && w.current.frame.isTop() {
+		return 0, notGeoJSON("not GeoJSON: it has a line of over 256 MiB that begins " + excerpt(w.b[i:]))
+	} else if held > MaxFeatureSize {
 		return 0, &Refusal{Reason: "a feature is larger than the limit of 256 MiB; split it", Offset: offset, located: true}
 	}
 	want := min(max(4*held, 2*w.overhang), MaxFeatureSize+minOverhang)
