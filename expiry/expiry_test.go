@@ -139,7 +139,7 @@ func TestUnreadableManifestStopsTheJob(t *testing.T) {
 				f := newFixture(t, nil)
 				f.append(f.newFile())
 				require.NoError(t, damage(must(filepath.Glob(f.path("metadata/" + pattern)))[0]))
-				assert.Equal(t, job.Corrupt, job.ClassOf(f.refuses(orphans, ".avro")))
+				assert.Equal(t, job.Corrupt, f.refuses(orphans, ".avro"))
 			})
 		}
 	}

@@ -125,13 +125,13 @@ func (f *fixture) expire(opts job.ExpireOptions) *job.ExpireResult {
 }
 
 // refuses checks that the job stops with the text and deletes nothing.
-func (f *fixture) refuses(opts job.ExpireOptions, text string) error {
+func (f *fixture) refuses(opts job.ExpireOptions, text string) job.Class {
 	f.Helper()
 	before := f.allFiles()
 	_, err := f.tryExpire(opts, false, nil)
 	require.ErrorContains(f, err, text)
 	require.Equal(f, before, f.allFiles())
-	return err
+	return job.ClassOf(err)
 }
 
 func (f *fixture) allFiles() (paths []string) {

@@ -36,7 +36,7 @@ func TestOnlyOldUnreferencedFilesAreOrphans(t *testing.T) {
 	f.exist(append(kept, young)...)
 
 	soon := job.ExpireOptions{Orphans: true, OrphansOlderThan: new(job.Duration(time.Hour))}
-	assert.Equal(t, job.Usage, job.ClassOf(f.refuses(soon, "--unsafe")))
+	assert.Equal(t, job.Usage, f.refuses(soon, "--unsafe"))
 	soon.Unsafe = true
 	f.expire(soon)
 	f.gone(young)

@@ -128,3 +128,11 @@ func TestAFileAppearsWholeOrNotAtAll(t *testing.T) {
 		assert.Empty(t, onDisk(tbl.StatePath()), op)
 	}
 }
+
+func TestTheGroupCanCommitIfTheUmaskAllows(t *testing.T) {
+	defer syscall.Umask(syscall.Umask(0o007))
+	warehouse := t.TempDir()
+	must(laketest.Open(t, lake.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, nil))
+	assert.Equal(t, fs.FileMode(0o660), must(os.Stat(warehouse+"/catalog.db")).Mode())
+	assert.Len(t, must(os.ReadDir(warehouse)), 2)
+}

@@ -1,6 +1,7 @@
 package lake_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"math"
@@ -87,7 +88,7 @@ func TestPartitionValuesOfEveryTypeReachAnotherReader(t *testing.T) {
 			}
 			manifest := manifests(tbl)[0]
 			assert.Equal(t, iceberg.FieldSummary{ContainsNull: true, ContainsNaN: new(false), LowerBound: &values[0], UpperBound: &values[1]}, manifest.Partitions()[0])
-			assert.Len(t, must(manifest.FetchEntries(iceio.LocalFS{}, true)), 3)
+			assert.Len(t, must(iceberg.ReadManifest(manifest, bytes.NewReader(must(tbl.Storage().ReadFile(t.Context(), manifest.FilePath()))), true)), 3)
 		})
 	}
 }

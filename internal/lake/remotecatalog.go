@@ -183,12 +183,18 @@ func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, 
 	switch {
 	case err == nil:
 		return next, nil
-	case errors.Is(err, table.ErrCommitFailed):
+	// Some servers call it a bad request when a commit to another branch took our sequence number.
+	case errors.Is(err, table.ErrCommitFailed), errors.Is(err, rest.ErrBadRequest) && c.movedOn(ctx, name, base):
 		return nil, fmt.Errorf("%w: %w", errStale, err)
 	case slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }):
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
+}
+
+func (c *remoteCatalog) movedOn(ctx context.Context, name string, base *version) bool {
+	current, err := c.load(ctx, name, base)
+	return err == nil && current.location != base.location
 }
 
 func (c *remoteCatalog) list(ctx context.Context) (names []string, err error) {

@@ -2,6 +2,7 @@ package lake
 
 import (
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -49,12 +50,28 @@ func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 			return exists, typed, err
 		},
 		initialize: func(ctx context.Context) error {
-			if err := makeFolder(filepath.Dir(path)); err != nil {
+			if err := createDatabase(path); err != nil {
 				return err
 			}
 			return inTransaction(ctx, db, sqlSchema)
 		},
 	}, nil
+}
+
+// createDatabase makes the file as writable as the umask allows, like the
+// table's files. SQLite would keep the group from committing.
+func createDatabase(path string) error {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	// Closing a descriptor of the database would drop this process's locks on it, so the file is closed before it gets its name.
+	empty := filepath.Join(filepath.Dir(path), unfinishedPrefix+rand.Text())
+	if err := os.WriteFile(empty, nil, 0o666); err != nil {
+		return err
+	}
+	// Where the file exists or links do not, SQLite does the rest.
+	_ = os.Link(empty, path)
+	return os.Remove(empty)
 }
 
 func openPostgres(config Config, storage router) (*sqlCatalog, error) {

@@ -129,6 +129,26 @@ def test_rest(site: Site, s3: Seaweed, rest: RestCatalog, key: str, secret: str)
         run_loop(site, s3, reader(rest_at(rest.port), s3), f"gis.by_{key}")
 
 
+def test_rest_commit_outlasts_one_to_another_branch(site: Site, s3: Seaweed, rest: RestCatalog) -> None:
+    catalog = reader(rest_at(rest.port), s3)
+    armed = threading.Semaphore(0)
+
+    def commit_to_side_branch(piece: bytes) -> None:
+        if b"/snap-" in piece and piece.startswith(b"PUT") and armed.acquire(blocking=False):
+            table = catalog.load_table("gis.branched")
+            table.append(table.scan(limit=1).to_arrow(), branch="side")
+
+    model: Model = {}
+    with serving(Relay(s3.port, commit_to_side_branch)) as port:
+        configure(site, s3, rest_at(rest.port), {"s3.endpoint": f"http://127.0.0.1:{port}"})
+        site.run("ingest", "gis.branched", write_drop(site, model, range(10)))
+        armed.release()
+        site.run("ingest", "gis.branched", write_drop(site, model, range(10, 20)))
+    table = catalog.load_table("gis.branched")
+    assert_rows(table, model)
+    assert table.refs()["side"].snapshot_id == table.snapshots()[1].snapshot_id
+
+
 def test_wrong_secrets_get_one_line_that_hides_them(
     site: Site, s3: Seaweed, postgres: Postgres, rest: RestCatalog
 ) -> None:
