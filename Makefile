@@ -88,12 +88,19 @@ $(VENV)/.bench: test/bench/requirements.txt $(VENV)/.spark
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
+# Everything that the tests download, so that CI can fetch it during the first build.
+.PHONY: test-tools
+test-tools: $(VENV)/.spark $(VENV)/.backends $(SPARK_JARS) build/seaweedfs build/rest-catalog
+
+# Each folder is a program of its own, and several have a conftest.py.
+PYTHON_DIRS = $(sort $(dir $(wildcard internal/*/*.py test/*/*.py)))
+
 lint: $(VENV)/.spark
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	$(VENV)/bin/ruff check .
 	$(VENV)/bin/ruff format --check .
-	$(VENV)/bin/mypy
+	for dir in $(PYTHON_DIRS); do $(VENV)/bin/mypy $$dir || exit; done
 
 clean:
 	rm -rf bin build dist
