@@ -73,7 +73,9 @@ func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, vers
 	return orphans, checkShare(orphans, found, cmp.Or(s.opts.MaxOrphanShare, defaultMaxOrphanShare))
 }
 
-func isVersion(location string) bool { return strings.Contains(path.Base(location), ".metadata.json") }
+func isVersion(location string) bool {
+	return strings.Contains(path.Base(location), ".metadata.json") && !lake.IsUnfinished(location)
+}
 
 func (s *survey) list(ctx context.Context) (*listing, error) {
 	found := &listing{live: map[string]struct{}{}, nested: map[string]bool{}}

@@ -26,12 +26,12 @@ func TestOnlyOldUnreferencedFilesAreOrphans(t *testing.T) {
 	young := f.newFile()
 	require.NoError(t, os.Chtimes(onDisk(young), time.Time{}, time.Now().Add(-71*time.Hour)))
 	var garbage []string
-	for _, name := range []string{"data/id=a:b/live.parquet", "data/_x=1/a.parquet", "data/junk", "metadata/lost-m0.avro", "old/b.parquet"} {
+	for _, name := range []string{"data/id=a:b/live.parquet", "data/_x=1/a.parquet", "data/junk", "metadata/lost-m0.avro", "old/b.parquet", "metadata/.geoberg-unfinished-X00002-a.metadata.json"} {
 		garbage = append(garbage, f.plant(f.path(name)))
 	}
 
 	assert.Zero(t, f.expire(job.ExpireOptions{}).FilesDeleted)
-	assert.Equal(t, map[job.FileKind]int{job.OrphanFile: 5}, f.expire(orphans).FilesByKind)
+	assert.Equal(t, map[job.FileKind]int{job.OrphanFile: 6}, f.expire(orphans).FilesByKind)
 	f.gone(garbage...)
 	f.exist(append(kept, young)...)
 
