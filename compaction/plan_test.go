@@ -151,3 +151,15 @@ func BenchmarkPlan(b *testing.B) {
 		assert.Len(b, groups, 1000)
 	}
 }
+
+func TestFilesOfAnOlderSpecAreRewrittenInPartsOnSpark(t *testing.T) {
+	g := usualGoals()
+	g.specID, g.oldSpecBytes = 1, 25e6
+	groups, left := g.plan(one(unsorted("a", 10), unsorted("b", 10), unsorted("c", 10), unsorted("huge", 100)))
+	var sizes []int64
+	for _, planned := range groups {
+		sizes = append(sizes, planned.Bytes)
+	}
+	assert.ElementsMatch(t, []int64{20e6, 10e6, 100e6}, sizes)
+	assert.Zero(t, left)
+}

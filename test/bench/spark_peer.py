@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from engines import start_spark
-from pyspark.sql import SparkSession
+from pyspark.sql import Column, SparkSession
 from pyspark.sql import functions as sql
 
 
@@ -28,7 +28,7 @@ def expire(spark: SparkSession, table: str) -> None:
 def ingest(spark: SparkSession, table: str, source: str) -> None:
     import shapely
 
-    def bound(index: int) -> sql.Column:
+    def bound(index: int) -> Column:
         return sql.udf(lambda wkb: shapely.from_wkb(bytes(wkb)).bounds[index], "double")("geom_wkb")
 
     wkb = sql.udf(lambda text: shapely.to_wkb(shapely.from_geojson(text), flavor="iso"), "binary")

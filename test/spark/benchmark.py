@@ -6,7 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from engines import LOOPBACK, JARS, generate, select, start_spark
+from engines import JARS, LOOPBACK, generate, select, start_spark
 from harness import ROOT, Site
 from standalone import SPARK_HOME, standalone
 

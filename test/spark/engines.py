@@ -70,7 +70,7 @@ def scan(spark: SparkSession, query: str) -> Scan:
     """Run a query on one table and read the metrics of its scan."""
     frame = spark.sql(query)
     rows = [tuple(row) for row in frame.collect()]
-    node = frame._jdf.queryExecution().executedPlan().collectLeaves().head()  # type: ignore[operator]
+    node = frame._jdf.queryExecution().executedPlan().collectLeaves().head()
     metrics = node.metrics()
     return Scan(
         rows, metrics.apply("numOutputRows").value(), metrics.apply("resultDataFiles").value(), node.supportsColumnar()

@@ -124,6 +124,7 @@ def test_storage_that_executors_cannot_reach(cluster: Cluster, table: str) -> No
         ({"submit": "missing/spark-submit"}, "install Spark"),
         ({"master": "nonsense"}, "Master must either be"),
         ({"conf": {"spark.executor.memory": "much"}}, "start Spark: "),
+        ({"conf": {"spark.executor.cores": "8"}, "start_timeout": "2s"}, "no Spark executor ran a task within 2s"),
     ],
 )
 def test_spark_that_cannot_start(cluster: Cluster, table: str, settings: dict[str, Any], message: str) -> None:
@@ -156,8 +157,9 @@ def test_bulk_ingest_equals_the_local_engine(cluster: Cluster) -> None:
     )
     counts = {"rows": 6000, "quarantined": 1, "loaded": 3, "duplicates": 1, "refused": 1, "table_created": True}
     assert {key: remote[key] for key in counts} == counts
-    for key in [*counts, "notes", "new_keys", "examples", "error"]:
+    for key in [*counts, "notes", "new_keys", "error"]:
         assert remote[key] == local[key]
+    assert [e | {"time": None} for e in remote["examples"]] == [e | {"time": None} for e in local["examples"]]
     assert remote["commits"] == 3
     near, far = (cluster.rows(f"gis.{engine}", "asset_id").drop("ingestion_ts") for engine in ("local", "spark"))
     assert far.equals(near)
