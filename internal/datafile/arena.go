@@ -3,10 +3,10 @@ package datafile
 import (
 	"fmt"
 	"math"
-	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
-	"unsafe"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,87 +14,71 @@ import (
 // Buffered rows live outside Go's heap. The collector would otherwise let the
 // process grow to twice their size, and hand their pages back late.
 
-// heapLimit takes mapped bytes out of Go's soft memory limit, which cannot see them.
-var heapLimit struct {
+// spareLife is how long freed memory waits to be used again. That saves the kernel clearing new pages.
+const spareLife = 200 * time.Millisecond
+
+var arena struct {
 	sync.Mutex
+	spare  [][]byte
+	expiry *time.Timer
+	// mapped counts the spare memory too. As much is taken out of Go's soft limit, which cannot see it.
 	mapped, taken int64
 }
 
-func countMapped(bytes int64) {
-	heapLimit.Lock()
-	defer heapLimit.Unlock()
-	heapLimit.mapped += bytes
-	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
-		whole := limit + heapLimit.taken
-		heapLimit.taken = min(heapLimit.mapped, whole*3/4)
-		debug.SetMemoryLimit(whole - heapLimit.taken)
-	}
-}
-
+// mapMemory returns memory with any content.
 func mapMemory(size int) ([]byte, error) {
+	arena.Lock()
+	defer arena.Unlock()
+	if i := slices.IndexFunc(arena.spare, func(m []byte) bool { return len(m) == size }); i >= 0 {
+		memory := arena.spare[i]
+		arena.spare = slices.Delete(arena.spare, i, i+1)
+		return memory, nil
+	}
+	// Spare memory is in no job's budget, so it must never raise the peak.
+	dropSpare(size)
 	memory, err := unix.Mmap(-1, 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_ANON|unix.MAP_PRIVATE)
 	if err != nil {
 		return nil, fmt.Errorf("allocate %d bytes: %w; lower --memory", size, err)
 	}
 	adviseHugePages(memory)
-	countMapped(int64(size))
+	countMapped(size)
 	return memory, nil
 }
 
-func unmapMemory(memory []byte) {
-	countMapped(-int64(cap(memory)))
-	if err := unix.Munmap(memory[:cap(memory)]); err != nil {
-		panic(err) // Only for memory that mapMemory did not return.
+func freeMemory(memory []byte) {
+	arena.Lock()
+	defer arena.Unlock()
+	arena.spare = append(arena.spare, memory[:cap(memory)])
+	if cap(memory) > maxKeptBuffer {
+		dropSpare(cap(memory))
 	}
+	if arena.expiry != nil {
+		arena.expiry.Stop()
+	}
+	arena.expiry = time.AfterFunc(spareLife, func() {
+		arena.Lock()
+		defer arena.Unlock()
+		dropSpare(math.MaxInt)
+	})
 }
 
-// record is the address of a 4-byte size, an 8-byte tag and a row, in mapped
-// memory. It is not a pointer, so that the collector need not visit millions of them.
-type record uintptr
-
-const recordHeader = 12
-
-func recordAt(mapped []byte) record { return record(unsafe.Pointer(&mapped[0])) }
-
-func (r record) header() *[recordHeader]byte { return (*[recordHeader]byte)(unsafe.Add(nil, r)) }
-
-func (r record) size() uint32 { return le.Uint32(r.header()[:]) }
-
-func (r record) tag() uint64 { return le.Uint64(r.header()[4:]) }
-
-// bytes returns the header and the row.
-func (r record) bytes() []byte { return unsafe.Slice(&r.header()[0], recordHeader+int(r.size())) }
-
-func (r record) row() Row { return r.bytes()[recordHeader:] }
-
-func appendRecord(memory []byte, row Row, tag uint64) []byte {
-	return append(le.AppendUint64(le.AppendUint32(memory, uint32(len(row))), tag), row...)
-}
-
-// warmRows is how many scattered rows are fetched into the cache at a time.
-const warmRows = 64
-
-// warm reads the first few hundred bytes of each row. The reads do not depend on
-// each other, so their cache misses overlap, which those of the real work would not.
-func warm(rows []Row) {
-	var sum byte
-	for _, row := range rows {
-		for at := 0; at < min(len(row), 640); at += 64 {
-			sum += row[at]
+// dropSpare unmaps at least size bytes if there are that many, latest first.
+func dropSpare(size int) {
+	for size > 0 && len(arena.spare) > 0 {
+		memory := arena.spare[len(arena.spare)-1]
+		arena.spare, size = arena.spare[:len(arena.spare)-1], size-len(memory)
+		countMapped(-len(memory))
+		if err := unix.Munmap(memory); err != nil {
+			panic(err) // Only for memory that mapMemory did not return.
 		}
 	}
-	runtime.KeepAlive(sum)
 }
 
-// warmHeads is warm for the start of each record, where the box is.
-func warmHeads(records []record) {
-	var sum uint32
-	for _, r := range records {
-		sum += r.size()
+func countMapped(bytes int) {
+	arena.mapped += int64(bytes)
+	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
+		whole := limit + arena.taken
+		arena.taken = min(arena.mapped, whole*3/4)
+		debug.SetMemoryLimit(whole - arena.taken)
 	}
-	for _, r := range records {
-		data := r.bytes()
-		sum += uint32(data[min(64, len(data)-1)])
-	}
-	runtime.KeepAlive(sum)
 }

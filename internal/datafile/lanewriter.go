@@ -76,7 +76,7 @@ func (lw *laneWriter) writeStretch(ctx context.Context, s stretch) error {
 	if err != nil {
 		return err
 	}
-	defer unmapMemory(memory)
+	defer freeMemory(memory)
 	records, err := lw.load(ctx, s, memory)
 	if err != nil {
 		return err

@@ -25,7 +25,7 @@ const (
 	laneOverhead = 256
 
 	firstChunk = 64 << 10
-	maxChunk   = 16 << 20
+	maxChunk   = 4 << 20
 )
 
 // MemoryToSort is the memory with which a Writer takes these rows without spilling.
@@ -273,7 +273,7 @@ func (in *Input) detach() *rowBuffer {
 func (b *rowBuffer) free() (size int64) {
 	for _, chunk := range b.chunks {
 		size += int64(cap(chunk))
-		unmapMemory(chunk)
+		freeMemory(chunk)
 	}
 	*b = rowBuffer{}
 	return size
