@@ -59,7 +59,7 @@ func (localDisk) Create(ctx context.Context, location string) (io.WriteCloser, e
 	if err != nil {
 		return nil, err
 	}
-	return localWriter{file, func() error {
+	return localWriter{writeEagerly(file), func() error {
 		err := context.Cause(ctx)
 		if err != nil {
 			_ = file.Close()
