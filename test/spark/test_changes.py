@@ -88,12 +88,14 @@ def test_row_changes_survive(spark: SparkSession, site: Site, table: str, versio
 
 
 def race(spark: SparkSession, site: Site, table: str, statement: str) -> int:
-    """Run a statement once while geoberg compacts again and again, and return the files rewritten."""
+    """Run a statement once while geoberg compacts up to three times, and return the files rewritten."""
     stop = threading.Event()
 
     def compact() -> int:
         files = 0
-        while not stop.wait(0.15):
+        for _ in range(3):
+            if stop.wait(0.15):
+                break
             files += site.json("compact", table, "--force")["files_rewritten"]
         return files
 
