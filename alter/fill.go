@@ -140,7 +140,7 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File) (m
 	for i := range builders {
 		builders[i] = f.NewBuilder()
 	}
-	opts := datafile.ScanOptions{Only: f.leaves(), Memory: env.Memory / 2}
+	opts := datafile.ScanOptions{Only: f.leaves(), Memory: env.Memory / 2, SpillDir: env.SpillDir}
 	_, err := f.Scan(ctx, files, opts, func(worker int, batch *datafile.Batch) error {
 		var found need
 		for i, row := range batch.Rows {

@@ -59,6 +59,9 @@ func (p *planner) add(name string, typ iceberg.Type) (int, error) {
 }
 
 func (p *planner) setProperties() error {
+	if err := datafile.CheckProperties(p.opts.SetProperties); err != nil {
+		return job.Errorf(job.Usage, "%w", err)
+	}
 	meta, err := metadataOf(p.tx)
 	if err != nil {
 		return err

@@ -121,6 +121,7 @@ func (l *list) add(finding job.Finding) (err error) {
 	r := l.result
 	r.Findings++
 	r.ByKind[finding.Kind]++
+	r.DamagedFiles = r.ByKind[missingFile] + r.ByKind[corruptFile]
 	if finding.Repairable {
 		r.Repairable++
 	}
@@ -166,7 +167,9 @@ func (l *list) close() error {
 	if l.file == nil {
 		return nil
 	}
-	if err := errors.Join(l.out.Flush(), l.file.Close()); err != nil {
+	file := l.file
+	l.file = nil
+	if err := errors.Join(l.out.Flush(), file.Close()); err != nil {
 		return fmt.Errorf("write the findings to %s: %w", l.result.FindingsFile, err)
 	}
 	return nil

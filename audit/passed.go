@@ -42,7 +42,7 @@ func loadPassed(ctx context.Context, env job.Env, tbl *lake.Table) passed {
 		err = json.Unmarshal(data, &stored)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		env.Log.Warn("cannot read which files passed before, so all are checked", "table", tbl.Name(), "cause", err)
+		env.Log.Warn("cannot read which files passed before, so all are checked", "cause", err)
 	}
 	set := passed{}
 	for rest := stored.Marks; err == nil && stored.Version == passedVersion && len(rest) >= len(mark{}); rest = rest[len(mark{}):] {
@@ -62,7 +62,7 @@ func (p passed) save(ctx context.Context, env job.Env, tbl *lake.Table) {
 		err = tbl.Storage().WriteFile(ctx, passedPath(tbl), data)
 	}
 	if err != nil {
-		env.Log.Warn("cannot record which files passed", "table", tbl.Name(), "cause", err)
+		env.Log.Warn("cannot record which files passed", "cause", err)
 	}
 }
 

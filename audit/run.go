@@ -53,6 +53,12 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 			p.findings.close()
 		}
 	}()
+	// The list comes first, so that no repair goes unrecorded for want of a place to write it.
+	out, err := newList(ctx, env, tbl, opts.Findings, a.result)
+	if err != nil {
+		return nil, err
+	}
+	defer out.close() //nolint:errcheck // On the way to success, writeFindings closes it and reports.
 	stored := loadPassed(ctx, env, tbl)
 	if !opts.Full {
 		a.passed = stored
@@ -71,7 +77,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 	if !env.DryRun && !maps.Equal(stored, a.passed) {
 		a.passed.save(ctx, env, tbl)
 	}
-	return a.result, errors.Join(err, a.writeFindings(ctx, tbl))
+	return a.result, errors.Join(err, a.writeFindings(out))
 }
 
 // look adds a pass over the files that have not passed yet.
@@ -178,11 +184,7 @@ func (a *audit) repair(ctx context.Context) error {
 }
 
 // writeFindings lists what each repair mended, and then what the last pass still found.
-func (a *audit) writeFindings(ctx context.Context, tbl *lake.Table) error {
-	out, err := newList(ctx, a.env, tbl, a.opts.Findings, a.result)
-	if err != nil {
-		return err
-	}
+func (a *audit) writeFindings(out *list) (err error) {
 	for i, p := range a.passes {
 		err = cmp.Or(err, p.findings.each(func(finding job.Finding) error {
 			finding.Repaired = finding.Repairable && p.repaired[finding.File]

@@ -160,6 +160,9 @@ func (c *compaction) survey(ctx context.Context, tbl *lake.Table, first bool) ([
 		isNew := !first && !c.contested[c.goals.partitionKey(file)]
 		return isNew || len(c.filter) > 0 && !c.filter.matches(tbl.PartitionName(file))
 	})
+	if first && len(files) == 0 && len(c.filter) > 0 {
+		c.env.Log.Warn("no partition matches the filter", "filter", c.opts.Partitions)
+	}
 	for _, file := range files {
 		c.inScope[file.Path] = true
 		if first && c.opts.Force {

@@ -85,6 +85,9 @@ const (
 
 // ForWarehouse returns the config that --warehouse alone stands for.
 func ForWarehouse(warehouse string) (*Config, error) {
+	if err := checkWarehouse(warehouse); err != nil {
+		return nil, job.Errorf(job.Usage, "--warehouse: %w", err)
+	}
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err

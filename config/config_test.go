@@ -117,3 +117,10 @@ func TestSchedulesFireOnceAcrossDaylightSaving(t *testing.T) {
 	require.Equal(t, []string{"03-28 01:30", "03-29 00:30"}, firings(berlin, "2027-03-27T12:00:00Z"), "02:30 is skipped")
 	require.Equal(t, []string{"10-31 01:30", "11-01 01:30"}, firings(berlin, "2027-10-30T12:00:00Z"), "02:30 comes twice")
 }
+
+func TestSevenIsSunday(t *testing.T) {
+	saturdayNoon := time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
+	for _, line := range []Schedule{"0 3 * * 7", "0 3 * * 5-7", "0 3 * * 2,7"} {
+		require.Equal(t, saturdayNoon.Add(15*time.Hour), line.Next(saturdayNoon), line)
+	}
+}

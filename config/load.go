@@ -11,7 +11,6 @@ import (
 	"path"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -31,6 +30,9 @@ func Load(file string) (*Config, error) {
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	if err := documents.Decode(&document); errors.Is(err, io.EOF) {
 		return nil, job.Errorf(job.Usage, "%s: the file is empty; start it with `warehouse: DIR`", file)
+	} else if err != nil && strings.Contains(err.Error(), "unknown anchor") {
+		// The library's message quotes the value, which may be a secret.
+		return nil, job.Errorf(job.Usage, "%s: a value starts with *, which YAML takes for an alias; put it in quotes", file)
 	} else if err != nil {
 		return nil, job.Errorf(job.Usage, "%s: %s", file, libraryMessage(err))
 	}
@@ -45,6 +47,10 @@ func Load(file string) (*Config, error) {
 	if err := d.decode(document.Content[0], reflect.ValueOf(c).Elem(), ""); err != nil {
 		return nil, err
 	}
+	if err := checkWarehouse(c.Warehouse); err != nil {
+		return nil, d.errorf("warehouse", "%v", err)
+	}
+	c.Catalog.anchor(dir)
 	// To a REST catalog the warehouse is a name, not a folder.
 	named := c.Warehouse
 	c.complete(dir)
@@ -75,8 +81,8 @@ func (d *decoder) validate(c *Config) error {
 	if c.Warehouse == "" && c.Catalog.Type == "" {
 		return d.errorf("warehouse", "missing; name a folder, or a catalog under `catalog`")
 	}
-	if !slices.Contains([]string{"", "sqlite", "postgres", "rest", "glue", "hive"}, c.Catalog.Type) {
-		return d.errorf("catalog.type", "%q is not a catalog; use sqlite, postgres, rest, glue or hive", c.Catalog.Type)
+	if err := d.validateCatalog(c); err != nil {
+		return err
 	}
 	for key, size := range map[string]job.Size{"memory": c.Memory, "spark.task_memory": c.Spark.TaskMemory} {
 		if size < MinMemory {

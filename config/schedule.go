@@ -41,7 +41,7 @@ func (s Schedule) parse() (func(time.Time) time.Time, error) {
 		}
 		return func(after time.Time) time.Time { return after.Add(time.Duration(every)) }, nil
 	}
-	parsed, err := cron.ParseStandard("CRON_TZ=UTC " + line)
+	parsed, err := cron.ParseStandard("CRON_TZ=UTC " + sundayAsZero(line))
 	if err != nil {
 		return nil, err
 	}
@@ -55,6 +55,23 @@ func (s Schedule) parse() (func(time.Time) time.Time, error) {
 		}
 		return time.Time{}
 	}, nil
+}
+
+// sundayAsZero rewrites the 7 that crontabs allow for Sunday and the library does not.
+func sundayAsZero(line string) string {
+	fields := strings.Fields(line)
+	if len(fields) != 5 {
+		return line
+	}
+	days := strings.Split(fields[4], ",")
+	for i, day := range days {
+		if from, toSunday := strings.CutSuffix(day, "-7"); toSunday {
+			days[i] = from + "-6,0"
+		} else if day == "7" {
+			days[i] = "0"
+		}
+	}
+	return strings.Join(append(fields[:4], strings.Join(days, ",")), " ")
 }
 
 func sameClock(t time.Time, zone *time.Location) time.Time {

@@ -63,6 +63,12 @@ func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, vers
 		ownVersions[version.Path] = version.owner == s.table.Metadata().TableUUID()
 	}
 	cutoff := s.now.Add(-time.Duration(*cmp.Or(s.opts.OrphansOlderThan, new(defaultOrphanAge))))
+	// The next version is a commit that failed, or one that a catalog just behind the table has missed. Its files stay.
+	current, _ := lake.MetadataNumber(s.table.MetadataLocation())
+	if written := time.UnixMilli(s.table.Metadata().LastUpdatedMillis()); written.Before(cutoff) &&
+		slices.ContainsFunc(versions, func(v versionFile) bool { return ownVersions[v.Path] && v.number > current }) {
+		cutoff = written
+	}
 	var orphans []job.TableFile
 	for _, file := range found.strays {
 		key := s.live.key(file.Path)

@@ -152,3 +152,14 @@ func TestObjectStoreSchemesNameTheSameFile(t *testing.T) {
 	assert.NotEqual(t, s.key("s3://b/t/a%3Ab"), s.key("s3://b/t/a:b"))
 	assert.Equal(t, s.key("abfss://c@x.dfs.core.windows.net/f"), s.key("wasbs://c@x.blob.core.windows.net/f"))
 }
+
+func TestACatalogOneCommitBehindLosesNothing(t *testing.T) {
+	f := newFixture(t, nil)
+	database := filepath.Join(f.warehouse, "catalog.db")
+	backup := must(os.ReadFile(database))
+	time.Sleep(20 * time.Millisecond) // File times are coarser than the metadata's.
+	missed := []string{f.append(f.newFile()), f.table().MetadataLocation()}
+	require.NoError(t, os.WriteFile(database, backup, 0o644))
+	f.expire(orphans)
+	f.exist(missed...)
+}

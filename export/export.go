@@ -47,7 +47,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if layout.outerSRID = geometry.WGS84; !out.sequence {
 		layout.outerSRID = srid
 	}
-	scan := datafile.ScanOptions{Only: layout.leaves, Memory: env.Memory / 2}
+	scan := datafile.ScanOptions{Only: layout.leaves, Memory: env.Memory / 2, SpillDir: env.SpillDir}
 	if len(choice.windows) > 0 {
 		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
 	} else {

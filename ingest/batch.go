@@ -86,8 +86,8 @@ func (b *batch) load(ctx context.Context) (err error) {
 	b.scanner, b.makers = geojson.NewScanner(workers), make([]*rowMaker, workers)
 
 	pending := slices.DeleteFunc(b.indexes(), func(i int) bool {
-		hash := b.contents[i].hash
-		return b.pretended[hash] || !b.opts.Force && b.ledger.has(hash)
+		c := b.contents[i]
+		return b.pretended[c.hash] || !b.opts.Force && (b.ledger.has(c.hash) || c.undecodedHash != nil && b.ledger.has(*c.undecodedHash))
 	})
 	if err := b.scanAll(ctx, pending); err != nil {
 		return err
@@ -154,7 +154,7 @@ func (b *batch) checkPartitioning(table *lake.Table) error {
 		return job.Errorf(job.Usage, "%w", err)
 	}
 	if actual := tabledef.FormatPartitioning(tabledef.PartitionTerms(table.Metadata().PartitionSpec(), schema)); actual != tabledef.FormatPartitioning(asked) {
-		b.env.Log.Warn("the table exists and keeps its partitioning; `geoberg table alter` changes it", "table", b.name, "partitioning", actual)
+		b.env.Log.Warn("the table exists and keeps its partitioning; `geoberg table alter` changes it", "partitioning", actual)
 	}
 	return nil
 }

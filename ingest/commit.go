@@ -102,7 +102,7 @@ func (c *commit) createTable(ctx context.Context) error {
 // removeState deletes files that nothing refers to. If that fails they are only litter.
 func (c *commit) removeState(ctx context.Context, paths ...string) {
 	if err := c.target.Table.Storage().Delete(context.WithoutCancel(ctx), paths...); err != nil {
-		c.env.Log.Warn("cannot remove unused ingest state", "table", c.name, "error", err)
+		c.env.Log.Warn("cannot remove unused ingest state", "error", err)
 	}
 }
 
@@ -226,7 +226,7 @@ func (c *commit) readBack(ctx context.Context, row datafile.Row) error {
 	}
 	files := slices.DeleteFunc(slices.Clone(c.data), func(f *lake.File) bool { return f.PartitionKey() != home.PartitionKey() })
 	want, _ := t.Geometry.Bytes(row)
-	options := datafile.ScanOptions{Only: []*datafile.Leaf{t.Geometry}, Memory: c.env.Memory / 2}
+	options := datafile.ScanOptions{Only: []*datafile.Leaf{t.Geometry}, Memory: c.env.Memory / 2, SpillDir: c.env.SpillDir}
 	if box := t.Box(row); !box.IsEmpty() {
 		options.Skip = func(bounds geometry.Box) bool { return !bounds.Meets(box) }
 	}

@@ -90,12 +90,12 @@ func (r *run) clearDrops(ctx context.Context, files []*file) error {
 		case changed[f] && f.status == job.Loaded && f.wasAppendedTo(ctx):
 			// Left in place it would be loaded again, and in the archive its end would be lost.
 			reason := fmt.Sprintf("it grew after its first %d bytes were loaded; drop only the rest again", f.size)
-			r.env.Log.Warn("set a drop aside", "table", r.name, "file", f.path, "reason", reason)
+			r.env.Log.Warn("set a drop aside", "file", f.path, "reason", reason)
 			failures[i] = r.move(ctx, f, refused, reason)
 		case changed[f]:
 		case f.status == job.Refused:
 			failures[i] = r.move(ctx, f, refused, f.reason)
-		case r.opts.DeleteLoaded:
+		case r.opts.DeleteLoaded && !slices.ContainsFunc(f.contents, func(c *content) bool { return c.status == job.Skipped }):
 			failures[i] = r.move(ctx, f, "", "")
 		default:
 			failures[i] = r.move(ctx, f, r.archive()+"/"+today+"/"+relative, "")

@@ -64,6 +64,9 @@ func (r *run) sourceFiles(ctx context.Context) ([]*file, error) {
 			return nil, err
 		}
 		if len(found) == 0 {
+			if info, err := os.Stat(source); err == nil && info.IsDir() {
+				return nil, fmt.Errorf("%s: the folder has no files to ingest", source)
+			}
 			return nil, fmt.Errorf("%s: no such file, and no files match it or lie in it", source)
 		}
 		files = append(files, found...)

@@ -36,6 +36,8 @@ type content struct {
 	name string
 	text *io.SectionReader
 	hash contentHash
+	// undecodedHash is set for a re-encoded text, whose bytes may have been loaded as UTF-8 before.
+	undecodedHash *contentHash
 	// inBundle is set for a member of an archive.
 	inBundle bool
 	// origins places the features of a retried quarantine file in their first source.

@@ -32,9 +32,10 @@ const (
 )
 
 type quarantineHeader struct {
-	Version  int    `json:"v"`
-	Source   string `json:"source"`
-	Features int64  `json:"features"`
+	Version  int     `json:"v"`
+	Source   string  `json:"source"`
+	Features int64   `json:"features"`
+	Reading  reading `json:"reading"`
 }
 
 func (c *commit) writeQuarantine(ctx context.Context) error {
@@ -47,7 +48,7 @@ func (c *commit) writeQuarantine(ctx context.Context) error {
 	return parallel.Each(ctx, len(texts), 4*parallel.Workers(), func(ctx context.Context, _, i int) error {
 		out, err := c.target.Table.Storage().Create(ctx, paths[i])
 		if err == nil {
-			err = texts[i].pass.copyRejected(out)
+			err = texts[i].pass.copyRejected(out, readingOf(c.opts))
 			err = cmp.Or(err, out.Close())
 		}
 		if err != nil {
@@ -57,10 +58,10 @@ func (c *commit) writeQuarantine(ctx context.Context) error {
 	})
 }
 
-func (p *pass) copyRejected(out io.Writer) error {
+func (p *pass) copyRejected(out io.Writer, how reading) error {
 	buffered := bufio.NewWriterSize(out, 64<<10)
 	encoder := json.NewEncoder(buffered)
-	if err := encoder.Encode(quarantineHeader{quarantineVersion, p.examples[0].Source, p.quarantined}); err != nil {
+	if err := encoder.Encode(quarantineHeader{quarantineVersion, p.examples[0].Source, p.quarantined, how}); err != nil {
 		return err
 	}
 	decoder := json.NewDecoder(p.rejected.section(0))
@@ -88,9 +89,10 @@ type quarantineFile struct {
 	storage lake.Storage
 	// counts is false for a file whose commit never landed, was rolled back, or has been tried again.
 	counts bool
-	// source and features are set by read.
+	// The rest is set by read.
 	source   string
 	features int64
+	reading  reading
 }
 
 // retryHash stands for the file in the ledger once its features have been tried again.
@@ -156,7 +158,7 @@ func (q *quarantineFile) read(ctx context.Context, filter string, visit func(job
 	if !strings.Contains(header.Source, filter) {
 		return nil
 	}
-	q.source, q.features = header.Source, header.Features
+	q.source, q.features, q.reading = header.Source, header.Features, header.Reading
 	for range header.Features {
 		var feature job.QuarantinedFeature
 		if err := cmp.Or(decodeLine(&feature), ctx.Err()); err != nil {
@@ -193,43 +195,5 @@ func writeLine(out io.Writer, feature job.QuarantinedFeature, text io.Reader) er
 		line = line[1:]
 	}
 	_, err := out.Write(append(line, '\n'))
-	return err
-}
-
-// origin is where a retried feature first came from.
-type origin struct{ feature, line, offset int64 }
-
-// atOrigin gives a feature that fails again its first place.
-func (c *content) atOrigin(feature job.QuarantinedFeature) job.QuarantinedFeature {
-	if feature.Line <= int64(len(c.origins)) {
-		first := c.origins[feature.Line-1]
-		feature.Feature, feature.Line, feature.Offset = first.feature, first.line, first.offset
-	}
-	return feature
-}
-
-func (r *run) quarantinedFiles(ctx context.Context) ([]*file, error) {
-	t, err := r.catalog.Load(ctx, r.name)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := listQuarantine(ctx, t)
-	var files []*file
-	for _, q := range listed {
-		if q.counts {
-			files = append(files, &file{path: q.Path, size: q.Size, retried: q})
-		}
-	}
-	return files, err
-}
-
-func (r *run) openRetried(ctx context.Context, f *file) error {
-	text, c := f.newSpool(r.env), &content{file: f, hash: f.retried.retryHash()}
-	err := f.retried.read(ctx, "", func(feature job.QuarantinedFeature, source io.Reader) error {
-		c.origins = append(c.origins, origin{feature.Feature, feature.Line, feature.Offset})
-		return writeLine(text, feature, source)
-	})
-	f.path = cmp.Or(f.retried.source, f.path)
-	c.name, c.text, f.contents = f.path, text.section(0), []*content{c}
 	return err
 }

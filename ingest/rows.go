@@ -145,7 +145,9 @@ func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem 
 	}
 	if name := m.opts.PartitionDateProperty; name != "" && m.opts.PartitionDate == "" {
 		day, ok := parseDay(date.Text)
-		if !ok {
+		if len(date.Text) == 0 {
+			return id, fmt.Sprintf("property %q gives the partition date, and is missing or empty", name)
+		} else if !ok {
 			return id, fmt.Sprintf("property %q gives the partition date, and is %.60q; write it like 2024-03-31", name, date.Text)
 		}
 		m.builder.SetInt(t.date, day)

@@ -53,9 +53,12 @@ func Run(ctx context.Context, env job.Env, catalog *lake.Catalog, name string, o
 	if err != nil {
 		return nil, err
 	}
-	if spark != nil {
+	switch {
+	case spark != nil:
 		err = r.loadOnSpark(ctx, spark, files)
-	} else {
+	case opts.FromQuarantine:
+		err = r.retry(ctx, files)
+	default:
 		err = r.loadAll(ctx, files)
 	}
 	switch {
@@ -116,7 +119,7 @@ func (r *run) load(ctx context.Context, files []*file) error {
 		if !errors.Is(err, errOvertaken) || attempt == maxAttempts {
 			return err
 		}
-		r.env.Log.Debug("another writer came first; reading the batch again", "table", r.name)
+		r.env.Log.Debug("another writer came first; reading the batch again")
 	}
 	if r.emptiesDrop() && !r.env.DryRun {
 		// The commit has landed, so tidying up is worth finishing.
@@ -158,6 +161,9 @@ func (r *run) record(source job.SourceResult) {
 		r.result.Sources = append(r.result.Sources, source)
 	}
 	if source.Status == job.Refused && r.emptiesDrop() {
-		r.env.Log.Warn("refused a drop", "table", r.name, "file", source.Source, "reason", source.Reason)
+		r.env.Log.Warn("refused a drop", "file", source.Source, "reason", source.Reason)
+	}
+	if source.Status == job.Skipped && r.emptiesDrop() {
+		r.env.Log.Info("skipped a part of a drop", "file", source.Source, "reason", source.Reason)
 	}
 }

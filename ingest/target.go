@@ -105,12 +105,21 @@ func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / (24 * 6
 
 // parseDay reads an ISO 8601 date, or the date of a timestamp: in UTC if it has a zone.
 func parseDay(text []byte) (day int64, ok bool) {
-	for _, layout := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05", time.DateTime, time.DateTime + "Z07:00"} {
-		if len(text) >= len(layout)-len("07:00") {
-			if t, err := time.Parse(layout, string(text)); err == nil {
-				return dayOf(t), true
-			}
+	for _, layout := range dayLayouts {
+		if t, err := time.Parse(layout, string(text)); err == nil {
+			return dayOf(t), true
 		}
 	}
 	return 0, false
 }
+
+// dayLayouts has the commonest first.
+var dayLayouts = func() []string {
+	layouts := []string{time.DateOnly}
+	for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
+		for _, zone := range []string{"Z07:00", "", "Z0700", "Z07"} {
+			layouts = append(layouts, time.DateOnly+clock+zone)
+		}
+	}
+	return layouts
+}()

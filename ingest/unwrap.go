@@ -72,6 +72,7 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 		return cmp.Or(u.shortRead(err), err)
 	}
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
+	c := &content{file: u.file, name: l.name, inBundle: l.inBundle}
 	inner := layer{name: l.name, depth: l.depth + 1, inBundle: l.inBundle}
 	switch {
 	case starts("\x1f\x8b"):
@@ -98,6 +99,10 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 	case starts("\xef\xbb\xbf"):
 		l.SectionReader = io.NewSectionReader(l, 3, l.Size()-3)
 	case starts("\xff\xfe") || starts("\xfe\xff") || !u.isUTF8():
+		undecoded, err := hashText(ctx, l.SectionReader)
+		if c.undecodedHash = &undecoded; err != nil {
+			return cmp.Or(u.shortRead(err), err)
+		}
 		encoding, _ := htmlindex.Get(cmp.Or(u.opts.Encoding, "utf-8"))
 		text, err := u.copy(ctx, "text", transform.NewReader(buffered(l), unicode.BOMOverride(encoding.NewDecoder())))
 		if l.SectionReader = text; err != nil {
@@ -105,7 +110,7 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 		}
 	}
 	hash, err := hashText(ctx, l.SectionReader)
-	u.file.contents = append(u.file.contents, &content{file: u.file, name: l.name, text: l.SectionReader, hash: hash, inBundle: l.inBundle})
+	c.text, c.hash, u.file.contents = l.SectionReader, hash, append(u.file.contents, c)
 	return cmp.Or(u.shortRead(err), err)
 }
 

@@ -118,3 +118,24 @@ func TestTheContentHashNeverChanges(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "fd62d5c50f45c4696b16048649e35956", hex.EncodeToString(hash[:]))
 }
+
+func TestNamingAnEncodingDoesNotLoadAFileAgain(t *testing.T) {
+	s := newSite(t)
+	s.load(plain, features("süd"))
+	require.Equal(t, 1, s.load(job.IngestOptions{Encoding: "windows-1252"}, features("süd")).Duplicates)
+	require.Equal(t, "süd", s.ids())
+}
+
+func TestAnUnreadMemberIsNeverDeleted(t *testing.T) {
+	s := newSite(t)
+	unmarked, err := unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewEncoder().String(features("b"))
+	require.NoError(t, err)
+	s.write("drops/utf16.zip", s.zipped("a.geojson", features("a"), "b.json", unmarked))
+	s.write("drops/readme.zip", s.zipped("c.geojson", features("c"), "notes.txt", "see the website\n"))
+	result := s.ingest(job.IngestOptions{Drop: filepath.Join(s.dir, "drops"), DeleteLoaded: true, Settle: new(job.Duration(0))})
+	require.Equal(t, []int{1, 1, 1}, []int{result.Loaded, result.Skipped, result.Refused})
+	require.FileExists(t, filepath.Join(s.dir, "drops/refused/utf16.zip"))
+	archived, err := filepath.Glob(filepath.Join(s.dir, "drops/archive/*/readme.zip"))
+	require.NoError(t, err)
+	require.Len(t, archived, 1)
+}

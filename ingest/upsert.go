@@ -86,7 +86,7 @@ func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*lake.F
 	})
 	var mu sync.Mutex
 	found := map[string][]int64{}
-	options := datafile.ScanOptions{Only: []*datafile.Leaf{u.target.ID}, Memory: u.env.Memory / 4}
+	options := datafile.ScanOptions{Only: []*datafile.Leaf{u.target.ID}, Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
 	_, err = u.target.Scan(ctx, unsearched, options, func(_ int, b *datafile.Batch) error {
 		var hits []int64
 		for i, row := range b.Rows {

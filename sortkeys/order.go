@@ -3,6 +3,7 @@
 package sortkeys
 
 import (
+	"errors"
 	"fmt"
 	"math"
 
@@ -34,6 +35,9 @@ func Parse(name string) (Order, error) {
 
 // Accepts refuses an SRID in which the order's keys would be meaningless.
 func (o Order) Accepts(srid int) error {
+	if o == H3 && srid == 0 {
+		return errors.New("h3 order needs longitude and latitude, and nothing states the table's SRID; set the property geoberg.srid, or use --sort packed")
+	}
 	if o == H3 && !geometry.InDegrees(srid) {
 		return fmt.Errorf("h3 order needs longitude and latitude, but SRID %d is projected; use --sort packed", srid)
 	}

@@ -155,7 +155,7 @@ func sample(ctx context.Context, env job.Env, format *datafile.Format, layout *d
 	stride := uint64(rows/sampleSize + 1)
 	byWorker := make([][][2]float64, datafile.Workers())
 	var done atomic.Int64
-	options := datafile.ScanOptions{Only: boxSource(format), Memory: env.Memory}
+	options := datafile.ScanOptions{Only: boxSource(format), Memory: env.Memory, SpillDir: env.SpillDir}
 	_, err := format.Scan(ctx, files, options, func(worker int, batch *datafile.Batch) error {
 		offset := xxh3.HashString(batch.File.Path) % stride
 		for i, row := range batch.Rows {

@@ -84,7 +84,7 @@ func liveRows(ctx context.Context, env job.Env, format *datafile.Format, files [
 			deletedFrom = append(deletedFrom, file)
 		}
 	}
-	options := datafile.ScanOptions{Only: boxSource(format)[:1], Memory: env.Memory}
+	options := datafile.ScanOptions{Only: boxSource(format)[:1], Memory: env.Memory, SpillDir: env.SpillDir}
 	stats, err := format.Scan(ctx, deletedFrom, options, func(int, *datafile.Batch) error { return nil })
 	return rows - stats.RowsDeleted, err
 }

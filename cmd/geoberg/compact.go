@@ -42,6 +42,8 @@ func renderCompact(w io.Writer, req job.Request, r *job.CompactResult) {
 		renderGroups(w, r.Groups)
 	}
 	switch {
+	case len(r.Groups) == 0 && r.GroupsLeft > 0:
+		fmt.Fprintf(w, "%s: no group was done; --dry-run without a budget shows their sizes\n", req.Table)
 	case len(r.Groups) == 0:
 		fmt.Fprintf(w, "%s: nothing to rewrite; a typical window reads %s of the rows\n", req.Table, percent(r.LayoutScore))
 	case req.DryRun:

@@ -27,9 +27,13 @@ func newQuarantineCommand(a *app) *cobra.Command {
 		subcommand(job.ExportQuarantine, &cobra.Command{
 			Use: "export TABLE", Short: "Write the source text of quarantined features, one a line",
 			Example: "  geoberg quarantine export gis.assets -o mend.geojsonl\n" +
+				"  geoberg quarantine clear gis.assets\n" +
 				"  $EDITOR mend.geojsonl && geoberg ingest gis.assets mend.geojsonl",
 		}, func(w io.Writer, req job.Request, r *job.QuarantineResult) {
 			fmt.Fprintf(w, "%s: exported %s\n", req.Table, count(r.Quarantined, "quarantined feature"))
+			if r.Quarantined > 0 {
+				fmt.Fprintln(w, "run `geoberg quarantine clear` before you ingest them, or a later --from-quarantine can load them again")
+			}
 		}),
 		subcommand(job.ClearQuarantine, &cobra.Command{
 			Use: "clear TABLE", Short: "Delete quarantined features",

@@ -73,7 +73,10 @@ func submit(ctx context.Context, program, master string, log *slog.Logger) (_ *s
 	if master != "" {
 		args = append(args, "--master", master)
 	}
-	if err := s.start(exec.Command(program, append(args, script)...), log); err != nil {
+	submit := exec.Command(program, append(args, script)...)
+	// The spark-submit of a Python environment needs that environment's Python.
+	submit.Env = append(os.Environ(), "PATH="+filepath.Dir(submit.Path)+string(filepath.ListSeparator)+os.Getenv("PATH"))
+	if err := s.start(submit, log); err != nil {
 		return nil, err
 	}
 	accepted := make(chan net.Conn, 1)

@@ -63,3 +63,21 @@ func SRID(name string) (int, bool) {
 	}
 	return srid, true
 }
+
+// OfGeoParquet returns the EPSG code of a GeoParquet column's crs member, or 0 if it names none.
+func OfGeoParquet(projjson json.RawMessage) int {
+	if len(projjson) == 0 {
+		return geometry.WGS84
+	}
+	var definition struct {
+		ID struct {
+			Authority string
+			Code      json.RawMessage
+		}
+	}
+	if json.Unmarshal(projjson, &definition) != nil {
+		return 0
+	}
+	srid, _ := SRID(definition.ID.Authority + ":" + strings.Trim(string(definition.ID.Code), `"`))
+	return srid
+}

@@ -81,6 +81,9 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 			d.triggerLater(dutyOf(t.Request), waitingDropDelay)
 		}
 	}
+	if audited, ok := result.(*job.AuditResult); ok && audited.DamagedFiles > 0 && !t.Request.DryRun {
+		d.halt(t, fmt.Sprintf("job %d found missing or corrupt data files", t.ID))
+	}
 	switch {
 	case t.automatic() && d.hadNothingToDo(t, result, err):
 		d.dismiss(t, err)
@@ -161,18 +164,22 @@ func (d *daemon) finish(t *task, err error) {
 	}
 	d.record(t)
 	// Mistyped tables must not pile up in the state and the metrics.
-	known := err == nil || d.current.Table(work.Table).Name == work.Table || d.state.runs.values[work.key()].Table != ""
+	known := err == nil || t.Result != nil || d.current.Table(work.Table).Name == work.Table || d.state.runs.values[work.key()].Table != ""
 	if (known || t.automatic()) && !t.Request.DryRun && work.Kind != job.Status {
 		d.remember(d.state.noteRun(t.Job))
 		d.metrics.noteRun(t.Job, took)
 	}
 	d.release(t)
 	if t.Class == job.Corrupt && work.Kind.Changes() {
-		log.Error("table halted; repair it, then run `geoberg jobs resume`")
-		hold := d.state.holds.values[work.Table]
-		hold.Halted = t.Error
-		d.hold(work.Table, hold)
+		d.halt(t, t.Error)
 	}
+}
+
+func (d *daemon) halt(t *task, reason string) {
+	d.logOf(t).Error("table halted; repair it, then run `geoberg jobs resume`", "reason", reason)
+	hold := d.state.holds.values[t.Request.Table]
+	hold.Halted = reason
+	d.hold(t.Request.Table, hold)
 }
 
 // release takes an ended task off the queue and tells those who wait for it.

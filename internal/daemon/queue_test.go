@@ -203,3 +203,11 @@ func TestBadRequests(t *testing.T) {
 	require.ErrorContains(t, err, "another warehouse")
 	require.Empty(t, f.calls)
 }
+
+func TestAnAuditThatFindsADamagedFileHaltsTheTable(t *testing.T) {
+	f := started(t, "")
+	audit := f.submit(job.Audit, "gis.a")
+	f.expect(job.Audit, "gis.a").end(&job.AuditResult{Findings: 1, Unrepaired: 1, DamagedFiles: 1}, nil)
+	require.Equal(t, admin.Done, f.ended(audit).State)
+	require.Contains(t, f.metrics(), `geoberg_table_halted{table="gis.a"} 1`)
+}

@@ -24,15 +24,15 @@ func recycle(buf []byte) []byte {
 	return buf[:0]
 }
 
-// pageAllocator reuses arrow-go's page buffers, which would otherwise make
+// pagePool reuses arrow-go's page buffers, which would otherwise make
 // garbage as large as the table.
-type pageAllocator struct{}
+type pagePool struct{}
 
 const pooledClasses = 23
 
 var pagePools [pooledClasses]sync.Pool
 
-func (pageAllocator) Allocate(size int) []byte {
+func (pagePool) Allocate(size int) []byte {
 	class := bits.Len(uint(max(size, 64) - 1))
 	if class >= pooledClasses {
 		return make([]byte, size)
@@ -43,17 +43,7 @@ func (pageAllocator) Allocate(size int) []byte {
 	return make([]byte, size, 1<<class)
 }
 
-func (a pageAllocator) Reallocate(size int, old []byte) []byte {
-	if size <= cap(old) {
-		return old[:size]
-	}
-	buf := a.Allocate(size)
-	copy(buf, old)
-	a.Free(old)
-	return buf
-}
-
-func (pageAllocator) Free(buf []byte) {
+func (pagePool) Free(buf []byte) {
 	if class := bits.Len(uint(cap(buf) - 1)); class < pooledClasses && cap(buf) == 1<<class {
 		pagePools[class].Put(&buf)
 	}

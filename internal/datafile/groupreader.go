@@ -31,6 +31,7 @@ const (
 type groupReader struct {
 	columns  []columnReader
 	prefetch []byte
+	pages    pageMemory
 	data     []byte
 	starts   []int
 	batch    Batch
@@ -50,9 +51,10 @@ func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wa
 		}
 	}
 	slices.Sort(columns)
+	r.pages.failed = func(err error) { p.ioError.Store(&err) }
 	var reader *file.Reader
 	err := p.guard(func() (err error) {
-		reader, r.prefetch, err = p.reader(groups, columns, r.prefetch)
+		reader, r.prefetch, err = p.reader(groups, columns, r.prefetch, &r.pages)
 		return err
 	})
 	if err != nil {
@@ -60,7 +62,7 @@ func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wa
 	}
 	r.columns = resize(r.columns, len(sources))
 	if r.batch.File != p.file {
-		r.batchRows = 16
+		r.batchRows = 1
 	}
 	for _, group := range groups {
 		if err := r.readGroup(ctx, p, reader.RowGroup(group), group, sources, visit); err != nil {
@@ -75,6 +77,7 @@ func (r *groupReader) readGroup(ctx context.Context, p *parquetFile, chunks *fil
 		for i := range r.columns {
 			r.columns[i].close()
 		}
+		r.pages.release()
 		r.data = recycle(r.data)
 		clear(r.batch.Rows[:cap(r.batch.Rows)])
 	}()

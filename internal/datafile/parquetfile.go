@@ -9,6 +9,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -162,7 +163,7 @@ type prefetched struct {
 }
 
 // reader returns a reader for some columns of some row groups. It may keep buf, and returns it for reuse.
-func (p *parquetFile) reader(groups, columns []int, buf []byte) (*file.Reader, []byte, error) {
+func (p *parquetFile) reader(groups, columns []int, buf []byte, pages memory.Allocator) (*file.Reader, []byte, error) {
 	view := &prefetched{parquetFile: p}
 	var total int64
 	for _, group := range groups {
@@ -193,7 +194,7 @@ func (p *parquetFile) reader(groups, columns []int, buf []byte) (*file.Reader, [
 		}
 		at += r.to - r.from
 	}
-	props := parquet.NewReaderProperties(pageAllocator{})
+	props := parquet.NewReaderProperties(pages)
 	props.MaxCompressedPageSize, props.MaxUncompressedPageSize = math.MaxInt32, math.MaxInt32
 	props.BufferedStreamEnabled, props.BufferSize = true, streamBuffer
 	if total > 0 {

@@ -25,7 +25,7 @@ func (f *Format) Sample(ctx context.Context, env job.Env, files []*lake.File, ev
 		only = []*Leaf{f.MinX, f.MinY, f.MaxX, f.MaxY}
 	}
 	seen, boxes := make([]int64, Workers()), make([][]geometry.Box, Workers())
-	_, err := f.Scan(ctx, files, ScanOptions{Only: only, Memory: env.Memory / 4}, func(worker int, batch *Batch) error {
+	_, err := f.Scan(ctx, files, ScanOptions{Only: only, Memory: env.Memory / 4, SpillDir: env.SpillDir}, func(worker int, batch *Batch) error {
 		for _, row := range batch.Rows {
 			if seen[worker]++; seen[worker]%every != 0 {
 				continue

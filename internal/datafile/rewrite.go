@@ -37,7 +37,7 @@ func (w *Writer) rewrite(ctx context.Context, files []*lake.File, edit Edit) ([]
 	_, lastUpdated := f.lineage()
 	listed := RowsIn(files)
 	var done atomic.Int64
-	stats, err := f.Scan(ctx, files, ScanOptions{Memory: env.Memory / 4}, func(n int, batch *Batch) error {
+	stats, err := f.Scan(ctx, files, ScanOptions{Memory: env.Memory / 4, SpillDir: env.SpillDir}, func(n int, batch *Batch) error {
 		w := &workers[n]
 		for _, row := range batch.Rows {
 			if edit != nil {

@@ -22,6 +22,8 @@ type ScanOptions struct {
 	KeepDeleted bool
 	// Memory bounds the pages that are open at once, and the equality deletes. Zero is no bound.
 	Memory int64
+	// SpillDir takes the pages that are too large for that.
+	SpillDir string
 	// OnFileError may return nil to go on without the rest of a file that cannot be read.
 	// It is called at most once a file.
 	OnFileError func(file *lake.File, err error) error
@@ -98,6 +100,9 @@ func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions,
 		file.splits.Add(1)
 	}
 	workers := make([]scanWorker, Workers())
+	for i := range workers {
+		workers[i].rows.pages.limit, workers[i].rows.pages.spillDir = int(max(opts.Memory/4, 12<<20)), opts.SpillDir
+	}
 	err := parallel.Each(ctx, len(splits), len(workers), func(ctx context.Context, worker, i int) error {
 		return s.readSplit(ctx, splits[i], worker, &workers[worker])
 	})

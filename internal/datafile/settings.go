@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -40,10 +41,23 @@ var codecs = map[string]compress.Compression{
 
 // Settings reads the table's properties, and refuses a value that it cannot honour.
 func (f *Format) Settings() (Settings, error) {
-	props := f.Table.Metadata().Properties()
+	s, err := parseSettings(f.Table.Metadata().Properties(), f.Leaves, f.Geometry)
+	if err != nil {
+		return s, fmt.Errorf("table %s: %w", f.Table.Name(), err)
+	}
+	return s, nil
+}
+
+// CheckProperties refuses a size or codec that the writer could not honour.
+func CheckProperties(props iceberg.Properties) error {
+	_, err := parseSettings(props, nil, nil)
+	return err
+}
+
+func parseSettings(props iceberg.Properties, leaves []*Leaf, geometry *Leaf) (Settings, error) {
 	var refusal error
 	refuse := func(key, wanted string) {
-		refusal = fmt.Errorf("table %s: property %s is %q; set it to %s", f.Table.Name(), key, props[key], wanted)
+		refusal = fmt.Errorf("property %s is %q; set it to %s", key, props[key], wanted)
 	}
 	positive := func(key string, usual int64) int64 {
 		n, err := strconv.ParseInt(cmp.Or(props[key], strconv.FormatInt(usual, 10)), 10, 64)
@@ -64,13 +78,13 @@ func (f *Format) Settings() (Settings, error) {
 	}
 	const codecKey = "write.parquet.compression-codec"
 	var known bool
-	if s.codec, known = codecs[strings.ToLower(props.Get(codecKey, "zstd"))]; !known {
+	if s.codec, known = codecs[strings.ToLower(cmp.Or(props[codecKey], "zstd"))]; !known {
 		refuse(codecKey, "zstd, gzip, snappy, lz4, brotli or uncompressed")
 	}
 	if s.codec == compress.Codecs.Gzip {
 		s.level = min(s.level, 9)
 	}
-	for _, leaf := range f.Leaves {
+	for _, leaf := range leaves {
 		key := "write.metadata.metrics.column." + leaf.Name
 		if props[key] == "" {
 			key = "write.metadata.metrics.default"
@@ -80,7 +94,7 @@ func (f *Format) Settings() (Settings, error) {
 			refuse(key, "none, counts, full or truncate(N)")
 		}
 		// The bounds of WKB bytes tell a reader nothing.
-		mode.bounds = mode.bounds && !leaf.Repeated && leaf != f.Geometry && leaf.ID >= 0 && !leaf.IsNative()
+		mode.bounds = mode.bounds && !leaf.Repeated && leaf != geometry && leaf.ID >= 0 && !leaf.IsNative()
 		mode.counts = mode.counts && !leaf.Repeated
 		s.metrics = append(s.metrics, mode)
 	}

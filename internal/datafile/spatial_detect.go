@@ -27,8 +27,8 @@ var (
 	geometryName = regexp.MustCompile(`(?i)^((the_|wkb_)?geo(m|metry|g|graphy)?(_e?wkb)?|e?wkb|shape)$`)
 	// boxSide splits a column's name around the side of a box that it names.
 	boxSide = regexp.MustCompile(`^(|.*?(?:[^a-z]|box))(?:(min|max)_?([xyz]|lon|lng|lat)|([xyz]|lon|lng|lat)_?(min|max)|(west|south|east|north))(.*)$`)
-	// boxWords is what may stand around the side in flat columns that are surely the geometry's box.
-	boxWords = regexp.MustCompile(`^(b?box|bb|bound(s|ing)|env(elope)?|extent|mbr|geo(m|metry|g|graphy)?|[_|])*$`)
+	// boxWords is what may stand around the side in the names of columns that are surely the geometry's box.
+	boxWords = regexp.MustCompile(`(?i)^(b?box|bb|[23]d|bound(s|ing)|env(elope)?|extent|mbr|geo(m|metry|g|graphy)?|[_|.])*$`)
 
 	axes    = map[string]string{"x": "x", "lon": "x", "lng": "x", "y": "y", "lat": "y", "z": "z"}
 	compass = map[string]string{"west": "minx", "south": "miny", "east": "maxx", "north": "maxy"}
@@ -41,7 +41,7 @@ func detectSpatial(shape *Shape, props iceberg.Properties, names job.Columns) (S
 	if err != nil {
 		return Spatial{}, err
 	}
-	s := Spatial{geoParquet: mode}
+	s := Spatial{geoParquet: mode, TableSRID: names.StatedSRID}
 	from, to := shape.Leaf(props.GetInt(MigratedFromProperty, math.MaxInt32)), shape.Leaf(props.GetInt(MigratedToProperty, math.MaxInt32))
 	if migrated := cmp.Or(from, to); migrated != nil {
 		names.Geometry = cmp.Or(names.Geometry, migrated.Name)
@@ -115,11 +115,6 @@ func (s *Spatial) detectGeometry(shape *Shape, names job.Columns) (err error) {
 // sides maps minx, miny and so on to the columns of one box.
 type sides map[string]*Leaf
 
-func (b sides) isStruct() bool {
-	parent := b["minx"].node.parent
-	return parent.name != "" && parent == b["miny"].node.parent && parent == b["maxx"].node.parent && parent == b["maxy"].node.parent
-}
-
 // findBoxes groups float columns by what surrounds the side in their names, such as "bbox_|".
 func findBoxes(shape *Shape) map[string]sides {
 	boxes := map[string]sides{}
@@ -164,7 +159,7 @@ func (s *Spatial) detectBox(shape *Shape, names job.Columns) error {
 	var likely, all []string
 	for _, key := range slices.Sorted(maps.Keys(boxes)) {
 		all = append(all, boxes[key]["minx"].Name)
-		if boxes[key].isStruct() || boxWords.MatchString(key) {
+		if boxWords.MatchString(key) {
 			likely = append(likely, key)
 		}
 	}

@@ -1,6 +1,8 @@
 package datafile
 
 import (
+	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -10,6 +12,8 @@ import (
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // The values of GeoParquetProperty.
@@ -120,4 +124,27 @@ func (s *Spatial) covering() map[string]map[string][]string {
 		paths[side] = []string{parent.name, side}
 	}
 	return map[string]map[string][]string{"bbox": paths}
+}
+
+// adoptGeoParquet fills in what only a file's metadata says of the geometry column.
+// A file that cannot be read says nothing: the job itself reports it.
+func (f *Format) adoptGeoParquet(ctx context.Context, file *lake.File, names job.Columns) job.Columns {
+	p, err := openParquet(ctx, f.Table, file, f.Shape)
+	if err != nil {
+		return names
+	}
+	defer p.close()
+	var geo geoParquet
+	text, source := p.meta.KeyValueMetadata().FindValue("geo"), p.sources[f.Geometry.index]
+	if text == nil || source.missing || json.Unmarshal([]byte(*text), &geo) != nil {
+		return names
+	}
+	column, described := geo.Columns[p.meta.Schema.Column(source.column).Name()]
+	if column.Edges == SphericalEdges && f.Table.Metadata().Properties()[EdgesProperty] == "" {
+		names.Edges = cmp.Or(names.Edges, SphericalEdges)
+	}
+	if described && f.SRID == nil {
+		names.StatedSRID = crs.OfGeoParquet(column.CRS)
+	}
+	return names
 }

@@ -79,7 +79,8 @@ const sampledFiles = 3
 
 // DetectEncoding fills in names.Encoding from the table's first values, where
 // nothing states it. A schema cannot tell WKB from Sedona's bytes, and a job
-// that took one for the other would mix them in the column.
+// that took one for the other would mix them in the column. It also takes the
+// edges and CRS from GeoParquet metadata, which a rewrite would otherwise lose.
 func DetectEncoding(ctx context.Context, tbl *lake.Table, names job.Columns) (job.Columns, error) {
 	if names.Encoding != "" || tbl.Metadata().Properties()[EncodingProperty] != "" {
 		return names, nil
@@ -94,7 +95,7 @@ func DetectEncoding(ctx context.Context, tbl *lake.Table, names job.Columns) (jo
 	}
 	encodings, enough := tally[geometry.Encoding]{votes: map[geometry.Encoding]int64{}}, errors.New("enough")
 	for _, file := range files[:min(len(files), sampledFiles)] {
-		opts := ScanOptions{Only: []*Leaf{f.Geometry}, KeepDeleted: true, OnFileError: skipDamaged}
+		opts := ScanOptions{Only: []*Leaf{f.Geometry}, KeepDeleted: true, Memory: 32 << 20, OnFileError: skipDamaged}
 		_, err := f.Scan(ctx, []*lake.File{file}, opts, func(_ int, b *Batch) error {
 			encodings.add(b.Rows, func(row Row) geometry.Encoding {
 				value, _ := f.Geometry.Bytes(row)
@@ -110,5 +111,8 @@ func DetectEncoding(ctx context.Context, tbl *lake.Table, names job.Columns) (jo
 		}
 	}
 	names.Encoding = string(encodings.winner())
+	if len(files) > 0 {
+		names = f.adoptGeoParquet(ctx, files[0], names)
+	}
 	return names, nil
 }

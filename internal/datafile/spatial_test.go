@@ -65,8 +65,8 @@ func TestLayoutsAreDetected(t *testing.T) {
 		"Shape:binary bboxMinX bboxMinY bboxMaxX bboxMaxY":            "Shape (wkb), box bboxMinX bboxMinY bboxMaxX bboxMaxY",
 		"wkb:binary min_lat min_lon max_lat max_lon":                  "wkb (wkb), box min_lon min_lat max_lon max_lat",
 		"the_geom:binary north south east west":                       "the_geom (wkb), box west south east north",
-		"geometry:binary photo:binary b{xmin,xmax,ymin,ymax}":         "geometry (wkb), box b.xmin b.ymin b.xmax b.ymax",
-		"g:geometry b{xmin,ymin,zmin,xmax,ymax,zmax}":                 "g (geometry), box b.xmin b.ymin b.xmax b.ymax b.zmin b.zmax",
+		"geometry:binary photo:binary bbox{xmin,xmax,ymin,ymax}":      "geometry (wkb), box bbox.xmin bbox.ymin bbox.xmax bbox.ymax",
+		"g:geometry box3d{xmin,ymin,zmin,xmax,ymax,zmax}":             "g (geometry), box box3d.xmin box3d.ymin box3d.xmax box3d.ymax box3d.zmin box3d.zmax",
 		"route:geography xmin xmax min_temp max_temp":                 "route (geography), no box columns",
 	} {
 		_, s, err := spatialOf(t, columns, job.Columns{})
@@ -84,6 +84,7 @@ func TestUnclearLayoutsNameTheConfigKey(t *testing.T) {
 		{"photo:binary", job.Columns{}, "set columns.geometry"},
 		{"a:geometry b:geometry", job.Columns{}, "a or b; set columns.geometry"},
 		{"geom:binary tile_xmin tile_ymin tile_xmax tile_ymax", job.Columns{}, "set columns.box"},
+		{"geom:binary tile_extent{xmin,ymin,xmax,ymax}", job.Columns{}, "set columns.box"},
 		{"geom:binary a{xmin,ymin,xmax,ymax} b{xmin,ymin,xmax,ymax}", job.Columns{}, "a.xmin or b.xmin"},
 		{"geom:binary w", job.Columns{Geometry: "w"}, "must be binary"},
 		{"geom:binary w", job.Columns{Box: "w"}, "not a struct"},

@@ -241,7 +241,8 @@ func (s *scan) conclude(end place) error {
 func (s *scan) junk() error {
 	reason := "not GeoJSON: it has no Feature, FeatureCollection or geometry, and begins " + s.firstProblem
 	if strings.Contains(s.firstProblem, `{\x00`) {
-		reason += ". If this is UTF-16, pass --encoding utf-16le or utf-16be"
+		// It may well be GeoJSON, so it is not passed over as something else.
+		return &Refusal{Reason: reason + ". If this is UTF-16, pass --encoding utf-16le or utf-16be"}
 	}
 	return notGeoJSON(reason)
 }

@@ -26,6 +26,8 @@ type AuditResult struct {
 	Repairable int64 `json:"repairable"`
 	Repaired   int64 `json:"repaired"`
 	Unrepaired int64 `json:"unrepaired"`
+	// DamagedFiles are missing or corrupt.
+	DamagedFiles int64 `json:"damaged_files"`
 	// ByKind counts the findings, and Examples has the first few of each kind.
 	ByKind       map[string]int64 `json:"by_kind"`
 	Examples     []Finding        `json:"examples"`

@@ -65,4 +65,6 @@ type Columns struct {
 	MaxX string `json:"max_x,omitempty" yaml:"max_x"`
 	MaxY string `json:"max_y,omitempty" yaml:"max_y"`
 	SRID string `json:"srid,omitempty"  yaml:"srid"`
+	// StatedSRID is not configured but found, in the GeoParquet metadata of a table without an SRID column.
+	StatedSRID int `json:"stated_srid,omitempty" yaml:"-"`
 }

@@ -23,6 +23,8 @@ type sqlCatalog struct {
 	name      string
 	warehouse string
 	storage   router
+	// embeddedFile is the database, if it is the one in the warehouse folder.
+	embeddedFile string
 	// layout reports whether iceberg_tables exists and whether it has an iceberg_type column.
 	layout func(ctx context.Context) (exists, typed bool, err error)
 	// initialize creates the database's tables.
@@ -85,6 +87,9 @@ func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*ve
 			return known, nil
 		case location == missing:
 			return nil, job.Errorf(job.Corrupt, "the catalog names %s, which is missing; restore it or register an older version", location)
+		}
+		if err := c.refuseCopy(location); err != nil {
+			return nil, err
 		}
 		loaded, err := readVersion(ctx, c.storage, location)
 		if !errors.Is(err, fs.ErrNotExist) {

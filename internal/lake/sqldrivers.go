@@ -17,6 +17,8 @@ import (
 	"github.com/jackc/pgx/v5/stdlib"
 )
 
+const embeddedName = "catalog.db"
+
 func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 	path := diskPath(strings.TrimPrefix(config.URI, "sqlite:///"))
 	if config.URI == "" {
@@ -24,7 +26,7 @@ func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 		if !local || folder == "" {
 			return nil, errors.New("the embedded catalog needs a local warehouse folder, or a uri that names its SQLite file")
 		}
-		path = filepath.Join(folder, "catalog.db")
+		path = filepath.Join(folder, embeddedName)
 	}
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -38,8 +40,12 @@ func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	var embeddedFile string
+	if config.URI == "" {
+		embeddedFile = path
+	}
 	return &sqlCatalog{
-		db: db, name: config.Name, warehouse: config.Warehouse, storage: storage,
+		db: db, name: config.Name, warehouse: config.Warehouse, storage: storage, embeddedFile: embeddedFile,
 		layout: func(ctx context.Context) (exists, typed bool, err error) {
 			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 				return false, false, nil
@@ -56,6 +62,27 @@ func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 			return inTransaction(ctx, db, sqlSchema)
 		},
 	}, nil
+}
+
+// refuseCopy stops at a table that lies in another embedded warehouse. Paths are
+// absolute, so a copy of a warehouse names the original's files, and its expiry would delete them.
+func (c *sqlCatalog) refuseCopy(location string) error {
+	path, local := LocalPath(location)
+	own, err := os.Stat(c.embeddedFile)
+	if err != nil || !local {
+		return nil
+	}
+	for folder := filepath.Dir(path); folder != path; path, folder = folder, filepath.Dir(folder) {
+		switch found, err := os.Stat(filepath.Join(folder, embeddedName)); {
+		case err != nil:
+		case os.SameFile(found, own):
+			return nil
+		default:
+			return fmt.Errorf("its files lie in the warehouse %s, of which %s seems to be a copy; "+
+				"a job here would change the original, so use --warehouse %[1]s", folder, filepath.Dir(c.embeddedFile))
+		}
+	}
+	return nil
 }
 
 // createDatabase makes the file as writable as the umask allows, like the

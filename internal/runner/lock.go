@@ -60,7 +60,7 @@ func (r *Runner) lock(ctx context.Context, req job.Request, env job.Env) (unlock
 	file := flock.New(filepath.Join(dir, fmt.Sprintf("%x.%s", digest[:12], kind)), flock.SetPermissions(0o666))
 	locked, err := file.TryLock()
 	if err == nil && !locked {
-		env.Log.Warn("waiting for another job on this table", "table", req.Table)
+		env.Log.Warn("waiting for another job on this table")
 		_, err = file.TryLockContext(ctx, 50*time.Millisecond)
 	}
 	if err != nil {

@@ -98,6 +98,9 @@ func define(spec job.TableSpec) (def Definition, err error) {
 	if def.Schema, err = numbered(fields); err != nil {
 		return def, err
 	}
+	if err := datafile.CheckProperties(spec.Properties); err != nil {
+		return def, err
+	}
 	for key := range spec.Properties {
 		if key == "format-version" || strings.HasPrefix(key, "geoberg.") && key != datafile.GeoParquetProperty {
 			return def, fmt.Errorf("table property %s is geoberg's to set; use the option for it", key)

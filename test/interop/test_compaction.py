@@ -1,16 +1,20 @@
 """Compaction keeps every value of tables that PyIceberg and PyArrow wrote."""
 
 import datetime as dt
+import json
 import random
+import subprocess
+import sys
 import uuid
 from decimal import Decimal
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
-from harness import Site, connect_duckdb
+from harness import BINARY, ROOT, Site, connect_duckdb
 from pyiceberg.table import Table
 from pyiceberg.transforms import BucketTransform, DayTransform, IdentityTransform, TruncateTransform
 from pyiceberg.types import DecimalType, DoubleType, IntegerType, LongType, StringType
@@ -225,3 +229,27 @@ def test_a_sort_order_is_declared_only_when_followed(site: Site) -> None:
         assert task.file.sort_order_id == declared
         min_x = pq.read_table(task.file.file_path.removeprefix("file://"))["bbox_min_x"].to_pylist()
         assert declared is None or min_x == sorted(min_x)
+
+
+def test_huge_pages_stay_within_the_memory_budget(site: Site) -> None:
+    rng = np.random.default_rng(1)
+    lines = shapely.linestrings(rng.uniform(-80, 80, (1000, 1, 2)) + rng.uniform(0, 1, (1000, 12_500, 2)))
+    columns = [np.arange(1000), shapely.to_wkb(lines), *shapely.bounds(lines).T]
+    create(site, pa.schema(SPATIAL)).append(pa.table(columns, schema=pa.schema(SPATIAL)))
+    for job in (["audit"], ["compact", "--force"]):
+        command = [sys.executable, "-S", str(ROOT / "test/bench/stopwatch.py"), BINARY, *job, "gis.t"]
+        timed = subprocess.run([*command, "--memory=192MiB"], env=site.env, capture_output=True, check=True)
+        assert json.loads(timed.stdout.splitlines()[-1])["rss"] <= 192 << 20, job
+    assert site.table("gis.t").scan().to_arrow().sort_by("id")["geom_wkb"].to_pylist() == list(columns[1])
+
+
+def test_geoparquet_crs_and_edges_survive(site: Site) -> None:
+    table, path = create(site, pa.schema(SPATIAL)), site.dir / "registered.parquet"
+    column = {"encoding": "WKB", "edges": "spherical", "crs": {"id": {"authority": "EPSG", "code": 4258}}}
+    geo = {"version": "1.1.0", "primary_column": "geom_wkb", "columns": {"geom_wkb": column}}
+    pq.write_table(rows(pa.schema(SPATIAL), 0, 10).replace_schema_metadata({"geo": json.dumps(geo)}), path)
+    table.add_files([str(path)])
+    compact(site)
+    (task,) = site.table("gis.t").scan().plan_files()
+    kept = json.loads(pq.read_metadata(task.file.file_path.removeprefix("file://")).metadata[b"geo"])["columns"]
+    assert (kept["geom_wkb"]["edges"], kept["geom_wkb"]["crs"]["id"]["code"]) == ("spherical", 4258)

@@ -1,0 +1,57 @@
+package config
+
+import (
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+var (
+	hasScheme = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+]+:`)
+	oneSlash  = regexp.MustCompile(`^[a-zA-Z][a-zA-Z0-9+]+:/[^/]`)
+)
+
+// checkWarehouse refuses a mistyped URL, which would otherwise become a local folder.
+func checkWarehouse(warehouse string) error {
+	if oneSlash.MatchString(warehouse) {
+		return fmt.Errorf("%q looks like a URL, which needs two slashes after the colon", warehouse)
+	}
+	return nil
+}
+
+func (c Catalog) isSQLite() bool { return c.Type == "" || c.Type == "sqlite" }
+
+// anchor makes the path of a SQLite file absolute.
+func (c *Catalog) anchor(dir string) {
+	if path := strings.TrimPrefix(c.URI, "sqlite:///"); c.isSQLite() && path != "" && !hasScheme.MatchString(path) && !filepath.IsAbs(path) {
+		c.URI = filepath.Join(dir, path)
+	}
+}
+
+// validateCatalog never quotes the URI, which may hold a password.
+func (d *decoder) validateCatalog(c *Config) error {
+	catalog := c.Catalog
+	scheme := hasScheme.FindString(catalog.URI)
+	_, malformed := url.Parse(catalog.URI)
+	endpoint := catalog.Properties["s3.endpoint"]
+	switch {
+	case !slices.Contains([]string{"", "sqlite", "postgres", "rest", "glue", "hive"}, catalog.Type):
+		return d.errorf("catalog.type", "%q is not a catalog; use sqlite, postgres, rest, glue or hive", catalog.Type)
+	case scheme == "jdbc:":
+		return d.errorf("catalog.uri", "it is a JDBC address; leave out jdbc:")
+	case catalog.isSQLite() && scheme != "" && scheme != "sqlite:" && scheme != "file:":
+		return d.errorf("catalog.uri", "it is not a SQLite file; set catalog.type to postgres, rest or hive")
+	case catalog.isSQLite() && catalog.URI == "" && job.IsURL(c.Warehouse) && !strings.HasPrefix(c.Warehouse, "file:"):
+		return d.errorf("warehouse", "an object store needs a catalog; set catalog.uri, and catalog.type unless it is a SQLite file")
+	case !catalog.isSQLite() && scheme != "" && malformed != nil:
+		return d.errorf("catalog.uri", "it is not a URL; percent-encode special characters in its password")
+	case endpoint != "" && !job.IsURL(endpoint):
+		return d.errorf("catalog.properties", "s3.endpoint must start with http:// or https://")
+	}
+	return nil
+}
