@@ -58,7 +58,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 	if err != nil {
 		return nil, err
 	}
-	defer out.close() //nolint:errcheck // On the way to success, writeFindings closes it and reports.
+	defer out.close()
 	stored := loadPassed(ctx, env, tbl)
 	if !opts.Full {
 		a.passed = stored

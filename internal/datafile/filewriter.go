@@ -106,7 +106,7 @@ func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error
 	group.SetNumRows(e.rows)
 	for i, leaf := range w.shape.Leaves {
 		chunk, meta := &e.chunks[i], group.NextColumnChunk()
-		meta.SetStats(chunk.stats.forFooter(leaf))
+		meta.SetStats(chunk.stats.forFooter())
 		info := metadata.ChunkMetaInfo{
 			NumValues: chunk.levelCount, IndexPageOffset: -1, DataPageOffset: w.size,
 			CompressedSize: int64(chunk.out.Len()), UncompressedSize: chunk.plainSize,

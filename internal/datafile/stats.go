@@ -116,7 +116,7 @@ func (s *columnStats) merge(l *Leaf, o columnStats) {
 	s.widen(l, o.lower, o.upper)
 }
 
-func (s *columnStats) forFooter(l *Leaf) metadata.EncodedStatistics {
+func (s *columnStats) forFooter() metadata.EncodedStatistics {
 	var stats metadata.EncodedStatistics
 	stats.SetNullCount(s.nulls)
 	// Parquet has no NaN count, and engines sort NaN above the upper bound.
