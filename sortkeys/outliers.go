@@ -32,6 +32,13 @@ func removeOutliers(groups []Group, points []point, boxes []geometry.Box) []int3
 		x, y := boxes[points[i*len(points)/len(probes)].row].Centre()
 		probes[i] = geometry.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}
 	}
+	// Going through the boxes in their order, once, is much faster than fetching each group's.
+	classes := make([]uint8, len(boxes))
+	parallel.Ranges(len(boxes), func(from, to int) {
+		for i := from; i < to; i++ {
+			classes[i] = uint8(sizeClass(boxes[i]))
+		}
+	})
 	largestKept, savings := make([]int, len(groups)), make([]float64, len(groups))
 	parallel.For(len(groups), func(g int) { largestKept[g], savings[g] = bestCut(groups[g].Rows, boxes, probes) })
 	var saving float64
@@ -47,7 +54,7 @@ func removeOutliers(groups []Group, points []point, boxes []geometry.Box) []int3
 			return
 		}
 		groups[g].Rows = slices.DeleteFunc(groups[g].Rows, func(row int32) bool {
-			if sizeClass(boxes[row]) <= largestKept[g] {
+			if int(classes[row]) <= largestKept[g] {
 				return false
 			}
 			removed[g] = append(removed[g], row)
@@ -70,12 +77,18 @@ func bestCut(rows []int32, boxes, probes []geometry.Box) (largestKept int, savin
 	for class := range bounds {
 		bounds[class] = geometry.EmptyBox()
 	}
-	for _, row := range rows {
-		b := boxes[row]
-		class := sizeClass(b)
-		count[class]++
-		if !bounds[class].Contains(b) {
-			bounds[class] = bounds[class].Union(b)
+	var fetched [64]geometry.Box
+	for some := range slices.Chunk(rows, len(fetched)) {
+		// Without a branch between them, the cache misses overlap.
+		for i, row := range some {
+			fetched[i] = boxes[row]
+		}
+		for _, b := range fetched[:len(some)] {
+			class := sizeClass(b)
+			count[class]++
+			if !bounds[class].Contains(b) {
+				bounds[class] = bounds[class].Union(b)
+			}
 		}
 	}
 	for class := 1; class < sizeClasses; class++ {

@@ -15,6 +15,9 @@ import (
 // maxGroupBytes keeps row groups of large geometries small enough to skip and to hold.
 const maxGroupBytes = 8 << 20
 
+// maxPageBytes keeps a page within one zstd block and the processor's cache. Larger ones compress no better.
+const maxPageBytes = 112 << 10
+
 // Settings are a table's write.* properties.
 type Settings struct {
 	TargetFileSize int64
@@ -68,7 +71,7 @@ func parseSettings(props iceberg.Properties, leaves []*Leaf, geometry *Leaf) (Se
 	}
 	s := Settings{
 		TargetFileSize: positive("write.target-file-size-bytes", 512<<20),
-		pageSize:       int(min(positive("write.parquet.page-size-bytes", 1<<20), maxGroupBytes)),
+		pageSize:       int(min(positive("write.parquet.page-size-bytes", maxPageBytes), maxPageBytes)),
 		level:          props.GetInt("write.parquet.compression-level", compress.DefaultCompressionLevel),
 	}
 	s.Limits = sortkeys.Limits{

@@ -14,5 +14,7 @@ func LimitMemory(budget job.Size) int64 {
 	const binary = 112 << 20
 	heap := int64(budget - binary - budget/16)
 	debug.SetMemoryLimit(heap)
+	// The heap is small beside the buffered rows, so by default it is collected far too often.
+	debug.SetGCPercent(200)
 	return heap
 }
