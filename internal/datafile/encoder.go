@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 	"slices"
 	"sync"
@@ -23,16 +22,17 @@ type encoder struct {
 	// geo, if set, is told of each row.
 	geo *geoStats
 
-	levels, compressed []byte
+	levels, indexes, compressed []byte
 }
 
 type chunkEncoder struct {
 	// The page in the making.
 	reps, defs, values []byte
 
-	out                   sink
+	dictionary            dictionary
+	dictionaryOut, out    sink
 	pages                 file.PageWriter
-	pageCount             int32
+	pageCounts            map[parquet.Encoding]int32
 	levelCount, plainSize int64
 	stats                 columnStats
 }
@@ -53,7 +53,9 @@ func newEncoder(shape *Shape, settings Settings) *encoder {
 		c := &e.chunks[i]
 		c.reps, c.defs, c.values = c.reps[:0], c.defs[:0], c.values[:0]
 		c.out.Reset()
-		c.pageCount, c.levelCount, c.plainSize, c.stats = 0, 0, 0, columnStats{}
+		c.dictionaryOut.Reset()
+		c.dictionary.reset()
+		c.pageCounts, c.levelCount, c.plainSize, c.stats = map[parquet.Encoding]int32{}, 0, 0, columnStats{}
 	}
 	return e
 }
@@ -66,7 +68,7 @@ func (e *encoder) release() {
 
 func (e *encoder) size() (bytes int64) {
 	for i := range e.chunks {
-		bytes += int64(e.chunks[i].out.Len())
+		bytes += int64(e.chunks[i].dictionaryOut.Len() + e.chunks[i].out.Len())
 	}
 	return bytes
 }
@@ -96,6 +98,11 @@ func (e *encoder) encode(n int, at func(i int) Row) error {
 					return err
 				}
 			}
+		}
+	}
+	for i := range e.chunks {
+		if err := e.writeDictionary(&e.chunks[i]); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -131,17 +138,31 @@ func (c *chunkEncoder) append(leaf *Leaf, rows []Row) {
 }
 
 func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
-	levels := len(c.defs)
+	levels, encodings := len(c.defs), parquet.Encodings
 	c.levelCount += int64(levels)
 	c.stats.nulls += int64(levels - count(c.defs, leaf.maxDef))
-	c.stats.addValues(leaf, c.values, e.settings.metrics[leaf.index].bounds)
-
-	if leaf.physical.kind == parquet.Types.Boolean {
-		c.values = appendPacked(nil, c.values, 1)
-	}
 	e.levels = appendLevels(appendLevels(e.levels[:0], c.reps, leaf.maxRep), c.defs, leaf.maxDef)
+
+	distinct, encoding, indexed := c.values, encodings.Plain, false
+	// Floats stay PLAIN, as their statistics count each NaN.
+	if !leaf.isFloat() {
+		e.indexes, indexed = c.dictionary.encode(e.indexes[:0], leaf, c.values)
+	}
+	if indexed {
+		distinct = c.dictionary.page
+	}
+	c.stats.addValues(leaf, distinct, e.settings.metrics[leaf.index].bounds)
+	switch {
+	case indexed:
+		c.values, encoding = c.dictionary.appendIndexes(c.values[:0], e.indexes), encodings.RLEDict
+	case leaf.physical.kind == parquet.Types.Boolean:
+		c.values = appendPacked(nil, c.values, 1)
+	default:
+		c.dictionary.full = true // Readers expect no indexes after a PLAIN page.
+	}
 	page := slices.Insert(c.values, 0, e.levels...)
 	c.reps, c.defs, c.values = c.reps[:0], c.defs[:0], recycle(page)
+	c.pageCounts[encoding]++
 
 	codec, err := compress.GetCodec(e.settings.codec)
 	if err != nil {
@@ -149,7 +170,6 @@ func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
 	}
 	e.compressed = resize(e.compressed, int(codec.CompressBound(int64(len(page)))))
 	body := codec.EncodeLevel(e.compressed, page, e.settings.level)
-
 	if c.pages == nil {
 		// The page writer only adds headers: the body is compressed above, and the footer is built per file.
 		c.pages, err = file.NewPageWriter(&c.out, compress.Codecs.Uncompressed, 0, nil, 0, 0, memory.DefaultAllocator, false, nil, nil)
@@ -157,28 +177,33 @@ func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
 			return err
 		}
 	}
-	encodings := parquet.Encodings
-	dataPage := file.NewDataPageV1(memory.NewBufferBytes(body), int32(levels), encodings.Plain, encodings.RLE, encodings.RLE, int32(len(page)))
-	written, err := c.pages.WriteDataPage(dataPage)
-	c.pageCount++
+	written, err := c.pages.WriteDataPage(file.NewDataPageV1(memory.NewBufferBytes(body), int32(levels), encoding, encodings.RLE, encodings.RLE, int32(len(page))))
 	c.plainSize += written - int64(len(body)) + int64(len(page))
 	return err
 }
 
-// appendLevels writes Parquet's RLE hybrid as a single run, repeated or bit-packed,
-// and leaves finer patterns to the compressor.
+// writeDictionary writes the page that goes before the chunk's others, if they need it.
+func (e *encoder) writeDictionary(c *chunkEncoder) error {
+	if len(c.dictionary.values) == 0 {
+		return nil
+	}
+	// For this kind of page, arrow-go does the compressing.
+	pages, err := file.NewPageWriter(&c.dictionaryOut, e.settings.codec, e.settings.level, nil, 0, 0, memory.DefaultAllocator, false, nil, nil)
+	if err != nil {
+		return err
+	}
+	page := file.NewDictionaryPage(memory.NewBufferBytes(c.dictionary.page), int32(len(c.dictionary.values)), parquet.Encodings.Plain)
+	written, err := pages.WriteDictionaryPage(page)
+	c.plainSize += max(written, int64(len(c.dictionary.page)))
+	return err
+}
+
 func appendLevels(dst, levels []byte, maxLevel byte) []byte {
 	if maxLevel == 0 {
 		return dst
 	}
 	start := len(dst)
-	dst = le.AppendUint32(dst, 0)
-	if count(levels, levels[0]) == len(levels) {
-		dst = append(binary.AppendUvarint(dst, uint64(len(levels))<<1), levels[0])
-	} else {
-		dst = binary.AppendUvarint(dst, uint64(len(levels)+7)/8<<1|1)
-		dst = appendPacked(dst, levels, bits.Len8(maxLevel))
-	}
+	dst = appendRun(le.AppendUint32(dst, 0), levels, bits.Len8(maxLevel))
 	le.PutUint32(dst[start:], uint32(len(dst)-start-4))
 	return dst
 }

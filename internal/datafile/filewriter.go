@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -107,15 +108,20 @@ func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error
 	for i, leaf := range w.shape.Leaves {
 		chunk, meta := &e.chunks[i], group.NextColumnChunk()
 		meta.SetStats(chunk.stats.forFooter())
+		dictionary := int64(chunk.dictionaryOut.Len())
 		info := metadata.ChunkMetaInfo{
-			NumValues: chunk.levelCount, IndexPageOffset: -1, DataPageOffset: w.size,
-			CompressedSize: int64(chunk.out.Len()), UncompressedSize: chunk.plainSize,
+			NumValues: chunk.levelCount, IndexPageOffset: -1, DataPageOffset: w.size + dictionary,
+			CompressedSize: dictionary + int64(chunk.out.Len()), UncompressedSize: chunk.plainSize,
 		}
-		pages := metadata.EncodingStats{DataEncodingStats: map[parquet.Encoding]int32{parquet.Encodings.Plain: chunk.pageCount}}
-		if err := meta.Finish(info, false, false, pages); err != nil {
+		pages := metadata.EncodingStats{DataEncodingStats: chunk.pageCounts}
+		if dictionary > 0 {
+			info.DictPageOffset, pages.DictEncodingStats = w.size, map[parquet.Encoding]int32{parquet.Encodings.Plain: 1}
+		}
+		// PLAIN is listed for the dictionary's own page, so a fall-back to it needs no further entry.
+		if err := meta.Finish(info, dictionary > 0, false, pages); err != nil {
 			return err
 		}
-		if err := w.write(chunk.out.Bytes()); err != nil {
+		if err := cmp.Or(w.write(chunk.dictionaryOut.Bytes()), w.write(chunk.out.Bytes())); err != nil {
 			return err
 		}
 		column := &w.columns[i]

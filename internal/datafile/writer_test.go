@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -232,4 +233,17 @@ func TestScanSkipsByBoundsAndMissesNoRow(t *testing.T) {
 	assert.Zero(t, missing)
 	assert.Positive(t, stats.FilesSkipped)
 	assert.Positive(t, stats.GroupsSkipped)
+}
+
+func TestAColumnMayOutgrowItsDictionary(t *testing.T) {
+	tbl := plainTable(t, iceberg.Properties{"write.parquet.page-size-bytes": "300"})
+	assets := filetest.Assets(t, 0, 500, 3)
+	for i := range assets {
+		if assets[i].Payload = "ab"[:i%3]; i > 150 {
+			assets[i].Payload = strconv.Itoa(i)
+		}
+	}
+	stats := filetest.Append(t, tbl, assets)[0].Columns[9]
+	filetest.RequireRows(t, tbl, assets)
+	assert.Equal(t, []string{"", "ab"}, []string{string(stats.Lower), string(stats.Upper)})
 }

@@ -67,7 +67,15 @@ def against_duckdb(b: Workbench, label: str) -> None:
     files = b.files()
     program("peers.py", "duckdb_compact", files, b.parquet, "(COMPRESSION zstd)")()
     size, peer_size = sum(Path(file).stat().st_size for file in files), Path(b.parquet).stat().st_size
-    show(f"{label}: bytes on disk", f"{size / 1e6:.1f} MB, {size / peer_size:.3f}x DuckDB's", "at most 1.05x")
+    ratio = f"{size / peer_size:.3f}x DuckDB's sorted file"
+    if len(files) > 1:
+        # Buckets part neighbours, which costs any writer some compression.
+        alike = 0
+        for file in files:
+            program("peers.py", "duckdb_compact", [file], b.out / "bucket.parquet", "(COMPRESSION zstd)")()
+            alike += (b.out / "bucket.parquet").stat().st_size
+        ratio = f"{size / alike:.3f}x DuckDB's sorted files of the same buckets, {size / peer_size:.3f}x its one file"
+    show(f"{label}: bytes on disk", f"{size / 1e6:.1f} MB, {ratio}", "at most 1.05x")
     windows = json.dumps(centres(files, 100))
     ours, theirs = (program("peers.py", "duckdb_query", paths, windows)() for paths in (files, [b.parquet]))
     assert ours["rows"] == theirs["rows"]
