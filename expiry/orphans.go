@@ -63,10 +63,9 @@ func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, vers
 		ownVersions[version.Path] = version.owner == s.table.Metadata().TableUUID()
 	}
 	cutoff := s.now.Add(-time.Duration(*cmp.Or(s.opts.OrphansOlderThan, new(defaultOrphanAge))))
-	// The next version is a commit that failed, or one that a catalog just behind the table has missed. Its files stay.
-	current, _ := lake.MetadataNumber(s.table.MetadataLocation())
-	if written := time.UnixMilli(s.table.Metadata().LastUpdatedMillis()); written.Before(cutoff) &&
-		slices.ContainsFunc(versions, func(v versionFile) bool { return ownVersions[v.Path] && v.number > current }) {
+	if behind, err := s.mayBeBehind(ctx, versions); err != nil {
+		return nil, err
+	} else if written := time.UnixMilli(s.table.Metadata().LastUpdatedMillis()); behind && written.Before(cutoff) {
 		cutoff = written
 	}
 	var orphans []job.TableFile
@@ -77,6 +76,20 @@ func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, vers
 		}
 	}
 	return orphans, checkShare(orphans, found, cmp.Or(s.opts.MaxOrphanShare, defaultMaxOrphanShare))
+}
+
+// mayBeBehind reports a next version with a snapshot that the catalog does not know. That is
+// a commit that failed or one that an outdated catalog has missed, and in doubt its files stay.
+func (s *survey) mayBeBehind(ctx context.Context, versions []versionFile) (bool, error) {
+	current, _ := lake.MetadataNumber(s.table.MetadataLocation())
+	for _, version := range versions {
+		if version.owner == s.table.Metadata().TableUUID() && version.number > current {
+			if adds, err := s.table.LacksSnapshotsOf(ctx, version.Path); adds || err != nil {
+				return adds, err
+			}
+		}
+	}
+	return false, nil
 }
 
 func isVersion(location string) bool {
