@@ -58,16 +58,15 @@ func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, vers
 		return nil, err
 	}
 
+	if behind, err := s.mayBeBehind(ctx, versions); behind || err != nil {
+		return nil, err
+	}
+
 	ownVersions := map[string]bool{}
 	for _, version := range versions {
 		ownVersions[version.Path] = version.owner == s.table.Metadata().TableUUID()
 	}
 	cutoff := s.now.Add(-time.Duration(*cmp.Or(s.opts.OrphansOlderThan, new(defaultOrphanAge))))
-	if behind, err := s.mayBeBehind(ctx, versions); err != nil {
-		return nil, err
-	} else if written := time.UnixMilli(s.table.Metadata().LastUpdatedMillis()); behind && written.Before(cutoff) {
-		cutoff = written
-	}
 	var orphans []job.TableFile
 	for _, file := range found.strays {
 		key := s.live.key(file.Path)
@@ -79,12 +78,13 @@ func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, vers
 }
 
 // mayBeBehind reports a next version with a snapshot that the catalog does not know. That is
-// a commit that failed or one that an outdated catalog has missed, and in doubt its files stay.
+// a commit that failed or one that an outdated catalog has missed, and in doubt all files stay.
 func (s *survey) mayBeBehind(ctx context.Context, versions []versionFile) (bool, error) {
 	current, _ := lake.MetadataNumber(s.table.MetadataLocation())
 	for _, version := range versions {
 		if version.owner == s.table.Metadata().TableUUID() && version.number > current {
 			if adds, err := s.table.LacksSnapshotsOf(ctx, version.Path); adds || err != nil {
+				s.env.Log.Warn("orphans stay until the table's next commit: a newer metadata file is not in the catalog", "file", version.Path)
 				return adds, err
 			}
 		}

@@ -157,7 +157,6 @@ func TestACatalogOneCommitBehindLosesNothing(t *testing.T) {
 	f := newFixture(t, nil)
 	database := filepath.Join(f.warehouse, "catalog.db")
 	backup := must(os.ReadFile(database))
-	time.Sleep(20 * time.Millisecond) // File times are coarser than the metadata's.
 	missed := []string{f.append(f.newFile()), f.table().MetadataLocation()}
 	require.NoError(t, os.WriteFile(database, backup, 0o644))
 	f.expire(orphans)

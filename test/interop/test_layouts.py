@@ -81,8 +81,8 @@ BOXES: dict[str, tuple[list[tuple[str, Any]], Callable[[Any], Row], dict[str, st
         {"min_x": "l", "min_y": "b", "max_x": "r", "max_y": "t"},
     ),
     "box2d": (
-        [("footprint", struct_of("xmin ymin xmax ymax", pa.float64()))],
-        lambda g: {"footprint": named("xmin ymin xmax ymax", g.bounds)},
+        [("box2d", struct_of("xmin ymin xmax ymax", pa.float64()))],
+        lambda g: {"box2d": named("xmin ymin xmax ymax", g.bounds)},
         {},
     ),
     "overture": (
