@@ -18,7 +18,7 @@ import (
 
 const (
 	// gatherDelay lets a burst of drops share one commit.
-	gatherDelay = 500 * time.Millisecond
+	gatherDelay = 100 * time.Millisecond
 	// waitingDropDelay is how soon ingest looks again at files that were still being written.
 	waitingDropDelay = time.Second
 	// rewatchInterval is how soon a folder that was removed and made again is watched again.

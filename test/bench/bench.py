@@ -187,6 +187,7 @@ def daemon_suite(b: Workbench) -> None:
     def by_drop(source: Path) -> dict[str, Any]:
         staged = b.folder / "staged.json"
         shutil.copy2(source, staged)
+        os.utime(staged, (0, 0))  # A file that has just changed would wait to settle.
         os.sync()
         with daemon(b):
             started = time.perf_counter()
