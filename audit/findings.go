@@ -37,14 +37,10 @@ func (s *spool) add(finding job.Finding) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil {
-		if s.file, err = os.CreateTemp(s.dir, "geoberg-findings-"); err != nil {
+		if s.file, err = job.TempFile(s.dir, "findings"); err != nil {
 			return fmt.Errorf("keep the findings: %w", err)
 		}
 		s.out = bufio.NewWriter(s.file)
-		// Without a name it cannot outlive the process.
-		if err := os.Remove(s.file.Name()); err != nil {
-			return err
-		}
 	}
 	_, err = s.out.Write(line)
 	return err

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -184,7 +183,7 @@ func (c *compaction) explainMissing(ctx context.Context, g rewritten) error {
 		return err
 	}
 	live := pathsOf(files)
-	for path := range maps.Keys(pathsOf(g.Inputs)) {
+	for path := range pathsOf(g.Inputs) {
 		if !live[path] {
 			return lake.ErrConflict
 		}

@@ -52,9 +52,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
 	} else {
 		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *datafile.Leaf) bool { return slices.Contains(format.BoxLeaves(), leaf) })
-		for _, f := range files {
-			out.total += f.Rows
-		}
+		out.total = datafile.RowsIn(files)
 	}
 	if err := out.open(layout.outerSRID); err != nil {
 		return nil, err

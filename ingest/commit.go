@@ -195,11 +195,7 @@ var errFound = errors.New("found")
 
 // checkWritten counts the written rows, and reads a verified geometry back from its Parquet file.
 func (c *commit) checkWritten(ctx context.Context) error {
-	var written int64
-	for _, f := range c.data {
-		written += f.Rows
-	}
-	if written != c.rows {
+	if written := datafile.RowsIn(c.data); written != c.rows {
 		return fmt.Errorf("wrote %d rows for %d features. Nothing was committed; please report this as a bug", written, c.rows)
 	}
 	if slices.ContainsFunc(c.contents, func(text *content) bool { return text.pass.outsize }) {

@@ -48,10 +48,7 @@ func (s *spool) write(data []byte) (err error) {
 			s.memory = append(s.memory, data...)
 			return nil
 		}
-		if s.file, err = os.CreateTemp(s.dir, "geoberg-ingest-"); err != nil {
-			return err
-		}
-		if err := os.Remove(s.file.Name()); err != nil {
+		if s.file, err = job.TempFile(s.dir, "ingest"); err != nil {
 			return err
 		}
 		if _, err := s.file.Write(s.memory); err != nil {

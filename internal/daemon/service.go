@@ -70,14 +70,11 @@ func spool(input io.Reader, dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := os.CreateTemp(dir, "geoberg-stdin-")
+	file, err := job.TempFile(dir, "stdin")
 	if err != nil {
 		return nil, err
 	}
-	if err = os.Remove(file.Name()); err == nil {
-		_, err = io.Copy(file, input)
-	}
-	if err != nil {
+	if _, err := io.Copy(file, input); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil

@@ -94,14 +94,14 @@ func (m *pageMemory) release() {
 }
 
 func mapTemporaryFile(dir string, size int) ([]byte, error) {
-	var temporary spillFile
-	defer temporary.close()
-	if err := temporary.open(dir); err != nil {
+	file, err := job.TempFile(dir, "page")
+	if err != nil {
 		return nil, err
 	}
+	defer file.Close()
 	// A full disk must show here. Later it would be a signal.
-	if err := reserveSpace(temporary.file, int64(size)); err != nil {
+	if err := reserveSpace(file, int64(size)); err != nil {
 		return nil, err
 	}
-	return unix.Mmap(int(temporary.file.Fd()), 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
+	return unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)
 }

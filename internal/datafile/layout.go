@@ -52,12 +52,6 @@ func Tiles(files ...FileLayout) []sortkeys.Tile {
 	return tiles
 }
 
-// RowGroups reads a file's footer.
-func (f *Format) RowGroups(ctx context.Context, file *lake.File) ([]RowGroup, error) {
-	layout, err := f.LayoutOf(ctx, file)
-	return layout.Groups, err
-}
-
 // LayoutOf reads a file's footer, and refuses a file that cannot be read in the table's schema.
 func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, error) {
 	layout := FileLayout{File: file}

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -39,11 +40,7 @@ type spillFile struct {
 }
 
 func (s *spillFile) open(dir string) error {
-	s.once.Do(func() {
-		if s.file, s.err = os.CreateTemp(dir, "geoberg-spill-"); s.err == nil {
-			s.err = os.Remove(s.file.Name())
-		}
-	})
+	s.once.Do(func() { s.file, s.err = job.TempFile(dir, "spill") })
 	return s.err
 }
 
