@@ -32,6 +32,15 @@ type pageMemory struct {
 // trimInterval is short enough that decompression touches only some megabytes in it.
 const trimInterval = 2 * time.Millisecond
 
+// residentPages is what stays in memory when a busy machine delays a trim. The heap leaves room for it.
+const residentPages = 32 << 20
+
+func countResident(bytes int) {
+	arena.Lock()
+	defer arena.Unlock()
+	countMapped(bytes)
+}
+
 func (m *pageMemory) isLarge(size int) bool { return m.limit > 0 && size > m.limit }
 
 func (m *pageMemory) Allocate(size int) []byte {
@@ -50,6 +59,7 @@ func (m *pageMemory) Allocate(size int) []byte {
 	defer m.mu.Unlock()
 	if m.mapped = append(m.mapped, buf); len(m.mapped) == 1 {
 		m.trim = time.AfterFunc(trimInterval, m.evict)
+		countResident(residentPages)
 	}
 	return buf
 }
@@ -89,6 +99,9 @@ func (m *pageMemory) release() {
 	defer m.mu.Unlock()
 	for _, buf := range m.mapped {
 		_ = unix.Munmap(buf) // It fails only for memory that is not mapped.
+	}
+	if len(m.mapped) > 0 {
+		countResident(-residentPages)
 	}
 	m.mapped = nil
 }

@@ -20,6 +20,8 @@ const (
 	MaxRowSize = 1 << 30
 	// bufferShare of a job's memory holds rows. The rest is for reading and encoding.
 	bufferShare = 0.65
+	// codingMemory is what reading and encoding can take however small the budget.
+	codingMemory = 48 << 20
 	// rowOverhead and laneOverhead are the heap that sorting needs beside the rows.
 	rowOverhead  = 96
 	laneOverhead = 256
@@ -30,7 +32,13 @@ const (
 
 // MemoryToSort is the memory with which a Writer takes these rows without spilling.
 func MemoryToSort(rows, bytes int64) int64 {
-	return int64(float64(bytes+rows*(recordHeader+rowOverhead)+int64(Workers())*maxChunk) / bufferShare)
+	buffered := bytes + rows*(recordHeader+rowOverhead) + int64(Workers())*maxChunk
+	return max(int64(float64(buffered)/bufferShare), buffered+codingMemory)
+}
+
+// bufferLimit is the part of a job's memory that holds rows.
+func bufferLimit(memory int64) int64 {
+	return max(min(int64(float64(memory)*bufferShare), memory-codingMemory), memory/4)
 }
 
 // Writer takes rows in any order and writes them as spatially ordered files of
@@ -78,7 +86,7 @@ func (f *Format) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
 	}
 	w := &Writer{
 		format: f, env: env, order: cmp.Or(order, sortkeys.Packed), settings: settings, run: uuid.NewString(),
-		limit: int64(float64(cmp.Or(env.Memory, 1<<30)) * bufferShare), lanes: map[string]*lane{},
+		limit: bufferLimit(cmp.Or(env.Memory, 1<<30)), lanes: map[string]*lane{},
 	}
 	w.released = sync.NewCond(&w.mu)
 	return w, nil
