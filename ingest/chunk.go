@@ -190,16 +190,28 @@ func (m *rowMaker) Deliver() error {
 			return err
 		}
 	}
-	for i, made := range m.made {
-		if m.env.DryRun {
-			break
-		}
-		if err := m.input.Add(m.row(i), m.pass.tag|uint64(made.offset)); err != nil {
+	if !m.env.DryRun {
+		if err := m.handOver(); err != nil {
 			return err
 		}
 	}
 	if cap(m.rows) > keptBuffer {
 		m.rows, m.entries, m.extra, m.extraText, m.builder = nil, nil, geojson.Extra{}, nil, m.target.NewBuilder()
+	}
+	return nil
+}
+
+func (m *rowMaker) handOver() error {
+	var rows [64]datafile.Row
+	var tags [len(rows)]uint64
+	for first := 0; first < len(m.made); first += len(rows) {
+		n := min(len(rows), len(m.made)-first)
+		for i := range n {
+			rows[i], tags[i] = m.row(first+i), m.pass.tag|uint64(m.made[first+i].offset)
+		}
+		if err := m.input.Add(rows[:n], tags[:n]); err != nil {
+			return err
+		}
 	}
 	return nil
 }

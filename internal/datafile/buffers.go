@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"math/bits"
+	"slices"
 	"sync"
 )
 
@@ -14,6 +15,36 @@ func resize[T any](buf []T, n int) []T {
 		return make([]T, n, n+min(n/4, 1<<20))
 	}
 	return buf[:n]
+}
+
+// extend lengthens a buffer, and returns the new part, which has any content.
+func extend(buf *[]byte, n int) []byte {
+	start := len(*buf)
+	*buf = slices.Grow(*buf, n)[:start+n]
+	return (*buf)[start:]
+}
+
+// appendShort is append without the cost of a call for a few bytes. It may overwrite dst's spare capacity.
+func appendShort(dst, src []byte) []byte {
+	const short = 16
+	n := len(dst)
+	if len(src) > short || cap(src) < short || cap(dst)-n < short {
+		return append(dst, src...)
+	}
+	*(*[short]byte)(dst[n : n+short]) = [short]byte(src[:short])
+	return dst[:n+len(src)]
+}
+
+// copyFixed copies one value, without the cost of a call for the usual widths.
+func copyFixed(dst, src []byte, width int) {
+	switch width {
+	case 8:
+		*(*[8]byte)(dst) = [8]byte(src)
+	case 4:
+		*(*[4]byte)(dst) = [4]byte(src)
+	default:
+		copy(dst[:width], src)
+	}
 }
 
 // recycle empties a scratch buffer for its next use.

@@ -178,7 +178,7 @@ func startMapCell(buf []byte, n int, def byte) []byte {
 }
 
 func appendByteArray(dst, value []byte) []byte {
-	return append(le.AppendUint32(dst, uint32(len(value))), value...)
+	return appendShort(le.AppendUint32(dst, uint32(len(value))), value)
 }
 
 // AppendTo appends the row to buf. With an empty buf, the result is the row.

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -78,7 +79,7 @@ func (f *Format) writePositions(ctx context.Context, data *lake.File, positions 
 			}
 		}
 		encoder := newEncoder(shape, settings)
-		err := encoder.encode(len(group), func(i int) Row { return rows[i] })
+		err := cmp.Or(encoder.add(rows), encoder.finish())
 		if err == nil {
 			err = out.append(ctx, encoder, true)
 		}

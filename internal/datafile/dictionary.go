@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 
@@ -39,19 +40,29 @@ func (d *dictionary) encode(indexes []byte, leaf *Leaf, plain []byte) ([]byte, b
 		return indexes, false
 	}
 	known, knownBytes := len(d.values), len(d.page)
-	for previous := byte(0); len(plain) > 0; {
-		i := d.next[previous]
+	// A cycle runs from one place of the page's first value to the next.
+	first, cycleBytes, cycleIndexes := len(indexes), 0, len(indexes)
+	for previous, at := byte(0), 0; at < len(plain); {
+		i, rest := d.next[previous], plain[at:]
 		// A PLAIN value has a fixed width or starts with its length, so a matching prefix is the whole value.
-		if int(i) >= len(d.values) || len(plain) < len(d.values[i]) || string(plain[:len(d.values[i])]) != d.values[i] {
-			_, rest := leaf.nextValue(plain)
+		if int(i) >= len(d.values) || len(rest) < len(d.values[i]) || string(rest[:len(d.values[i])]) != d.values[i] {
+			_, after := leaf.nextValue(rest)
 			var ok bool
-			if i, ok = d.find(plain[:len(plain)-len(rest)]); !ok {
+			if i, ok = d.find(rest[:len(rest)-len(after)]); !ok {
 				d.values, d.page, d.full = d.values[:known], d.page[:knownBytes], true
 				return indexes, false
 			}
 			d.next[previous] = i
 		}
-		indexes, plain, previous = append(indexes, i), plain[len(d.values[i]):], i
+		if at > cycleBytes && i == indexes[first] {
+			// Where the same bytes come again, so do their indexes: once, then twice, then four times.
+			for bytes.HasPrefix(plain[at:], plain[cycleBytes:at]) {
+				indexes, at = append(indexes, indexes[cycleIndexes:]...), 2*at-cycleBytes
+			}
+			cycleBytes, cycleIndexes = at, len(indexes)
+			continue
+		}
+		indexes, at, previous = append(indexes, i), at+len(d.values[i]), i
 	}
 	// Values that hardly repeat gain nothing.
 	if known == 0 && 4*len(d.values) > len(indexes) {

@@ -21,6 +21,8 @@ type encoder struct {
 	chunks   []chunkEncoder
 	// geo, if set, is told of each row.
 	geo *geoStats
+	// shared has, by leaf, the cells that the rows lack.
+	shared []*cellTable
 
 	levels, indexes, compressed []byte
 }
@@ -45,7 +47,7 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 
 func newEncoder(shape *Shape, settings Settings) *encoder {
 	e := encoders.Get().(*encoder)
-	e.shape, e.settings, e.geo = shape, settings, nil
+	e.shape, e.settings, e.rows, e.geo, e.shared = shape, settings, 0, nil, make([]*cellTable, len(shape.Leaves))
 	if len(e.chunks) != len(shape.Leaves) {
 		e.chunks = make([]chunkEncoder, len(shape.Leaves))
 	}
@@ -73,68 +75,83 @@ func (e *encoder) size() (bytes int64) {
 	return bytes
 }
 
-func (e *encoder) encode(n int, at func(i int) Row) error {
-	e.rows = n
-	var rows [warmRows]Row
-	for next := 0; next < n; {
-		batch := rows[:min(warmRows, n-next)]
-		for i := range batch {
-			batch[i] = at(next + i)
-		}
-		warm(batch)
+// add takes the group's next rows.
+func (e *encoder) add(rows []Row) error {
+	e.rows += len(rows)
+	if e.geo != nil {
+		e.geo.add(rows)
+	}
+	for len(rows) > 0 {
 		taken := 0
-		for size := 0; taken < len(batch) && size <= e.settings.pageSize/4; taken++ {
-			size += len(batch[taken])
-		}
-		next += taken
-		if e.geo != nil {
-			e.geo.add(rows[:taken])
+		for size := 0; taken < len(rows) && size <= e.settings.pageSize/8; taken++ {
+			size += len(rows[taken])
 		}
 		for i, leaf := range e.shape.Leaves {
 			c := &e.chunks[i]
-			c.append(leaf, rows[:taken])
-			if next == n || len(c.values)+len(c.defs)/4 >= e.settings.pageSize {
+			switch {
+			case leaf.Repeated:
+				c.appendRepeated(leaf, rows[:taken], e.shared[i])
+			case leaf.physical.width == 0:
+				c.appendArrays(leaf, rows[:taken], e.shared[i])
+			default:
+				c.appendFixed(leaf, rows[:taken])
+			}
+			if len(c.values)+len(c.defs)/4 >= e.settings.pageSize {
 				if err := e.writePage(leaf, c); err != nil {
 					return err
 				}
 			}
 		}
+		rows = rows[taken:]
 	}
-	for i := range e.chunks {
-		if err := e.writeDictionary(&e.chunks[i]); err != nil {
+	return nil
+}
+
+// finish ends the group.
+func (e *encoder) finish() error {
+	for i, leaf := range e.shape.Leaves {
+		c := &e.chunks[i]
+		if len(c.defs) > 0 {
+			if err := e.writePage(leaf, c); err != nil {
+				return err
+			}
+		}
+		if err := e.writeDictionary(c); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *chunkEncoder) append(leaf *Leaf, rows []Row) {
-	reps, defs, values := c.reps, c.defs, c.values
-	width, slot, maxDef := leaf.physical.width, leaf.slot, leaf.maxDef
-	switch {
-	case leaf.Repeated:
-		for _, row := range rows {
-			rowReps, rowDefs, rowValues := splitRepeated(leaf.cell(row))
-			reps, defs, values = append(reps, rowReps...), append(defs, rowDefs...), append(values, rowValues...)
-		}
-	default:
-		for _, row := range rows {
-			def := row[slot]
-			defs = append(defs, def)
-			switch {
-			case def != maxDef:
-			case width == 8:
-				values = le.AppendUint64(values, le.Uint64(row[slot+1:]))
-			case width == 4:
-				values = le.AppendUint32(values, le.Uint32(row[slot+1:]))
-			case width == 0:
-				values = appendByteArray(values, leaf.cell(row))
-			default:
-				values = append(values, row[slot+1:slot+1+width]...)
-			}
+func (c *chunkEncoder) appendRepeated(leaf *Leaf, rows []Row, shared *cellTable) {
+	for _, row := range rows {
+		_, cell := leaf.levelAndCell(row, shared)
+		reps, defs, values := splitRepeated(cell)
+		c.reps, c.defs, c.values = appendShort(c.reps, reps), appendShort(c.defs, defs), append(c.values, values...)
+	}
+}
+
+func (c *chunkEncoder) appendArrays(leaf *Leaf, rows []Row, shared *cellTable) {
+	defs := extend(&c.defs, len(rows))
+	for i, row := range rows {
+		def, cell := leaf.levelAndCell(row, shared)
+		if defs[i] = def; def == leaf.maxDef {
+			c.values = appendByteArray(c.values, cell)
 		}
 	}
-	c.reps, c.defs, c.values = reps, defs, values
+}
+
+func (c *chunkEncoder) appendFixed(leaf *Leaf, rows []Row) {
+	width, slot, maxDef := leaf.physical.width, leaf.slot, leaf.maxDef
+	defs, free := extend(&c.defs, len(rows)), extend(&c.values, len(rows)*width)
+	for i, row := range rows {
+		def := row[slot]
+		if defs[i] = def; def == maxDef {
+			copyFixed(free, row[slot+1:], width)
+			free = free[width:]
+		}
+	}
+	c.values = c.values[:len(c.values)-len(free)]
 }
 
 func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {

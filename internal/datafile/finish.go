@@ -28,7 +28,8 @@ type finishing struct {
 }
 
 // Finish writes the rows that keep accepts, or all if it is nil, and returns
-// durable files. keep sees each row once, from any goroutine. After an error no file is left.
+// durable files. keep sees each row once, from any goroutine, and may read only its
+// id and spatial columns. After an error no file is left.
 func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool) ([]*lake.File, error) {
 	lanes, err := w.collect(ctx)
 	if err != nil {

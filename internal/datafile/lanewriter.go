@@ -116,7 +116,11 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 		encoder := newEncoder(lw.format.Shape, lw.settings)
 		defer encoder.release()
 		encoder.geo = lw.format.newGeoStats()
-		if err := encoder.encode(len(group.Rows), func(i int) Row { return records[group.Rows[i]].row() }); err != nil {
+		members := make([]record, len(group.Rows))
+		for i, row := range group.Rows {
+			members[i] = records[row]
+		}
+		if err := lw.encode(encoder, members); err != nil {
 			return err
 		}
 		select {
@@ -146,17 +150,27 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 	})
 }
 
+// encode makes one row group of records.
+func (lw *laneWriter) encode(e *encoder, records []record) error {
+	e.shared = lw.shared.byLeaf
+	var rows [fetchedRows]Row
+	for _, run := range fetching(records, int(lw.lane.bytes/lw.lane.rows)) {
+		for i, r := range run {
+			rows[i] = r.row()
+		}
+		if err := e.add(rows[:len(run)]); err != nil {
+			return err
+		}
+	}
+	return e.finish()
+}
+
 // measure drops the rows that are not kept, in place, and reads the others' boxes and sizes.
 func (lw *laneWriter) measure(records []record) (kept []record, boxes []geometry.Box, sizes []uint32, bytes int64) {
 	boxes, sizes = make([]geometry.Box, len(records)), make([]uint32, len(records))
-	parallel.Ranges(len(records), func(from, to int) {
-		for i := from; i < to; i++ {
-			if (i-from)%warmRows == 0 {
-				warmHeads(records[i:min(i+warmRows, to)])
-			}
-			if r := records[i]; lw.keep == nil || lw.keep(r.tag(), r.row()) {
-				boxes[i], sizes[i] = lw.format.Box(r.row()), r.size()
-			}
+	lw.eachHead(records, func(i int, r record) {
+		if lw.keep == nil || lw.keep(r.tag(), r.row()) {
+			boxes[i], sizes[i] = lw.format.Box(r.row()), r.size()
 		}
 	})
 	n := 0
@@ -181,7 +195,7 @@ func (lw *laneWriter) sampleRatio(records []record) error {
 	}
 	encoder := newEncoder(lw.format.Shape, lw.settings)
 	defer encoder.release()
-	err := encoder.encode(len(sample), func(i int) Row { return sample[i].row() })
+	err := lw.encode(encoder, sample)
 	lw.ratio = float64(encoder.size()) / float64(bytes)
 	return err
 }

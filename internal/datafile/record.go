@@ -1,12 +1,12 @@
 package datafile
 
 import (
-	"runtime"
+	"iter"
 	"unsafe"
 )
 
-// record is the address of a 4-byte size, an 8-byte tag and a row, in mapped
-// memory. It is not a pointer, so that the collector need not visit millions of them.
+// record is the address of a 4-byte size, an 8-byte tag and a row less its shared
+// cells, in mapped memory. It is not a pointer, so that the collector need not visit millions of them.
 type record uintptr
 
 const recordHeader = 12
@@ -24,34 +24,32 @@ func (r record) bytes() []byte { return unsafe.Slice(&r.header()[0], recordHeade
 
 func (r record) row() Row { return r.bytes()[recordHeader:] }
 
-func appendRecord(memory []byte, row Row, tag uint64) []byte {
-	return append(le.AppendUint64(le.AppendUint32(memory, uint32(len(row))), tag), row...)
+// appendRecord needs memory with room for the whole row.
+func appendRecord(memory []byte, row Row, tag uint64, s *sharer) []byte {
+	start := len(memory)
+	memory = s.appendRow(memory[:start+recordHeader], row)
+	le.PutUint32(memory[start:], uint32(len(memory)-start-recordHeader))
+	le.PutUint64(memory[start+4:], tag)
+	return memory
 }
 
-// warmRows is how many scattered rows are fetched into the cache at a time.
-const warmRows = 64
+const (
+	// fetchedRows is how many scattered records are brought into the cache at a time.
+	fetchedRows = 32
+	// maxFetched is where the processor starts to read ahead by itself.
+	maxFetched = 512
+)
 
-// warm reads the first few hundred bytes of each row. The reads do not depend on
-// each other, so their cache misses overlap, which those of the real work would not.
-func warm(rows []Row) {
-	var sum byte
-	for _, row := range rows {
-		for at := 0; at < min(len(row), 640); at += 64 {
-			sum += row[at]
+// fetching yields runs of records with the index of their first. While one is in
+// use, the first bytes of each record of the next are on their way from memory.
+func fetching(records []record, bytes int) iter.Seq2[int, []record] {
+	return func(yield func(int, []record) bool) {
+		run := func(from int) []record { return records[min(from, len(records)):min(from+fetchedRows, len(records))] }
+		for from := 0; from < len(records); from += fetchedRows {
+			prefetch(run(from+fetchedRows), min(recordHeader+bytes, maxFetched))
+			if !yield(from, run(from)) {
+				return
+			}
 		}
 	}
-	runtime.KeepAlive(sum)
-}
-
-// warmHeads is warm for the start of each record, where the box is.
-func warmHeads(records []record) {
-	var sum uint32
-	for _, r := range records {
-		sum += r.size()
-	}
-	for _, r := range records {
-		data := r.bytes()
-		sum += uint32(data[min(64, len(data)-1)])
-	}
-	runtime.KeepAlive(sum)
 }

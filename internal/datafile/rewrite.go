@@ -25,38 +25,22 @@ func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order,
 
 func (w *Writer) rewrite(ctx context.Context, files []*lake.File, edit Edit) ([]*lake.File, error) {
 	f, env := w.format, w.env
-	type worker struct {
-		input   *Input
-		builder *Builder
-		edited  Row
-	}
-	workers := make([]worker, Workers())
+	workers := make([]rewriter, Workers())
 	for i := range workers {
-		workers[i] = worker{input: w.NewInput(), builder: f.NewBuilder()}
+		workers[i] = rewriter{input: w.NewInput(), builder: f.NewBuilder()}
 	}
 	_, lastUpdated := f.lineage()
 	listed := RowsIn(files)
 	var done atomic.Int64
 	stats, err := f.Scan(ctx, files, ScanOptions{Memory: env.Memory / 4, SpillDir: env.SpillDir}, func(n int, batch *Batch) error {
 		w := &workers[n]
-		for _, row := range batch.Rows {
-			if edit != nil {
-				w.builder.Load(row)
-				changed, err := edit(w.builder, row)
-				if changed && lastUpdated != nil {
-					w.builder.SetNull(lastUpdated) // Null takes the sequence number of the commit.
-				}
-				if changed && err == nil {
-					w.edited, err = w.builder.AppendTo(recycle(w.edited))
-					row = w.edited
-				}
-				if err != nil {
-					return err
-				}
-			}
-			if err := w.input.Add(row, 0); err != nil {
+		if edit != nil {
+			if err := w.apply(edit, batch.Rows, lastUpdated); err != nil {
 				return err
 			}
+		}
+		if err := w.input.Add(batch.Rows, nil); err != nil {
+			return err
 		}
 		env.Report(job.Progress{Stage: "read", Done: done.Add(int64(len(batch.Rows))), Total: listed, Unit: job.Rows})
 		return nil
@@ -78,6 +62,37 @@ func (w *Writer) rewrite(ctx context.Context, files []*lake.File, edit Edit) ([]
 			f.Table.Name(), live, RowsIn(written))
 	}
 	return written, nil
+}
+
+// rewriter is one goroutine of a rewrite.
+type rewriter struct {
+	input   *Input
+	builder *Builder
+	edited  []byte
+}
+
+// apply replaces the rows that an edit changes. They are valid until the next call.
+func (w *rewriter) apply(edit Edit, rows []Row, lastUpdated *Leaf) error {
+	w.edited = recycle(w.edited)
+	for i, row := range rows {
+		w.builder.Load(row)
+		changed, err := edit(w.builder, row)
+		if err != nil {
+			return err
+		}
+		if !changed {
+			continue
+		}
+		if lastUpdated != nil {
+			w.builder.SetNull(lastUpdated) // Null takes the sequence number of the commit.
+		}
+		start := len(w.edited)
+		if w.edited, err = w.builder.AppendTo(w.edited); err != nil {
+			return err
+		}
+		rows[i] = w.edited[start:]
+	}
+	return nil
 }
 
 // RowsIn sums the rows of files, deleted ones included.

@@ -15,7 +15,7 @@ import (
 	"github.com/apache/iceberg-go"
 )
 
-// maxNesting keeps a definition level within a byte.
+// maxNesting keeps a definition level below sharedMark.
 const maxNesting = 100
 
 // Shape is an Iceberg schema flattened to Parquet leaf columns.

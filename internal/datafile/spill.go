@@ -72,33 +72,27 @@ func (w *Writer) writeRun(buffer *rowBuffer, to *spillFile) error {
 	offset := to.size.Add(total) - total
 	out := bufio.NewWriterSize(io.NewOffsetWriter(to.file, offset), 512<<10)
 	var keyed []sortkeys.Keyed
-	var coming [warmRows]Row
+	var sorted []record
 	for _, buffered := range buffer.lanes {
-		keyed = resize(keyed, len(buffered.records))
-		parallel.Ranges(len(keyed), func(from, to int) {
-			for i := from; i < to; i++ {
-				keyed[i] = sortkeys.Keyed{Key: w.keyOf(buffered.records[i]), Row: int32(i)}
-			}
-		})
+		keyed, sorted = resize(keyed, len(buffered.records)), resize(sorted, len(buffered.records))
+		w.eachHead(buffered.records, func(i int, r record) { keyed[i] = sortkeys.Keyed{Key: w.keyOf(r), Row: int32(i)} })
 		sortkeys.Sort(keyed)
-		var blocks []block
 		for i, k := range keyed {
-			if i%warmRows == 0 {
-				next := keyed[i:min(i+warmRows, len(keyed))]
-				for j := range next {
-					coming[j] = buffered.records[next[j].Row].row()
+			sorted[i] = buffered.records[k.Row]
+		}
+		var blocks []block
+		for first, run := range fetching(sorted, int(buffered.bytes)/len(sorted)) {
+			for i, r := range run {
+				data, key := r.bytes(), keyed[first+i].Key
+				if len(blocks) == 0 || int(blocks[len(blocks)-1].size)+len(data) > blockSize {
+					blocks = append(blocks, block{file: to.file, offset: offset, first: key})
 				}
-				warm(coming[:len(next)])
-			}
-			data := buffered.records[k.Row].bytes()
-			if len(blocks) == 0 || int(blocks[len(blocks)-1].size)+len(data) > blockSize {
-				blocks = append(blocks, block{file: to.file, offset: offset, first: k.Key})
-			}
-			last := &blocks[len(blocks)-1]
-			last.size, last.rows, last.last = last.size+int32(len(data)), last.rows+1, k.Key
-			offset += int64(len(data))
-			if _, err := out.Write(data); err != nil {
-				return err
+				last := &blocks[len(blocks)-1]
+				last.size, last.rows, last.last = last.size+int32(len(data)), last.rows+1, key
+				offset += int64(len(data))
+				if _, err := out.Write(data); err != nil {
+					return err
+				}
 			}
 		}
 		w.mu.Lock()
@@ -108,6 +102,21 @@ func (w *Writer) writeRun(buffer *rowBuffer, to *spillFile) error {
 		w.mu.Unlock()
 	}
 	return out.Flush()
+}
+
+// eachHead visits records on all cores, for work that reads only their boxes.
+func (w *Writer) eachHead(records []record, visit func(i int, r record)) {
+	bytes := maxFetched
+	if f := w.format; f.MinX != nil {
+		bytes = max(f.MinX.slot, f.MinY.slot, f.MaxX.slot, f.MaxY.slot) + 1 + f.MinX.physical.width
+	}
+	parallel.Ranges(len(records), func(from, to int) {
+		for first, run := range fetching(records[from:to], bytes) {
+			for i, r := range run {
+				visit(from+first+i, r)
+			}
+		}
+	})
 }
 
 func (w *Writer) keyOf(r record) sortkeys.Key { return w.order.Key(w.format.Box(r.row())) }

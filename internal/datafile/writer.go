@@ -50,6 +50,7 @@ type Writer struct {
 	settings Settings
 	run      string
 	limit    int64
+	shared   *sharedCells
 	// scattering is nil unless the files are temporary ones of Scatter.
 	scattering *scattering
 
@@ -86,7 +87,7 @@ func (f *Format) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
 	}
 	w := &Writer{
 		format: f, env: env, order: cmp.Or(order, sortkeys.Packed), settings: settings, run: uuid.NewString(),
-		limit: bufferLimit(cmp.Or(env.Memory, 1<<30)), lanes: map[string]*lane{},
+		limit: bufferLimit(cmp.Or(env.Memory, 1<<30)), shared: newSharedCells(f), lanes: map[string]*lane{},
 	}
 	w.released = sync.NewCond(&w.mu)
 	return w, nil
@@ -107,6 +108,7 @@ func (w *Writer) Close() {
 type Input struct {
 	writer      *Writer
 	partitioner *partitioner
+	sharer      *sharer
 	key         []byte
 	spill       spillFile
 
@@ -122,6 +124,8 @@ type rowBuffer struct {
 	// room is what the last chunk can still take, overheads counted.
 	room  int
 	lanes map[string]*bufferedLane
+	// last is the lane of the last row, which is tried first.
+	last *bufferedLane
 }
 
 type bufferedLane struct {
@@ -134,15 +138,30 @@ type bufferedLane struct {
 func (w *Writer) NewInput() *Input {
 	// NewWriter has already built a partitioner for this spec without an error.
 	partitioner, _ := w.format.newPartitioner(w.format.specID())
-	in := &Input{writer: w, partitioner: partitioner, buffer: &rowBuffer{}}
+	in := &Input{writer: w, partitioner: partitioner, sharer: w.shared.newSharer(w.format.Shape), buffer: &rowBuffer{}}
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.inputs = append(w.inputs, in)
 	return in
 }
 
-// Add copies a row. The tag is the caller's, and comes back in Finish.
-func (in *Input) Add(row Row, tag uint64) error {
+// Add copies rows. Their tags are the caller's, and come back in Finish; nil gives zeros.
+func (in *Input) Add(rows []Row, tags []uint64) error {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	for i, row := range rows {
+		var tag uint64
+		if tags != nil {
+			tag = tags[i]
+		}
+		if err := in.add(row, tag); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (in *Input) add(row Row, tag uint64) error {
 	if len(row) > MaxRowSize {
 		return fmt.Errorf("a row of %d bytes is over the limit of %d", len(row), MaxRowSize)
 	}
@@ -165,16 +184,16 @@ func (in *Input) Add(row Row, tag uint64) error {
 		in.key = le.AppendUint32(in.key, uint32(region))
 	}
 
-	need := recordHeader + len(row) + rowOverhead
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if in.buffer.room < need {
+	if need := recordHeader + len(row) + rowOverhead; in.buffer.room < need {
 		if err := in.grow(need); err != nil {
 			return err
 		}
 	}
 	buffer := in.buffer
-	buffered := buffer.lanes[string(in.key)]
+	buffered := buffer.last
+	if buffered == nil || buffered.key != string(in.key) {
+		buffered = buffer.lanes[string(in.key)]
+	}
 	if buffered == nil {
 		shared, err := in.writer.lane(string(in.key), partition, srid, region)
 		if err != nil {
@@ -182,14 +201,15 @@ func (in *Input) Add(row Row, tag uint64) error {
 		}
 		buffered = &bufferedLane{lane: shared}
 		buffer.lanes[shared.key] = buffered
-		need += laneOverhead
+		buffer.room -= laneOverhead
 	}
 	chunk := &buffer.chunks[len(buffer.chunks)-1]
 	start := len(*chunk)
-	*chunk = appendRecord(*chunk, row, tag)
-	buffer.room -= need
+	*chunk = appendRecord(*chunk, row, tag, in.sharer)
+	size := len(*chunk) - start
+	buffer.last, buffer.room = buffered, buffer.room-size-rowOverhead
 	buffered.records = append(buffered.records, recordAt((*chunk)[start:]))
-	buffered.bytes += int64(len(row))
+	buffered.bytes += int64(size - recordHeader)
 	return nil
 }
 

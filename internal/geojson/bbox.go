@@ -25,7 +25,7 @@ func (d *decoder) bbox(i int) (stated statedBox) {
 		if end == i || inWord[d.b[end]] || len(values) == cap(values) {
 			return stated
 		}
-		value, plain := d.decimal(i)
+		value, plain := d.decimal(i, new(wholePart))
 		if plain == i {
 			value, _ = parseFloat(d.b[i:end])
 		}
@@ -81,9 +81,9 @@ func (d *decoder) checkBBoxes(featureBBox int) {
 
 func (d *decoder) recomputable(i int) bool {
 	stated := d.bbox(i)
-	if stated.stale(d.box) {
+	if stated.stale(d.feature.Box) {
 		d.feature.StaleBBox = true
 		return true
 	}
-	return stated.given && (d.swapAxes || stated.flat && stated.Box == d.box)
+	return stated.given && (d.swapAxes || stated.flat && stated.Box == d.feature.Box)
 }

@@ -59,6 +59,7 @@ type decoder struct {
 	geometryBBox int
 	width        int
 	lastKind     kind
+	wholeParts   [4]wholePart
 	crsCache     crsCache
 }
 

@@ -19,9 +19,10 @@ import (
 func TestDecimalsEqualParseFloat(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var c Checker
+	var last wholePart
 	check := func(text string) {
 		c.hold([]byte(text))
-		got, end := c.decimal(0)
+		got, end := c.decimal(0, &last)
 		want, _ := strconv.ParseFloat(text, 64)
 		if end != len(text) || math.Float64bits(got) != math.Float64bits(want) {
 			t.Fatalf("%s read as %v up to %d", text, got, end)

@@ -24,7 +24,6 @@ const (
 
 // tally is what writing coordinates finds out.
 type tally struct {
-	box     geometry.Box
 	repairs Repairs
 	// widths has bit n set if some position has n ordinates.
 	widths uint8
@@ -36,7 +35,7 @@ func (d *decoder) rootGeometry(i int) (end int) {
 	f := &d.feature
 	for {
 		f.WKB, f.GeometryMembers = f.WKB[:0], f.GeometryMembers[:0]
-		d.tally, d.geometries, d.geometryBBox = tally{box: geometry.EmptyBox()}, 0, 0
+		d.tally, d.geometries, d.geometryBBox = tally{}, 0, 0
 		end = d.geometry(i, 0)
 		width := max(bits.Len8(d.widths)-1, 2)
 		if width == d.width {
@@ -47,7 +46,13 @@ func (d *decoder) rootGeometry(i int) (end int) {
 	if bits.OnesCount8(d.widths) > 1 {
 		d.repairs |= ZFilled
 	}
-	f.Box, f.Repairs, f.GeometryText = d.box, d.repairs, d.b[i:end]
+	var extent geometry.Extent
+	if d.problem == "" {
+		if err := extent.Measure(f.WKB); err != nil {
+			d.reject(err.Error())
+		}
+	}
+	f.Box, f.Repairs, f.GeometryText = extent.Box, d.repairs, d.b[i:end]
 	return end
 }
 

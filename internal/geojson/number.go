@@ -1,6 +1,7 @@
 package geojson
 
 import (
+	"encoding/binary"
 	"errors"
 	"math"
 	"math/bits"
@@ -102,8 +103,11 @@ func digitsValue(w uint64, n int) uint64 {
 	return (w * (10000<<32 + 1)) >> 32
 }
 
-// maxDigits is the most that always fit 64 bits.
-const maxDigits = 19
+// The most digits that always fit 64 bits, and a double.
+const (
+	maxDigits   = 19
+	exactDigits = 15
+)
 
 var powersOfTen = func() (table [maxDigits + 1]uint64) {
 	table[0] = 1
@@ -113,40 +117,61 @@ var powersOfTen = func() (table [maxDigits + 1]uint64) {
 	return table
 }()
 
-// decimal reads a number of up to 19 digits that has no exponent, correctly rounded.
-// For anything else it returns i as the end.
-func (l *lexer) decimal(i int) (value float64, end int) {
-	b := l.b
-	var sign uint64
-	if end = i; b[end] == '-' {
-		sign = 1 << 63
-		end++
+// wholePart is how a number begins: its sign, its digits up to the point, and the point.
+// Neighbours on an axis nearly always begin alike, so the last one is tried first.
+type wholePart struct {
+	// text is those bytes, where they fit a word, and mask covers them. A zero mask matches nothing.
+	text, mask   uint64
+	value, sign  uint64
+	size, digits int
+}
+
+func (p *wholePart) read(b []byte) {
+	first := 0
+	if b[0] == '-' {
+		first = 1
 	}
-	first := end
-	var digits uint64
-	for ; b[end]-'0' <= 9; end++ {
-		digits = digits*10 + uint64(b[end]-'0')
+	end, value := first, uint64(0)
+	for n := 8; n == 8; end += n {
+		w := binary.LittleEndian.Uint64(b[end:])
+		n = leadingDigits(w)
+		value = value*powersOfTen[n] + digitsValue(w, n)
 	}
-	whole, places := end-first, 0
+	p.mask, p.value, p.sign, p.size, p.digits = 0, value, uint64(first)<<63, end, end-first
 	if b[end] == '.' {
-		end++
-		for n := 8; n == 8; {
-			w := l.word64(end)
-			n = leadingDigits(w)
-			digits = digits*powersOfTen[n] + digitsValue(w, n)
-			places, end = places+n, end+n
+		if p.size++; p.size <= 8 {
+			p.mask = math.MaxUint64 >> (uint(64-8*p.size) & 63)
+			p.text = binary.LittleEndian.Uint64(b) & p.mask
 		}
 	}
-	if whole == 0 || whole+places > maxDigits || inWord[b[end]] {
+}
+
+// decimal reads a number of up to 19 digits that has no exponent, correctly rounded.
+// For anything else it returns i as the end.
+func (l *lexer) decimal(i int, whole *wholePart) (value float64, end int) {
+	b := l.b
+	if whole.mask == 0 || binary.LittleEndian.Uint64(b[i:])&whole.mask != whole.text {
+		whole.read(b[i:])
+	}
+	digits, places := whole.value, 0
+	for end = i + whole.size; ; {
+		w := binary.LittleEndian.Uint64(b[end : end+8])
+		n := leadingDigits(w)
+		digits, places, end = digits*powersOfTen[n]+digitsValue(w, n), places+n, end+n
+		if n < 8 {
+			break
+		}
+	}
+	if whole.digits == 0 || whole.digits+places > maxDigits || inWord[b[end]] {
 		return 0, i
 	}
-	if digits < 1<<53 {
+	if whole.digits+places <= exactDigits {
 		// Both operands are exact, so the division rounds once.
 		value = float64(int64(digits)) / float64(int64(powersOfTen[places]))
 	} else {
 		value = quotient(digits, powersOfTen[places])
 	}
-	return math.Float64frombits(math.Float64bits(value) | sign), end
+	return math.Float64frombits(math.Float64bits(value) | whole.sign), end
 }
 
 // quotient divides to at least 62 bits and folds the remainder into the last, so that the

@@ -13,11 +13,26 @@ func (d *decoder) position(i int) int {
 	if d.b[i] != '[' {
 		return d.misshapen(i)
 	}
+	if d.width == 2 {
+		if x, comma := d.decimal(i+1, &d.wholeParts[0]); comma > i+1 && d.b[comma] == ',' {
+			second := d.space(comma + 1)
+			if y, end := d.decimal(second, &d.wholeParts[1]); end > second && d.b[end] == ']' {
+				d.widths |= 1 << 2
+				d.appendXY(x, y)
+				return end + 1
+			}
+		}
+	}
+	return d.ordinates(i)
+}
+
+// ordinates reads a position that is not just two plain numbers.
+func (d *decoder) ordinates(i int) int {
 	var ordinates [4]float64
 	width := 0
 	i = d.space(i + 1)
 	for n := 0; d.b[i] != ']'; n++ {
-		value, end := d.decimal(i)
+		value, end := d.decimal(i, &d.wholeParts[n&3])
 		given := true
 		if end == i {
 			if value, end, given = d.unusualOrdinate(i); !given && n < 2 {
@@ -42,30 +57,19 @@ func (d *decoder) position(i int) int {
 	} else {
 		d.widths |= 1 << width
 	}
-	x, y := ordinates[0], ordinates[1]
+	d.appendXY(ordinates[0], ordinates[1])
+	for _, value := range ordinates[2:d.width] {
+		d.feature.WKB = binary.LittleEndian.AppendUint64(d.feature.WKB, math.Float64bits(value))
+	}
+	return i + 1
+}
+
+func (d *decoder) appendXY(x, y float64) {
 	if d.swapAxes {
 		x, y = y, x
 	}
-	// The built-in min and max pay for NaNs, which cannot occur here.
-	if x < d.box.MinX {
-		d.box.MinX = x
-	}
-	if x > d.box.MaxX {
-		d.box.MaxX = x
-	}
-	if y < d.box.MinY {
-		d.box.MinY = y
-	}
-	if y > d.box.MaxY {
-		d.box.MaxY = y
-	}
 	wkb := binary.LittleEndian.AppendUint64(d.feature.WKB, math.Float64bits(x))
-	wkb = binary.LittleEndian.AppendUint64(wkb, math.Float64bits(y))
-	for _, value := range ordinates[2:d.width] {
-		wkb = binary.LittleEndian.AppendUint64(wkb, math.Float64bits(value))
-	}
-	d.feature.WKB = wkb
-	return i + 1
+	d.feature.WKB = binary.LittleEndian.AppendUint64(wkb, math.Float64bits(y))
 }
 
 // unusualOrdinate reads whatever is not a plain decimal. A null is not given.

@@ -182,7 +182,9 @@ func (w *worker) emit(r *reading, start, end int) {
 		f.SRID = w.SRID
 	}
 	if f.Problem = w.problem; f.Problem == "" {
-		r.extent = r.extent.Union(f.Box)
+		if !r.extent.Contains(f.Box) {
+			r.extent = r.extent.Union(f.Box)
+		}
 		if r.opening == nil {
 			r.opening = w.openingOf(start)
 		}

@@ -32,6 +32,10 @@ func Bounds(wkb []byte) (extent Extent, err error) {
 // Measure is Bounds in place, for loops in which copying an Extent would cost as much as measuring it.
 func (e *Extent) Measure(wkb []byte) error {
 	*e = emptyExtent
+	if typ, coords := onlyPart(wkb); coords != nil && e.addPlain(coords) {
+		e.Type = typ
+		return nil
+	}
 	w := walker{rest: wkb}
 	if err := w.walk(e.add); err != nil {
 		*e = emptyExtent
@@ -39,6 +43,25 @@ func (e *Extent) Measure(wkb []byte) error {
 	}
 	e.SRID, e.Extended = w.srid, w.extended
 	return nil
+}
+
+// onlyPart spares the walk for the usual geometries: it returns the positions of a flat,
+// little-endian point, line or polygon without holes, and nil for anything else.
+func onlyPart(wkb []byte) (typ Type, coords []byte) {
+	const point, line, polygon = 5, 9, 13
+	if len(wkb) < point+16 || wkb[0] != 1 {
+		return 0, nil
+	}
+	word := func(at int) uint64 { return uint64(binary.LittleEndian.Uint32(wkb[at:])) }
+	switch typ, size := Type(word(1)), uint64(len(wkb)); {
+	case typ == Polygon && word(5) == 1 && size == polygon+16*word(9):
+		return typ, wkb[polygon:]
+	case typ == LineString && size == line+16*word(5):
+		return typ, wkb[line:]
+	case typ == Point && size == point+16:
+		return typ, wkb[point:]
+	}
+	return 0, nil
 }
 
 func (e *Extent) add(p part) {

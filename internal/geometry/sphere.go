@@ -51,10 +51,13 @@ func NewWrappingUnion() WrappingUnion {
 
 // Add widens the union.
 func (u *WrappingUnion) Add(b Box) {
-	if b.Unwrapped().IsEmpty() {
+	plain := b.Unwrapped()
+	if plain.IsEmpty() {
 		return
 	}
-	u.plain = u.plain.Union(b.Unwrapped())
+	if !u.plain.Contains(plain) {
+		u.plain = u.plain.Union(plain)
+	}
 	switch {
 	case b.Wraps():
 		u.wraps, u.east, u.west = true, min(u.east, b.MinX), max(u.west, b.MaxX)

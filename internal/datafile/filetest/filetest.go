@@ -102,7 +102,7 @@ func Add(format *datafile.Format, input *datafile.Input, assets []Asset) error {
 		if row, err = b.AppendTo(row[:0]); err != nil {
 			return err
 		}
-		if err := input.Add(row, uint64(a.ID)); err != nil {
+		if err := input.Add([]datafile.Row{row}, []uint64{uint64(a.ID)}); err != nil {
 			return err
 		}
 	}

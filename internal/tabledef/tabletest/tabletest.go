@@ -70,7 +70,7 @@ func Write(t testing.TB, format *datafile.Format, points ...Point) []*lake.File 
 		}
 		row, err := b.AppendTo(nil)
 		require.NoError(t, err)
-		require.NoError(t, in.Add(row, 0))
+		require.NoError(t, in.Add([]datafile.Row{row}, nil))
 	}
 	files, err := w.Finish(t.Context(), nil)
 	require.NoError(t, err)
