@@ -24,14 +24,24 @@ func extend(buf *[]byte, n int) []byte {
 	return (*buf)[start:]
 }
 
+// repeat fills dst with copies of a pattern.
+func repeat[T any](dst, pattern []T) {
+	for n := copy(dst, pattern); n < len(dst); {
+		n += copy(dst[n:], dst[:n])
+	}
+}
+
+func fill[T any](dst []T, value T) { repeat(dst, []T{value}) }
+
+const shortBytes = 16
+
 // appendShort is append without the cost of a call for a few bytes. It may overwrite dst's spare capacity.
 func appendShort(dst, src []byte) []byte {
-	const short = 16
 	n := len(dst)
-	if len(src) > short || cap(src) < short || cap(dst)-n < short {
+	if len(src) > shortBytes || cap(src) < shortBytes || cap(dst)-n < shortBytes {
 		return append(dst, src...)
 	}
-	*(*[short]byte)(dst[n : n+short]) = [short]byte(src[:short])
+	*(*[shortBytes]byte)(dst[n : n+shortBytes]) = [shortBytes]byte(src[:shortBytes])
 	return dst[:n+len(src)]
 }
 

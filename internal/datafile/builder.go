@@ -12,7 +12,7 @@ import (
 const unset = 0xff
 
 // nullCell is a repeated leaf whose outermost optional ancestor is null.
-var nullCell = []byte{1, 0, 0, 0, 0, 0}
+var nullCell = slices.Grow([]byte{1, 0, 0, 0, 0, 0}, shortBytes)
 
 // Builder makes rows. It keeps the slices that it is given until AppendTo.
 type Builder struct {

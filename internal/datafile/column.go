@@ -1,73 +1,48 @@
 package datafile
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"slices"
-	"unsafe"
-
-	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/file"
 )
 
-// columnReader decodes one column chunk into the table's levels and type, a few rows at a time.
+// columnReader gives one column chunk in the table's levels and type, a few rows at a time.
 type columnReader struct {
 	leaf   *Leaf
 	source leafSource
-	// chunk is nil for a leaf that is the same in every row.
-	chunk file.ColumnChunkReader
+	// blank is set for a leaf that is null in every row, with all its parents.
+	blank bool
+	pages pageReader
 	// remaining counts the levels that the chunk has yet to give.
 	remaining int64
 
-	// Decoded and not yet dropped. Values are in fixed or in arrays, by the leaf's type.
-	reps, defs []byte
-	fixed      []byte
-	arrays     []parquet.ByteArray
-	// The first kept arrays are copies in store. The rest point into the current page.
-	kept         int
-	store, spare []byte
-	// level and value say how far the rows have used the above.
-	level, value int
-
-	rawReps, rawDefs []int16
-	rawWords         []uint64
-	rawArrays        []parquet.ByteArray
-	rawFixed         []parquet.FixedLenByteArray
+	// These are read and not yet used. values are PLAIN, and lie in the current page or in store.
+	reps, defs, values []byte
+	store              []byte
+	// level says how far the rows have used reps and defs.
+	level int
 }
 
-func (c *columnReader) reset(leaf *Leaf, source leafSource, chunk file.ColumnChunkReader, levels int64) {
-	c.leaf, c.source, c.chunk, c.remaining = leaf, source, chunk, levels
-	c.reps, c.defs, c.fixed, c.arrays = c.reps[:0], c.defs[:0], c.fixed[:0], c.arrays[:0]
-	c.kept, c.level, c.value = 0, 0, 0
+func (c *columnReader) open(view *prefetched, group int, leaf *Leaf, source leafSource) error {
+	c.leaf, c.source, c.blank = leaf, source, source.column < 0 && source.constant == nil && source.defs[0] == 0
+	c.reps, c.defs, c.values, c.level = c.reps[:0], c.defs[:0], nil, 0
+	if source.column < 0 {
+		return nil
+	}
+	c.remaining = view.meta.RowGroups[group].Columns[source.column].MetaData.NumValues
+	return c.pages.open(view, group, source.column)
 }
 
-// close lets go of the pages.
 func (c *columnReader) close() {
-	if c.chunk != nil {
-		_ = c.chunk.Close() // It only releases memory.
-	}
-	c.chunk = nil
-	clear(c.arrays[:cap(c.arrays)])
-	clear(c.rawArrays[:cap(c.rawArrays)])
-	clear(c.rawFixed[:cap(c.rawFixed)])
-	c.store, c.spare = recycle(c.store), recycle(c.spare)
+	c.pages.close()
+	c.values, c.store = nil, recycle(c.store)
 }
 
-var errShortColumn = errors.New("a column has fewer rows than its row group")
-
-// fill drops what the rows have used, and decodes until n whole rows are at hand.
+// fill drops the levels that the rows have used, and reads until n whole rows are at hand.
 func (c *columnReader) fill(n int) error {
-	c.reps, c.defs = dropFront(c.reps, min(c.level, len(c.reps))), dropFront(c.defs, c.level)
-	if width := c.leaf.physical.width; width > 0 {
-		c.fixed = dropFront(c.fixed, c.value*width)
-	} else {
-		c.arrays, c.kept = dropFront(c.arrays, c.value), max(c.kept-c.value, 0)
-	}
-	c.level, c.value = 0, 0
-
-	if c.chunk == nil {
-		c.appendLevels(n, nil, nil)
+	c.reps, c.defs, c.level = dropFront(c.reps, c.level), dropFront(c.defs, c.level), 0
+	if c.source.column < 0 {
+		clear(extend(&c.reps, n))
+		fill(extend(&c.defs, n), c.source.defs[0])
 		c.appendConstants(0)
 		return nil
 	}
@@ -87,176 +62,122 @@ func (c *columnReader) fill(n int) error {
 		if c.leaf.Repeated {
 			levels = max(levels*((len(c.defs)+starts)/max(starts, 1)+1), len(c.defs)/4)
 		}
-		if err := c.decode(int(min(int64(levels), c.remaining))); err != nil {
+		if err := c.read(int(min(int64(levels), c.remaining))); err != nil {
 			return fmt.Errorf("column %s: %w", c.leaf.Name, err)
 		}
 	}
 }
 
-func count(levels []byte, level byte) int { return bytes.Count(levels, []byte{level}) }
-
 func dropFront[T any](s []T, n int) []T { return s[:copy(s, s[n:])] }
 
-// decode reads up to n levels and their values.
-func (c *columnReader) decode(n int) error {
-	c.keepArrays()
-	c.rawReps, c.rawDefs = resize(c.rawReps, n), resize(c.rawDefs, n)
-	levels, fixed, arrays, err := c.readRaw(n)
-	if err = errors.Join(err, c.chunk.Err()); err != nil {
+// read takes up to n levels and their values.
+func (c *columnReader) read(n int) error {
+	c.keepValues()
+	first := len(c.defs)
+	n, values, err := c.pages.read(extend(&c.reps, n), extend(&c.defs, n))
+	if err != nil {
 		return err
 	}
-	if levels == 0 {
-		return errShortColumn
+	c.reps, c.defs, c.remaining = c.reps[:first+n], c.defs[:first+n], c.remaining-int64(n)
+	if err := c.translateLevels(first); err != nil {
+		return err
 	}
-	c.remaining -= int64(levels)
-	column := c.chunk.Descriptor()
-	var reps, defs []int16
-	if column.MaxRepetitionLevel() > 0 {
-		reps = c.rawReps[:levels]
-	}
-	if column.MaxDefinitionLevel() > 0 {
-		defs = c.rawDefs[:levels]
-	}
-	first := len(c.defs)
-	c.appendLevels(levels, reps, defs)
-	if count(c.defs[first:], unset) > 0 {
-		return errors.New("a required value is null")
-	}
-	if c.source.missing {
+	switch convert := c.source.convert; {
+	case c.source.missing:
 		c.appendConstants(first)
 		return nil
+	case convert != nil:
+		for len(values) > 0 {
+			var value []byte
+			value, values = cutPlain(values, c.pages.width)
+			c.store = convert(c.store, value)
+		}
+	case len(c.values) == 0:
+		c.values = values
+		return nil
+	default:
+		c.store = append(c.store, values...)
 	}
-	if c.appendValues(fixed, arrays) != count(c.defs[first:], c.leaf.maxDef) {
-		return errors.New("its values do not match its levels")
-	}
+	c.values = c.store
 	return nil
 }
 
-// keepArrays copies the values that are still needed out of a page that the next read may replace.
-func (c *columnReader) keepArrays() {
-	if c.kept == len(c.arrays) {
-		return
-	}
-	if c.kept == 0 {
-		c.store, c.spare = recycle(c.spare), c.store
-	}
-	for i := c.kept; i < len(c.arrays); i++ {
-		start := len(c.store)
-		c.store = append(c.store, c.arrays[i]...)
-		c.arrays[i] = c.store[start:]
-	}
-	c.kept = len(c.arrays)
+// keepValues moves the unused values to the start of store, as the next read may replace their page.
+func (c *columnReader) keepValues() {
+	c.store = append(c.store[:0], c.values...)
+	c.values = c.store
 }
 
-type batchReader[T any] interface {
-	ReadBatch(size int64, values []T, defs, reps []int16) (int64, int, error)
-}
-
-func readFixed[T any](c *columnReader, chunk batchReader[T], n int) (levels int, fixed []byte, _ []parquet.ByteArray, err error) {
-	width := int(unsafe.Sizeof(*new(T)))
-	c.rawWords = resize(c.rawWords, n*width/8+1)
-	memory := unsafe.Pointer(&c.rawWords[0])
-	read, values, err := chunk.ReadBatch(int64(n), unsafe.Slice((*T)(memory), n), c.rawDefs, c.rawReps)
-	return int(read), unsafe.Slice((*byte)(memory), values*width), nil, err
-}
-
-func (c *columnReader) readRaw(n int) (levels int, fixed []byte, arrays []parquet.ByteArray, err error) {
-	switch chunk := c.chunk.(type) {
-	case *file.BooleanColumnChunkReader:
-		return readFixed(c, chunk, n)
-	case *file.Int32ColumnChunkReader:
-		return readFixed(c, chunk, n)
-	case *file.Int64ColumnChunkReader:
-		return readFixed(c, chunk, n)
-	case *file.Int96ColumnChunkReader:
-		return readFixed(c, chunk, n)
-	case *file.Float32ColumnChunkReader:
-		return readFixed(c, chunk, n)
-	case *file.Float64ColumnChunkReader:
-		return readFixed(c, chunk, n)
-	case *file.FixedLenByteArrayColumnChunkReader:
-		c.rawFixed = resize(c.rawFixed, n)
-		read, values, err := chunk.ReadBatchInPage(int64(n), c.rawFixed, c.rawDefs, c.rawReps)
-		c.rawArrays = resize(c.rawArrays, values)
-		for i := range c.rawArrays {
-			c.rawArrays[i] = parquet.ByteArray(c.rawFixed[i])
-		}
-		return int(read), nil, c.rawArrays, err
-	case *file.ByteArrayColumnChunkReader:
-		c.rawArrays = resize(c.rawArrays, n)
-		read, values, err := chunk.ReadBatchInPage(int64(n), c.rawArrays, c.rawDefs, c.rawReps)
-		return int(read), nil, c.rawArrays[:values], err
-	}
-	return 0, nil, nil, fmt.Errorf("unknown Parquet type %s", c.chunk.Type())
-}
-
-// appendLevels translates n of the file's levels. Nil levels are all zero.
-func (c *columnReader) appendLevels(n int, reps, defs []int16) {
-	if c.source.missing && reps != nil {
+// translateLevels turns the file's levels, from first on, into the table's.
+func (c *columnReader) translateLevels(first int) error {
+	if c.source.missing {
 		// The sibling may repeat further down, where this leaf does not.
-		n = 0
-		for i, rep := range reps {
-			if rep <= int16(c.source.maxRep) {
-				reps[n], defs[n] = rep, defs[i]
-				n++
+		kept := first
+		for i, rep := range c.reps[first:] {
+			if rep <= c.source.maxRep {
+				c.reps[kept], c.defs[kept] = rep, c.defs[first+i]
+				kept++
 			}
 		}
+		c.reps, c.defs = c.reps[:kept], c.defs[:kept]
 	}
-	first := len(c.defs)
-	c.defs = slices.Grow(c.defs, n)[:first+n]
-	added, translate := c.defs[first:], c.source.defs
-	if defs == nil {
-		for i := range added {
-			added[i] = translate[0]
-		}
-	} else {
-		for i, def := range defs[:len(added)] {
-			added[i] = translate[def]
-		}
+	same := true
+	for def, translated := range c.source.defs {
+		same = same && def == int(translated)
 	}
-	if !c.leaf.Repeated {
-		return
+	if same {
+		return nil
 	}
-	c.reps = slices.Grow(c.reps, n)[:first+n]
-	added = c.reps[first:]
-	clear(added)
-	for i, rep := range reps[:min(n, len(reps))] {
-		added[i] = byte(rep)
+	defs := c.defs[first:]
+	for i, def := range defs {
+		defs[i] = c.source.defs[def]
 	}
+	if count(defs, unset) > 0 {
+		return errors.New("a required value is null")
+	}
+	return nil
 }
 
 func (c *columnReader) appendConstants(firstLevel int) {
 	if c.source.constant == nil {
 		return
 	}
+	c.keepValues()
 	for range count(c.defs[firstLevel:], c.leaf.maxDef) {
 		if c.leaf.physical.width > 0 {
-			c.fixed = append(c.fixed, c.source.constant...)
+			c.store = append(c.store, c.source.constant...)
 		} else {
-			c.arrays = append(c.arrays, c.source.constant)
+			c.store = appendByteArray(c.store, c.source.constant)
 		}
 	}
+	c.values = c.store
 }
 
-// appendValues takes values in the file's type, in one of two forms, and returns their number.
-func (c *columnReader) appendValues(fixed []byte, arrays []parquet.ByteArray) int {
-	width, convert, before := c.leaf.physical.width, c.source.convert, len(c.fixed)
-	switch {
-	case width == 0:
-		c.arrays = append(c.arrays, arrays...)
-		return len(arrays)
-	case convert == nil:
-		c.fixed = append(c.fixed, fixed...)
-		for _, value := range arrays {
-			c.fixed = append(c.fixed, value...)
-		}
-	default:
-		for value := range slices.Chunk(fixed, max(c.chunk.Type().ByteSize(), 1)) {
-			c.fixed = convert(c.fixed, value)
-		}
-		for _, value := range arrays {
-			c.fixed = convert(c.fixed, value)
+// appendRepeated appends the next row's cell.
+func (c *columnReader) appendRepeated(data []byte) []byte {
+	from, to, maxDef, values := c.level, c.level, c.leaf.maxDef, 0
+	reps, defs := c.reps, c.defs[:len(c.reps)]
+	for ; to < len(reps) && (to == from || reps[to] != 0); to++ {
+		if defs[to] == maxDef {
+			values++
 		}
 	}
-	return (len(c.fixed) - before) / width
+	size := plainSize(c.values, values, c.leaf.physical.width)
+	data = appendShort(appendShort(le.AppendUint32(data, uint32(to-from)), reps[from:to]), defs[from:to])
+	data = append(data, c.values[:size]...)
+	c.level, c.values = to, c.values[size:]
+	return data
+}
+
+// scatter writes a fixed-width leaf into the cleared head of each row.
+func (c *columnReader) scatter(rows []Row) {
+	width, slot, maxDef, values := c.leaf.physical.width, c.leaf.slot, c.leaf.maxDef, c.values
+	for i, def := range c.defs[:len(rows)] {
+		row := rows[i]
+		if row[slot] = def; def == maxDef {
+			copyFixed(row[slot+1:], values, width)
+			values = values[width:]
+		}
+	}
+	c.level, c.values = len(rows), values
 }

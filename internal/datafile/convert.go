@@ -8,7 +8,7 @@ import (
 	"github.com/apache/iceberg-go"
 )
 
-// converter appends a value of the file's type as a value of the table's. Nil means that they are the same.
+// converter appends a value of the file's type as a PLAIN value of the table's. Nil means that they are the same.
 type converter func(dst, value []byte) []byte
 
 const (
@@ -37,8 +37,10 @@ func converterFor(column *schema.Column, leaf *Leaf) (converter, bool) {
 		return func(dst, value []byte) []byte { return le.AppendUint64(dst, uint64(storedInt(value, 4))) }, true
 	case from == types.Float && to == types.Double:
 		return func(dst, value []byte) []byte { return le.AppendUint64(dst, math.Float64bits(storedFloat(value, 4))) }, true
+	case from == types.FixedLenByteArray && to == types.ByteArray:
+		return appendByteArray, true
 	case from == types.FixedLenByteArray:
-		return nil, to == types.ByteArray || to == from && column.TypeLength() == leaf.physical.width
+		return nil, to == from && column.TypeLength() == leaf.physical.width
 	}
 	return nil, from == to
 }

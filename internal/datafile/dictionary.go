@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"math/bits"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -94,13 +93,4 @@ func (d *dictionary) find(value []byte) (byte, bool) {
 func (d *dictionary) appendIndexes(dst, indexes []byte) []byte {
 	width := max(bits.Len(uint(len(d.values)-1)), 1)
 	return appendRun(append(dst, byte(width)), indexes, width)
-}
-
-// appendRun writes Parquet's RLE hybrid as a single run, repeated or bit-packed,
-// and leaves finer patterns to the compressor.
-func appendRun(dst, values []byte, width int) []byte {
-	if count(values, values[0]) == len(values) {
-		return append(binary.AppendUvarint(dst, uint64(len(values))<<1), values[0])
-	}
-	return appendPacked(binary.AppendUvarint(dst, uint64(len(values)+7)/8<<1|1), values, width)
 }

@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"bytes"
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -213,26 +212,4 @@ func (e *encoder) writeDictionary(c *chunkEncoder) error {
 	written, err := pages.WriteDictionaryPage(page)
 	c.plainSize += max(written, int64(len(c.dictionary.page)))
 	return err
-}
-
-func appendLevels(dst, levels []byte, maxLevel byte) []byte {
-	if maxLevel == 0 {
-		return dst
-	}
-	start := len(dst)
-	dst = appendRun(le.AppendUint32(dst, 0), levels, bits.Len8(maxLevel))
-	le.PutUint32(dst[start:], uint32(len(dst)-start-4))
-	return dst
-}
-
-// appendPacked packs values of the given width in groups of eight, lowest bit first.
-func appendPacked(dst, values []byte, width int) []byte {
-	for group := range slices.Chunk(values, 8) {
-		var word uint64
-		for i, value := range group {
-			word |= uint64(value) << (i * width & 63)
-		}
-		dst = le.AppendUint64(dst, word)[:len(dst)+width]
-	}
-	return dst
 }

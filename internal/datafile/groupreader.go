@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/lake"
@@ -52,50 +51,50 @@ func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wa
 	}
 	slices.Sort(columns)
 	r.pages.failed = func(err error) { p.ioError.Store(&err) }
-	var reader *file.Reader
+	var view *prefetched
 	err := p.guard(func() (err error) {
-		reader, r.prefetch, err = p.reader(groups, columns, r.prefetch, &r.pages)
+		view, err = p.prefetch(groups, columns, r.prefetch, &r.pages)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	r.columns = resize(r.columns, len(sources))
+	r.prefetch, r.columns = view.data, resize(r.columns, len(sources))
+	defer r.release()
 	if r.batch.File != p.file {
 		r.batchRows = 1
 	}
 	for _, group := range groups {
-		if err := r.readGroup(ctx, p, reader.RowGroup(group), group, sources, visit); err != nil {
+		if err := r.readGroup(ctx, view, group, sources, visit); err != nil {
 			return err
+		}
+		if r.pages.hasMapped() {
+			r.release()
 		}
 	}
 	return nil
 }
 
-func (r *groupReader) readGroup(ctx context.Context, p *parquetFile, chunks *file.RowGroupReader, group int, sources []leafSource, visit func(*Batch) error) error {
-	defer func() {
-		for i := range r.columns {
-			r.columns[i].close()
-		}
-		r.pages.release()
-		r.data = recycle(r.data)
-		clear(r.batch.Rows[:cap(r.batch.Rows)])
-	}()
-	meta := p.meta.RowGroups[group]
+// release lets go of the pages, and of what large rows took.
+func (r *groupReader) release() {
+	for i := range r.columns {
+		r.columns[i].close()
+	}
+	r.pages.release()
+	r.data = recycle(r.data)
+	clear(r.batch.Rows[:cap(r.batch.Rows)])
+}
+
+func (r *groupReader) readGroup(ctx context.Context, view *prefetched, group int, sources []leafSource, visit func(*Batch) error) error {
+	p, meta := view.parquetFile, view.meta.RowGroups[group]
 	if meta.NumRows == 0 {
 		return nil
 	}
 	err := p.guard(func() error {
 		for i, source := range sources {
-			if source.column < 0 {
-				r.columns[i].reset(p.shape.Leaves[i], source, nil, 0)
-				continue
-			}
-			chunk, err := chunks.Column(source.column)
-			if err != nil {
+			if err := r.columns[i].open(view, group, p.shape.Leaves[i], source); err != nil {
 				return err
 			}
-			r.columns[i].reset(p.shape.Leaves[i], source, chunk, meta.Columns[source.column].MetaData.NumValues)
 		}
 		return nil
 	})
@@ -122,8 +121,10 @@ func (r *groupReader) readGroup(ctx context.Context, p *parquetFile, chunks *fil
 // assemble turns the next n rows of every column into the batch's rows.
 func (r *groupReader) assemble(shape *Shape, n int) error {
 	for i := range r.columns {
-		if err := r.columns[i].fill(n); err != nil {
-			return err
+		if c := &r.columns[i]; !c.blank {
+			if err := c.fill(n); err != nil {
+				return err
+			}
 		}
 	}
 	r.starts = resize(r.starts, n+1)
@@ -131,19 +132,24 @@ func (r *groupReader) assemble(shape *Shape, n int) error {
 	for i := range n {
 		start := len(data)
 		r.starts[i] = start
-		data = slices.Grow(data, shape.headSize)[:start+shape.headSize]
+		data = append(data, make([]byte, shape.headSize)...)
 		for _, leaf := range shape.variable {
-			c := &r.columns[leaf.index]
-			def := c.defs[c.level]
-			if leaf.Repeated {
+			switch c := &r.columns[leaf.index]; {
+			case c.blank && leaf.Repeated:
+				data = appendShort(data, nullCell)
+			case c.blank:
+			case leaf.Repeated:
 				data = c.appendRepeated(data)
-			} else if c.level++; def == leaf.maxDef && c.value < len(c.arrays) {
-				data = append(data, c.arrays[c.value]...)
-				c.value++
+			default:
+				def := c.defs[c.level]
+				if c.level++; def == leaf.maxDef {
+					var value []byte
+					value, c.values = cutPlain(c.values, 0)
+					data = appendShort(data, value)
+				}
+				data[start+leaf.slot] = def
 			}
-			slot := data[start+leaf.slot:][:5]
-			slot[0] = def
-			le.PutUint32(slot[1:], uint32(len(data)-start))
+			le.PutUint32(data[start+leaf.slot+1:], uint32(len(data)-start))
 		}
 	}
 	r.starts[n], r.data = len(data), data
@@ -152,60 +158,11 @@ func (r *groupReader) assemble(shape *Shape, n int) error {
 		r.batch.Rows[i] = data[r.starts[i]:r.starts[i+1]:r.starts[i+1]]
 	}
 	for i := range r.columns {
-		if c := &r.columns[i]; c.leaf.isFixed() {
-			c.scatter(data, r.starts[:n])
+		if c := &r.columns[i]; c.leaf.isFixed() && !c.blank {
+			c.scatter(r.batch.Rows)
 		}
 	}
 	return nil
-}
-
-func (c *columnReader) appendRepeated(data []byte) []byte {
-	from, to := c.level, c.level+1
-	for to < len(c.reps) && c.reps[to] != 0 {
-		to++
-	}
-	n, start := to-from, len(data)
-	data = slices.Grow(data, 4+2*n)[:start+4+2*n]
-	le.PutUint32(data[start:], uint32(n))
-	reps, defs, values := data[start+4:][:n], data[start+4+n:][:n], 0
-	for i, def := range c.defs[from:to] {
-		reps[i], defs[i] = c.reps[from+i], def
-		if def == c.leaf.maxDef {
-			values++
-		}
-	}
-	if width := c.leaf.physical.width; width > 0 {
-		data = append(data, c.fixed[c.value*width:(c.value+values)*width]...)
-	} else {
-		for _, value := range c.arrays[c.value : c.value+values] {
-			data = appendByteArray(data, value)
-		}
-	}
-	c.level, c.value = to, c.value+values
-	return data
-}
-
-// scatter writes a fixed-width leaf into the head of each row.
-func (c *columnReader) scatter(data []byte, starts []int) {
-	width, maxDef, values := c.leaf.physical.width, c.leaf.maxDef, c.fixed
-	data = data[c.leaf.slot:]
-	for i, def := range c.defs[:len(starts)] {
-		slot := data[starts[i]:][:1+width]
-		slot[0] = def
-		switch {
-		case def != maxDef || len(values) == 0:
-			clear(slot[1:])
-			continue
-		case width == 8:
-			le.PutUint64(slot[1:], le.Uint64(values))
-		case width == 4:
-			le.PutUint32(slot[1:], le.Uint32(values))
-		default:
-			copy(slot[1:], values)
-		}
-		values = values[width:]
-	}
-	c.level, c.value = len(starts), (len(c.fixed)-len(values))/width
 }
 
 // inheritLineage fills in the row ids and sequence numbers that format 3 leaves implicit.

@@ -93,6 +93,12 @@ func (m *pageMemory) evict() {
 	}
 }
 
+func (m *pageMemory) hasMapped() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return len(m.mapped) > 0
+}
+
 // release ends the mapped buffers, once no reader uses them.
 func (m *pageMemory) release() {
 	m.mu.Lock()

@@ -153,6 +153,8 @@ const (
 	// Larger reads are streamed, a buffer for each column.
 	maxPrefetch  = 24 << 20
 	streamBuffer = 1 << 20
+	// headerBuffer is enough for a page header. Prefetched pages bypass it.
+	headerBuffer = 16 << 10
 )
 
 // prefetched serves reads from ranges that were fetched in a few large requests.
@@ -160,17 +162,19 @@ type prefetched struct {
 	*parquetFile
 	ranges []byteRange
 	data   []byte
+	reader *file.Reader
+	props  *parquet.ReaderProperties
 }
 
-// reader returns a reader for some columns of some row groups. It may keep buf, and returns it for reuse.
-func (p *parquetFile) reader(groups, columns []int, buf []byte, pages memory.Allocator) (*file.Reader, []byte, error) {
-	view := &prefetched{parquetFile: p}
+// prefetch prepares to read some columns of some row groups. It may use buf.
+func (p *parquetFile) prefetch(groups, columns []int, buf []byte, pages memory.Allocator) (view *prefetched, err error) {
+	view = &prefetched{parquetFile: p}
 	var total int64
 	for _, group := range groups {
 		for _, column := range columns {
 			r := p.chunkRange(group, column)
 			if r.from < 0 || r.to < r.from || r.to > p.source.Size() {
-				return nil, buf, errors.New("a column lies outside the file")
+				return nil, errors.New("a column lies outside the file")
 			}
 			if n := len(view.ranges); n > 0 && r.from >= view.ranges[n-1].from && r.from <= view.ranges[n-1].to+maxGap {
 				last := &view.ranges[n-1]
@@ -190,18 +194,26 @@ func (p *parquetFile) reader(groups, columns []int, buf []byte, pages memory.All
 	var at int64
 	for _, r := range view.ranges {
 		if _, err := io.ReadFull(io.NewSectionReader(p, r.from, r.to-r.from), buf[at:at+r.to-r.from]); err != nil {
-			return nil, buf, err
+			return nil, err
 		}
 		at += r.to - r.from
 	}
 	props := parquet.NewReaderProperties(pages)
 	props.MaxCompressedPageSize, props.MaxUncompressedPageSize = math.MaxInt32, math.MaxInt32
 	props.BufferedStreamEnabled, props.BufferSize = true, streamBuffer
-	if total > 0 {
-		props.BufferSize = 16 << 10 // Enough for a page header: the pages bypass it.
+	if !view.isStreamed() {
+		props.BufferSize = headerBuffer
 	}
-	reader, err := file.NewParquetReader(io.NewSectionReader(view, 0, p.source.Size()), file.WithMetadata(p.meta), file.WithReadProps(props))
-	return reader, buf, err
+	view.props = props
+	view.reader, err = file.NewParquetReader(io.NewSectionReader(view, 0, p.source.Size()), file.WithMetadata(p.meta), file.WithReadProps(props))
+	return view, err
+}
+
+func (v *prefetched) isStreamed() bool { return len(v.ranges) == 0 }
+
+// understatesChunks is true of files from before the fix of PARQUET-816, for which arrow-go reads on past a chunk.
+func (p *parquetFile) understatesChunks() bool {
+	return p.meta.WriterVersion().LessThan(metadata.Parquet816FixedVersion)
 }
 
 func (v *prefetched) ReadAt(buf []byte, offset int64) (int, error) {

@@ -31,12 +31,17 @@ func splitRepeated(cell []byte) (reps, defs, values []byte) {
 	return cell[4 : 4+n], cell[4+n : 4+2*n], cell[4+2*n:]
 }
 
-// nextValue takes one PLAIN value off the front of values.
+// nextValue takes one of the leaf's values off the front of values.
 func (l *Leaf) nextValue(values []byte) (value, rest []byte) {
-	if width := l.physical.width; width > 0 {
+	return cutPlain(values, l.physical.width)
+}
+
+// cutPlain takes one PLAIN value off the front of values. A width of 0 is a byte array's.
+func cutPlain(values []byte, width int) (value, rest []byte) {
+	if width > 0 {
 		return values[:width], values[width:]
 	}
-	end := 4 + le.Uint32(values)
+	end := 4 + int(le.Uint32(values))
 	return values[4:end], values[end:]
 }
 

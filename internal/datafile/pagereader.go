@@ -1,0 +1,210 @@
+package datafile
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math/bits"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
+	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
+	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
+)
+
+// pageReader gives a column chunk as levels and PLAIN values, with a byte for a boolean.
+// Rows hold just that, so PLAIN and dictionary pages need no decoding into Go values.
+// It keeps its buffers from one chunk to the next, as a small chunk costs less to read than they do to make.
+type pageReader struct {
+	column *schema.Column
+	// width is that of a value in the file, or 0 for byte arrays.
+	width     int
+	stream    parquet.BufferedReader
+	pages     file.PageReader
+	allocator memory.Allocator
+
+	// left counts the current page's levels. Its values are in plain, or else in indexes.
+	left                int
+	reps, defs, indexes runReader
+	plain               []byte
+	indexed             bool
+	// Value i of the dictionary lies between entries i and i+1.
+	dictionary []byte
+	entries    []int
+	// typed takes over at the first page in any other encoding.
+	typed *typedReader
+
+	numbers  []uint32
+	expanded []byte
+}
+
+var errShortColumn = errors.New("a column has fewer rows than its row group")
+
+func (r *pageReader) open(view *prefetched, group, column int) (err error) {
+	meta, chunk := view.meta.RowGroups[group].Columns[column].MetaData, view.chunkRange(group, column)
+	r.column, r.allocator = view.meta.Schema.Column(column), view.props.Allocator()
+	r.left, r.entries, r.typed = 0, r.entries[:0], nil
+	if r.column.MaxDefinitionLevel() >= unset {
+		return fmt.Errorf("column %s is nested too deeply", r.column.Path())
+	}
+	switch physical := r.column.PhysicalType(); physical {
+	case parquet.Types.ByteArray:
+		r.width = 0
+	case parquet.Types.FixedLenByteArray:
+		r.width = r.column.TypeLength()
+	default:
+		r.width = physical.ByteSize()
+	}
+	if r.pages == nil || view.isStreamed() || view.understatesChunks() {
+		r.close()
+		r.pages, err = view.reader.RowGroup(group).GetColumnPageReader(column)
+		return err
+	}
+	if r.stream == nil {
+		if r.stream, err = view.props.GetStream(view, 0, headerBuffer); err != nil {
+			return err
+		}
+	}
+	r.stream.Reset(io.NewSectionReader(view, chunk.from, chunk.to-chunk.from))
+	r.pages.Reset(r.stream, meta.NumValues, compress.Compression(meta.Codec), nil)
+	return r.pages.Err()
+}
+
+// close lets go of the pages.
+func (r *pageReader) close() {
+	if r.pages != nil {
+		_ = r.pages.Close() // It only releases memory.
+	}
+	r.pages, r.typed, r.plain, r.dictionary, r.expanded = nil, nil, nil, nil, recycle(r.expanded)
+	r.reps, r.defs, r.indexes = runReader{}, runReader{}, runReader{}
+}
+
+// read fills the start of reps and defs, and returns how many levels that took, with their values.
+// These are valid until the next call.
+func (r *pageReader) read(reps, defs []byte) (levels int, values []byte, err error) {
+	for r.left == 0 && r.typed == nil {
+		if err := r.nextPage(); err != nil {
+			return 0, nil, err
+		}
+	}
+	if r.typed != nil {
+		return r.typed.read(reps, defs)
+	}
+	levels = min(len(defs), r.left)
+	r.left -= levels
+	maxRep, maxDef := int(r.column.MaxRepetitionLevel()), int(r.column.MaxDefinitionLevel())
+	if err := cmp.Or(readRuns(&r.reps, reps[:levels], maxRep+1), readRuns(&r.defs, defs[:levels], maxDef+1)); err != nil {
+		return 0, nil, err
+	}
+	n := count(defs[:levels], byte(maxDef))
+	if r.indexed {
+		values, err = r.lookUp(n)
+		return levels, values, err
+	}
+	size := plainSize(r.plain, n, r.width)
+	if size > len(r.plain) {
+		return 0, nil, errShortValues
+	}
+	values, r.plain = r.plain[:size], r.plain[size:]
+	return levels, values, nil
+}
+
+var errShortValues = errors.New("a page has fewer values than it states")
+
+// plainSize returns the bytes that the first n values take, which is more than there are if some are missing.
+func plainSize(values []byte, n, width int) (size int) {
+	if width > 0 {
+		return n * width
+	}
+	for ; n > 0 && size+4 <= len(values); n-- {
+		size += 4 + int(le.Uint32(values[size:]))
+	}
+	return size + 4*n
+}
+
+func (r *pageReader) lookUp(n int) ([]byte, error) {
+	r.numbers = resize(r.numbers, n)
+	if err := readRuns(&r.indexes, r.numbers, max(len(r.entries)-1, 0)); err != nil || n == 0 {
+		return nil, err
+	}
+	values, dictionary, entries := recycle(r.expanded), r.dictionary, r.entries
+	if len(entries) == 2 && entries[1] <= maxDictionaryBytes {
+		repeat(extend(&values, n*entries[1]), dictionary[:entries[1]])
+	} else {
+		for _, i := range r.numbers {
+			values = appendShort(values, dictionary[entries[i]:entries[i+1]])
+		}
+	}
+	r.expanded = values
+	return values, nil
+}
+
+func (r *pageReader) nextPage() error {
+	if !r.pages.Next() {
+		return cmp.Or(r.pages.Err(), errShortColumn)
+	}
+	page, encodings := r.pages.Page(), parquet.Encodings
+	data, encoding := page.Data(), parquet.Encoding(page.Encoding())
+	r.indexed = encoding == encodings.RLEDict || encoding == encodings.PlainDict
+	known := (r.indexed || encoding == encodings.Plain) && r.column.PhysicalType() != parquet.Types.Boolean
+	maxRep, maxDef := r.column.MaxRepetitionLevel(), r.column.MaxDefinitionLevel()
+	var reps, defs []byte
+	switch page := page.(type) {
+	case *file.DictionaryPage:
+		if !known || len(r.entries) > 0 {
+			return errors.New("a dictionary is not PLAIN, or is the chunk's second")
+		}
+		return r.readDictionary(data, int(page.NumValues()))
+	case *file.DataPageV1:
+		known = known && (maxRep == 0 || page.RepetitionLevelEncoding() == encodings.RLE) && (maxDef == 0 || page.DefinitionLevelEncoding() == encodings.RLE)
+		if known {
+			reps, data = cutLevels(data, maxRep)
+			defs, data = cutLevels(data, maxDef)
+		}
+	case *file.DataPageV2:
+		repBytes, defBytes := int(page.RepetitionLevelByteLen()), int(page.DefinitionLevelByteLen())
+		reps, defs, data = data[:repBytes], data[repBytes:repBytes+defBytes], data[repBytes+defBytes:]
+	}
+	if !known {
+		r.typed = r.newTypedReader()
+		return nil
+	}
+	r.left, r.plain, r.indexes = int(page.NumValues()), data, runReader{}
+	r.reps, r.defs = levelReader(reps, maxRep, r.left), levelReader(defs, maxDef, r.left)
+	if r.indexed && len(data) > 0 {
+		r.indexes = runReader{width: int(data[0]), rest: data[1:]}
+	}
+	return nil
+}
+
+// cutLevels splits the levels off a version 1 page. A wrong size panics, as damage does in arrow-go.
+func cutLevels(page []byte, maxLevel int16) (levels, rest []byte) {
+	if maxLevel == 0 {
+		return nil, page
+	}
+	end := 4 + int(le.Uint32(page))
+	return page[4:end], page[end:]
+}
+
+func levelReader(data []byte, maxLevel int16, n int) runReader {
+	if maxLevel == 0 {
+		return runReader{left: n}
+	}
+	return runReader{rest: data, width: bits.Len16(uint16(maxLevel))}
+}
+
+func (r *pageReader) readDictionary(data []byte, n int) error {
+	r.dictionary, r.entries = data, append(r.entries, 0)
+	for end := 0; n > 0; n-- {
+		if end += plainSize(data[end:], 1, r.width); end > len(data) {
+			return errShortValues
+		}
+		r.entries = append(r.entries, end)
+	}
+	return nil
+}
+
+func count(levels []byte, level byte) int { return bytes.Count(levels, []byte{level}) }
