@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -136,7 +137,7 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File) (m
 	var mu sync.Mutex
 	var done int64
 	needs, total := map[*lake.File]need{}, datafile.RowsIn(files)
-	builders := make([]*datafile.Builder, datafile.Workers())
+	builders := make([]*datafile.Builder, parallel.Workers())
 	for i := range builders {
 		builders[i] = f.NewBuilder()
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -74,7 +75,7 @@ func Check(ctx context.Context, env job.Env, format *datafile.Format, rules Rule
 	for _, file := range files {
 		c.files[file] = &fileCheck{verdict: Verdict{Size: file.Size}, whole: map[string]job.Finding{}}
 	}
-	workers := make([]*groupCheck, datafile.Workers())
+	workers := make([]*groupCheck, parallel.Workers())
 	for i := range workers {
 		workers[i] = &groupCheck{checker: c, partitions: map[int]func(datafile.Row) ([][]byte, error){}}
 	}

@@ -67,7 +67,7 @@ func (c *compaction) execute(ctx context.Context, groups []group) error {
 func (c *compaction) rewriteAll(ctx context.Context, groups []group, finished chan<- rewritten) error {
 	memory := semaphore.NewWeighted(c.env.Memory)
 	// One more than the cores, as a group also waits for storage.
-	return parallel.Each(ctx, len(groups), datafile.Workers()+1, func(ctx context.Context, _, i int) error {
+	return parallel.Each(ctx, len(groups), parallel.Workers()+1, func(ctx context.Context, _, i int) error {
 		g, env := groups[i], c.env
 		// Dictionaries hide how large rows are, so this is a guess. A wrong one costs a spill.
 		env.Memory = min(datafile.MemoryToSort(g.Rows, 2*g.PlainBytes+g.Rows*256), env.Memory)

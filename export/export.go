@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // flushSize is how much text a worker gathers before it takes its turn at the output.
@@ -57,7 +58,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if err := out.open(layout.outerSRID); err != nil {
 		return nil, err
 	}
-	encoders := make([]encoder, datafile.Workers())
+	encoders := make([]encoder, parallel.Workers())
 	stats, err := format.Scan(ctx, files, scan, func(worker int, b *datafile.Batch) error {
 		e := &encoders[worker]
 		e.layout = layout

@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -153,7 +154,7 @@ func sample(ctx context.Context, env job.Env, format *datafile.Format, layout *d
 		files, rows = append(files, file.File), rows+file.File.Rows
 	}
 	stride := uint64(rows/sampleSize + 1)
-	byWorker := make([][][2]float64, datafile.Workers())
+	byWorker := make([][][2]float64, parallel.Workers())
 	var done atomic.Int64
 	options := datafile.ScanOptions{Only: boxSource(format), Memory: env.Memory, SpillDir: env.SpillDir}
 	_, err := format.Scan(ctx, files, options, func(worker int, batch *datafile.Batch) error {

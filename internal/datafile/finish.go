@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -36,17 +37,24 @@ func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool
 		return nil, err
 	}
 	f := &finishing{Writer: w, keep: keep, memory: semaphore.NewWeighted(w.limit), sortOrder: w.declaredOrder()}
-	// An encoder holds a row group about twice over.
-	f.encoders = int(min(max(w.limit/4/(2*maxGroupBytes), 1), int64(Workers())))
+	// An encoder holds a row group about twice over. There are more than cores, as each also waits for its turn to write.
+	f.encoders = int(min(max(w.limit/4/(2*maxGroupBytes), 1), int64(2*parallel.Workers())))
 	for _, l := range lanes {
 		f.allRows, f.allBytes = f.allRows+l.rows, f.allBytes+l.bytes
 	}
 	// More lanes than cores are open, so that some encode while others wait for storage.
-	open := 2 * f.encoders
+	open := 2 * min(f.encoders, parallel.Workers())
 	if f.allBytes < maxGroupBytes {
 		open = max(open, 16)
 	}
-	if err := parallel.Each(ctx, len(lanes), open, func(ctx context.Context, _, i int) error { return f.writeLane(ctx, lanes[i]) }); err != nil {
+	err = parallel.Each(ctx, len(lanes), open, func(ctx context.Context, _, i int) error {
+		share := float64(lanes[i].bytes+1) / float64(f.allBytes+1)
+		if i == len(lanes)-1 {
+			share = max(share, 0.5) // No other lane will take the cores that come free.
+		}
+		return f.writeLane(ctx, lanes[i], int(math.Ceil(float64(f.encoders)*share)))
+	})
+	if err != nil {
 		w.format.Table.Discard(ctx, w.written)
 		return nil, err
 	}
@@ -61,7 +69,7 @@ func (w *Writer) collect(ctx context.Context) ([]*lane, error) {
 	}
 	lanes := slices.Collect(maps.Values(w.lanes))
 	if slices.ContainsFunc(lanes, func(l *lane) bool { return len(l.blocks) > 0 }) {
-		err := parallel.Each(ctx, len(w.inputs), Workers(), func(_ context.Context, _, i int) error {
+		err := parallel.Each(ctx, len(w.inputs), parallel.Workers(), func(_ context.Context, _, i int) error {
 			buffer := w.inputs[i].detach()
 			defer buffer.free()
 			return w.spill(buffer, &w.inputs[i].spill)

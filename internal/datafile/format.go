@@ -7,7 +7,6 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // Format is how one version of a table is read and written.
@@ -34,6 +33,3 @@ func DescribeAs(tbl *lake.Table, meta table.Metadata, names job.Columns) (*Forma
 	}
 	return &Format{Table: tbl, Shape: shape, Spatial: spatial}, nil
 }
-
-// Workers bounds the worker numbers that Scan passes on.
-func Workers() int { return parallel.Workers() }

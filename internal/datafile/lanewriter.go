@@ -23,9 +23,8 @@ type laneWriter struct {
 	files, outliers *fileWriter
 }
 
-func (f *finishing) writeLane(ctx context.Context, l *lane) error {
-	lw := &laneWriter{finishing: f, lane: l}
-	lw.workers = int(math.Ceil(float64(f.encoders) * float64(l.bytes+1) / float64(f.allBytes+1)))
+func (f *finishing) writeLane(ctx context.Context, l *lane, workers int) error {
+	lw := &laneWriter{finishing: f, lane: l, workers: workers}
 	lw.files = lw.newFileWriter()
 	lw.outliers = lw.files
 	defer func() {

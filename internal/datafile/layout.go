@@ -78,7 +78,7 @@ func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, err
 }
 
 // FooterReaders is how many footers to fetch at once: they wait on storage more than on a core.
-func FooterReaders() int { return max(Workers(), 8) }
+func FooterReaders() int { return max(parallel.Workers(), 8) }
 
 // Measure reads the footers of files.
 func (f *Format) Measure(ctx context.Context, files []*lake.File) (*Layout, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -24,7 +25,7 @@ func (f *Format) Sample(ctx context.Context, env job.Env, files []*lake.File, ev
 	if f.MinX != nil {
 		only = []*Leaf{f.MinX, f.MinY, f.MaxX, f.MaxY}
 	}
-	seen, boxes := make([]int64, Workers()), make([][]geometry.Box, Workers())
+	seen, boxes := make([]int64, parallel.Workers()), make([][]geometry.Box, parallel.Workers())
 	_, err := f.Scan(ctx, files, ScanOptions{Only: only, Memory: env.Memory / 4, SpillDir: env.SpillDir}, func(worker int, batch *Batch) error {
 		for _, row := range batch.Rows {
 			if seen[worker]++; seen[worker]%every != 0 {

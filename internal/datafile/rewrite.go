@@ -6,6 +6,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -25,7 +26,7 @@ func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order,
 
 func (w *Writer) rewrite(ctx context.Context, files []*lake.File, edit Edit) ([]*lake.File, error) {
 	f, env := w.format, w.env
-	workers := make([]rewriter, Workers())
+	workers := make([]rewriter, parallel.Workers())
 	for i := range workers {
 		workers[i] = rewriter{input: w.NewInput(), builder: f.NewBuilder()}
 	}

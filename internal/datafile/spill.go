@@ -181,7 +181,7 @@ func (w *Writer) load(ctx context.Context, s stretch, memory []byte) ([]record, 
 		offsets[i+1], firstRows[i+1] = offsets[i]+int(b.size), firstRows[i]+int(b.rows)
 	}
 	records := make([]record, firstRows[len(s.blocks)])
-	err := parallel.Each(ctx, len(s.blocks), Workers(), func(_ context.Context, _, i int) error {
+	err := parallel.Each(ctx, len(s.blocks), parallel.Workers(), func(_ context.Context, _, i int) error {
 		b, data := s.blocks[i], memory[offsets[i]:offsets[i+1]]
 		if _, err := b.file.ReadAt(data, b.offset); err != nil {
 			return fmt.Errorf("read spilled rows back: %w", err)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -32,7 +33,7 @@ const (
 
 // MemoryToSort is the memory with which a Writer takes these rows without spilling.
 func MemoryToSort(rows, bytes int64) int64 {
-	buffered := bytes + rows*(recordHeader+rowOverhead) + int64(Workers())*maxChunk
+	buffered := bytes + rows*(recordHeader+rowOverhead) + int64(parallel.Workers())*maxChunk
 	return max(int64(float64(buffered)/bufferShare), buffered+codingMemory)
 }
 
@@ -232,7 +233,7 @@ func (w *Writer) lane(key string, partition [][]byte, srid, region int) (*lane, 
 // grow adds a chunk. It is called with in.mu held, and lets go of it while it waits for memory.
 func (in *Input) grow(need int) error {
 	w := in.writer
-	size := max(min(max(in.held.Load(), firstChunk), maxChunk, w.limit/int64(8*Workers())), int64(need))
+	size := max(min(max(in.held.Load(), firstChunk), maxChunk, w.limit/int64(8*parallel.Workers())), int64(need))
 	in.mu.Unlock()
 	err := w.reserve(size)
 	in.mu.Lock()
@@ -258,7 +259,7 @@ func (w *Writer) reserve(size int64) error {
 	for w.held+size > w.limit {
 		fullest := slices.MaxFunc(w.inputs, func(a, b *Input) int { return cmp.Compare(a.held.Load(), b.held.Load()) })
 		held := fullest.held.Load()
-		if w.spilling > 0 && held < w.limit/int64(4*Workers()) {
+		if w.spilling > 0 && held < w.limit/int64(4*parallel.Workers()) {
 			w.released.Wait()
 			continue
 		}
