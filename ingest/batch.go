@@ -3,11 +3,11 @@ package ingest
 import (
 	"cmp"
 	"context"
-	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -85,11 +85,11 @@ func (b *batch) load(ctx context.Context) (err error) {
 	}()
 	b.scanner, b.makers = geojson.NewScanner(workers), make([]*rowMaker, workers)
 
-	pending := slices.DeleteFunc(b.indexes(), func(i int) bool {
-		c := b.contents[i]
-		return b.pretended[c.hash] || !b.opts.Force && (b.ledger.has(c.hash) || c.undecodedHash != nil && b.ledger.has(*c.undecodedHash))
-	})
+	pending := slices.DeleteFunc(b.indexes(), func(i int) bool { return b.contents[i].arrival == nil && b.isLoaded(b.contents[i]) })
 	if err := b.scanAll(ctx, pending); err != nil {
+		return err
+	}
+	if err := b.settleArrivals(); err != nil {
 		return err
 	}
 	if err := b.settleSRID(ctx); err != nil {
@@ -107,6 +107,10 @@ func (b *batch) load(ctx context.Context) (err error) {
 	}
 	b.decide()
 	return b.commit(ctx)
+}
+
+func (b *batch) isLoaded(c *content) bool {
+	return b.pretended[c.hash] || !b.opts.Force && (b.ledger.has(c.hash) || c.undecodedHash != nil && b.ledger.has(*c.undecodedHash))
 }
 
 func (b *batch) indexes() []int {
@@ -161,7 +165,7 @@ func (b *batch) checkPartitioning(table *lake.Table) error {
 
 func (b *batch) scanAll(ctx context.Context, indexes []int) error {
 	for _, i := range indexes {
-		b.toRead.Add(b.contents[i].text.Size())
+		b.toRead.Add(b.contents[i].size())
 	}
 	return parallel.Each(ctx, len(indexes), len(b.makers), func(ctx context.Context, _, i int) error {
 		c := b.contents[indexes[i]]
@@ -176,11 +180,11 @@ func (b *batch) scanAll(ctx context.Context, indexes []int) error {
 
 func (b *batch) scan(ctx context.Context, index int) error {
 	c := b.contents[index]
-	source := &geojson.Source{SectionReader: c.text, Options: geojson.Options{
+	source := &geojson.Source{Text: c.source(), Options: geojson.Options{
 		SRID: b.opts.SRID, SwapAxes: b.opts.SwapAxes, AllowPartial: b.opts.AllowPartial,
 	}}
-	if c.text.Size() > maxOffset {
-		c.refusal = &geojson.Refusal{Reason: "its text is larger than the limit of 1 TiB; split it"}
+	if refusal := tooLarge(c); refusal != nil {
+		c.refusal = refusal
 		return nil
 	}
 	for {
@@ -193,7 +197,7 @@ func (b *batch) scan(ctx context.Context, index int) error {
 		})
 		p.lines = geojson.Lines{}
 		if errors.Is(err, geojson.ErrLateCRS) {
-			b.toRead.Add(c.text.Size())
+			b.toRead.Add(c.size())
 			continue
 		}
 		if refusal, ok := errors.AsType[*geojson.Refusal](err); ok {
@@ -224,8 +228,8 @@ func (b *batch) newPass(index int) *pass {
 		b.upserted.Add(-int64(len(c.pass.ids)))
 		c.pass.close()
 	}
-	p.idPrefix = append(hex.AppendEncode(nil, c.hash[:8]), '-')
-	p.lines.Text, p.rejected = c.text, &spool{dir: b.env.SpillDir}
+	p.idPrefix = sync.OnceValue(c.idPrefix)
+	p.lines.Text, p.rejected = c.source(), &spool{dir: b.env.SpillDir}
 	c.pass = p
 	return p
 }

@@ -30,7 +30,7 @@ type pass struct {
 	*content
 	tally
 	tag        uint64
-	idPrefix   []byte
+	idPrefix   func() []byte
 	wantedSRID int
 	read       int64
 

@@ -47,6 +47,9 @@ func (f *file) name() string {
 }
 
 func (f *file) close() {
+	for _, c := range f.contents {
+		c.arrival.close()
+	}
 	if f.opened != nil {
 		_ = f.opened.Close()
 	}

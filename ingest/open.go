@@ -14,7 +14,8 @@ import (
 )
 
 // open finds and hashes the texts in a file. A fault of the file itself is kept in the file, not returned.
-func (r *run) open(ctx context.Context, f *file) error {
+// A file that is alone in its batch may still be unpacking afterwards, for as long as ctx lasts.
+func (r *run) open(ctx context.Context, f *file, alone bool) error {
 	if f.retried != nil {
 		return r.openRetried(ctx, f)
 	}
@@ -22,14 +23,20 @@ func (r *run) open(ctx context.Context, f *file) error {
 	if raw == nil {
 		return err
 	}
-	u := unwrapper{run: r, file: f}
+	u := unwrapper{run: r, file: f, alone: alone}
 	if err := u.unwrapFile(ctx, raw); err != nil {
-		refusal, refused := errors.AsType[*geojson.Refusal](err)
-		if !refused {
-			return fmt.Errorf("%s: %w", f.name(), err)
-		}
-		f.unreadable, f.contents = refusal, nil
+		return f.failed(err)
 	}
+	return nil
+}
+
+// failed keeps a refusal, and returns any other error.
+func (f *file) failed(err error) error {
+	refusal, refused := errors.AsType[*geojson.Refusal](err)
+	if !refused {
+		return fmt.Errorf("%s: %w", f.name(), err)
+	}
+	f.unreadable, f.contents = refusal, nil
 	return nil
 }
 

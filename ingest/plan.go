@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"encoding/hex"
 	"fmt"
 	"io"
 	"path"
@@ -36,6 +37,8 @@ type content struct {
 	name string
 	text *io.SectionReader
 	hash contentHash
+	// arrival stands in for text and hash until the first scan is over.
+	arrival *arrival
 	// undecodedHash is set for a re-encoded text, whose bytes may have been loaded as UTF-8 before.
 	undecodedHash *contentHash
 	// inBundle is set for a member of an archive.
@@ -47,6 +50,37 @@ type content struct {
 	pass    *pass
 	refusal *geojson.Refusal
 	status  job.SourceStatus
+}
+
+func (c *content) source() geojson.Text {
+	if c.arrival != nil {
+		return c.arrival
+	}
+	return geojson.Whole{SectionReader: c.text}
+}
+
+// size is 0 while it is not known.
+func (c *content) size() int64 {
+	if c.arrival != nil {
+		return 0
+	}
+	return c.text.Size()
+}
+
+// idPrefix starts a derived id. It waits for the whole text.
+func (c *content) idPrefix() []byte {
+	hash := c.hash
+	if c.arrival != nil && c.arrival.await() == nil {
+		hash = c.arrival.hash
+	}
+	return append(hex.AppendEncode(nil, hash[:8]), '-')
+}
+
+func tooLarge(c *content) *geojson.Refusal {
+	if c.size() > maxOffset {
+		return &geojson.Refusal{Reason: "its text is larger than the limit of 1 TiB; split it"}
+	}
+	return nil
 }
 
 // tally is what reading a text, or a chunk of one, found.

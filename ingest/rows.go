@@ -187,7 +187,7 @@ func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem st
 	case id.Kind == geojson.Absent && m.opts.Mode == job.Upsert:
 		return "it has no id, and an upsert cannot match a derived one. Name the property that holds it with --id-property"
 	case id.Kind == geojson.Absent:
-		m.derivedID = strconv.AppendInt(append(m.derivedID[:0], m.pass.idPrefix...), f.Offset, 10)
+		m.derivedID = strconv.AppendInt(append(m.derivedID[:0], m.pass.idPrefix()...), f.Offset, 10)
 		id.Text, m.extra.ID = m.derivedID, geojson.NoID
 	}
 	if _, err := column.Set(m.builder, id.Text); err != nil {

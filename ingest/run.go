@@ -129,9 +129,12 @@ func (r *run) load(ctx context.Context, files []*file) error {
 }
 
 func (r *run) openAll(ctx context.Context, files []*file) error {
+	if len(files) == 1 {
+		return r.open(ctx, files[0], true)
+	}
 	// Unpacking may wait on a network, so there are more workers than cores.
 	return parallel.Each(ctx, len(files), 2*parallel.Workers(), func(ctx context.Context, _, i int) error {
-		return r.open(ctx, files[i])
+		return r.open(ctx, files[i], false)
 	})
 }
 

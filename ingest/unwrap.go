@@ -36,10 +36,14 @@ const (
 	maxMembers          = 100_000
 )
 
+// headSize is enough to tell any container.
+const headSize = 512
+
 // unwrapper peels containers and encodings off a file, by their content, down to UTF-8 texts.
 type unwrapper struct {
 	*run
 	file    *file
+	alone   bool
 	spool   *spool
 	budget  int64
 	members int
@@ -67,7 +71,7 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 	if l.depth > maxLayers {
 		return &geojson.Refusal{Reason: fmt.Sprintf("it has more than %d layers of archives and compression; unpack it first", maxLayers)}
 	}
-	head := make([]byte, min(l.Size(), 512))
+	head := make([]byte, min(l.Size(), headSize))
 	if n, err := l.ReadAt(head, 0); n < len(head) {
 		return cmp.Or(u.shortRead(err), err)
 	}
@@ -82,17 +86,17 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 		}
 		return u.descend(ctx, inner, "gzip", unpacked)
 	case starts("\x28\xb5\x2f\xfd"):
+		// Without concurrency it starts no goroutine, and so needs no Close.
 		unpacked, err := zstd.NewReader(buffered(l), zstd.WithDecoderMaxWindow(128<<20), zstd.WithDecoderConcurrency(1))
 		if err != nil {
 			return err
 		}
-		defer unpacked.Close()
 		return u.descend(ctx, inner, "zstd", unpacked)
 	case starts("BZh"):
 		return u.descend(ctx, inner, "bzip2", bzip2.NewReader(buffered(l)))
 	case starts("PK\x03\x04") || starts("PK\x05\x06"):
 		return u.unzip(ctx, l)
-	case len(head) == 512 && string(head[257:262]) == "ustar" && bytes.IndexByte(head, 0) >= 0:
+	case len(head) == headSize && string(head[257:262]) == "ustar" && bytes.IndexByte(head, 0) >= 0:
 		return u.untar(ctx, l)
 	case starts("\xfd7zXZ") || starts("7z\xbc\xaf") || starts("Rar!\x1a"):
 		return &geojson.Refusal{Reason: l.name + " is packed as xz, 7z or rar; unpack it, or use gzip, zstd, bzip2, zip or tar"}
@@ -104,7 +108,7 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 			return cmp.Or(u.shortRead(err), err)
 		}
 		encoding, _ := htmlindex.Get(cmp.Or(u.opts.Encoding, "utf-8"))
-		text, err := u.copy(ctx, "text", transform.NewReader(buffered(l), unicode.BOMOverride(encoding.NewDecoder())))
+		text, err := u.copy(ctx, "text", transform.NewReader(buffered(l), unicode.BOMOverride(encoding.NewDecoder())), u.report)
 		if l.SectionReader = text; err != nil {
 			return err
 		}
@@ -138,7 +142,20 @@ func damaged(format string, err error) error {
 }
 
 func (u *unwrapper) descend(ctx context.Context, l layer, format string, unpacked io.Reader) (err error) {
-	if l.SectionReader, err = u.copy(ctx, format, unpacked); err != nil {
+	if u.alone && !l.inBundle && l.depth <= maxLayers && u.isUTF8() {
+		head := make([]byte, headSize)
+		n, err := readFull(unpacked, head)
+		if err != nil && !errors.Is(err, io.EOF) {
+			return damaged(format, err)
+		} else if err != nil {
+			unpacked = io.MultiReader()
+		}
+		if unpacked = io.MultiReader(bytes.NewReader(head[:n]), unpacked); beginsAsJSON(head[:n]) {
+			u.file.contents = []*content{{file: u.file, name: l.name, arrival: u.arrive(ctx, format, unpacked)}}
+			return nil
+		}
+	}
+	if l.SectionReader, err = u.copy(ctx, format, unpacked, u.report); err != nil {
 		return err
 	}
 	return u.unwrap(ctx, l)
@@ -146,21 +163,32 @@ func (u *unwrapper) descend(ctx context.Context, l layer, format string, unpacke
 
 var blocks = sync.Pool{New: func() any { return new([hashBlock]byte) }}
 
-func (u *unwrapper) copy(ctx context.Context, format string, from io.Reader) (*io.SectionReader, error) {
+// readFull is io.ReadFull, except that a proper end is not mistaken for a decoder's io.ErrUnexpectedEOF.
+func readFull(from io.Reader, p []byte) (n int, err error) {
+	for n < len(p) && err == nil {
+		var got int
+		got, err = from.Read(p[n:])
+		n += got
+	}
+	return n, err
+}
+
+func (u *unwrapper) report(int64) {
+	u.env.Report(job.Progress{Stage: "unpack", Done: u.spool.size, Unit: job.Bytes})
+}
+
+// copy unpacks into the spool, and tells grown how much is there so far.
+func (u *unwrapper) copy(ctx context.Context, format string, from io.Reader, grown func(size int64)) (*io.SectionReader, error) {
 	start := u.spool.size
 	block := blocks.Get().(*[hashBlock]byte)
 	defer blocks.Put(block)
 	n, err := io.CopyBuffer(u.spool, readerFunc(func(p []byte) (n int, err error) {
-		u.env.Report(job.Progress{Stage: "unpack", Done: u.spool.size, Unit: job.Bytes})
+		grown(u.spool.size - start)
 		if u.spool.size-start > u.budget {
 			return 0, io.EOF
 		}
 		// Decoders give little at a time, and each write is a system call.
-		for n < len(p) && err == nil {
-			var got int
-			got, err = from.Read(p[n:])
-			n += got
-		}
+		n, err = readFull(from, p)
 		return n, cmp.Or(ctx.Err(), err)
 	}), block[:])
 	if _, ours := errors.AsType[spoolError](err); ours || ctx.Err() != nil {

@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"io"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
 )
 
 func (s *site) gzipped(text string) string {
@@ -71,6 +73,34 @@ func TestEveryWrappingIsTheSameContent(t *testing.T) {
 	require.Equal(t, 1, s.load(job.IngestOptions{Encoding: "latin1"}, latin1).Duplicates)
 	_, err = s.try(job.IngestOptions{Encoding: "utf-8"}, s.write("latin1", latin1))
 	require.ErrorContains(t, err, "byte offset 34: byte 0xFC is not valid UTF-8")
+}
+
+// This text is many chunks long, so its scan starts well before its end is unpacked.
+func TestALongCompressedTextLoadsAsThePlainOneDoes(t *testing.T) {
+	s := newSite(t)
+	var text strings.Builder
+	for i := range 30_000 {
+		text.WriteString(feature(strconv.Itoa(i), i%100))
+	}
+	text.WriteString(noGeometry + `{"type":"Point","coordinates":[3,4]}`)
+	packed := s.gzipped(text.String())
+
+	for want, data := range map[string]string{
+		"truncated": packed[:len(packed)*3/4], "damaged": packed[:len(packed)-8] + "\x00\x00\x00\x00" + packed[len(packed)-4:],
+	} {
+		_, err := s.try(plain, s.write("bad.gz", data))
+		require.ErrorContains(t, err, want)
+		_, err = s.catalog.Load(t.Context(), tableName)
+		require.ErrorIs(t, err, lake.ErrNoTable)
+	}
+
+	require.EqualValues(t, 30_001, s.load(plain, packed).Rows)
+	require.EqualValues(t, 30_001, s.quarantine()[0].Line)
+	once := s.rows("asset_id", "geom_wkb")
+	again := s.load(plain, packed)
+	require.Equal(t, []int64{1, 0, 0}, []int64{int64(again.Duplicates), again.Rows, again.Quarantined})
+	s.load(job.IngestOptions{Force: true}, text.String())
+	require.Equal(t, slices.Sorted(slices.Values(slices.Repeat(once, 2))), s.rows("asset_id", "geom_wkb"))
 }
 
 func TestAnArchiveLoadsWholeOrNotAtAll(t *testing.T) {

@@ -8,7 +8,6 @@ import (
 	"io"
 	"math/bits"
 
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -21,10 +20,10 @@ import (
 type pageReader struct {
 	column *schema.Column
 	// width is that of a value in the file, or 0 for byte arrays.
-	width     int
-	stream    parquet.BufferedReader
-	pages     file.PageReader
-	allocator memory.Allocator
+	width  int
+	stream parquet.BufferedReader
+	pages  file.PageReader
+	memory *pageMemory
 
 	// left counts the current page's levels. Its values are in plain, or else in indexes.
 	left                int
@@ -34,8 +33,8 @@ type pageReader struct {
 	// Value i of the dictionary lies between entries i and i+1.
 	dictionary []byte
 	entries    []int
-	// typed takes over at the first page in any other encoding.
-	typed *typedReader
+	// typed reads a page in any other encoding. It has no chunk otherwise.
+	typed typedReader
 
 	numbers  []uint32
 	expanded []byte
@@ -45,8 +44,8 @@ var errShortColumn = errors.New("a column has fewer rows than its row group")
 
 func (r *pageReader) open(view *prefetched, group, column int) (err error) {
 	meta, chunk := view.meta.RowGroups[group].Columns[column].MetaData, view.chunkRange(group, column)
-	r.column, r.allocator = view.meta.Schema.Column(column), view.props.Allocator()
-	r.left, r.entries, r.typed = 0, r.entries[:0], nil
+	r.column, r.memory = view.meta.Schema.Column(column), view.memory
+	r.left, r.entries = 0, r.entries[:0]
 	if r.column.MaxDefinitionLevel() >= unset {
 		return fmt.Errorf("column %s is nested too deeply", r.column.Path())
 	}
@@ -78,22 +77,24 @@ func (r *pageReader) close() {
 	if r.pages != nil {
 		_ = r.pages.Close() // It only releases memory.
 	}
-	r.pages, r.typed, r.plain, r.dictionary, r.expanded = nil, nil, nil, nil, recycle(r.expanded)
+	r.pages, r.typed, r.plain, r.dictionary, r.expanded = nil, typedReader{}, nil, nil, recycle(r.expanded)
 	r.reps, r.defs, r.indexes = runReader{}, runReader{}, runReader{}
 }
 
 // read fills the start of reps and defs, and returns how many levels that took, with their values.
 // These are valid until the next call.
 func (r *pageReader) read(reps, defs []byte) (levels int, values []byte, err error) {
-	for r.left == 0 && r.typed == nil {
+	for r.left == 0 {
 		if err := r.nextPage(); err != nil {
 			return 0, nil, err
 		}
 	}
-	if r.typed != nil {
-		return r.typed.read(reps, defs)
-	}
 	levels = min(len(defs), r.left)
+	if r.typed.chunk != nil {
+		levels, values, err = r.typed.read(reps[:levels], defs[:levels])
+		r.left -= levels
+		return levels, values, err
+	}
 	r.left -= levels
 	maxRep, maxDef := int(r.column.MaxRepetitionLevel()), int(r.column.MaxDefinitionLevel())
 	if err := cmp.Or(readRuns(&r.reps, reps[:levels], maxRep+1), readRuns(&r.defs, defs[:levels], maxDef+1)); err != nil {
@@ -168,11 +169,11 @@ func (r *pageReader) nextPage() error {
 		repBytes, defBytes := int(page.RepetitionLevelByteLen()), int(page.DefinitionLevelByteLen())
 		reps, defs, data = data[:repBytes], data[repBytes:repBytes+defBytes], data[repBytes+defBytes:]
 	}
+	r.left, r.plain, r.indexes, r.typed.chunk = int(page.NumValues()), data, runReader{}, nil
 	if !known {
-		r.typed = r.newTypedReader()
+		r.typed.start(r, encoding)
 		return nil
 	}
-	r.left, r.plain, r.indexes = int(page.NumValues()), data, runReader{}
 	r.reps, r.defs = levelReader(reps, maxRep, r.left), levelReader(defs, maxDef, r.left)
 	if r.indexed && len(data) > 0 {
 		r.indexes = runReader{width: int(data[0]), rest: data[1:]}
@@ -198,7 +199,12 @@ func levelReader(data []byte, maxLevel int16, n int) runReader {
 
 func (r *pageReader) readDictionary(data []byte, n int) error {
 	r.dictionary, r.entries = data, append(r.entries, 0)
-	for end := 0; n > 0; n-- {
+	for end, evicted := 0, 0; n > 0; n-- {
+		if end-evicted > residentPages/4 {
+			// This walk is too quick for the timer.
+			r.memory.evict()
+			evicted = end
+		}
 		if end += plainSize(data[end:], 1, r.width); end > len(data) {
 			return errShortValues
 		}

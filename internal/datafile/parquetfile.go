@@ -9,7 +9,6 @@ import (
 	"math"
 	"sync/atomic"
 
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -162,13 +161,14 @@ type prefetched struct {
 	*parquetFile
 	ranges []byteRange
 	data   []byte
+	memory *pageMemory
 	reader *file.Reader
 	props  *parquet.ReaderProperties
 }
 
 // prefetch prepares to read some columns of some row groups. It may use buf.
-func (p *parquetFile) prefetch(groups, columns []int, buf []byte, pages memory.Allocator) (view *prefetched, err error) {
-	view = &prefetched{parquetFile: p}
+func (p *parquetFile) prefetch(groups, columns []int, buf []byte, pages *pageMemory) (view *prefetched, err error) {
+	view = &prefetched{parquetFile: p, memory: pages}
 	var total int64
 	for _, group := range groups {
 		for _, column := range columns {

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"sync"
 	"unsafe"
@@ -9,11 +10,13 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/file"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 )
 
-// typedReader has arrow-go decode the rest of a chunk, and turns the values into PLAIN ones.
+// typedReader has arrow-go decode one page, and turns the values into PLAIN ones.
 type typedReader struct {
 	chunk      file.ColumnChunkReader
+	width      int
 	reps, defs []int16
 	words      []uint64
 	arrays     []parquet.ByteArray
@@ -21,40 +24,46 @@ type typedReader struct {
 	plain      []byte
 }
 
-// resumedPages starts at the page that was read last.
-type resumedPages struct {
+// currentPage passes for a chunk that has only the page that was read last.
+type currentPage struct {
+	*pageReader
 	file.PageReader
-	resumed    bool
-	dictionary *file.DictionaryPage
+	given bool
 }
 
-func (p *resumedPages) Next() bool {
-	if p.resumed {
-		return p.PageReader.Next()
-	}
-	p.resumed = true
-	return true
+func (p *currentPage) Next() bool {
+	first := !p.given
+	p.given = true
+	return first
 }
 
-func (p *resumedPages) GetDictionaryPage() (*file.DictionaryPage, error) { return p.dictionary, nil }
-
-func (r *pageReader) newTypedReader() *typedReader {
-	pages := &resumedPages{PageReader: r.pages}
-	if len(r.entries) > 0 {
-		pages.dictionary = file.NewDictionaryPage(memory.NewBufferBytes(r.dictionary), int32(len(r.entries)-1), parquet.Encodings.Plain)
+func (p *currentPage) GetDictionaryPage() (*file.DictionaryPage, error) {
+	if len(p.entries) == 0 {
+		return nil, errors.New("a page needs a dictionary, and its chunk has none")
 	}
-	// The pool serves only skipping.
-	return &typedReader{chunk: file.NewColumnReader(r.column, pages, r.allocator, new(sync.Pool))}
+	return file.NewDictionaryPage(memory.NewBufferBytes(p.dictionary), int32(len(p.entries)-1), parquet.Encodings.Plain), nil
+}
+
+func (t *typedReader) start(r *pageReader, encoding parquet.Encoding) {
+	column := r.column
+	if encoding == parquet.Encodings.DeltaByteArray && column.PhysicalType() == parquet.Types.FixedLenByteArray {
+		// arrow-go has this encoding only for byte arrays, and fixed-length ones are stored alike.
+		node := schema.NewByteArrayNode(column.Name(), parquet.Repetitions.Optional, -1)
+		column = schema.NewColumn(node, column.MaxDefinitionLevel(), column.MaxRepetitionLevel())
+	}
+	t.chunk, t.width = file.NewColumnReader(column, &currentPage{pageReader: r, PageReader: r.pages}, r.memory, new(sync.Pool)), r.width
 }
 
 // read is pageReader's.
 func (t *typedReader) read(reps, defs []byte) (levels int, values []byte, err error) {
 	t.reps, t.defs = resize(t.reps, len(defs)), resize(t.defs, len(defs))
+	// Levels that the column does not have are left as they are.
+	clear(t.reps)
+	clear(t.defs)
 	read, values, err := t.readValues(len(defs))
 	if err = cmp.Or(err, t.chunk.Err()); err != nil || read == 0 {
 		return 0, nil, cmp.Or(err, errShortColumn)
 	}
-	// Levels that the column does not have stay zero.
 	for i := range read {
 		reps[i], defs[i] = byte(t.reps[i]), byte(t.defs[i])
 	}
@@ -99,7 +108,14 @@ func (t *typedReader) readValues(n int) (levels int64, plain []byte, err error) 
 		t.arrays = resize(t.arrays, n)
 		levels, values, err = chunk.ReadBatchInPage(int64(n), t.arrays, t.defs, t.reps)
 		for _, value := range t.arrays[:values] {
-			t.plain = appendByteArray(t.plain, value)
+			switch {
+			case t.width == 0:
+				t.plain = appendByteArray(t.plain, value)
+			case t.width == len(value):
+				t.plain = append(t.plain, value...)
+			default:
+				return 0, nil, errors.New("a fixed-length value has another length")
+			}
 		}
 	default:
 		err = fmt.Errorf("unknown Parquet type %s", t.chunk.Type())

@@ -247,3 +247,18 @@ func TestAColumnMayOutgrowItsDictionary(t *testing.T) {
 	filetest.RequireRows(t, tbl, assets)
 	assert.Equal(t, []string{"", "ab"}, []string{string(stats.Lower), string(stats.Upper)})
 }
+
+func TestRowsKeepTheirCellsWhetherOrNotTheseAreShared(t *testing.T) {
+	for _, memory := range []int64{2 << 20, 512 << 20} {
+		tbl, assets, env := plainTable(t, nil), filetest.Assets(t, 0, 30_000, 1), filetest.Env(t)
+		random := rand.New(rand.NewPCG(3, 4))
+		for i := range assets {
+			// A few payloads at first, then more than can be shared, and then so many that the writer stops trying.
+			kinds := []int{3, 135, 100_000}[i/10_000]
+			assets[i].Payload = strings.Repeat(strconv.Itoa(random.IntN(kinds)), 15+random.IntN(2))
+		}
+		env.Memory = memory
+		filetest.AppendWith(t, env, tbl, sortkeys.Packed, assets)
+		filetest.RequireRows(t, tbl, assets)
+	}
+}

@@ -22,9 +22,22 @@ type Options struct {
 	AllowPartial bool
 }
 
-// Source is UTF-8 text to scan.
+// Text is UTF-8 whose end may be yet to come.
+type Text interface {
+	io.ReaderAt
+	// Reach returns end, or the text's size if that is less. It may wait to know.
+	Reach(end int64) int64
+}
+
+// Whole is a Text that is all there.
+type Whole struct{ *io.SectionReader }
+
+// Reach never waits.
+func (w Whole) Reach(end int64) int64 { return min(end, w.Size()) }
+
+// Source is a text to scan.
 type Source struct {
-	*io.SectionReader
+	Text
 	Options
 
 	// lateSRIDs has the SRIDs of collections whose crs follows their features, by offset.
@@ -73,7 +86,7 @@ func NewScanner(workers int) *Scanner {
 type scan struct {
 	Options
 	scanner   *Scanner
-	source    *io.SectionReader
+	source    Text
 	lateSRIDs map[int64]int
 	open      func(worker int) Chunk
 	hint      atomic.Pointer[hint]
@@ -101,16 +114,16 @@ type hint struct {
 //
 // A source that cannot be loaded gives a *Refusal.
 func (sc *Scanner) Scan(ctx context.Context, source *Source, open func(worker int) Chunk) (Summary, error) {
-	s := &scan{Options: source.Options, scanner: sc, source: source.SectionReader, lateSRIDs: source.lateSRIDs, open: open}
+	s := &scan{Options: source.Options, scanner: sc, source: source.Text, lateSRIDs: source.lateSRIDs, open: open}
 	s.hint.Store(&hint{})
 	group, running := errgroup.WithContext(ctx)
 	turn := make(chan place, 1)
 	turn <- place{}
 	// The first chunk is short because the others wait for its hint.
-	for from, limit := int64(0), sc.chunkSize/8; from < source.Size() && running.Err() == nil; from, limit = limit, limit+sc.chunkSize {
+	for from, limit := int64(0), sc.chunkSize/8; from < source.Reach(limit) && running.Err() == nil; from, limit = limit, limit+sc.chunkSize {
 		w, mine, next := <-sc.idle, turn, make(chan place, 1)
 		turn = next
-		work := func() error { return w.work(running, s, from, min(limit, source.Size()), mine, next) }
+		work := func() error { return w.work(running, s, from, source.Reach(limit), mine, next) }
 		if from > 0 {
 			group.Go(work)
 		} else if err := work(); err != nil {

@@ -53,7 +53,7 @@ func (c *collector) Deliver() error { return nil }
 func scanText(text string, opts Options, chunkSize int64) ([]record, Summary, error) {
 	scanner := NewScanner(3)
 	scanner.chunkSize = chunkSize
-	source := &Source{SectionReader: io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), Options: opts}
+	source := &Source{Text: Whole{io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}, Options: opts}
 	for {
 		var all []record
 		summary, err := scanner.Scan(context.Background(), source, func(int) Chunk { return &collector{text: text, all: &all} })
@@ -193,7 +193,7 @@ func TestGuessesHoldInEveryFraming(t *testing.T) {
 		scanner.chunkSize = 4096
 		var all []record
 		opened := 0
-		source := &Source{SectionReader: io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}
+		source := &Source{Text: Whole{io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}}
 		_, err := scanner.Scan(t.Context(), source, func(int) Chunk { opened++; return &collector{text: text, all: &all} })
 		require.NoError(t, err)
 		require.Len(t, all, 2000)
@@ -237,7 +237,7 @@ func TestScanningAllocatesNothingForAFeature(t *testing.T) {
 	text := strings.Repeat(`{"type":"Feature","id":1,"bbox":[1,2,1,2],"title":"x","properties":{"a":"\u00e9","b":[1,{"c":2}]},`+
 		`"geometry":{"coordinates":[[1,2,3],[1e0,"2"]],"type":"MultiPoint"}}`+"\n", 5000)
 	scanner := NewScanner(1)
-	source := &Source{SectionReader: io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}
+	source := &Source{Text: Whole{io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}}
 	require.Less(t, testing.AllocsPerRun(2, func() {
 		_, err := scanner.Scan(t.Context(), source, func(int) Chunk { return discard{} })
 		require.NoError(t, err)

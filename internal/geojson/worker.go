@@ -29,7 +29,8 @@ type worker struct {
 
 	number int
 	// base is the offset of the window.
-	base int64
+	base     int64
+	holdsEnd bool
 	// overhang is how far past a chunk to read, for the record that straddles its end.
 	overhang int
 	outsized bool
@@ -52,10 +53,8 @@ type reading struct {
 
 func (w *worker) size() int { return len(w.b) - padding }
 
-func (w *worker) holdsEnd() bool { return w.base+int64(w.size()) == w.source.Size() }
-
 // nearEnd reports whether what was read up to i could be different in a wider window.
-func (w *worker) nearEnd(i int) bool { return i+len(byteOrderMark) >= w.size() && !w.holdsEnd() }
+func (w *worker) nearEnd(i int) bool { return i+len(byteOrderMark) >= w.size() && !w.holdsEnd }
 
 // lookBehind lets a window show how the line of its first record is indented.
 const lookBehind = 64
@@ -64,7 +63,9 @@ const lookBehind = 64
 func (w *worker) load(offset int64, n int) (int, error) {
 	behind := int(min(offset, lookBehind))
 	w.base = offset - int64(behind)
-	n = int(min(int64(behind+n), w.source.Size()-w.base))
+	end := offset + int64(n)
+	reached := w.source.Reach(end + 1)
+	n, w.holdsEnd = int(min(end, reached)-w.base), reached <= end
 	if n > modestWindow && !w.outsized {
 		w.scanner.outsize.Lock()
 		w.outsized = true

@@ -8,6 +8,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 import shapely
 from engines import generate, meets, scan, select
@@ -136,6 +137,31 @@ def test_spark_and_duckdb_agree(spark: SparkSession, site: Site, table: str, dro
         assert len({key for key, _ in rows}) == len(rows) == 700
         assert select(spark, query.format(table)) == rows
         site.run("compact", table, "--force")
+
+
+@pytest.mark.parametrize("version", ["v1", "v2"])
+def test_columns_that_outgrow_their_dictionaries(spark: SparkSession, site: Site, table: str, version: str) -> None:
+    """Java's writer goes on in PLAIN pages in version 1, and in DELTA ones in version 2, within one chunk."""
+    value = "if(id < 3000, id % 7, id)"
+    point = "0101000000" + "00" * 16
+    rows = spark.sql(f"""
+        SELECT id, X'{point}' AS geom_wkb, if(id % 5 = 0, NULL, {value}) AS number, id % 3 = 0 AS flag,
+            if(id % 11 = 0, NULL, repeat(string({value}), 9)) AS text, double({value}) AS ratio,
+            CAST({value} AS decimal(30, 2)) AS price, array_repeat(string({value}), int(id % 4)) AS words,
+            if(id % 13 = 0, NULL, map('a', string({value}), 'b', NULL)) AS tags
+        FROM range(0, 9000, 1, 1)""")
+    folder = site.dir / f"outgrown-{version}"
+    sizes = {"parquet.page.size": "2000", "parquet.dictionary.page.size": "2000"}
+    rows.write.options(**sizes, **{"parquet.writer.version": version}).parquet(str(folder))
+    (path,) = folder.glob("*.parquet")
+    encodings = set(pq.read_metadata(path).row_group(0).column(4).encodings)
+    assert encodings >= ({"PLAIN_DICTIONARY", "PLAIN"} if version == "v1" else {"RLE_DICTIONARY", "DELTA_BYTE_ARRAY"})
+
+    spark.read.parquet(str(folder)).limit(0).writeTo(table).using("iceberg").create()
+    site.table(table).add_files([str(path)])
+    assert site.json("compact", table, "--force")["rows_written"] == 9000
+    spark.sql(f"REFRESH TABLE {table}")
+    assert spark.table(table).orderBy("id").collect() == rows.collect()
 
 
 def test_the_examples_in_the_manual(spark: SparkSession, site: Site, monkeypatch: pytest.MonkeyPatch) -> None:
