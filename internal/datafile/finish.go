@@ -78,13 +78,17 @@ func (w *Writer) collect(ctx context.Context) ([]*lane, error) {
 			return nil, err
 		}
 	}
+	parts := map[*lane][][]record{}
 	for _, in := range w.inputs {
 		for _, buffered := range in.buffer.lanes {
 			l := buffered.lane
-			l.records = append(l.records, buffered.records...)
+			parts[l] = append(parts[l], buffered.records)
 			l.rows, l.bytes = l.rows+int64(len(buffered.records)), l.bytes+buffered.bytes
 		}
-		in.buffer.lanes = nil
+		in.buffer.lanes, in.buffer.last = nil, nil
+	}
+	for l, records := range parts {
+		l.records = slices.Concat(records...)
 	}
 	slices.SortFunc(lanes, func(a, b *lane) int { return cmp.Or(cmp.Compare(b.bytes, a.bytes), strings.Compare(a.key, b.key)) })
 	return lanes, nil

@@ -199,8 +199,29 @@ func (w *Writer) load(ctx context.Context, s stretch, memory []byte) ([]record, 
 		}
 		return nil
 	})
+	if err == nil {
+		s.discard()
+	}
 	return slices.DeleteFunc(records, func(r record) bool { return r == 0 }), err
 }
+
+// discard frees the blocks that no later stretch needs, so that the files being written can take their place.
+func (s stretch) discard() {
+	blocks := slices.DeleteFunc(slices.Clone(s.blocks), func(b block) bool { return !(cut{b.last, b.rank}).before(s.to) })
+	slices.SortFunc(blocks, func(a, b block) int { return cmp.Or(cmp.Compare(a.file.Name(), b.file.Name()), cmp.Compare(a.offset, b.offset)) })
+	for len(blocks) > 0 {
+		first, end := blocks[0], blocks[0].offset
+		for ; len(blocks) > 0 && blocks[0].file == first.file && blocks[0].offset == end; blocks = blocks[1:] {
+			end += int64(blocks[0].size)
+		}
+		if end-first.offset >= minHole {
+			punchHole(first.file, first.offset, end-first.offset)
+		}
+	}
+}
+
+// minHole is the least space that is worth a call to free.
+const minHole = 1 << 20
 
 func (s stretch) size() (bytes int) {
 	for _, b := range s.blocks {

@@ -122,7 +122,8 @@ type Input struct {
 // rowBuffer is the rows that one input holds in memory.
 type rowBuffer struct {
 	chunks [][]byte
-	// room is what the last chunk can still take, overheads counted.
+	// reserved is the buffer's part of the writer's memory. Of that, room is yet to be used for overheads.
+	reserved int64
 	room  int
 	lanes map[string]*bufferedLane
 	// last is the lane of the last row, which is tried first.
@@ -185,7 +186,7 @@ func (in *Input) add(row Row, tag uint64) error {
 		in.key = le.AppendUint32(in.key, uint32(region))
 	}
 
-	if need := recordHeader + len(row) + rowOverhead; in.buffer.room < need {
+	if need := recordHeader + len(row); !in.buffer.fits(need) {
 		if err := in.grow(need); err != nil {
 			return err
 		}
@@ -208,7 +209,10 @@ func (in *Input) add(row Row, tag uint64) error {
 	start := len(*chunk)
 	*chunk = appendRecord(*chunk, row, tag, in.sharer)
 	size := len(*chunk) - start
-	buffer.last, buffer.room = buffered, buffer.room-size-rowOverhead
+	buffer.last, buffer.room = buffered, buffer.room-rowOverhead
+	if n := len(buffered.records); n == cap(buffered.records) {
+		buffered.records = slices.Grow(buffered.records, n) // append's smaller steps make far more garbage.
+	}
 	buffered.records = append(buffered.records, recordAt((*chunk)[start:]))
 	buffered.bytes += int64(size - recordHeader)
 	return nil
@@ -230,25 +234,49 @@ func (w *Writer) lane(key string, partition [][]byte, srid, region int) (*lane, 
 	return w.lanes[key], nil
 }
 
-// grow adds a chunk. It is called with in.mu held, and lets go of it while it waits for memory.
+func (b *rowBuffer) fits(size int) bool {
+	return b.room >= rowOverhead && b.chunkFits(size)
+}
+
+func (b *rowBuffer) chunkFits(size int) bool {
+	last := len(b.chunks) - 1
+	return last >= 0 && cap(b.chunks[last])-len(b.chunks[last]) >= size
+}
+
+// grow makes a record of this size fit. It is called with in.mu held, and lets go of it while it waits for memory.
 func (in *Input) grow(need int) error {
 	w := in.writer
-	size := max(min(max(in.held.Load(), firstChunk), maxChunk, w.limit/int64(8*parallel.Workers())), int64(need))
-	in.mu.Unlock()
-	err := w.reserve(size)
-	in.mu.Lock()
-	if err != nil {
-		return err
-	}
-	chunk, err := mapMemory(int(size))
-	if err != nil {
-		return err
+	for !in.buffer.fits(need) {
+		step := min(max(in.held.Load(), firstChunk), maxChunk, w.limit/int64(8*parallel.Workers()))
+		// A chunk always comes with room for a row, or an oversize one would be spilled for that room, for ever.
+		size, room := 0, 2*(laneOverhead+rowOverhead)
+		if !in.buffer.chunkFits(need) {
+			size = max(int(step), need)
+		}
+		if in.buffer.room < rowOverhead {
+			room += int(step) / 8
+		}
+		in.mu.Unlock()
+		err := w.reserve(int64(size + room))
+		in.mu.Lock()
+		if err != nil {
+			return err
+		}
+		// The buffer may be a new one, if the last was spilled meanwhile.
+		buffer := in.buffer
+		buffer.room, buffer.reserved = buffer.room+room, buffer.reserved+int64(size+room)
+		in.held.Store(buffer.reserved)
+		if size > 0 {
+			chunk, err := mapMemory(size)
+			if err != nil {
+				return err
+			}
+			buffer.chunks = append(buffer.chunks, chunk[:0])
+		}
 	}
 	if in.buffer.lanes == nil {
 		in.buffer.lanes = map[string]*bufferedLane{}
 	}
-	in.buffer.chunks, in.buffer.room = append(in.buffer.chunks, chunk[:0]), int(size)
-	in.held.Add(size)
 	return nil
 }
 
@@ -299,11 +327,10 @@ func (in *Input) detach() *rowBuffer {
 	return buffer
 }
 
-func (b *rowBuffer) free() (size int64) {
+func (b *rowBuffer) free() (reserved int64) {
 	for _, chunk := range b.chunks {
-		size += int64(cap(chunk))
 		freeMemory(chunk)
 	}
-	*b = rowBuffer{}
-	return size
+	reserved, *b = b.reserved, rowBuffer{}
+	return reserved
 }

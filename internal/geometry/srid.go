@@ -33,7 +33,7 @@ func InDegrees(srid int) bool {
 // CheckCoordinates is the one rule for which coordinates a table accepts,
 // given the box of a geometry. The box of an empty geometry passes.
 func CheckCoordinates(b Box, srid int) error {
-	if b == EmptyBox() {
+	if (Box{-180, -90, 180, 90}).Contains(b) && !b.IsEmpty() || b == EmptyBox() {
 		return nil
 	}
 	x, y := max(-b.MinX, b.MaxX), max(-b.MinY, b.MaxY)

@@ -44,14 +44,15 @@ func NewColumn(leaf *datafile.Leaf) (Column, bool) {
 // Set stores a property's text. Exact says that AppendText gives the same text back.
 // The builder may keep the text until its row is made.
 func (c Column) Set(b *datafile.Builder, text []byte) (exact bool, err error) {
+	if _, isText := c.Type.(iceberg.StringType); isText {
+		b.SetBytes(c.Leaf, text)
+		return true, nil
+	}
 	v, ok := c.codec.parse(text)
 	if !ok {
 		return false, fmt.Errorf("property %q is %.60q, which does not fit a column of type %s", c.Name, text, c.Type)
 	}
 	switch c.Type.(type) {
-	case iceberg.StringType:
-		b.SetBytes(c.Leaf, text)
-		return true, nil
 	case iceberg.BooleanType:
 		b.SetBytes(c.Leaf, booleans[v.integer:][:1])
 	case iceberg.Float32Type, iceberg.Float64Type:
