@@ -105,7 +105,7 @@ const (
 	MinGroupRows = 512
 	MaxGroupRows = 8192
 	// wantedGroups lets even a small file skip most of its rows.
-	wantedGroups = 16
+	wantedGroups = 32
 )
 
 // Groups is the number of row groups that so many rows and bytes get.

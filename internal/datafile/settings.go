@@ -15,8 +15,8 @@ import (
 // maxGroupBytes keeps row groups of large geometries small enough to skip and to hold.
 const maxGroupBytes = 8 << 20
 
-// maxPageBytes keeps a page within one zstd block and the processor's cache. Larger ones compress no better.
-const maxPageBytes = 112 << 10
+// maxPageBytes keeps a page in the processor's cache. Larger ones compress no better, and smaller ones slow readers down.
+const maxPageBytes = 384 << 10
 
 // Settings are a table's write.* properties.
 type Settings struct {
