@@ -36,7 +36,12 @@ func TestDecimalsEqualParseFloat(t *testing.T) {
 		if dot := 1 + random.IntN(len(digits)); dot < len(digits) {
 			digits = digits[:dot] + "." + digits[dot:]
 		}
-		check([]string{"", "-"}[random.IntN(2)] + digits)
+		digits = []string{"", "-"}[random.IntN(2)] + digits
+		check(digits)
+		// A neighbour has the same whole part.
+		if whole, _, _ := strings.Cut(digits, "."); len(whole) < 10 {
+			check(whole + "." + strconv.Itoa(1e9 + random.IntN(1e9))[1:1+random.IntN(10)])
+		}
 		// The middle between two doubles is the hardest to round.
 		check(strconv.FormatUint(1<<52+random.Uint64N(1<<52), 10) + []string{".5", ".499", ".501"}[random.IntN(3)])
 	}

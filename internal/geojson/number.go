@@ -80,11 +80,14 @@ func (l *lexer) numberEnd(i int) int {
 	return end
 }
 
-// leadingDigits counts the ASCII digits with which the eight bytes of w begin.
-func leadingDigits(w uint64) int {
+// notDigits marks the first byte of w that is not an ASCII digit, and perhaps later ones.
+func notDigits(w uint64) uint64 {
 	w ^= '0' * eachByte
-	return bits.TrailingZeros64((w|(w+0x76*eachByte))&highBits) / 8
+	return (w | (w + 0x76*eachByte)) & highBits
 }
+
+// leadingDigits counts the digits with which the eight bytes of w begin.
+func leadingDigits(w uint64) int { return bits.TrailingZeros64(notDigits(w)) / 8 }
 
 func (l *lexer) digitsEnd(i int) int {
 	for {
@@ -96,9 +99,11 @@ func (l *lexer) digitsEnd(i int) int {
 }
 
 // digitsValue converts the first n bytes of w, which are digits.
-func digitsValue(w uint64, n int) uint64 {
-	w = (w & (0x0f * eachByte)) << (uint(8-n) * 8)
-	w = (w * (10<<8 + 1)) >> 8 & 0x00ff00ff00ff00ff
+func digitsValue(w uint64, n int) uint64 { return wordValue(w << (uint(8-n) * 8)) }
+
+// wordValue converts bytes that are digits or zero.
+func wordValue(w uint64) uint64 {
+	w = (w & (0x0f * eachByte) * (10<<8 + 1)) >> 8 & 0x00ff00ff00ff00ff
 	w = (w * (100<<16 + 1)) >> 16 & 0x0000ffff0000ffff
 	return (w * (10000<<32 + 1)) >> 32
 }
@@ -139,7 +144,7 @@ func (p *wholePart) read(b []byte) {
 	}
 	p.mask, p.value, p.sign, p.size, p.digits = 0, value, uint64(first)<<63, end, end-first
 	if b[end] == '.' {
-		if p.size++; p.size <= 8 {
+		if p.size++; p.size <= 8 && p.digits > 0 {
 			p.mask = math.MaxUint64 >> (uint(64-8*p.size) & 63)
 			p.text = binary.LittleEndian.Uint64(b) & p.mask
 		}
@@ -149,10 +154,25 @@ func (p *wholePart) read(b []byte) {
 // decimal reads a number of up to 19 digits that has no exponent, correctly rounded.
 // For anything else it returns i as the end.
 func (l *lexer) decimal(i int, whole *wholePart) (value float64, end int) {
-	b := l.b
-	if whole.mask == 0 || binary.LittleEndian.Uint64(b[i:])&whole.mask != whole.text {
-		whole.read(b[i:])
+	text := (*[padding]byte)(l.b[i : i+padding])
+	if whole.mask == 0 || binary.LittleEndian.Uint64(text[:])&whole.mask != whole.text {
+		whole.read(l.b[i:])
+		return l.fraction(i, whole)
 	}
+	w := binary.LittleEndian.Uint64(text[whole.size&15:])
+	others := notDigits(w)
+	size := whole.size + bits.TrailingZeros64(others|1<<63)/8
+	if inWord[text[size&31]] {
+		return l.fraction(i, whole)
+	}
+	// Up to seven places are read as eight, with zeros after them. That makes at most exactDigits.
+	digits := whole.value*1e8 + wordValue(w&((others&-others)>>7-1))
+	return math.Float64frombits(math.Float64bits(float64(int64(digits))/1e8) | whole.sign), i + size
+}
+
+// fraction finishes a decimal with any number of places.
+func (l *lexer) fraction(i int, whole *wholePart) (value float64, end int) {
+	b := l.b
 	digits, places := whole.value, 0
 	for end = i + whole.size; ; {
 		w := binary.LittleEndian.Uint64(b[end : end+8])
