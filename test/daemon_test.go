@@ -126,7 +126,14 @@ func TestAMissingDataFileHaltsItsTable(t *testing.T) {
 }
 
 func TestJobsInEveryLaneShareTheMemoryBudget(t *testing.T) {
+	for _, cores := range []string{"2", "32"} {
+		t.Run(cores+" cores", func(t *testing.T) { testLanesShareTheBudget(t, cores) })
+	}
+}
+
+func testLanesShareTheBudget(t *testing.T, cores string) {
 	s := harness.New(t)
+	s.Env = []string{"GOMAXPROCS=" + cores}
 	source := s.Write("in/a.json", featureLines(t, 0, 300_000))
 	s.OK("ingest", "gis.assets", source)
 	d := s.Serve("memory: 320MiB\nfolders: [in]")

@@ -42,10 +42,10 @@ type sink struct{ bytes.Buffer }
 
 func (s *sink) Tell() int64 { return int64(s.Len()) }
 
-var encoders = sync.Pool{New: func() any { return new(encoder) }}
+var encoderPool = sync.Pool{New: func() any { return new(encoder) }}
 
 func newEncoder(shape *Shape, settings Settings) *encoder {
-	e := encoders.Get().(*encoder)
+	e := encoderPool.Get().(*encoder)
 	e.shape, e.settings, e.rows, e.geo, e.shared = shape, settings, 0, nil, make([]*cellTable, len(shape.Leaves))
 	if len(e.chunks) != len(shape.Leaves) {
 		e.chunks = make([]chunkEncoder, len(shape.Leaves))
@@ -63,7 +63,7 @@ func newEncoder(shape *Shape, settings Settings) *encoder {
 
 func (e *encoder) release() {
 	if e.size() <= maxKeptBuffer && cap(e.compressed) <= maxKeptBuffer {
-		encoders.Put(e)
+		encoderPool.Put(e)
 	}
 }
 

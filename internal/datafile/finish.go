@@ -18,15 +18,36 @@ import (
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
+// openFileMemory is what an upload to an object store buffers.
+const openFileMemory = 16 << 20
+
 // finishing is one call of Finish.
 type finishing struct {
 	*Writer
-	keep                func(tag uint64, row Row) bool
-	memory              *semaphore.Weighted
-	allRows, allBytes   int64
-	rowsDone            atomic.Int64
-	encoders, sortOrder int
+	keep func(tag uint64, row Row) bool
+	// loading and encoding bound the memory of the stretches and of the row groups in hand.
+	loading, encoding *allowance
+	allRows, allBytes int64
+	rowsDone          atomic.Int64
+	sortOrder         int
 }
+
+// allowance shares out memory. A claim for more than there is gets all of it.
+type allowance struct {
+	size int64
+	free *semaphore.Weighted
+}
+
+func newAllowance(size int64) *allowance { return &allowance{size, semaphore.NewWeighted(size)} }
+
+func (a *allowance) claim(ctx context.Context, bytes int64) (release func(), err error) {
+	bytes = min(bytes, a.size)
+	return func() { a.free.Release(bytes) }, a.free.Acquire(ctx, bytes)
+}
+
+// encoders is how many row groups to have in hand for a share of the cores. It is
+// more than the cores, as each group also waits for its turn to be written.
+func encoders(share float64) int { return int(math.Ceil(2 * float64(parallel.Workers()) * share)) }
 
 // Finish writes the rows that keep accepts, or all if it is nil, and returns
 // durable files. keep sees each row once, from any goroutine, and may read only its
@@ -36,14 +57,15 @@ func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool
 	if err != nil {
 		return nil, err
 	}
-	f := &finishing{Writer: w, keep: keep, memory: semaphore.NewWeighted(w.limit), sortOrder: w.declaredOrder()}
-	// An encoder holds a row group about twice over. There are more than cores, as each also waits for its turn to write.
-	f.encoders = int(min(max(w.limit/4/(2*maxGroupBytes), 1), int64(2*parallel.Workers())))
+	f := &finishing{
+		Writer: w, keep: keep, sortOrder: w.declaredOrder(),
+		loading: newAllowance(w.limit), encoding: newAllowance(max(w.limit/3, 2*maxGroupBytes)),
+	}
 	for _, l := range lanes {
 		f.allRows, f.allBytes = f.allRows+l.rows, f.allBytes+l.bytes
 	}
 	// More lanes than cores are open, so that some encode while others wait for storage.
-	open := 2 * min(f.encoders, parallel.Workers())
+	open := 2 * min(int(max(w.limit/4/openFileMemory, 1)), parallel.Workers())
 	if f.allBytes < maxGroupBytes {
 		open = max(open, 16)
 	}
@@ -52,7 +74,7 @@ func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool
 		if i == len(lanes)-1 {
 			share = max(share, 0.5) // No other lane will take the cores that come free.
 		}
-		return f.writeLane(ctx, lanes[i], int(math.Ceil(float64(f.encoders)*share)))
+		return f.writeLane(ctx, lanes[i], encoders(share))
 	})
 	if err != nil {
 		w.format.Table.Discard(ctx, w.written)

@@ -64,13 +64,13 @@ func (lw *laneWriter) newFileWriter() *fileWriter {
 }
 
 func (lw *laneWriter) writeStretch(ctx context.Context, s stretch) error {
-	need := min(s.memory, lw.limit)
-	if err := lw.memory.Acquire(ctx, need); err != nil {
+	release, err := lw.loading.claim(ctx, s.memory)
+	if err != nil {
 		return err
 	}
-	defer lw.memory.Release(need)
+	defer release()
 	// A stretch that leaves no memory for other lanes takes their cores too.
-	lw.workers = max(lw.workers, int(math.Ceil(float64(lw.encoders)*float64(need)/float64(lw.limit))), min(lw.encoders, 2))
+	lw.workers = max(lw.workers, encoders(min(float64(s.memory)/float64(lw.limit), 1)), 2)
 	memory, err := mapMemory(s.size())
 	if err != nil {
 		return err
@@ -104,28 +104,32 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 	groups := lw.order.Arrange(boxes, sizes, limits)
 	fileSize := int64(float64(bytes) * lw.ratio / float64(limits.Files))
 
-	// Groups are encoded side by side, and each waits for the one before it to be written.
-	turns := make([]chan struct{}, len(groups)+1)
-	for i := range turns {
-		turns[i] = make(chan struct{})
-	}
-	close(turns[0])
+	// Groups are encoded side by side, but get their memory and are written in order.
+	claims, writes := newTurns(len(groups)), newTurns(len(groups))
 	return parallel.Each(laneCtx, len(groups), lw.workers, func(ctx context.Context, _, i int) error {
 		group := groups[i]
+		members, groupBytes := make([]record, len(group.Rows)), int64(0)
+		for i, row := range group.Rows {
+			members[i], groupBytes = records[row], groupBytes+int64(sizes[row])
+		}
+		if err := claims.await(ctx, i); err != nil {
+			return err
+		}
+		// An encoder holds a row group about twice over.
+		release, err := lw.encoding.claim(ctx, 2*groupBytes+encoderOverhead)
+		if err != nil {
+			return err
+		}
+		defer release()
+		claims.pass(i)
 		encoder := newEncoder(lw.format.Shape, lw.settings)
 		defer encoder.release()
 		encoder.geo = lw.format.newGeoStats()
-		members := make([]record, len(group.Rows))
-		for i, row := range group.Rows {
-			members[i] = records[row]
-		}
 		if err := lw.encode(encoder, members); err != nil {
 			return err
 		}
-		select {
-		case <-turns[i]:
-		case <-ctx.Done():
-			return context.Cause(ctx)
+		if err := writes.await(ctx, i); err != nil {
+			return err
 		}
 		to, coming := lw.files, int64(0)
 		if group.Outliers {
@@ -143,11 +147,37 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 		if err := to.append(laneCtx, encoder, !group.Empty); err != nil {
 			return err
 		}
-		close(turns[i+1])
+		writes.pass(i)
 		lw.env.Report(job.Progress{Stage: "write", Done: lw.rowsDone.Add(int64(len(group.Rows))), Total: lw.allRows, Unit: job.Rows})
 		return nil
 	})
 }
+
+// encoderOverhead is the compressor's own memory.
+const encoderOverhead = 1 << 20
+
+// turns lets numbered goroutines through one after another.
+type turns []chan struct{}
+
+func newTurns(n int) turns {
+	t := make(turns, n+1)
+	for i := range t {
+		t[i] = make(chan struct{})
+	}
+	close(t[0])
+	return t
+}
+
+func (t turns) await(ctx context.Context, i int) error {
+	select {
+	case <-t[i]:
+		return nil
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	}
+}
+
+func (t turns) pass(i int) { close(t[i+1]) }
 
 // encode makes one row group of records.
 func (lw *laneWriter) encode(e *encoder, records []record) error {

@@ -64,12 +64,15 @@ type split struct {
 	byteRange
 }
 
+// scanWorkerMemory is what a worker's buffers take however small the pages.
+const scanWorkerMemory = 4 << 20
+
 type scanWorker struct {
 	rows, keys groupReader
 }
 
-// Scan reads files on all cores, in no fixed order, and leaves out deleted rows.
-// Workers are numbered below parallel.Workers.
+// Scan reads files on as many cores as its memory allows, in no fixed order, and
+// leaves out deleted rows. Workers are numbered below parallel.Workers.
 func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
 	if opts.Memory == 0 {
 		opts.Memory = math.MaxInt64
@@ -89,7 +92,8 @@ func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions,
 	}
 	s.stats.FilesRead = int64(len(opened))
 
-	splitSize := min(max(total/int64(16*parallel.Workers()), 512<<10), 8<<20, max(opts.Memory/int64(4*parallel.Workers()), 512<<10))
+	cores := min(int64(parallel.Workers()), max(opts.Memory/scanWorkerMemory, 2))
+	splitSize := min(max(total/(16*cores), 512<<10), 8<<20, max(opts.Memory/(4*cores), 512<<10))
 	var splits []split
 	for _, file := range opened {
 		from := int64(math.MinInt64)
@@ -100,7 +104,7 @@ func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions,
 		splits = append(splits, split{file, byteRange{from, math.MaxInt64}})
 		file.splits.Add(1)
 	}
-	workers := make([]scanWorker, parallel.Workers())
+	workers := make([]scanWorker, cores)
 	for i := range workers {
 		workers[i].rows.pages.limit, workers[i].rows.pages.spillDir = int(max(opts.Memory/4, 12<<20)), opts.SpillDir
 	}
