@@ -71,7 +71,7 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 	if len(s.verdict.expired) > 0 {
 		// Orphans and old versions need no journal: the next survey finds them again.
 		files := slices.DeleteFunc(s.doomed(), func(f job.TableFile) bool { return f.Kind == job.OrphanFile || f.Kind == job.MetadataFile })
-		path, err := writeJournal(ctx, s.table, s.verdict.expiredIDs(), files)
+		path, err := writeJournal(ctx, s.table, s.verdict, files)
 		if err != nil {
 			return nil, err
 		}
@@ -88,7 +88,10 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 	}
 
 	result := newResult(committed, len(fresh.Metadata().Snapshots()))
-	if fresh, err = fresh.Reload(ctx); err == nil {
+	if err = s.reinstate(ctx, fresh, committed); err == nil {
+		fresh, err = fresh.Reload(ctx)
+	}
+	if err == nil {
 		err = s.live.addTable(ctx, fresh)
 	}
 	if err == nil {
@@ -103,6 +106,24 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 		}
 	}
 	return result, s.table.Storage().Delete(ctx, finished...)
+}
+
+// reinstate undoes the loss of a branch or tag that was made during this run's commit, or an interrupted run's.
+func (s *survey) reinstate(ctx context.Context, fresh *lake.Table, committed retention) error {
+	commits := []journal{{Snapshots: committed.expiredIDs(), Refs: committed.expiredRefs}}
+	for _, left := range s.journals {
+		commits = append(commits, left.journal)
+	}
+	for _, commit := range commits {
+		names, err := fresh.Reinstate(ctx, commit.Snapshots, commit.Refs)
+		if err != nil {
+			return fmt.Errorf("look for references made during the commit: %w", err)
+		}
+		if len(names) > 0 {
+			s.env.Log.Warn("put back references that were made while their snapshots expired", "refs", names)
+		}
+	}
+	return nil
 }
 
 // deleteStep is enough files for several batched requests at once, and few enough for progress to show.

@@ -22,6 +22,7 @@ const journalVersion = 1
 type journal struct {
 	Version   int             `json:"version"`
 	Snapshots []int64         `json:"snapshots"`
+	Refs      []string        `json:"refs"`
 	Files     []job.TableFile `json:"files"`
 }
 
@@ -29,8 +30,8 @@ func journalFolder(tbl *lake.Table) string {
 	return tbl.StatePath("expiry", tbl.Metadata().TableUUID().String())
 }
 
-func writeJournal(ctx context.Context, tbl *lake.Table, snapshots []int64, files []job.TableFile) (path string, err error) {
-	data, err := json.Marshal(journal{journalVersion, snapshots, files})
+func writeJournal(ctx context.Context, tbl *lake.Table, verdict retention, files []job.TableFile) (path string, err error) {
+	data, err := json.Marshal(journal{journalVersion, verdict.expiredIDs(), verdict.expiredRefs, files})
 	if err != nil {
 		return "", err
 	}

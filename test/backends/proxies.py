@@ -26,15 +26,23 @@ def serving(server: TCPServer) -> Iterator[int]:
             server.shutdown()
 
 
+Watcher = Callable[[bytes], bool | None]
+
+
+def ignore(_: bytes) -> None:
+    """Watch nothing."""
+
+
 class Relay(ThreadingTCPServer):
     """Passes bytes on, and shows each piece of a request to `watch` once the server has it.
 
     No reply gets through until `watch` returns, and none at all on that connection if it returns true.
+    `before` sees each piece before the server does.
     """
 
     daemon_threads = True
 
-    def __init__(self, target: int, watch: Callable[[bytes], bool | None]) -> None:
+    def __init__(self, target: int, watch: Watcher = ignore, before: Watcher = ignore) -> None:
         class Handler(BaseRequestHandler):
             def handle(self) -> None:
                 with suppress(OSError), socket.create_connection(("127.0.0.1", target)) as upstream:
@@ -42,6 +50,7 @@ class Relay(ThreadingTCPServer):
                     threading.Thread(target=self.reply, args=(upstream, turn), daemon=True).start()
                     while piece := self.request.recv(1 << 20):
                         with turn:
+                            before(piece)
                             upstream.sendall(piece)
                             if watch(piece):
                                 self.request.shutdown(socket.SHUT_RDWR)

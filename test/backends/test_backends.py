@@ -149,6 +149,42 @@ def test_rest_commit_outlasts_one_to_another_branch(site: Site, s3: Seaweed, res
     assert table.refs()["side"].snapshot_id == table.snapshots()[1].snapshot_id
 
 
+@pytest.mark.parametrize(("version", "killed"), [(2, False), (3, False), (2, True)])
+def test_rest_keeps_a_tag_made_during_expirys_commit(
+    site: Site, s3: Seaweed, rest: RestCatalog, version: int, killed: bool
+) -> None:
+    catalog, name = reader(rest_at(rest.port), s3), f"gis.tagged_{version}_{killed}".lower()
+
+    def tag_first_snapshot(piece: bytes) -> None:
+        if b"remove-snapshots" in piece and "kept" not in (table := catalog.load_table(name)).refs():
+            table.manage_snapshots().create_tag(table.snapshots()[0].snapshot_id, "kept").commit()
+        if killed and b"add-snapshot" in piece and expiring:
+            expiring.pop().kill()
+            raise ConnectionAbortedError
+
+    model: Model = {}
+    expiring: list[subprocess.Popen[bytes]] = []
+    with serving(Relay(rest.port, before=tag_first_snapshot)) as port:
+        configure(site, s3, rest_at(port))
+        site.run("table", "create", name, "--format-version", version, "--partition-by", "none")
+        site.run("ingest", name, write_drop(site, model, range(10)))
+        first, tagged = catalog.load_table(name).snapshots()[0].snapshot_id, sorted(model)
+        site.run("ingest", name, write_drop(site, model, range(10, 20)))
+        site.run("compact", name, "--force")
+        expire = ["expire", name, "--older-than", "0s"]
+        if killed:
+            with subprocess.Popen([BINARY, *expire], cwd=site.dir, env=site.env) as process:
+                expiring.append(process)
+            assert process.returncode < 0 and "kept" not in catalog.load_table(name).refs()
+        assert "put back" in site.run(*expire).stderr
+        site.run("ingest", name, write_drop(site, model, range(20, 30)))
+        site.run("expire", name, *EVERYTHING_DEAD)
+    table = catalog.load_table(name)
+    assert_rows(table, model)
+    assert table.refs()["kept"].snapshot_id == first
+    assert sorted(table.scan(snapshot_id=first).to_arrow()["asset_id"].to_pylist()) == tagged
+
+
 def test_wrong_secrets_get_one_line_that_hides_them(
     site: Site, s3: Seaweed, postgres: Postgres, rest: RestCatalog
 ) -> None:
