@@ -42,7 +42,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOption
 	}
 	var err error
 	if opts.AddBox != "" || opts.Migrate {
-		if env.Columns, err = datafile.DetectEncoding(ctx, tbl, env.Columns); err != nil {
+		if env.Columns, err = datafile.DetectStorage(ctx, tbl, env.Columns); err != nil {
 			return nil, err
 		}
 	}

@@ -40,7 +40,7 @@ type pass struct {
 // Run audits a table. After a repair it audits the new files, so what it calls repaired has been checked.
 func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
 	var err error
-	if env.Columns, err = datafile.DetectEncoding(ctx, tbl, env.Columns); err != nil {
+	if env.Columns, err = datafile.DetectStorage(ctx, tbl, env.Columns); err != nil {
 		return nil, err
 	}
 	a := &audit{env: env, opts: opts, result: &job.AuditResult{ByKind: map[string]int64{}, Examples: []job.Finding{}}}

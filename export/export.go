@@ -22,7 +22,7 @@ const flushSize = 256 << 10
 
 // Run writes the table's current rows to env.Stdout, in no fixed order.
 func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOptions) (*job.ExportResult, error) {
-	names, err := datafile.DetectEncoding(ctx, table, env.Columns)
+	names, err := datafile.DetectStorage(ctx, table, env.Columns)
 	if err != nil {
 		return nil, err
 	}

@@ -192,6 +192,12 @@ func TestDerivedIDsAreStableAndDistinct(t *testing.T) {
 	require.Equal(t, []string{first[0], first[0], first[1], first[1]}, s.rows("asset_id"))
 }
 
+func TestSpacesAroundATypeAreIgnored(t *testing.T) {
+	s := newSite(t)
+	result := s.load(plain, `{"type":"Feature ","id":"a","geometry":{"type":" Point ","coordinates":[1,2]}}`)
+	require.Equal(t, []int64{1, 0}, []int64{result.Rows, result.Quarantined})
+}
+
 func TestIDProperty(t *testing.T) {
 	s := newSite(t)
 	result := s.load(job.IngestOptions{IDProperty: "no"}, feature("a", 1, `"properties":{"no":17}`)+feature("b", 1))

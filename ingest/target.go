@@ -33,7 +33,7 @@ type constant struct {
 }
 
 func newTarget(ctx context.Context, table *lake.Table, names job.Columns, opts job.IngestOptions, now time.Time) (*target, error) {
-	names, err := datafile.DetectEncoding(ctx, table, names)
+	names, err := datafile.DetectStorage(ctx, table, names)
 	if err != nil {
 		return nil, err
 	}

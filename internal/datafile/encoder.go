@@ -82,7 +82,7 @@ func (e *encoder) add(rows []Row) error {
 	}
 	for len(rows) > 0 {
 		taken := 0
-		for size := 0; taken < len(rows) && size <= e.settings.pageSize/8; taken++ {
+		for size := 0; taken < len(rows) && size <= e.settings.pageSize/16; taken++ {
 			size += len(rows[taken])
 		}
 		for i, leaf := range e.shape.Leaves {
@@ -160,8 +160,8 @@ func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
 	e.levels = appendLevels(appendLevels(e.levels[:0], c.reps, leaf.maxRep), c.defs, leaf.maxDef)
 
 	distinct, encoding, indexed := c.values, encodings.Plain, false
-	// Floats stay PLAIN, as their statistics count each NaN.
-	if !leaf.isFloat() {
+	// Floats stay PLAIN, as their statistics count each NaN. So does a constant, which saves readers a page.
+	if !leaf.isFloat() && (len(c.dictionary.values) > 0 || !isConstant(c.values, leaf.physical.width)) {
 		e.indexes, indexed = c.dictionary.encode(e.indexes[:0], leaf, c.values)
 	}
 	if indexed {
@@ -196,6 +196,11 @@ func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
 	written, err := c.pages.WriteDataPage(file.NewDataPageV1(memory.NewBufferBytes(body), int32(levels), encoding, encodings.RLE, encodings.RLE, int32(len(page))))
 	c.plainSize += written - int64(len(body)) + int64(len(page))
 	return err
+}
+
+// isConstant reports whether there are fixed-width values, all alike.
+func isConstant(values []byte, width int) bool {
+	return width > 0 && len(values) > 0 && bytes.HasPrefix(values, values[width:])
 }
 
 // writeDictionary writes the page that goes before the chunk's others, if they need it.

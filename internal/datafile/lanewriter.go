@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // laneWriter turns one lane into files.
@@ -84,7 +85,7 @@ func (lw *laneWriter) writeStretch(ctx context.Context, s stretch) error {
 }
 
 // write arranges rows and appends them to the lane's files.
-func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
+func (lw *laneWriter) write(ctx context.Context, all []record) error {
 	records, boxes, sizes, bytes := lw.measure(all)
 	lw.rowsDone.Add(int64(len(all) - len(records)))
 	if len(records) == 0 {
@@ -104,7 +105,11 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 	groups := lw.order.Arrange(boxes, sizes, limits)
 	fileSize := int64(float64(bytes) * lw.ratio / float64(limits.Files))
 
-	// Groups are encoded side by side, but get their memory and are written in order.
+	return lw.writeGroups(ctx, groups, records, sizes, fileSize)
+}
+
+// writeGroups encodes groups side by side. They get their memory, and are written, in order.
+func (lw *laneWriter) writeGroups(laneCtx context.Context, groups []sortkeys.Group, records []record, sizes []uint32, fileSize int64) error {
 	claims, writes := newTurns(len(groups)), newTurns(len(groups))
 	return parallel.Each(laneCtx, len(groups), lw.workers, func(ctx context.Context, _, i int) error {
 		group := groups[i]
@@ -138,7 +143,7 @@ func (lw *laneWriter) write(laneCtx context.Context, all []record) error {
 			coming = fileSize
 		}
 		// Files end where the arrangement planned. Only a bad estimate ends one elsewhere.
-		if coming > 0 && (i > 0 || to.size+coming > lw.settings.TargetFileSize) || float64(to.size+encoder.size()) > 1.5*target {
+		if coming > 0 && (i > 0 || to.size+coming > lw.settings.TargetFileSize) || float64(to.size+encoder.size()) > 1.5*float64(lw.settings.TargetFileSize) {
 			if err := to.finish(); err != nil {
 				return err
 			}

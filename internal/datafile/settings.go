@@ -15,8 +15,9 @@ import (
 // maxGroupBytes keeps row groups of large geometries small enough to skip and to hold.
 const maxGroupBytes = 8 << 20
 
-// maxPageBytes keeps a page in the processor's cache. Larger ones compress no better, and smaller ones slow readers down.
-const maxPageBytes = 384 << 10
+// maxPageBytes keeps a page, with its last rows, under 256 KiB. Beyond that zstd looks only for longer
+// matches, which costs gridded coordinates a third in size. Smaller pages slow readers down.
+const maxPageBytes = 236 << 10
 
 // Settings are a table's write.* properties.
 type Settings struct {

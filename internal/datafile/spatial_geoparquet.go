@@ -87,9 +87,7 @@ func (c *geoColumn) geoParquet() geoParquetColumn {
 		column.Types = append(column.Types, t.String())
 	}
 	srid, _ := c.leaf.srid()
-	if len(c.srids) == 1 && srid == 0 {
-		srid = c.srids[0]
-	}
+	srid = cmp.Or(srid, c.rowSRID)
 	if srid != geometry.WGS84 {
 		column.CRS = json.RawMessage("null")
 	}

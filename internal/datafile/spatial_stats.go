@@ -23,8 +23,8 @@ type geoColumn struct {
 	area                   geometry.WrappingUnion
 	minZ, maxZ, minM, maxM float64
 	types                  []geometry.Type
-	// srids holds the first two that differ.
-	srids                []int
+	// rowSRID is that of the rows, which is the same throughout a file. Only the main column has it.
+	rowSRID              int
 	unreadable, extended bool
 }
 
@@ -49,9 +49,7 @@ func (g *geoStats) add(rows []Row) {
 			g.columns[i].add(row)
 		}
 	}
-	for _, row := range rows {
-		g.columns[0].noteSRID(g.spatial.SRIDOf(row))
-	}
+	g.columns[0].rowSRID = g.spatial.SRIDOf(rows[0])
 }
 
 func (c *geoColumn) add(row Row) {
@@ -82,12 +80,6 @@ func (c *geoColumn) noteType(t geometry.Type) {
 	}
 }
 
-func (c *geoColumn) noteSRID(srid int) {
-	if len(c.srids) < 2 && !slices.Contains(c.srids, srid) {
-		c.srids = append(c.srids, srid)
-	}
-}
-
 func (c *geoColumn) merge(o *geoColumn) {
 	c.area.Add(o.area.Box())
 	c.widen(o.minZ, o.maxZ, o.minM, o.maxM)
@@ -95,9 +87,7 @@ func (c *geoColumn) merge(o *geoColumn) {
 	for _, t := range o.types {
 		c.noteType(t)
 	}
-	for _, srid := range o.srids {
-		c.noteSRID(srid)
-	}
+	c.rowSRID = o.rowSRID
 }
 
 // box returns the bounds, or false where there are none that can be trusted.

@@ -74,14 +74,14 @@ func (f *Format) CommonSRID(ctx context.Context, files []*lake.File, memory int6
 	return srids.winner(), err
 }
 
-// sampledFiles is how many files DetectEncoding looks into.
+// sampledFiles is how many files DetectStorage looks into.
 const sampledFiles = 3
 
-// DetectEncoding fills in names.Encoding from the table's first values, where
+// DetectStorage fills in names.Encoding from the table's first values, where
 // nothing states it. A schema cannot tell WKB from Sedona's bytes, and a job
 // that took one for the other would mix them in the column. It also takes the
 // edges and CRS from GeoParquet metadata, which a rewrite would otherwise lose.
-func DetectEncoding(ctx context.Context, tbl *lake.Table, names job.Columns) (job.Columns, error) {
+func DetectStorage(ctx context.Context, tbl *lake.Table, names job.Columns) (job.Columns, error) {
 	if names.Encoding != "" || tbl.Metadata().Properties()[EncodingProperty] != "" {
 		return names, nil
 	}

@@ -208,7 +208,9 @@ func (w *Writer) load(ctx context.Context, s stretch, memory []byte) ([]record, 
 // discard frees the blocks that no later stretch needs, so that the files being written can take their place.
 func (s stretch) discard() {
 	blocks := slices.DeleteFunc(slices.Clone(s.blocks), func(b block) bool { return !(cut{b.last, b.rank}).before(s.to) })
-	slices.SortFunc(blocks, func(a, b block) int { return cmp.Or(cmp.Compare(a.file.Name(), b.file.Name()), cmp.Compare(a.offset, b.offset)) })
+	slices.SortFunc(blocks, func(a, b block) int {
+		return cmp.Or(cmp.Compare(a.file.Name(), b.file.Name()), cmp.Compare(a.offset, b.offset))
+	})
 	for len(blocks) > 0 {
 		first, end := blocks[0], blocks[0].offset
 		for ; len(blocks) > 0 && blocks[0].file == first.file && blocks[0].offset == end; blocks = blocks[1:] {

@@ -51,6 +51,7 @@ func (t *typedReader) start(r *pageReader, encoding parquet.Encoding) {
 		node := schema.NewByteArrayNode(column.Name(), parquet.Repetitions.Optional, -1)
 		column = schema.NewColumn(node, column.MaxDefinitionLevel(), column.MaxRepetitionLevel())
 	}
+	//nolint:staticcheck // It is the only way to arrow-go's decoders for one page. The pool serves only skipping.
 	t.chunk, t.width = file.NewColumnReader(column, &currentPage{pageReader: r, PageReader: r.pages}, r.memory, new(sync.Pool)), r.width
 }
 

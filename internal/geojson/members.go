@@ -136,6 +136,7 @@ func kindNamed(name string) kind {
 	case "Polygon":
 		return polygon
 	}
+	name = strings.TrimSpace(name)
 	for k := point; k < unknownKind; k++ {
 		if len(name) == len(kindNames[k]) && strings.EqualFold(name, kindNames[k]) {
 			return k

@@ -12,8 +12,8 @@ import (
 )
 
 // Reinstate puts back the branches and tags, other than those meant to go, that were
-// removed along with some snapshots, and returns their names. A REST commit cannot require
-// that no reference is new, so one made during its round trip goes with its snapshot.
+// removed along with some snapshots, and returns their names. Only a SQL catalog lets a commit
+// require that no reference is new. Elsewhere one made during the round trip goes with its snapshot.
 func (t *Table) Reinstate(ctx context.Context, snapshotIDs []int64, meantToGo []string) (names []string, err error) {
 	if _, swapsWholeVersions := t.catalog.(*sqlCatalog); swapsWholeVersions {
 		return nil, nil
