@@ -107,7 +107,8 @@ func (w *Writer) collect(ctx context.Context) ([]*lane, error) {
 			parts[l] = append(parts[l], buffered.records)
 			l.rows, l.bytes = l.rows+int64(len(buffered.records)), l.bytes+buffered.bytes
 		}
-		in.buffer.lanes, in.buffer.last = nil, nil
+		in.buffer.lanes = nil
+		clear(in.buffer.recent[:])
 	}
 	for l, records := range parts {
 		l.records = slices.Concat(records...)

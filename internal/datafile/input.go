@@ -30,8 +30,8 @@ type rowBuffer struct {
 	reserved int64
 	room     int
 	lanes    map[string]*bufferedLane
-	// last is the lane of the last row, which is tried first.
-	last *bufferedLane
+	// recent spares most rows the map. It is indexed by the end of the key, where a bucket's number is.
+	recent [64]*bufferedLane
 }
 
 type bufferedLane struct {
@@ -96,7 +96,8 @@ func (in *Input) add(row Row, tag uint64) error {
 		}
 	}
 	buffer := in.buffer
-	buffered := buffer.last
+	recent := &buffer.recent[le.Uint32(in.key[len(in.key)-4:])%uint32(len(buffer.recent))]
+	buffered := *recent
 	if buffered == nil || buffered.key != string(in.key) {
 		buffered = buffer.lanes[string(in.key)]
 	}
@@ -113,7 +114,7 @@ func (in *Input) add(row Row, tag uint64) error {
 	start := len(*chunk)
 	*chunk = appendRecord(*chunk, row, tag, in.sharer)
 	size := len(*chunk) - start
-	buffer.last, buffer.room = buffered, buffer.room-rowOverhead
+	*recent, buffer.room = buffered, buffer.room-rowOverhead
 	if n := len(buffered.records); n == cap(buffered.records) {
 		buffered.records = slices.Grow(buffered.records, n) // append's smaller steps make far more garbage.
 	}

@@ -223,6 +223,8 @@ if __name__ == "__main__":
     parser.add_argument("--dir", help="where to work; it needs 20 GB")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join([*SUITES, "layout"]))
     arguments = parser.parse_args()
+    if unknown := set(arguments.suites) - {*SUITES, "layout"}:
+        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}, layout")
     for extension in ("spatial", "httpfs"):
         duckdb_extensions.import_extension(extension)
     print(HEADER)

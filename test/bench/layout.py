@@ -82,7 +82,8 @@ def against_duckdb(b: Workbench, label: str) -> None:
     few, many = ours["bytes"] / 1e6, theirs["bytes"] / 1e6
     read = f"{few:.1f} MB against {many:.1f} MB, {many / few:.1f}x fewer"
     show(f"{label}: bytes that DuckDB reads for a window", read, "5x fewer")
-    scan = f"{ours['scan']:.2f} s against {theirs['scan']:.2f} s, {ours['scan'] / theirs['scan']:.2f}x"
+    our_time, their_time = program("peers.py", "duckdb_scan", files, [b.parquet])()["seconds"]
+    scan = f"{our_time:.2f} s against {their_time:.2f} s, {our_time / their_time:.2f}x"
     show(f"{label}: DuckDB's full scan", scan, "at most 1.15x")
 
 

@@ -128,8 +128,7 @@ def sedona_audit(files: str) -> None:
 
 
 def duckdb_query(files: str, windows: str) -> None:
-    """Print the bytes that window queries read, each in a fresh connection, and the time of a full scan."""
-    import time
+    """Print the bytes that window queries read, each in a fresh connection."""
 
     def bytes_read() -> int:
         return int(Path("/proc/self/io").read_text().split()[1])
@@ -143,13 +142,22 @@ def duckdb_query(files: str, windows: str) -> None:
         meets += f" AND bbox_min_y <= {y + 0.05} AND bbox_max_y >= {y - 0.05}"
         rows += db.execute(f"SELECT count(*), max(hash(t)) FROM {table} t WHERE {meets}").fetchone()[0]
         read += bytes_read() - before
-    db.execute("SET enable_external_file_cache = false")
-    scans = []
-    for _ in range(7):
+    print(json.dumps({"bytes": read // len(json.loads(windows)), "rows": rows}))
+
+
+def duckdb_scan(*tables: str) -> None:
+    """Print the median time of a full scan of each list of files. They take turns, as the machine's speed drifts."""
+    import statistics
+    import time
+
+    db = connect(spatial=False)
+    db.execute("SET enable_geoparquet_conversion = false; SET enable_external_file_cache = false")
+    times: dict[str, list[float]] = {files: [] for files in tables}
+    for files in tables * 25:
         started = time.perf_counter()
-        db.execute(f"SELECT max(hash(COLUMNS(*))) FROM {table}").fetchall()
-        scans.append(time.perf_counter() - started)
-    print(json.dumps({"bytes": read // len(json.loads(windows)), "rows": rows, "scan": sorted(scans)[3]}))
+        db.execute(f"SELECT max(hash(COLUMNS(*))) FROM read_parquet({files}, hive_partitioning = false)").fetchall()
+        times[files].append(time.perf_counter() - started)
+    print(json.dumps({"seconds": [statistics.median(taken) for taken in times.values()]}))
 
 
 if __name__ == "__main__":
