@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/geoberg/geoberg/internal/cluster"
@@ -26,6 +27,8 @@ type run struct {
 	result job.IngestResult
 	// pretended holds the content that a dry run's earlier batches would have loaded.
 	pretended map[contentHash]bool
+	// largeWindow lets one zstd stream at a time take much memory.
+	largeWindow sync.Mutex
 	// detached takes the catalog's place in a Spark worker, whose batch stops short of its commit.
 	detached *lake.Table
 }

@@ -15,7 +15,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/zeebo/xxh3"
@@ -80,18 +79,13 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 	inner := layer{name: l.name, depth: l.depth + 1, inBundle: l.inBundle}
 	switch {
 	case starts("\x1f\x8b"):
-		unpacked, err := gzip.NewReader(buffered(l))
+		unpacked, err := newGzipReader(buffered(l))
 		if err != nil {
 			return damaged("gzip", err)
 		}
 		return u.descend(ctx, inner, "gzip", unpacked)
 	case starts("\x28\xb5\x2f\xfd"):
-		// Without concurrency it starts no goroutine, and so needs no Close.
-		unpacked, err := zstd.NewReader(buffered(l), zstd.WithDecoderMaxWindow(128<<20), zstd.WithDecoderConcurrency(1))
-		if err != nil {
-			return err
-		}
-		return u.descend(ctx, inner, "zstd", unpacked)
+		return u.unzstd(ctx, inner, head, buffered(l))
 	case starts("BZh"):
 		return u.descend(ctx, inner, "bzip2", bzip2.NewReader(buffered(l)))
 	case starts("PK\x03\x04") || starts("PK\x05\x06"):
@@ -132,9 +126,13 @@ func (*unwrapper) shortRead(err error) error {
 	return nil
 }
 
-func buffered(l layer) io.Reader { return bufio.NewReaderSize(l, int(min(l.Size(), 256<<10))) }
+func buffered(l layer) *bufio.Reader { return bufio.NewReaderSize(l, int(min(l.Size(), 256<<10))) }
 
 func damaged(format string, err error) error {
+	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
+		return &geojson.Refusal{Reason: "it was packed with a zstd window that needs over half of the job's memory. " +
+			"Raise --memory, or pipe it through `zstd -dc --long=31`"}
+	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, zip.ErrFormat) {
 		return &geojson.Refusal{Reason: "truncated: the " + format + " data ends early. Send the whole file again", Unfinished: true}
 	}

@@ -64,7 +64,7 @@ func TestEveryWrappingIsTheSameContent(t *testing.T) {
 	require.Equal(t, "b süd", s.ids())
 
 	for _, wrapped := range []string{
-		text, "\ufeff" + text, s.gzipped(text[:50]) + s.gzipped(text[50:]), string(zstd.EncodeTo(nil, []byte(text))),
+		text, "\ufeff" + text, s.gzipped(text[:50]) + s.gzipped(text[50:]), s.gzipped(text) + strings.Repeat("\x00", 512), string(zstd.EncodeTo(nil, []byte(text))),
 		s.zipped("a.txt", s.gzipped(utf16)), s.gzipped(s.tarred("./x/a", text)),
 	} {
 		require.Equal(t, 1, s.load(plain, wrapped).Duplicates)
@@ -124,6 +124,8 @@ func TestBadContainersAreRefused(t *testing.T) {
 		{"truncated", good[:len(good)-4]},
 		{"truncated", s.zipped("a", features("a"))[:60]},
 		{"damaged", good[:len(good)-8] + "\x00\x00\x00\x00" + good[len(good)-4:]},
+		{"truncated", good + good[:1]},
+		{"damaged", good + "\x00\x00 and some other text"},
 		{"no member of the archive is GeoJSON", s.zipped("a.shp", "\x00\x00\x27\x0a")},
 		{"empty", s.zipped()},
 		{"layers", s.gzipped(s.gzipped(s.gzipped(s.gzipped(good))))},
@@ -132,6 +134,18 @@ func TestBadContainersAreRefused(t *testing.T) {
 		_, err := s.try(plain, s.write("source", c.data))
 		require.ErrorContains(t, err, c.want)
 	}
+}
+
+func TestALargeZstdWindowNeedsMemory(t *testing.T) {
+	s := newSite(t)
+	// A frame that states a window of 256 MiB, and holds one raw block.
+	text := features("a")
+	packed := []byte{0x28, 0xb5, 0x2f, 0xfd, 0, 18 << 3, byte(len(text)<<3 | 1), byte(len(text) >> 5), 0}
+	source := s.write("a.zst", string(packed)+text)
+	_, err := s.try(plain, source)
+	require.ErrorContains(t, err, "Raise --memory")
+	s.env.Memory = 1 << 30
+	require.EqualValues(t, 1, s.ingest(plain, source).Rows)
 }
 
 func TestAFaultOfTheSpillDiskIsNotTheSources(t *testing.T) {
