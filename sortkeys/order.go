@@ -98,6 +98,9 @@ type Limits struct {
 	GroupBytes int64
 	// Files is the number of files to share the rows among.
 	Files int
+	// OtherRows are arranged apart, but share the files. A third of them count toward the size of a group:
+	// enough to keep the footer small, while smaller groups make up for the ragged edges between the parts.
+	OtherRows int64
 }
 
 // Sizes of row groups in rows. Smaller groups prune better, larger ones scan and compress better.
@@ -110,7 +113,7 @@ const (
 
 // Groups is the number of row groups that so many rows and bytes get.
 func (l Limits) Groups(rows, bytes int64) int {
-	size := min(max((rows+wantedGroups-1)/wantedGroups, MinGroupRows), int64(l.GroupRows))
+	size := min(max((rows+l.OtherRows/3+wantedGroups-1)/wantedGroups, MinGroupRows), int64(l.GroupRows))
 	return int(min(rows, max((rows+size-1)/size, (bytes+l.GroupBytes-1)/l.GroupBytes)))
 }
 
@@ -154,7 +157,7 @@ func (o Order) Arrange(boxes []geometry.Box, sizes []uint32, limits Limits) []Gr
 		groups = cutInOrder(placed, sizes, limits)
 	}
 	lastFile := max(limits.Files-1, 0)
-	limits.Files = 1
+	limits.Files, limits.OtherRows = 1, 0
 	for _, g := range cutInOrder(empty, sizes, limits) {
 		groups = append(groups, Group{Rows: g.Rows, File: lastFile, Outliers: o == Packed, Empty: true})
 	}

@@ -35,7 +35,7 @@ func pack(rows []int32, boxes []geometry.Box, sizes []uint32, limits Limits) []G
 
 	groups := inInputOrder(tiles, rows, len(boxes))
 	outliers := removeOutliers(groups, points, boxes)
-	limits.Files = 1
+	limits.Files, limits.OtherRows = 1, 0
 	for _, g := range pack(outliers, boxes, sizes, limits) {
 		groups = append(groups, Group{Rows: g.Rows, File: files - 1, Outliers: true})
 	}

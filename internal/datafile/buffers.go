@@ -69,23 +69,30 @@ func recycle(buf []byte) []byte {
 // garbage as large as the table.
 type pagePool struct{}
 
-const pooledClasses = 23
+// Sizes are rounded up by a quarter at most, as a wide file has hundreds of pages in hand.
+const maxPooled = 4 << 20
 
-var pagePools [pooledClasses]sync.Pool
+var pagePools [4 * 24]sync.Pool
+
+func pageClass(size int) (class, rounded int) {
+	shift := bits.Len(uint(max(size, 64)-1)) - 3
+	steps := (max(size, 64)-1)>>shift + 1
+	return 4*shift + steps - 5, steps << shift
+}
 
 func (pagePool) Allocate(size int) []byte {
-	class := bits.Len(uint(max(size, 64) - 1))
-	if class >= pooledClasses {
+	if size > maxPooled {
 		return make([]byte, size)
 	}
+	class, rounded := pageClass(size)
 	if buf, ok := pagePools[class].Get().(*[]byte); ok {
 		return (*buf)[:size]
 	}
-	return make([]byte, size, 1<<class)
+	return make([]byte, size, rounded)
 }
 
 func (pagePool) Free(buf []byte) {
-	if class := bits.Len(uint(cap(buf) - 1)); class < pooledClasses && cap(buf) == 1<<class {
+	if class, rounded := pageClass(cap(buf)); rounded == cap(buf) && rounded <= maxPooled {
 		pagePools[class].Put(&buf)
 	}
 }

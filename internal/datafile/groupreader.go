@@ -103,7 +103,11 @@ func (r *groupReader) readGroup(ctx context.Context, view *prefetched, group int
 		if err := p.guard(func() error { return r.assemble(p.shape, n) }); err != nil {
 			return err
 		}
-		r.batchRows = min(max(n*batchBytes/len(r.data), 1), 4*r.batchRows, maxBatchRows)
+		bytes := batchBytes
+		if r.pages.hasMapped() {
+			bytes *= 8 // Each batch pays to bring those pages back.
+		}
+		r.batchRows = min(max(n*bytes/len(r.data), 1), 4*r.batchRows, maxBatchRows)
 		r.batch.File, r.batch.Group, r.batch.source = p.file, group, p
 		r.batch.Positions = resize(r.batch.Positions, n)
 		for i := range r.batch.Positions {

@@ -101,6 +101,7 @@ func (lw *laneWriter) write(ctx context.Context, all []record) error {
 		}
 	}
 	limits := lw.settings.Limits
+	limits.OtherRows = lw.lane.rows - int64(len(all))
 	limits.Files = max(int(math.Ceil(float64(bytes)*lw.ratio/target)), 1)
 	groups := lw.order.Arrange(boxes, sizes, limits)
 	fileSize := int64(float64(bytes) * lw.ratio / float64(limits.Files))

@@ -13,16 +13,19 @@ import (
 )
 
 // pageMemory gives arrow-go its page buffers. A page is decompressed whole, and
-// other writers put a thousand geometries in one whatever their size. A buffer
-// beyond the limit is therefore a mapped temporary file, of which only the part
-// in use stays resident.
+// other writers put a thousand geometries in one whatever their size, or give each of
+// hundreds of columns megabytes. A buffer beyond the limit is therefore a mapped
+// temporary file, of which only the part in use stays resident.
 type pageMemory struct {
 	pagePool
-	// limit is 0 for none.
-	limit    int
-	spillDir string
+	// limit bounds held, which is the buffers on the heap. It is 0 for none.
+	limit, held int
+	spillDir    string
 	// failed hears why a buffer could not be made, before the panic that arrow-go's interface leaves as the only way out.
 	failed func(error)
+
+	// inUse are the mapped buffers that were read last.
+	inUse [][]byte
 
 	mu     sync.Mutex
 	mapped [][]byte
@@ -41,13 +44,19 @@ func countResident(bytes int) {
 	countMapped(bytes)
 }
 
-func (m *pageMemory) isLarge(size int) bool { return m.limit > 0 && size > m.limit }
+// isMapped goes by the odd capacity that Allocate gives such a buffer.
+func isMapped(buf []byte) bool { return cap(buf)%2 == 1 }
+
+// minMapped is the least buffer that is worth a file.
+const minMapped = 64 << 10
 
 func (m *pageMemory) Allocate(size int) []byte {
-	if !m.isLarge(size) {
-		return m.pagePool.Allocate(size)
+	if m.limit == 0 || size < minMapped || m.held+size <= m.limit {
+		buf := m.pagePool.Allocate(size)
+		m.held += cap(buf)
+		return buf
 	}
-	buf, err := mapTemporaryFile(m.spillDir, size)
+	buf, err := mapTemporaryFile(m.spillDir, size|1)
 	if err != nil {
 		// The cause is not wrapped: a missing folder here must not pass for a missing data file.
 		err = fmt.Errorf("spill a page of %d bytes to %s: %s; free space there, choose another --spill-dir or raise --memory",
@@ -61,7 +70,7 @@ func (m *pageMemory) Allocate(size int) []byte {
 		m.trim = time.AfterFunc(trimInterval, m.evict)
 		countResident(residentPages)
 	}
-	return buf
+	return buf[:size]
 }
 
 func (m *pageMemory) Reallocate(size int, old []byte) []byte {
@@ -76,7 +85,8 @@ func (m *pageMemory) Reallocate(size int, old []byte) []byte {
 
 // Free leaves mapped buffers to release, as decoded values may still point into them.
 func (m *pageMemory) Free(buf []byte) {
-	if !m.isLarge(cap(buf)) {
+	if !isMapped(buf) {
+		m.held -= cap(buf)
 		m.pagePool.Free(buf)
 	}
 }
@@ -85,12 +95,29 @@ func (m *pageMemory) Free(buf []byte) {
 func (m *pageMemory) evict() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, buf := range m.mapped {
-		_ = unix.Madvise(buf, unix.MADV_DONTNEED) // Only advice.
-	}
+	handBack(m.mapped)
 	if len(m.mapped) > 0 {
 		m.trim.Reset(trimInterval)
 	}
+}
+
+func handBack(buffers [][]byte) {
+	for _, buf := range buffers {
+		_ = unix.Madvise(buf, unix.MADV_DONTNEED) // Only advice.
+	}
+}
+
+// use says that a buffer is about to be read. One touch can make megabytes resident, so the columns
+// of a wide file outrun the timer, and only the last few stay.
+func (m *pageMemory) use(buf []byte) {
+	if !isMapped(buf) {
+		return
+	}
+	if len(m.inUse) == 4 {
+		handBack(m.inUse)
+		m.inUse = m.inUse[:0]
+	}
+	m.inUse = append(m.inUse, buf)
 }
 
 func (m *pageMemory) hasMapped() bool {
@@ -109,7 +136,7 @@ func (m *pageMemory) release() {
 	if len(m.mapped) > 0 {
 		countResident(-residentPages)
 	}
-	m.mapped = nil
+	m.mapped, m.inUse, m.held = nil, nil, 0
 }
 
 func mapTemporaryFile(dir string, size int) ([]byte, error) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"math/bits"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
@@ -30,9 +31,10 @@ type pageReader struct {
 	reps, defs, indexes runReader
 	plain               []byte
 	indexed             bool
-	// Value i of the dictionary lies between entries i and i+1.
+	// dictionary is nil until the chunk has one. Where it holds byte arrays, value i lies between offsets i and i+1.
 	dictionary []byte
-	entries    []int
+	entries    int
+	offsets    []uint32
 	// typed reads a page in any other encoding. It has no chunk otherwise.
 	typed typedReader
 
@@ -45,7 +47,7 @@ var errShortColumn = errors.New("a column has fewer rows than its row group")
 func (r *pageReader) open(view *prefetched, group, column int) (err error) {
 	meta, chunk := view.meta.RowGroups[group].Columns[column].MetaData, view.chunkRange(group, column)
 	r.column, r.memory = view.meta.Schema.Column(column), view.memory
-	r.left, r.entries = 0, r.entries[:0]
+	r.left, r.dictionary, r.entries = 0, nil, 0
 	if r.column.MaxDefinitionLevel() >= unset {
 		return fmt.Errorf("column %s is nested too deeply", r.column.Path())
 	}
@@ -77,7 +79,7 @@ func (r *pageReader) close() {
 	if r.pages != nil {
 		_ = r.pages.Close() // It only releases memory.
 	}
-	r.pages, r.typed, r.plain, r.dictionary, r.expanded = nil, typedReader{}, nil, nil, recycle(r.expanded)
+	r.pages, r.typed, r.plain, r.dictionary, r.offsets, r.expanded = nil, typedReader{}, nil, nil, nil, recycle(r.expanded)
 	r.reps, r.defs, r.indexes = runReader{}, runReader{}, runReader{}
 }
 
@@ -89,6 +91,8 @@ func (r *pageReader) read(reps, defs []byte) (levels int, values []byte, err err
 			return 0, nil, err
 		}
 	}
+	r.memory.use(r.pages.Page().Data())
+	r.memory.use(r.dictionary)
 	levels = min(len(defs), r.left)
 	if r.typed.chunk != nil {
 		levels, values, err = r.typed.read(reps[:levels], defs[:levels])
@@ -128,15 +132,21 @@ func plainSize(values []byte, n, width int) (size int) {
 
 func (r *pageReader) lookUp(n int) ([]byte, error) {
 	r.numbers = resize(r.numbers, n)
-	if err := readRuns(&r.indexes, r.numbers, max(len(r.entries)-1, 0)); err != nil || n == 0 {
+	if err := readRuns(&r.indexes, r.numbers, r.entries); err != nil || n == 0 {
 		return nil, err
 	}
-	values, dictionary, entries := recycle(r.expanded), r.dictionary, r.entries
-	if len(entries) == 2 && entries[1] <= maxDictionaryBytes {
-		repeat(extend(&values, n*entries[1]), dictionary[:entries[1]])
-	} else {
+	values, dictionary := recycle(r.expanded), r.dictionary
+	switch width := r.width; {
+	case width > 0:
+		free := extend(&values, n*width)
+		for at, i := range r.numbers {
+			copyFixed(free[at*width:], dictionary[int(i)*width:], width)
+		}
+	case r.entries == 1 && r.offsets[1] <= maxDictionaryBytes:
+		repeat(extend(&values, n*int(r.offsets[1])), dictionary[:r.offsets[1]])
+	default:
 		for _, i := range r.numbers {
-			values = appendShort(values, dictionary[entries[i]:entries[i+1]])
+			values = appendShort(values, dictionary[r.offsets[i]:r.offsets[i+1]])
 		}
 	}
 	r.expanded = values
@@ -155,7 +165,7 @@ func (r *pageReader) nextPage() error {
 	var reps, defs []byte
 	switch page := page.(type) {
 	case *file.DictionaryPage:
-		if !known || len(r.entries) > 0 {
+		if !known || r.dictionary != nil {
 			return errors.New("a dictionary is not PLAIN, or is the chunk's second")
 		}
 		return r.readDictionary(data, int(page.NumValues()))
@@ -198,7 +208,13 @@ func levelReader(data []byte, maxLevel int16, n int) runReader {
 }
 
 func (r *pageReader) readDictionary(data []byte, n int) error {
-	r.dictionary, r.entries = data, append(r.entries, 0)
+	if n*cmp.Or(r.width, 4) > len(data) {
+		return errShortValues
+	}
+	if r.dictionary, r.entries = data, n; r.width > 0 {
+		return nil
+	}
+	r.offsets = append(slices.Grow(r.offsets[:0], n+1), 0)
 	for end, evicted := 0, 0; n > 0; n-- {
 		if end-evicted > residentPages/4 {
 			// This walk is too quick for the timer.
@@ -208,7 +224,7 @@ func (r *pageReader) readDictionary(data []byte, n int) error {
 		if end += plainSize(data[end:], 1, r.width); end > len(data) {
 			return errShortValues
 		}
-		r.entries = append(r.entries, end)
+		r.offsets = append(r.offsets, uint32(end))
 	}
 	return nil
 }

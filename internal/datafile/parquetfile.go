@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"math"
+	"slices"
 	"sync/atomic"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -135,6 +136,21 @@ func (p *parquetFile) stats(group int, l *Leaf) lake.ColumnStats {
 	return lake.ColumnStats{Nulls: stats.NullCount, Lower: stats.MinValue, Upper: stats.MaxValue}
 }
 
+// memoryToRead estimates the buffers for some leaves of a row group, or for all if wanted is nil.
+func (p *parquetFile) memoryToRead(group int, wanted []*Leaf) (bytes int64) {
+	const usualPage = 1 << 20
+	meta := p.meta.RowGroups[group]
+	for i, source := range p.sources {
+		if source.column >= 0 && (wanted == nil || slices.Contains(wanted, p.shape.Leaves[i])) {
+			// Writers put up to about a thousand rows in a page whatever their size. A column
+			// holds a dictionary, and a page that is compressed, plain and in rows.
+			size := meta.Columns[source.column].MetaData.TotalUncompressedSize
+			bytes += 5 * max(size/max(meta.NumRows/maxBatchRows, 1), min(size, usualPage))
+		}
+	}
+	return max(bytes, 0)
+}
+
 type byteRange struct{ from, to int64 }
 
 func (p *parquetFile) chunkRange(group, column int) byteRange {
@@ -200,7 +216,7 @@ func (p *parquetFile) prefetch(groups, columns []int, buf []byte, pages *pageMem
 	}
 	props := parquet.NewReaderProperties(pages)
 	props.MaxCompressedPageSize, props.MaxUncompressedPageSize = math.MaxInt32, math.MaxInt32
-	props.BufferedStreamEnabled, props.BufferSize = true, streamBuffer
+	props.BufferedStreamEnabled, props.BufferSize = true, max(min(streamBuffer, maxPrefetch/4/int64(max(len(columns), 1))), headerBuffer)
 	if !view.isStreamed() {
 		props.BufferSize = headerBuffer
 	}

@@ -105,9 +105,6 @@ func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions,
 		file.splits.Add(1)
 	}
 	workers := make([]scanWorker, cores)
-	for i := range workers {
-		workers[i].rows.pages.limit, workers[i].rows.pages.spillDir = int(max(opts.Memory/4, 12<<20)), opts.SpillDir
-	}
 	err := parallel.Each(ctx, len(splits), len(workers), func(ctx context.Context, worker, i int) error {
 		return s.readSplit(ctx, splits[i], worker, &workers[worker])
 	})
@@ -157,7 +154,7 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 	p := sp.file.parquet
 	var groups []int
 	var need int64
-	for group, meta := range p.meta.RowGroups {
+	for group := range p.meta.RowGroups {
 		if start := p.chunkRange(group, 0).from; start < sp.from || start >= sp.to {
 			continue
 		}
@@ -168,9 +165,7 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 			}
 		}
 		groups = append(groups, group)
-		// Writers put up to about a thousand rows in a page whatever their size,
-		// and a page is held compressed, plain and as rows.
-		need = max(need, 3*meta.TotalByteSize/max(meta.NumRows/maxBatchRows, 1))
+		need = max(need, p.memoryToRead(group, s.opts.Only))
 	}
 	if len(groups) == 0 {
 		return nil
@@ -180,6 +175,7 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 		return err
 	}
 	defer s.memory.Release(need)
+	buffers.rows.pages.limit, buffers.rows.pages.spillDir = int(max(need*3/4, scanWorkerMemory)), s.opts.SpillDir
 	atomic.AddInt64(&s.stats.GroupsRead, int64(len(groups)))
 
 	isDeleted, err := sp.file.deletes.inGroups(ctx, groups, &buffers.keys)

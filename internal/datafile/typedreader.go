@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -38,18 +39,24 @@ func (p *currentPage) Next() bool {
 }
 
 func (p *currentPage) GetDictionaryPage() (*file.DictionaryPage, error) {
-	if len(p.entries) == 0 {
+	if p.dictionary == nil {
 		return nil, errors.New("a page needs a dictionary, and its chunk has none")
 	}
-	return file.NewDictionaryPage(memory.NewBufferBytes(p.dictionary), int32(len(p.entries)-1), parquet.Encodings.Plain), nil
+	return file.NewDictionaryPage(memory.NewBufferBytes(p.dictionary), int32(p.entries), parquet.Encodings.Plain), nil
 }
 
 func (t *typedReader) start(r *pageReader, encoding parquet.Encoding) {
 	column := r.column
-	if encoding == parquet.Encodings.DeltaByteArray && column.PhysicalType() == parquet.Types.FixedLenByteArray {
-		// arrow-go has this encoding only for byte arrays, and fixed-length ones are stored alike.
-		node := schema.NewByteArrayNode(column.Name(), parquet.Repetitions.Optional, -1)
+	readAs := func(node *schema.PrimitiveNode) {
 		column = schema.NewColumn(node, column.MaxDefinitionLevel(), column.MaxRepetitionLevel())
+	}
+	switch stored := column.PhysicalType(); {
+	case encoding == parquet.Encodings.DeltaByteArray && stored == parquet.Types.FixedLenByteArray:
+		// arrow-go has this encoding only for byte arrays, and fixed-length ones are stored alike.
+		readAs(schema.NewByteArrayNode(column.Name(), parquet.Repetitions.Optional, -1))
+	case encoding == parquet.Encodings.DeltaBinaryPacked && stored == parquet.Types.Int32:
+		// DuckDB's deltas can have 33 bits where others' wrap around. The low 32 bits of the sums are right for both.
+		readAs(schema.NewInt64Node(column.Name(), parquet.Repetitions.Optional, -1))
 	}
 	//nolint:staticcheck // It is the only way to arrow-go's decoders for one page. The pool serves only skipping.
 	t.chunk, t.width = file.NewColumnReader(column, &currentPage{pageReader: r, PageReader: r.pages}, r.memory, new(sync.Pool)), r.width
@@ -92,7 +99,13 @@ func (t *typedReader) readValues(n int) (levels int64, plain []byte, err error) 
 	case *file.Int32ColumnChunkReader:
 		return readFixed(t, chunk, n)
 	case *file.Int64ColumnChunkReader:
-		return readFixed(t, chunk, n)
+		levels, plain, err = readFixed(t, chunk, n)
+		if t.width == 8 {
+			return levels, plain, err
+		}
+		for value := range slices.Chunk(plain, 8) {
+			t.plain = append(t.plain, value[:t.width]...)
+		}
 	case *file.Int96ColumnChunkReader:
 		return readFixed(t, chunk, n)
 	case *file.Float32ColumnChunkReader:

@@ -9,6 +9,7 @@ import uuid
 from decimal import Decimal
 from typing import Any
 
+import duckdb
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -208,6 +209,16 @@ def test_registered_files_are_read_by_name(site: Site, options: dict[str, Any]) 
     assert read(site) == before
 
 
+def test_duckdbs_deltas_of_33_bits_are_read(site: Site) -> None:
+    path, numbers = site.dir / "registered.parquet", [(-1) ** i * (2**31 - 1 - i) for i in range(3000)]
+    source = rows(pa.schema(SPATIAL), 0, len(numbers)).append_column("number", pa.array(numbers, pa.int32()))
+    duckdb.from_arrow(source).query("source", f"COPY source TO '{path}' (PARQUET_VERSION V2)")
+    assert "DELTA_BINARY_PACKED" in pq.read_metadata(path).row_group(0).column(len(SPATIAL)).encodings
+    create(site, pq.read_schema(path)).add_files([str(path)])
+    site.run("compact", "gis.t", "--force")
+    assert site.table("gis.t").scan().to_arrow().sort_by("id")["number"].to_pylist() == numbers
+
+
 def test_a_file_without_ids_or_a_mapping_is_refused(site: Site) -> None:
     schema = pa.schema(SPATIAL)
     table = create(site, schema)
@@ -231,15 +242,29 @@ def test_a_sort_order_is_declared_only_when_followed(site: Site) -> None:
         assert declared is None or min_x == sorted(min_x)
 
 
+def assert_within_the_least_memory(site: Site) -> None:
+    for job in (["audit"], ["export", "-o", str(site.dir / "export.json")], ["compact", "--force"]):
+        command = [sys.executable, "-S", str(ROOT / "test/bench/stopwatch.py"), BINARY, *job, "gis.t"]
+        timed = subprocess.run([*command, "--memory=192MiB"], env=site.env, capture_output=True, check=True)
+        assert json.loads(timed.stdout.splitlines()[-1])["rss"] <= 192 << 20, job
+
+
+def test_wide_files_stay_within_the_memory_budget(site: Site) -> None:
+    rng, source = np.random.default_rng(1), rows(pa.schema(SPATIAL), 0, 140_000)
+    for i in range(60):
+        source = source.append_column(f"measure{i}", pa.array(rng.random(len(source))))
+    pq.write_table(source, site.dir / "registered.parquet")
+    create(site, source.schema).add_files([str(site.dir / "registered.parquet")])
+    assert_within_the_least_memory(site)
+    assert site.table("gis.t").scan().to_arrow().sort_by("id")["measure59"].equals(source["measure59"])
+
+
 def test_huge_pages_stay_within_the_memory_budget(site: Site) -> None:
     rng = np.random.default_rng(1)
     lines = shapely.linestrings(rng.uniform(-80, 80, (1000, 1, 2)) + rng.uniform(0, 1, (1000, 12_500, 2)))
     columns = [np.arange(1000), shapely.to_wkb(lines), *shapely.bounds(lines).T]
     create(site, pa.schema(SPATIAL)).append(pa.table(columns, schema=pa.schema(SPATIAL)))
-    for job in (["audit"], ["compact", "--force"]):
-        command = [sys.executable, "-S", str(ROOT / "test/bench/stopwatch.py"), BINARY, *job, "gis.t"]
-        timed = subprocess.run([*command, "--memory=192MiB"], env=site.env, capture_output=True, check=True)
-        assert json.loads(timed.stdout.splitlines()[-1])["rss"] <= 192 << 20, job
+    assert_within_the_least_memory(site)
     assert site.table("gis.t").scan().to_arrow().sort_by("id")["geom_wkb"].to_pylist() == list(columns[1])
 
 
