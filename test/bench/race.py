@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import Any
 
 HERE = Path(__file__).parent
-HEADER = """| Work | Side | Wall s | CPU s | Peak MB | Written MB | Ratio | Target |
+HEADER = """The ratio is a peer's wall time over geoberg's. A target of 1x means no slower.
+
+| Work | Side | Wall s | CPU s | Peak MB | Written MB | Ratio | Target |
 |---|---|--:|--:|--:|--:|--:|--:|"""
 
 
@@ -64,7 +66,7 @@ def race(label: str, reset: Callable[[], None], runs: int, *sides: Side) -> None
 
     for side, taken, (_, written) in zip(sides, samples, outcomes, strict=True):
         wall, cpu, rss = (median(taken, key) for key in ("wall", "cpu", "rss"))
-        ours = side is sides[0]
+        ours, ratio = side is sides[0], wall / median(samples[0], "wall")
         cells = [
             label if ours else "",
             side.name,
@@ -72,7 +74,7 @@ def race(label: str, reset: Callable[[], None], runs: int, *sides: Side) -> None
             f"{cpu:.2f}" if cpu else "",
             f"{rss / 1e6:.0f}" if rss else "",
             f"{written / 1e6:.1f}" if written else "",
-            "" if ours else f"**{wall / median(samples[0], 'wall'):.1f}x**",
-            f"{side.target:g}x" if side.target else "",
+            "" if ours else f"**{ratio:.2f}x**",
+            f"{side.target:g}x" + ", missed" * (ratio < side.target) if side.target else "",
         ]
         print("|", " | ".join(cells), "|", flush=True)
