@@ -74,7 +74,28 @@ func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, vers
 			orphans = append(orphans, job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size})
 		}
 	}
+	if orphans, err = s.withoutBorrowed(ctx, orphans, neighbours); err != nil {
+		return nil, err
+	}
 	return orphans, checkShare(orphans, found, cmp.Or(s.opts.MaxOrphanShare, defaultMaxOrphanShare))
+}
+
+// withoutBorrowed drops the files that a table elsewhere has registered, or wrote here under an earlier write.data.path.
+func (s *survey) withoutBorrowed(ctx context.Context, orphans []job.TableFile, neighbours []*lake.Table) ([]job.TableFile, error) {
+	for _, other := range neighbours {
+		if len(orphans) == 0 || s.overlaps(other) {
+			continue
+		}
+		theirs := newLiveSet()
+		if err := theirs.addTable(ctx, other); job.ClassOf(err) == job.Transient || job.ClassOf(err) == job.Interrupted {
+			return nil, fmt.Errorf("see whether %s needs the orphans: %w", other.Name(), err)
+		} else if err != nil {
+			// One damaged or forbidden table must not stop orphan removal in the whole catalog.
+			s.env.Log.Warn("cannot tell whether another table needs the orphans", "other", other.Name(), "error", err)
+		}
+		orphans = slices.DeleteFunc(orphans, func(file job.TableFile) bool { return theirs.has(file.Path) })
+	}
+	return orphans, nil
 }
 
 // mayBeBehind reports a next version with a snapshot that the catalog does not know. That is

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -98,6 +99,30 @@ func TestTablesThatShareALocation(t *testing.T) {
 	f.rewrite()
 	f.expire(allOld)
 	f.exist(theirs...)
+}
+
+func TestFilesThatAnotherTableNamesAreNoOrphans(t *testing.T) {
+	f := newFixture(t, nil)
+	f.append(f.newFile())
+	borrower, broken := f.sibling("gis.borrower", nil), f.sibling("gis.broken", nil)
+	inHistory := borrower.append(f.newFile())
+	borrower.rewrite()
+	current, garbage := borrower.append(f.newFile()), f.newFile()
+	broken.append(broken.newFile())
+	broken.plant(broken.table().Metadata().CurrentSnapshot().ManifestList)
+
+	_, err := f.tryExpire(orphans, false, func(call lake.Call, do func() error) error {
+		if strings.Contains(call.Path, "borrower/metadata/snap-") {
+			return syscall.ESTALE
+		}
+		return do()
+	})
+	require.ErrorContains(t, err, "whether gis.borrower needs")
+	f.exist(garbage)
+
+	f.expire(orphans)
+	f.exist(inHistory, current)
+	f.gone(garbage)
 }
 
 func TestOutdatedCatalogEntryStopsOrphanRemoval(t *testing.T) {
