@@ -105,14 +105,14 @@ def spark_suite(b: Workbench) -> None:
     for table in ("gis.warm", "gis.assets"):
         b.geoberg("table", "create", table)
     ours = Side("geoberg", lambda: b.geoberg("ingest", "gis.assets", source), b.in_table)
-    theirs = Side("PySpark, Shapely UDFs", program("spark_peer.py", "ingest", b.warehouse, source), b.in_table, 30, 1)
+    theirs = Side("PySpark, Shapely UDFs", program("spark_peer.py", "ingest", b.warehouse, source), b.in_table, 30)
     race("Ingest, 100,000", b.keep(), b.runs, ours, theirs)
 
     b.clear()
     for table in ("gis.warm", "gis.assets"):
         b.load(USUAL, *UNPARTITIONED, table=table)
     ours = Side("geoberg", lambda: b.geoberg("compact", "gis.assets"), b.in_table)
-    theirs = Side("Spark", program("spark_peer.py", "compact", b.warehouse), b.in_table, 8, 1)
+    theirs = Side("Spark", program("spark_peer.py", "compact", b.warehouse), b.in_table, 8)
     race("Compact, 1M unpartitioned", b.keep(), b.runs, ours, theirs)
 
 
@@ -134,7 +134,7 @@ def snapshots_suite(b: Workbench) -> None:
     for table in ("gis.warm", "gis.assets"):
         b.geoberg("compact", table)
     ours = Side("geoberg", lambda: b.geoberg("expire", "gis.assets", "--older-than", "0s"), left)
-    theirs = Side("Spark", program("spark_peer.py", "expire", b.warehouse), left, 5, 1)
+    theirs = Side("Spark", program("spark_peer.py", "expire", b.warehouse), left, 5)
     race("Expire, 1,000 snapshots", b.keep(), b.runs, ours, theirs)
 
 

@@ -44,8 +44,6 @@ class Side:
     # What the work left, which must be equal on all sides, and the bytes that it wrote.
     outcome: Callable[[dict[str, Any]], tuple[object, int]]
     target: float | None = None
-    # A slow peer may run fewer times.
-    runs: int | None = None
 
 
 def race(label: str, reset: Callable[[], None], runs: int, *sides: Side) -> None:
@@ -54,11 +52,10 @@ def race(label: str, reset: Callable[[], None], runs: int, *sides: Side) -> None
     outcomes = []
     for turn in range(runs):
         for side, taken in zip(sides, samples, strict=True):
-            if turn < (side.runs or runs):
-                reset()
-                taken.append(side.work())
-                if turn == 0:
-                    outcomes.append(side.outcome(taken[0]))
+            reset()
+            taken.append(side.work())
+            if turn == 0:
+                outcomes.append(side.outcome(taken[0]))
     assert all(found == outcomes[0][0] for found, _ in outcomes), f"{label}: the sides differ: {outcomes}"
 
     def median(taken: list[dict[str, Any]], key: str) -> float:
