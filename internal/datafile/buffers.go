@@ -69,11 +69,11 @@ func recycle(buf []byte) []byte {
 // garbage as large as the table.
 type pagePool struct{}
 
-// Sizes are rounded up by a quarter at most, as a wide file has hundreds of pages in hand.
 const maxPooled = 4 << 20
 
 var pagePools [4 * 24]sync.Pool
 
+// pageClass rounds a size up by a quarter at most, as a wide file has hundreds of pages in hand.
 func pageClass(size int) (class, rounded int) {
 	shift := bits.Len(uint(max(size, 64)-1)) - 3
 	steps := (max(size, 64)-1)>>shift + 1

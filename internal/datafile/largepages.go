@@ -3,9 +3,13 @@ package datafile
 import (
 	"cmp"
 	"fmt"
+	"iter"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -27,8 +31,9 @@ type pageMemory struct {
 	// inUse are the mapped buffers that were read last.
 	inUse [][]byte
 
+	// mu guards against the timer, which only reads mapped. Its keys are the buffers' first bytes.
 	mu     sync.Mutex
-	mapped [][]byte
+	mapped map[*byte][]byte
 	trim   *time.Timer
 }
 
@@ -44,8 +49,7 @@ func countResident(bytes int) {
 	countMapped(bytes)
 }
 
-// isMapped goes by the odd capacity that Allocate gives such a buffer.
-func isMapped(buf []byte) bool { return cap(buf)%2 == 1 }
+func (m *pageMemory) isMapped(buf []byte) bool { return m.mapped[unsafe.SliceData(buf)] != nil }
 
 // minMapped is the least buffer that is worth a file.
 const minMapped = 64 << 10
@@ -56,7 +60,7 @@ func (m *pageMemory) Allocate(size int) []byte {
 		m.held += cap(buf)
 		return buf
 	}
-	buf, err := mapTemporaryFile(m.spillDir, size|1)
+	buf, err := mapTemporaryFile(m.spillDir, size)
 	if err != nil {
 		// The cause is not wrapped: a missing folder here must not pass for a missing data file.
 		err = fmt.Errorf("spill a page of %d bytes to %s: %s; free space there, choose another --spill-dir or raise --memory",
@@ -66,11 +70,13 @@ func (m *pageMemory) Allocate(size int) []byte {
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.mapped = append(m.mapped, buf); len(m.mapped) == 1 {
+	if m.mapped == nil {
+		m.mapped = map[*byte][]byte{}
 		m.trim = time.AfterFunc(trimInterval, m.evict)
 		countResident(residentPages)
 	}
-	return buf[:size]
+	m.mapped[unsafe.SliceData(buf)] = buf
+	return buf
 }
 
 func (m *pageMemory) Reallocate(size int, old []byte) []byte {
@@ -85,7 +91,7 @@ func (m *pageMemory) Reallocate(size int, old []byte) []byte {
 
 // Free leaves mapped buffers to release, as decoded values may still point into them.
 func (m *pageMemory) Free(buf []byte) {
-	if !isMapped(buf) {
+	if !m.isMapped(buf) {
 		m.held -= cap(buf)
 		m.pagePool.Free(buf)
 	}
@@ -95,14 +101,14 @@ func (m *pageMemory) Free(buf []byte) {
 func (m *pageMemory) evict() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	handBack(m.mapped)
+	handBack(maps.Values(m.mapped))
 	if len(m.mapped) > 0 {
 		m.trim.Reset(trimInterval)
 	}
 }
 
-func handBack(buffers [][]byte) {
-	for _, buf := range buffers {
+func handBack(buffers iter.Seq[[]byte]) {
+	for buf := range buffers {
 		_ = unix.Madvise(buf, unix.MADV_DONTNEED) // Only advice.
 	}
 }
@@ -110,11 +116,11 @@ func handBack(buffers [][]byte) {
 // use says that a buffer is about to be read. One touch can make megabytes resident, so the columns
 // of a wide file outrun the timer, and only the last few stay.
 func (m *pageMemory) use(buf []byte) {
-	if !isMapped(buf) {
+	if !m.isMapped(buf) {
 		return
 	}
 	if len(m.inUse) == 4 {
-		handBack(m.inUse)
+		handBack(slices.Values(m.inUse))
 		m.inUse = m.inUse[:0]
 	}
 	m.inUse = append(m.inUse, buf)
