@@ -2,7 +2,6 @@ package datafile
 
 import (
 	"context"
-	"slices"
 
 	"github.com/apache/iceberg-go"
 
@@ -40,16 +39,7 @@ type groupReader struct {
 
 // read passes the rows of some row groups to visit. Leaves that are not wanted read as null; nil wants all.
 func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wanted []*Leaf, visit func(*Batch) error) error {
-	sources := slices.Clone(p.sources)
-	var columns []int
-	for i, leaf := range p.shape.Leaves {
-		if wanted != nil && !slices.Contains(wanted, leaf) {
-			sources[i] = leafSource{column: -1, missing: true, defs: []byte{0}}
-		} else if sources[i].column >= 0 {
-			columns = append(columns, sources[i].column)
-		}
-	}
-	slices.Sort(columns)
+	sources, columns := p.project(wanted)
 	r.pages.failed = func(err error) { p.ioError.Store(&err) }
 	var view *prefetched
 	err := p.guard(func() (err error) {

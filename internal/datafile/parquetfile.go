@@ -136,19 +136,35 @@ func (p *parquetFile) stats(group int, l *Leaf) lake.ColumnStats {
 	return lake.ColumnStats{Nulls: stats.NullCount, Lower: stats.MinValue, Upper: stats.MaxValue}
 }
 
-// memoryToRead estimates the buffers for some leaves of a row group, or for all if wanted is nil.
-func (p *parquetFile) memoryToRead(group int, wanted []*Leaf) (bytes int64) {
-	const usualPage = 1 << 20
-	meta := p.meta.RowGroups[group]
-	for i, source := range p.sources {
-		if source.column >= 0 && (wanted == nil || slices.Contains(wanted, p.shape.Leaves[i])) {
-			// Writers put up to about a thousand rows in a page whatever their size. A column
-			// holds a dictionary, and a page that is compressed, plain and in rows.
-			size := meta.Columns[source.column].MetaData.TotalUncompressedSize
-			bytes += 5 * max(size/max(meta.NumRows/maxBatchRows, 1), min(size, usualPage))
+// project returns the source of each leaf when only some are wanted, or all for nil, and the columns that this reads.
+func (p *parquetFile) project(wanted []*Leaf) (sources []leafSource, columns []int) {
+	sources = slices.Clone(p.sources)
+	for i, leaf := range p.shape.Leaves {
+		if wanted != nil && !slices.Contains(wanted, leaf) {
+			sources[i] = leafSource{column: -1, missing: true, defs: []byte{0}}
+		} else if sources[i].column >= 0 {
+			columns = append(columns, sources[i].column)
 		}
 	}
-	return max(bytes, 0)
+	slices.Sort(columns)
+	return sources, columns
+}
+
+// memoryToRead estimates the buffers for the wanted leaves of some row groups, read one after another.
+func (p *parquetFile) memoryToRead(groups []int, wanted []*Leaf) (most int64) {
+	const usualPage = 1 << 20
+	_, columns := p.project(wanted)
+	for _, group := range groups {
+		meta, bytes := p.meta.RowGroups[group], int64(0)
+		for _, column := range columns {
+			// Writers put up to about a thousand rows in a page whatever their size. A column
+			// holds a dictionary, and a page that is compressed, plain and in rows.
+			size := meta.Columns[column].MetaData.TotalUncompressedSize
+			bytes += 5 * max(size/max(meta.NumRows/maxBatchRows, 1), min(size, usualPage))
+		}
+		most = max(most, bytes)
+	}
+	return most
 }
 
 type byteRange struct{ from, to int64 }

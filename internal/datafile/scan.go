@@ -153,7 +153,6 @@ func (s *scan) readSplit(ctx context.Context, sp split, worker int, buffers *sca
 func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, visit func(*Batch) error) error {
 	p := sp.file.parquet
 	var groups []int
-	var need int64
 	for group := range p.meta.RowGroups {
 		if start := p.chunkRange(group, 0).from; start < sp.from || start >= sp.to {
 			continue
@@ -165,12 +164,11 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 			}
 		}
 		groups = append(groups, group)
-		need = max(need, p.memoryToRead(group, s.opts.Only))
 	}
 	if len(groups) == 0 {
 		return nil
 	}
-	need = min(need, s.opts.Memory)
+	need := min(p.memoryToRead(groups, s.opts.Only), s.opts.Memory)
 	if err := s.memory.Acquire(ctx, need); err != nil {
 		return err
 	}
