@@ -136,14 +136,14 @@ func (r *pageReader) lookUp(n int) ([]byte, error) {
 		return nil, err
 	}
 	values, dictionary := recycle(r.expanded), r.dictionary
-	switch width := r.width; {
+	switch width, first := r.width, plainSize(dictionary, 1, r.width); {
+	case r.entries == 1 && first <= maxDictionaryBytes:
+		repeat(extend(&values, n*first), dictionary[:first])
 	case width > 0:
 		free := extend(&values, n*width)
 		for at, i := range r.numbers {
 			copyFixed(free[at*width:], dictionary[int(i)*width:], width)
 		}
-	case r.entries == 1 && r.offsets[1] <= maxDictionaryBytes:
-		repeat(extend(&values, n*int(r.offsets[1])), dictionary[:r.offsets[1]])
 	default:
 		for _, i := range r.numbers {
 			values = appendShort(values, dictionary[r.offsets[i]:r.offsets[i+1]])
