@@ -1,0 +1,2 @@
+// Package upgrade tests that what a released geoberg stored opens whole. record.py writes the archives in testdata.
+package upgrade
