@@ -81,7 +81,7 @@ func Check(ctx context.Context, env job.Env, format *datafile.Format, rules Rule
 	}
 	var done atomic.Int64
 	total := datafile.RowsIn(files)
-	opts := datafile.ScanOptions{Only: c.leaves(), Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: c.unreadable}
+	opts := datafile.ScanOptions{Only: c.leaves(), Verify: true, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: c.unreadable}
 	_, err := format.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
 		env.Report(job.Progress{Stage: "audit", Done: done.Add(int64(len(b.Rows))), Total: total, Unit: job.Rows})
 		return workers[worker].checkBatch(b)

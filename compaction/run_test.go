@@ -145,7 +145,7 @@ func TestAWrongRecordCountStopsTheRewrite(t *testing.T) {
 	current, err = current.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{&lying}})
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), filetest.Env(t), current, job.CompactOptions{})
-	require.ErrorContains(t, err, "list 401 rows in files that hold 400")
+	require.ErrorContains(t, err, "but its manifest lists 101 rows")
 	assert.Equal(t, job.Corrupt, job.ClassOf(err))
 	assert.Len(t, filetest.Files(t, tbl), 4)
 }

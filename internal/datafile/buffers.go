@@ -65,7 +65,7 @@ func recycle(buf []byte) []byte {
 	return buf[:0]
 }
 
-// pagePool reuses arrow-go's page buffers, which would otherwise make
+// pagePool reuses page buffers, which would otherwise make
 // garbage as large as the table.
 type pagePool struct{}
 

@@ -1,9 +1,6 @@
 package datafile
 
-import (
-	"errors"
-	"fmt"
-)
+import "errors"
 
 // columnReader gives one column chunk in the table's levels and type, a few rows at a time.
 type columnReader struct {
@@ -52,6 +49,9 @@ func (c *columnReader) fill(n int) error {
 			// A repeated leaf's row ends only where the next begins.
 			starts, wanted = count(c.reps, 0), n+1
 		}
+		if len(c.reps) > 0 && c.reps[0] != 0 {
+			return errors.New("it starts in the middle of a row")
+		}
 		if starts >= wanted || starts == n && c.remaining == 0 {
 			return nil
 		}
@@ -63,9 +63,17 @@ func (c *columnReader) fill(n int) error {
 			levels = max(levels*((len(c.defs)+starts)/max(starts, 1)+1), len(c.defs)/4)
 		}
 		if err := c.read(int(min(int64(levels), c.remaining))); err != nil {
-			return fmt.Errorf("column %s: %w", c.leaf.Name, err)
+			return err
 		}
 	}
+}
+
+// checkEnd is for when the n rows at hand are the row group's last.
+func (c *columnReader) checkEnd(n int) error {
+	if !c.source.missing && (c.remaining > 0 || c.pages.left > 0 || count(c.reps, 0) > n) {
+		return errors.New("it has more rows than its row group")
+	}
+	return nil
 }
 
 func dropFront[T any](s []T, n int) []T { return s[:copy(s, s[n:])] }

@@ -3,15 +3,14 @@ package datafile
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 	"sync"
 
 	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/puffin"
 	"github.com/apache/iceberg-go/table/dv"
 	"github.com/zeebo/xxh3"
 
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -24,11 +23,13 @@ const bytesPerEqualityKey = 64
 type deleteIndex struct {
 	table  *lake.Table
 	memory int64
+	// verify is ScanOptions.Verify.
+	verify bool
 	mu     sync.Mutex
 	sets   map[string]*deleteSet
 }
 
-// deleteSet is one position-delete file, or all of a partition's equality deletes on the same columns.
+// deleteSet is one position-delete or Puffin file, or all of a partition's equality deletes on the same columns.
 type deleteSet struct {
 	files map[string]*lake.File
 	users int
@@ -40,6 +41,8 @@ type deleteSet struct {
 	// keys give, by the hash of a key, the sequence number of its latest delete.
 	keys     map[xxh3.Uint128]int64
 	keyShape *Shape
+	// blobs are those that a Puffin file's footer lists, by offset.
+	blobs map[int64]puffin.BlobMetadata
 }
 
 func newDeleteIndex(tbl *lake.Table, memory int64) *deleteIndex {
@@ -105,7 +108,7 @@ func (x *deleteIndex) load(ctx context.Context, data *parquetFile) (*fileDeletes
 		if slices.ContainsFunc(all.equality, func(e equalityDeletes) bool { return e.deleteSet == set }) {
 			continue
 		}
-		set.once.Do(func() { set.err = set.readKeys(ctx, x.table, deletes.EqualityIDs, x.memory) })
+		set.once.Do(func() { set.err = set.readKeys(ctx, x, deletes.EqualityIDs) })
 		if set.err != nil {
 			return nil, set.err
 		}
@@ -127,14 +130,14 @@ func (x *deleteIndex) positions(ctx context.Context, data *lake.File) (*bitmap, 
 		}
 		set := x.take(deletes)
 		if deletes.Format == iceberg.PuffinFile {
-			vector, err := x.readVector(ctx, deletes)
+			vector, err := set.readVector(ctx, x, deletes)
 			if err != nil {
 				return nil, err
 			}
 			all.Or(vector)
 			continue
 		}
-		set.once.Do(func() { set.err = set.readPositions(ctx, x.table, deletes) })
+		set.once.Do(func() { set.err = set.readPositions(ctx, x, deletes) })
 		if set.err != nil {
 			return nil, set.err
 		}
@@ -148,7 +151,7 @@ func (x *deleteIndex) positions(ctx context.Context, data *lake.File) (*bitmap, 
 // inShape is a view of an open file in other columns.
 func (p *parquetFile) inShape(tbl *lake.Table, shape *Shape) (*parquetFile, error) {
 	sources, err := bind(tbl, p.file, shape, p.meta.Schema)
-	return &parquetFile{file: p.file, source: p.source, meta: p.meta, firstRows: p.firstRows, shape: shape, sources: sources}, err
+	return &parquetFile{file: p.file, source: p.source, footer: p.footer, shape: shape, sources: sources}, err
 }
 
 // inGroups returns the test of whether a position in these row groups is deleted, or nil if none is.
@@ -173,117 +176,4 @@ func (d *fileDeletes) inGroups(ctx context.Context, groups []int, reader *groupR
 		}
 	}
 	return func(position uint64) bool { return d.positions.Contains(position) || matched.Contains(position) }, nil
-}
-
-func (x *deleteIndex) readVector(ctx context.Context, vector *lake.File) (*bitmap, error) {
-	source, err := x.table.Storage().Open(ctx, vector.Path)
-	if err != nil {
-		return nil, storageError(vector, err)
-	}
-	p := &parquetFile{file: vector, source: source}
-	defer p.close()
-	var positions *bitmap
-	err = p.guard(func() error {
-		blob, err := io.ReadAll(io.NewSectionReader(p, vector.ContentOffset, vector.ContentSize))
-		if err == nil {
-			positions, err = dv.DeserializeDV(blob, vector.Rows)
-		}
-		return err
-	})
-	return positions, err
-}
-
-func readWhole(ctx context.Context, tbl *lake.Table, file *lake.File, shape *Shape, visit func(Row)) error {
-	p, err := openParquet(ctx, tbl, file, shape)
-	if err != nil {
-		return err
-	}
-	defer p.close()
-	groups := make([]int, len(p.meta.RowGroups))
-	for i := range groups {
-		groups[i] = i
-	}
-	return new(groupReader).read(ctx, p, groups, nil, func(b *Batch) error {
-		for _, row := range b.Rows {
-			visit(row)
-		}
-		return nil
-	})
-}
-
-var positionDeleteShape = sync.OnceValues(func() (*Shape, error) {
-	return NewShape(iceberg.NewSchema(0,
-		iceberg.NestedField{ID: 2147483546, Name: "file_path", Type: iceberg.StringType{}, Required: true},
-		iceberg.NestedField{ID: 2147483545, Name: "pos", Type: iceberg.Int64Type{}, Required: true}), false)
-})
-
-func (s *deleteSet) readPositions(ctx context.Context, tbl *lake.Table, file *lake.File) error {
-	shape, err := positionDeleteShape()
-	if err != nil {
-		return err
-	}
-	s.positions = map[string]*bitmap{}
-	return readWhole(ctx, tbl, file, shape, func(row Row) {
-		path, _ := shape.Leaves[0].Bytes(row)
-		position, _ := shape.Leaves[1].Int(row)
-		if s.positions[string(path)] == nil {
-			s.positions[string(path)] = dv.NewRoaringPositionBitmap()
-		}
-		s.positions[string(path)].Set(uint64(position))
-	})
-}
-
-func (s *deleteSet) readKeys(ctx context.Context, tbl *lake.Table, ids []int, memory int64) error {
-	if err := s.findKeyColumns(tbl, ids); err != nil {
-		return err
-	}
-	s.keys = map[xxh3.Uint128]int64{}
-	var key []byte
-	for _, file := range s.files {
-		if int64(len(s.keys))+file.Rows > memory/bytesPerEqualityKey {
-			return job.Errorf(job.Failed, "the equality deletes of partition %q have more than %d keys, which is more than fit in memory; raise --memory",
-				tbl.PartitionName(file), memory/bytesPerEqualityKey)
-		}
-		err := readWhole(ctx, tbl, file, s.keyShape, func(row Row) {
-			key = s.appendKey(key[:0], row)
-			hash := xxh3.Hash128(key)
-			s.keys[hash] = max(s.keys[hash], file.Sequence)
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// findKeyColumns looks in older schemas too: a delete still applies after its column is dropped.
-func (s *deleteSet) findKeyColumns(tbl *lake.Table, ids []int) error {
-	selected := map[int]iceberg.Void{}
-	for _, id := range ids {
-		selected[id] = iceberg.Void{}
-	}
-	schemas := append(slices.Clone(tbl.Metadata().Schemas()), tbl.Metadata().CurrentSchema())
-	for _, schema := range slices.Backward(schemas) {
-		pruned, err := iceberg.PruneColumns(schema, selected, false)
-		if err != nil {
-			return err
-		}
-		shape, err := NewShape(pruned, false)
-		if err == nil && len(shape.Leaves) == len(selected) && !slices.ContainsFunc(shape.Leaves, func(l *Leaf) bool { return l.Repeated }) {
-			s.keyShape = shape
-			return nil
-		}
-	}
-	return fmt.Errorf("table %s has equality deletes on fields %v, which are not primitive columns of any of its schemas", tbl.Name(), ids)
-}
-
-func (s *deleteSet) appendKey(key []byte, row Row) []byte {
-	for _, leaf := range s.keyShape.Leaves {
-		if value, ok := leaf.Bytes(row); ok {
-			key = appendByteArray(append(key, 1), value)
-		} else {
-			key = append(key, 0)
-		}
-	}
-	return key
 }

@@ -21,6 +21,12 @@ import (
 // rowPositionID is the reserved field that a deletion vector describes.
 const rowPositionID = 2147483645
 
+// The properties of a deletion vector in its Puffin file's footer.
+const (
+	referencedFileKey = "referenced-data-file"
+	cardinalityKey    = "cardinality"
+)
+
 // WriteDeletes writes a delete file for each data file: position deletes on
 // format 2, and on format 3 a deletion vector that also holds the file's earlier ones.
 func (f *Format) WriteDeletes(ctx context.Context, positions map[*lake.File][]int64) ([]*lake.File, error) {
@@ -112,7 +118,7 @@ func (f *Format) writeVector(ctx context.Context, data *lake.File, positions []i
 	}
 	placed, err := out.AddBlob(puffin.BlobMetadataInput{
 		Type: puffin.BlobTypeDeletionVector, SnapshotID: -1, SequenceNumber: -1, Fields: []int32{rowPositionID},
-		Properties: map[string]string{"referenced-data-file": data.Path, "cardinality": strconv.FormatInt(vector.Cardinality(), 10)},
+		Properties: map[string]string{referencedFileKey: data.Path, cardinalityKey: strconv.FormatInt(vector.Cardinality(), 10)},
 	}, blob)
 	if err != nil {
 		return err

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
@@ -31,16 +30,19 @@ type chunkEncoder struct {
 	reps, defs, values []byte
 
 	dictionary            dictionary
-	dictionaryOut, out    sink
-	pages                 file.PageWriter
+	dictionaryOut, out    storedPages
 	pageCounts            map[parquet.Encoding]int32
 	levelCount, plainSize int64
 	stats                 columnStats
 }
 
-type sink struct{ bytes.Buffer }
+// storedPages are pages as a file holds them, with the checksums of their headers for its seal.
+type storedPages struct {
+	bytes      []byte
+	headerSums checksums
+}
 
-func (s *sink) Tell() int64 { return int64(s.Len()) }
+func (s *storedPages) reset() { s.bytes, s.headerSums = s.bytes[:0], s.headerSums[:0] }
 
 var encoderPool = sync.Pool{New: func() any { return new(encoder) }}
 
@@ -53,8 +55,8 @@ func newEncoder(shape *Shape, settings Settings) *encoder {
 	for i := range e.chunks {
 		c := &e.chunks[i]
 		c.reps, c.defs, c.values = c.reps[:0], c.defs[:0], c.values[:0]
-		c.out.Reset()
-		c.dictionaryOut.Reset()
+		c.out.reset()
+		c.dictionaryOut.reset()
 		c.dictionary.reset()
 		c.pageCounts, c.levelCount, c.plainSize, c.stats = map[parquet.Encoding]int32{}, 0, 0, columnStats{}
 	}
@@ -69,7 +71,7 @@ func (e *encoder) release() {
 
 func (e *encoder) size() (bytes int64) {
 	for i := range e.chunks {
-		bytes += int64(e.chunks[i].dictionaryOut.Len() + e.chunks[i].out.Len())
+		bytes += int64(len(e.chunks[i].dictionaryOut.bytes) + len(e.chunks[i].out.bytes))
 	}
 	return bytes
 }
@@ -115,7 +117,10 @@ func (e *encoder) finish() error {
 				return err
 			}
 		}
-		if err := e.writeDictionary(c); err != nil {
+		if len(c.dictionary.values) == 0 {
+			continue
+		}
+		if err := e.store(c, file.PageTypeDictionaryPage, len(c.dictionary.values), parquet.Encodings.Plain, c.dictionary.page); err != nil {
 			return err
 		}
 	}
@@ -179,42 +184,33 @@ func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
 	page := slices.Insert(c.values, 0, e.levels...)
 	c.reps, c.defs, c.values = c.reps[:0], c.defs[:0], recycle(page)
 	c.pageCounts[encoding]++
+	return e.store(c, file.PageTypeDataPage, levels, encoding, page)
+}
 
+// store compresses a page and adds it to its chunk.
+func (e *encoder) store(c *chunkEncoder, kind file.PageType, values int, encoding parquet.Encoding, page []byte) error {
 	codec, err := compress.GetCodec(e.settings.codec)
 	if err != nil {
 		return err
 	}
 	e.compressed = resize(e.compressed, int(codec.CompressBound(int64(len(page)))))
 	body := codec.EncodeLevel(e.compressed, page, e.settings.level)
-	if c.pages == nil {
-		// The page writer only adds headers: the body is compressed above, and the footer is built per file.
-		c.pages, err = file.NewPageWriter(&c.out, compress.Codecs.Uncompressed, 0, nil, 0, 0, memory.DefaultAllocator, false, nil, nil)
-		if err != nil {
-			return err
-		}
+	out := &c.out
+	if kind == file.PageTypeDictionaryPage {
+		out = &c.dictionaryOut
 	}
-	written, err := c.pages.WriteDataPage(file.NewDataPageV1(memory.NewBufferBytes(body), int32(levels), encoding, encodings.RLE, encodings.RLE, int32(len(page))))
-	c.plainSize += written - int64(len(body)) + int64(len(page))
-	return err
+	start := len(out.bytes)
+	out.bytes = appendPageHeader(out.bytes, kind, values, encoding, len(page), body)
+	out.headerSums.add(out.bytes[start:])
+	c.plainSize += int64(len(out.bytes) - start + len(page))
+	if cap(out.bytes)-len(out.bytes) < len(body) {
+		out.bytes = slices.Grow(out.bytes, max(len(body), len(out.bytes))) // Doubling copies less than append would.
+	}
+	out.bytes = append(out.bytes, body...)
+	return nil
 }
 
 // isConstant reports whether there are fixed-width values, all alike.
 func isConstant(values []byte, width int) bool {
 	return width > 0 && len(values) > 0 && bytes.HasPrefix(values, values[width:])
-}
-
-// writeDictionary writes the page that goes before the chunk's others, if they need it.
-func (e *encoder) writeDictionary(c *chunkEncoder) error {
-	if len(c.dictionary.values) == 0 {
-		return nil
-	}
-	// For this kind of page, arrow-go does the compressing.
-	pages, err := file.NewPageWriter(&c.dictionaryOut, e.settings.codec, e.settings.level, nil, 0, 0, memory.DefaultAllocator, false, nil, nil)
-	if err != nil {
-		return err
-	}
-	page := file.NewDictionaryPage(memory.NewBufferBytes(c.dictionary.page), int32(len(c.dictionary.values)), parquet.Encodings.Plain)
-	written, err := pages.WriteDictionaryPage(page)
-	c.plainSize += max(written, int64(len(c.dictionary.page)))
-	return err
 }

@@ -18,8 +18,6 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
-const magic = "PAR1"
-
 // fileWriter appends encoded row groups to one Parquet file after another.
 type fileWriter struct {
 	table    *lake.Table
@@ -41,6 +39,8 @@ type fileWriter struct {
 	meta    *metadata.FileMetaDataBuilder
 	columns []fileColumn
 	size    int64
+	// sums is the table of the file's seal.
+	sums []byte
 	// geo describes each row group's geometries. It is empty for a delete file.
 	geo []*geoStats
 }
@@ -68,7 +68,7 @@ func (w *fileWriter) start(ctx context.Context) error {
 		return fmt.Errorf("create %s: %w", path, err)
 	}
 	props := parquet.NewWriterProperties(parquet.WithCompression(w.settings.codec), parquet.WithDictionaryDefault(false))
-	w.file, w.out, w.size, w.geo = &file, bufio.NewWriterSize(w.stream, 64<<10), 0, nil
+	w.file, w.out, w.size, w.geo, w.sums = &file, bufio.NewWriterSize(w.stream, 64<<10), 0, nil, nil
 	w.meta, w.columns = metadata.NewFileMetadataBuilder(w.shape.parquet, props, nil), make([]fileColumn, len(w.shape.Leaves))
 	return w.write([]byte(magic))
 }
@@ -108,10 +108,10 @@ func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error
 	for i, leaf := range w.shape.Leaves {
 		chunk, meta := &e.chunks[i], group.NextColumnChunk()
 		meta.SetStats(chunk.stats.forFooter())
-		dictionary := int64(chunk.dictionaryOut.Len())
+		dictionary := int64(len(chunk.dictionaryOut.bytes))
 		info := metadata.ChunkMetaInfo{
 			NumValues: chunk.levelCount, IndexPageOffset: -1, DataPageOffset: w.size + dictionary,
-			CompressedSize: dictionary + int64(chunk.out.Len()), UncompressedSize: chunk.plainSize,
+			CompressedSize: dictionary + int64(len(chunk.out.bytes)), UncompressedSize: chunk.plainSize,
 		}
 		pages := metadata.EncodingStats{DataEncodingStats: chunk.pageCounts}
 		if dictionary > 0 {
@@ -121,9 +121,10 @@ func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error
 		if err := meta.Finish(info, dictionary > 0, false, pages); err != nil {
 			return err
 		}
-		if err := cmp.Or(w.write(chunk.dictionaryOut.Bytes()), w.write(chunk.out.Bytes())); err != nil {
+		if err := cmp.Or(w.write(chunk.dictionaryOut.bytes), w.write(chunk.out.bytes)); err != nil {
 			return err
 		}
+		w.sums = appendChunkSums(w.sums, append(chunk.dictionaryOut.headerSums, chunk.out.headerSums...), nil)
 		column := &w.columns[i]
 		column.merge(leaf, chunk.stats)
 		column.size, column.values = column.size+info.CompressedSize, column.values+info.NumValues
@@ -159,7 +160,7 @@ func (w *fileWriter) finish() error {
 	if err != nil {
 		return err
 	}
-	if err := w.write(append(le.AppendUint32(footer, uint32(len(footer))), magic...)); err != nil {
+	if err := cmp.Or(w.write(finishSeal(w.sums, footer)), w.write(append(le.AppendUint32(footer, uint32(len(footer))), magic...))); err != nil {
 		return err
 	}
 	if err = w.out.Flush(); err == nil {

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/apache/iceberg-go"
 
@@ -35,19 +36,22 @@ type groupReader struct {
 	batch    Batch
 	// batchRows follows the size of the rows just read.
 	batchRows int
+	// verify has each read check the rest of its row groups too, the other columns through unwanted.
+	verify   bool
+	unwanted pageReader
 }
 
 // read passes the rows of some row groups to visit. Leaves that are not wanted read as null; nil wants all.
 func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wanted []*Leaf, visit func(*Batch) error) error {
 	sources, columns := p.project(wanted)
 	r.pages.failed = func(err error) { p.ioError.Store(&err) }
-	var view *prefetched
-	err := p.guard(func() (err error) {
-		view, err = p.prefetch(groups, columns, r.prefetch, &r.pages)
-		return err
-	})
+	fetched := columns
+	if r.verify {
+		fetched = upTo(p.meta.Schema.NumColumns())
+	}
+	view, err := p.prefetch(groups, fetched, r.prefetch, &r.pages)
 	if err != nil {
-		return err
+		return p.blame(err)
 	}
 	r.prefetch, r.columns = view.data, resize(r.columns, len(sources))
 	defer r.release()
@@ -55,6 +59,14 @@ func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wa
 		r.batchRows = 1
 	}
 	for _, group := range groups {
+		if p.meta.RowGroups[group].NumRows == 0 {
+			continue
+		}
+		if r.verify {
+			if err := r.verifyGroup(ctx, view, group, columns); err != nil {
+				return err
+			}
+		}
 		if err := r.readGroup(ctx, view, group, sources, visit); err != nil {
 			return err
 		}
@@ -65,11 +77,21 @@ func (r *groupReader) read(ctx context.Context, p *parquetFile, groups []int, wa
 	return nil
 }
 
+// upTo lists the numbers below n.
+func upTo(n int) []int {
+	numbers := make([]int, n)
+	for i := range numbers {
+		numbers[i] = i
+	}
+	return numbers
+}
+
 // release lets go of the pages, and of what large rows took.
 func (r *groupReader) release() {
 	for i := range r.columns {
 		r.columns[i].close()
 	}
+	r.unwanted.close()
 	r.pages.release()
 	r.data = recycle(r.data)
 	clear(r.batch.Rows[:cap(r.batch.Rows)])
@@ -77,22 +99,18 @@ func (r *groupReader) release() {
 
 func (r *groupReader) readGroup(ctx context.Context, view *prefetched, group int, sources []leafSource, visit func(*Batch) error) error {
 	p, meta := view.parquetFile, view.meta.RowGroups[group]
-	if meta.NumRows == 0 {
-		return nil
-	}
-	err := p.guard(func() error {
-		for i, source := range sources {
-			if err := r.columns[i].open(view, group, p.shape.Leaves[i], source); err != nil {
-				return err
-			}
+	for i, source := range sources {
+		if err := r.columns[i].open(view, group, p.shape.Leaves[i], source); err != nil {
+			return p.blame(fmt.Errorf("column %s: %w", p.shape.Leaves[i].Name, err))
 		}
-		return nil
-	})
+	}
+	var err error
 	for done := int64(0); err == nil && done < meta.NumRows; {
 		n := int(min(int64(r.batchRows), meta.NumRows-done))
-		if err := p.guard(func() error { return r.assemble(p.shape, n) }); err != nil {
-			return err
+		if err := r.fill(n, done+int64(n) == meta.NumRows); err != nil {
+			return p.blame(err)
 		}
+		r.assemble(p.shape, n)
 		bytes := batchBytes
 		if r.pages.hasMapped() {
 			bytes *= 8 // Each batch pays to bring those pages back.
@@ -112,15 +130,26 @@ func (r *groupReader) readGroup(ctx context.Context, view *prefetched, group int
 	return err
 }
 
-// assemble turns the next n rows of every column into the batch's rows.
-func (r *groupReader) assemble(shape *Shape, n int) error {
+// fill reads the next n rows of every column. After a row group's last, none may have more.
+func (r *groupReader) fill(n int, last bool) error {
 	for i := range r.columns {
-		if c := &r.columns[i]; !c.blank {
-			if err := c.fill(n); err != nil {
-				return err
-			}
+		c := &r.columns[i]
+		if c.blank {
+			continue
+		}
+		err := c.fill(n)
+		if err == nil && last {
+			err = c.checkEnd(n)
+		}
+		if err != nil {
+			return fmt.Errorf("column %s: %w", c.leaf.Name, err)
 		}
 	}
+	return nil
+}
+
+// assemble turns the next n rows of every column into the batch's rows.
+func (r *groupReader) assemble(shape *Shape, n int) {
 	r.starts = resize(r.starts, n+1)
 	data := r.data[:0]
 	for i := range n {
@@ -156,7 +185,6 @@ func (r *groupReader) assemble(shape *Shape, n int) error {
 			c.scatter(r.batch.Rows)
 		}
 	}
-	return nil
 }
 
 // inheritLineage fills in the row ids and sequence numbers that format 3 leaves implicit.

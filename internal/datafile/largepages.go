@@ -16,7 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 )
 
-// pageMemory gives arrow-go its page buffers. A page is decompressed whole, and
+// pageMemory gives out page buffers. A page is decompressed whole, and
 // other writers put a thousand geometries in one whatever their size, or give each of
 // hundreds of columns megabytes. A buffer beyond the limit is therefore a mapped
 // temporary file, of which only the part in use stays resident.
@@ -25,7 +25,7 @@ type pageMemory struct {
 	// limit bounds held, which is the buffers on the heap. It is 0 for none.
 	limit, held int
 	spillDir    string
-	// failed hears why a buffer could not be made, before the panic that arrow-go's interface leaves as the only way out.
+	// failed hears why a buffer could not be made, as arrow-go's interface leaves only a panic to say so.
 	failed func(error)
 
 	// inUse are the mapped buffers that were read last.
@@ -55,10 +55,18 @@ func (m *pageMemory) isMapped(buf []byte) bool { return m.mapped[unsafe.SliceDat
 const minMapped = 64 << 10
 
 func (m *pageMemory) Allocate(size int) []byte {
+	buf, err := m.allocate(size)
+	if err != nil {
+		panic(err)
+	}
+	return buf
+}
+
+func (m *pageMemory) allocate(size int) ([]byte, error) {
 	if m.limit == 0 || size < minMapped || m.held+size <= m.limit {
 		buf := m.pagePool.Allocate(size)
 		m.held += cap(buf)
-		return buf
+		return buf, nil
 	}
 	buf, err := mapTemporaryFile(m.spillDir, size)
 	if err != nil {
@@ -66,7 +74,7 @@ func (m *pageMemory) Allocate(size int) []byte {
 		err = fmt.Errorf("spill a page of %d bytes to %s: %s; free space there, choose another --spill-dir or raise --memory",
 			size, cmp.Or(m.spillDir, os.TempDir()), err.Error())
 		m.failed(job.Errorf(job.Transient, "%w", err))
-		panic(err)
+		return nil, err
 	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -76,7 +84,7 @@ func (m *pageMemory) Allocate(size int) []byte {
 		countResident(residentPages)
 	}
 	m.mapped[unsafe.SliceData(buf)] = buf
-	return buf
+	return buf, nil
 }
 
 func (m *pageMemory) Reallocate(size int, old []byte) []byte {

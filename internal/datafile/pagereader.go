@@ -4,13 +4,10 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
 	"math/bits"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet"
-	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 )
@@ -22,9 +19,10 @@ type pageReader struct {
 	column *schema.Column
 	// width is that of a value in the file, or 0 for byte arrays.
 	width  int
-	stream parquet.BufferedReader
-	pages  file.PageReader
+	chunk  chunkReader
 	memory *pageMemory
+	// page and dictionaryPage are buffers from memory.
+	page, dictionaryPage []byte
 
 	// left counts the current page's levels. Its values are in plain, or else in indexes.
 	left                int
@@ -42,14 +40,13 @@ type pageReader struct {
 	expanded []byte
 }
 
-var errShortColumn = errors.New("a column has fewer rows than its row group")
+var errShortColumn = errors.New("it has fewer rows than its row group")
 
-func (r *pageReader) open(view *prefetched, group, column int) (err error) {
-	meta, chunk := view.meta.RowGroups[group].Columns[column].MetaData, view.chunkRange(group, column)
+func (r *pageReader) open(view *prefetched, group, column int) error {
 	r.column, r.memory = view.meta.Schema.Column(column), view.memory
 	r.left, r.dictionary, r.entries = 0, nil, 0
 	if r.column.MaxDefinitionLevel() >= unset {
-		return fmt.Errorf("column %s is nested too deeply", r.column.Path())
+		return unsupported("%d levels of nesting", r.column.MaxDefinitionLevel())
 	}
 	switch physical := r.column.PhysicalType(); physical {
 	case parquet.Types.ByteArray:
@@ -59,27 +56,17 @@ func (r *pageReader) open(view *prefetched, group, column int) (err error) {
 	default:
 		r.width = physical.ByteSize()
 	}
-	if r.pages == nil || view.isStreamed() || view.understatesChunks() {
-		r.close()
-		r.pages, err = view.reader.RowGroup(group).GetColumnPageReader(column)
-		return err
-	}
-	if r.stream == nil {
-		if r.stream, err = view.props.GetStream(view, 0, headerBuffer); err != nil {
-			return err
-		}
-	}
-	r.stream.Reset(io.NewSectionReader(view, chunk.from, chunk.to-chunk.from))
-	r.pages.Reset(r.stream, meta.NumValues, compress.Compression(meta.Codec), nil)
-	return r.pages.Err()
+	return r.chunk.open(view, group, column)
 }
 
 // close lets go of the pages.
 func (r *pageReader) close() {
-	if r.pages != nil {
-		_ = r.pages.Close() // It only releases memory.
+	if r.chunk.close(); r.memory != nil {
+		r.memory.Free(r.page)
+		r.memory.Free(r.dictionaryPage)
 	}
-	r.pages, r.typed, r.plain, r.dictionary, r.offsets, r.expanded = nil, typedReader{}, nil, nil, nil, recycle(r.expanded)
+	r.page, r.dictionaryPage, r.left = nil, nil, 0
+	r.typed, r.plain, r.dictionary, r.offsets, r.expanded = typedReader{}, nil, nil, nil, recycle(r.expanded)
 	r.reps, r.defs, r.indexes = runReader{}, runReader{}, runReader{}
 }
 
@@ -91,7 +78,7 @@ func (r *pageReader) read(reps, defs []byte) (levels int, values []byte, err err
 			return 0, nil, err
 		}
 	}
-	r.memory.use(r.pages.Page().Data())
+	r.memory.use(r.page)
 	r.memory.use(r.dictionary)
 	levels = min(len(defs), r.left)
 	if r.typed.chunk != nil {
@@ -154,50 +141,48 @@ func (r *pageReader) lookUp(n int) ([]byte, error) {
 }
 
 func (r *pageReader) nextPage() error {
-	if !r.pages.Next() {
-		return cmp.Or(r.pages.Err(), errShortColumn)
+	if err := r.chunk.next(); err != nil {
+		return err
 	}
-	page, encodings := r.pages.Page(), parquet.Encodings
-	data, encoding := page.Data(), parquet.Encoding(page.Encoding())
-	r.indexed = encoding == encodings.RLEDict || encoding == encodings.PlainDict
-	known := (r.indexed || encoding == encodings.Plain) && r.column.PhysicalType() != parquet.Types.Boolean
+	header, encodings := &r.chunk.header, parquet.Encodings
+	if header.kind == file.PageTypeDictionaryPage {
+		return r.readDictionary()
+	}
+	data, err := r.chunk.decompress(&r.page)
+	if err != nil {
+		return err
+	}
 	maxRep, maxDef := r.column.MaxRepetitionLevel(), r.column.MaxDefinitionLevel()
-	var reps, defs []byte
-	switch page := page.(type) {
-	case *file.DictionaryPage:
-		if !known || r.dictionary != nil {
-			return errors.New("a dictionary is not PLAIN, or is the chunk's second")
-		}
-		return r.readDictionary(data, int(page.NumValues()))
-	case *file.DataPageV1:
-		known = known && (maxRep == 0 || page.RepetitionLevelEncoding() == encodings.RLE) && (maxDef == 0 || page.DefinitionLevelEncoding() == encodings.RLE)
-		if known {
-			reps, data = cutLevels(data, maxRep)
-			defs, data = cutLevels(data, maxDef)
-		}
-	case *file.DataPageV2:
-		repBytes, defBytes := int(page.RepetitionLevelByteLen()), int(page.DefinitionLevelByteLen())
-		reps, defs, data = data[:repBytes], data[repBytes:repBytes+defBytes], data[repBytes+defBytes:]
+	isV1 := header.kind == file.PageTypeDataPage
+	r.indexed = header.encoding == encodings.RLEDict || header.encoding == encodings.PlainDict
+	r.left, r.plain, r.indexes, r.typed.chunk = header.values, nil, runReader{}, nil
+	if !r.indexed && header.encoding != encodings.Plain || r.column.PhysicalType() == parquet.Types.Boolean ||
+		isV1 && (maxRep > 0 && header.repEncoding != encodings.RLE || maxDef > 0 && header.defEncoding != encodings.RLE) {
+		return r.typed.start(r, data)
 	}
-	r.left, r.plain, r.indexes, r.typed.chunk = int(page.NumValues()), data, runReader{}, nil
-	if !known {
-		r.typed.start(r, encoding)
-		return nil
+	reps, defs, data := data[:header.repBytes], data[header.repBytes:][:header.defBytes], data[header.repBytes+header.defBytes:]
+	if isV1 {
+		reps, data = cutLevels(data, maxRep)
+		defs, data = cutLevels(data, maxDef)
 	}
 	r.reps, r.defs = levelReader(reps, maxRep, r.left), levelReader(defs, maxDef, r.left)
-	if r.indexed && len(data) > 0 {
+	if !r.indexed {
+		r.plain = data
+	} else if len(data) > 0 {
 		r.indexes = runReader{width: int(data[0]), rest: data[1:]}
 	}
 	return nil
 }
 
-// cutLevels splits the levels off a version 1 page. A wrong size panics, as damage does in arrow-go.
+// cutLevels splits the levels off a version 1 page. After a wrong size there are none, which their reader reports.
 func cutLevels(page []byte, maxLevel int16) (levels, rest []byte) {
 	if maxLevel == 0 {
 		return nil, page
 	}
-	end := 4 + int(le.Uint32(page))
-	return page[4:end], page[end:]
+	if plainSize(page, 1, 0) > len(page) {
+		return nil, nil
+	}
+	return cutPlain(page, 0)
 }
 
 func levelReader(data []byte, maxLevel int16, n int) runReader {
@@ -207,7 +192,15 @@ func levelReader(data []byte, maxLevel int16, n int) runReader {
 	return runReader{rest: data, width: bits.Len16(uint16(maxLevel))}
 }
 
-func (r *pageReader) readDictionary(data []byte, n int) error {
+func (r *pageReader) readDictionary() error {
+	n, encoding := r.chunk.header.values, r.chunk.header.encoding
+	if encoding != parquet.Encodings.Plain && encoding != parquet.Encodings.PlainDict || r.dictionary != nil {
+		return errors.New("a dictionary is not PLAIN, or is the chunk's second")
+	}
+	data, err := r.chunk.decompress(&r.dictionaryPage)
+	if err != nil {
+		return err
+	}
 	if n*cmp.Or(r.width, 4) > len(data) {
 		return errShortValues
 	}

@@ -20,6 +20,9 @@ type ScanOptions struct {
 	// Skip rules out files and row groups by their bounds.
 	Skip        func(geometry.Box) bool
 	KeepDeleted bool
+	// Verify also checks all that the scan has no need of: the other columns, Bloom filters, and the rest of
+	// each delete file. It leaves a data file's row count and size for the caller to compare with the manifest's.
+	Verify bool
 	// Memory bounds the pages that are open at once, and the equality deletes. Zero is no bound.
 	Memory int64
 	// SpillDir takes the pages that are too large for that.
@@ -78,6 +81,7 @@ func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions,
 		opts.Memory = math.MaxInt64
 	}
 	s := &scan{Format: f, opts: opts, visit: visit, memory: semaphore.NewWeighted(opts.Memory), deletes: newDeleteIndex(f.Table, opts.Memory)}
+	s.deletes.verify = opts.Verify
 	var opened []*scanFile
 	var total int64
 	for _, file := range files {
@@ -121,13 +125,22 @@ func (f *scanFile) close() {
 	f.parquet, f.deletes = nil, nil
 }
 
+func (s *scan) open(ctx context.Context, file *scanFile) (err error) {
+	if file.parquet, err = openParquet(ctx, s.Table, file.file, s.Shape); err != nil {
+		return err
+	}
+	if !s.opts.Verify {
+		err = file.parquet.checkCounts()
+	}
+	if err == nil && !s.opts.KeepDeleted {
+		file.deletes, err = s.deletes.load(ctx, file.parquet)
+	}
+	return err
+}
+
 func (s *scan) readSplit(ctx context.Context, sp split, worker int, buffers *scanWorker) error {
 	file := sp.file
-	file.once.Do(func() {
-		if file.parquet, file.err = openParquet(ctx, s.Table, file.file, s.Shape); file.err == nil && !s.opts.KeepDeleted {
-			file.deletes, file.err = s.deletes.load(ctx, file.parquet)
-		}
-	})
+	file.once.Do(func() { file.err = s.open(ctx, file) })
 	defer func() {
 		if file.splits.Add(-1) == 0 {
 			file.close()
@@ -173,6 +186,7 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 		return err
 	}
 	defer s.memory.Release(need)
+	buffers.rows.verify = s.opts.Verify
 	buffers.rows.pages.limit, buffers.rows.pages.spillDir = int(max(need*3/4, scanWorkerMemory)), s.opts.SpillDir
 	atomic.AddInt64(&s.stats.GroupsRead, int64(len(groups)))
 

@@ -16,21 +16,28 @@ import (
 
 // typedReader has arrow-go decode one page, and turns the values into PLAIN ones.
 type typedReader struct {
-	chunk      file.ColumnChunkReader
-	width      int
-	reps, defs []int16
-	words      []uint64
-	arrays     []parquet.ByteArray
-	fixed      []parquet.FixedLenByteArray
-	plain      []byte
+	chunk          file.ColumnChunkReader
+	width          int
+	maxRep, maxDef int16
+	reps, defs     []int16
+	words          []uint64
+	arrays         []parquet.ByteArray
+	fixed          []parquet.FixedLenByteArray
+	plain          []byte
 }
 
 // currentPage passes for a chunk that has only the page that was read last.
 type currentPage struct {
 	*pageReader
+	// PageReader is nil. It stands for the methods that decoding never calls.
 	file.PageReader
+	page  file.Page
 	given bool
 }
+
+func (p *currentPage) Page() file.Page { return p.page }
+
+func (p *currentPage) Err() error { return nil }
 
 func (p *currentPage) Next() bool {
 	first := !p.given
@@ -45,10 +52,20 @@ func (p *currentPage) GetDictionaryPage() (*file.DictionaryPage, error) {
 	return file.NewDictionaryPage(memory.NewBufferBytes(p.dictionary), int32(p.entries), parquet.Encodings.Plain), nil
 }
 
-func (t *typedReader) start(r *pageReader, encoding parquet.Encoding) {
-	column := r.column
+func (t *typedReader) start(r *pageReader, data []byte) error {
+	column, h, encoding := r.column, &r.chunk.header, r.chunk.header.encoding
+	if encoding < 0 || encoding > parquet.Encodings.ByteStreamSplit {
+		return unsupported("the encoding %s", enumName(encoding.String(), int(encoding)))
+	}
+	current := &currentPage{pageReader: r}
+	if content := memory.NewBufferBytes(data); h.kind == file.PageTypeDataPage {
+		current.page = file.NewDataPageV1(content, int32(h.values), encoding, h.defEncoding, h.repEncoding, int32(len(data)))
+	} else {
+		current.page = file.NewDataPageV2(content, int32(h.values), int32(h.nulls), int32(h.rows), encoding, int32(h.defBytes), int32(h.repBytes), int32(len(data)), false)
+	}
+	t.width, t.maxRep, t.maxDef = r.width, column.MaxRepetitionLevel(), column.MaxDefinitionLevel()
 	readAs := func(node *schema.PrimitiveNode) {
-		column = schema.NewColumn(node, column.MaxDefinitionLevel(), column.MaxRepetitionLevel())
+		column = schema.NewColumn(node, t.maxDef, t.maxRep)
 	}
 	switch stored := column.PhysicalType(); {
 	case encoding == parquet.Encodings.DeltaByteArray && stored == parquet.Types.FixedLenByteArray:
@@ -59,7 +76,8 @@ func (t *typedReader) start(r *pageReader, encoding parquet.Encoding) {
 		readAs(schema.NewInt64Node(column.Name(), parquet.Repetitions.Optional, -1))
 	}
 	//nolint:staticcheck // It is the only way to arrow-go's decoders for one page. The pool serves only skipping.
-	t.chunk, t.width = file.NewColumnReader(column, &currentPage{pageReader: r, PageReader: r.pages}, r.memory, new(sync.Pool)), r.width
+	t.chunk = file.NewColumnReader(column, current, r.memory, new(sync.Pool))
+	return nil
 }
 
 // read is pageReader's.
@@ -73,9 +91,24 @@ func (t *typedReader) read(reps, defs []byte) (levels int, values []byte, err er
 		return 0, nil, cmp.Or(err, errShortColumn)
 	}
 	for i := range read {
+		if uint16(t.reps[i]) > uint16(t.maxRep) || uint16(t.defs[i]) > uint16(t.maxDef) {
+			return 0, nil, errors.New("a level is out of range")
+		}
 		reps[i], defs[i] = byte(t.reps[i]), byte(t.defs[i])
 	}
+	if plainSize(values, count(defs[:read], byte(t.maxDef)), t.width) != len(values) {
+		return 0, nil, errShortValues
+	}
 	return int(read), values, nil
+}
+
+// decode calls one of arrow-go's ReadBatch methods.
+func decode[T any](t *typedReader, readBatch func(int64, []T, []int16, []int16) (int64, int, error), values []T) (levels int64, n int, err error) {
+	err = inLibrary(func() (err error) {
+		levels, n, err = readBatch(int64(len(values)), values, t.defs, t.reps)
+		return err
+	})
+	return levels, n, err
 }
 
 type batchReader[T any] interface {
@@ -86,7 +119,7 @@ func readFixed[T any](t *typedReader, chunk batchReader[T], n int) (levels int64
 	width := int(unsafe.Sizeof(*new(T)))
 	t.words = resize(t.words, n*width/8+1)
 	memory := unsafe.Pointer(&t.words[0])
-	levels, values, err := chunk.ReadBatch(int64(n), unsafe.Slice((*T)(memory), n), t.defs, t.reps)
+	levels, values, err := decode(t, chunk.ReadBatch, unsafe.Slice((*T)(memory), n))
 	return levels, unsafe.Slice((*byte)(memory), values*width), err
 }
 
@@ -114,13 +147,13 @@ func (t *typedReader) readValues(n int) (levels int64, plain []byte, err error) 
 		return readFixed(t, chunk, n)
 	case *file.FixedLenByteArrayColumnChunkReader:
 		t.fixed = resize(t.fixed, n)
-		levels, values, err = chunk.ReadBatchInPage(int64(n), t.fixed, t.defs, t.reps)
+		levels, values, err = decode(t, chunk.ReadBatchInPage, t.fixed)
 		for _, value := range t.fixed[:values] {
 			t.plain = append(t.plain, value...)
 		}
 	case *file.ByteArrayColumnChunkReader:
 		t.arrays = resize(t.arrays, n)
-		levels, values, err = chunk.ReadBatchInPage(int64(n), t.arrays, t.defs, t.reps)
+		levels, values, err = decode(t, chunk.ReadBatchInPage, t.arrays)
 		for _, value := range t.arrays[:values] {
 			switch {
 			case t.width == 0:
