@@ -39,7 +39,7 @@ func decodeAvro[T any](data []byte, visit func(*T) error) error {
 	var header avroHeader
 	data, err := headerSchema().Decode(data, &header)
 	if err != nil || string(header.Magic[:]) != "Obj\x01" {
-		return errors.New("not an Avro file")
+		return errors.New("it is not an Avro file")
 	}
 	schema, err := plainSchema(string(header.Meta["avro.schema"]))
 	if err != nil {
@@ -48,7 +48,7 @@ func decodeAvro[T any](data []byte, visit func(*T) error) error {
 	for len(data) > 0 {
 		var block avroBlock
 		if data, err = blockSchema().Decode(data, &block); err != nil || block.Sync != header.Sync {
-			return errors.New("the file is cut short or damaged")
+			return errors.New("a block is cut short or garbled")
 		}
 		records, err := decompress(string(header.Meta["avro.codec"]), block.Data)
 		for ; err == nil && block.Count > 0; block.Count-- {
@@ -115,7 +115,7 @@ func (deflateCodec) Decompress(block []byte) ([]byte, error) {
 	return io.ReadAll(inflater)
 }
 
-// encodeAvro returns a container file of the given records.
+// encodeAvro returns a sealed container file of the given records.
 func encodeAvro[T any](schemaText string, meta map[string]string, records []T) ([]byte, error) {
 	schema, err := plainSchema(schemaText)
 	if err != nil {
@@ -135,8 +135,10 @@ func encodeAvro[T any](schemaText string, meta map[string]string, records []T) (
 			return nil, err
 		}
 	}
-	err = writer.Close()
-	return file.Bytes(), err
+	if err := writer.Close(); err != nil {
+		return nil, err
+	}
+	return sealAvro(file.Bytes()), nil
 }
 
 var plainSchemas, _ = lru.New[string, *avro.Schema](64)

@@ -53,6 +53,8 @@ type version struct {
 	metadata table.Metadata
 	location string
 	storage  Storage
+	// text is the file's JSON. It is nil where a REST catalog keeps the file.
+	text []byte
 }
 
 var errStale = job.Errorf(job.Transient, "other writers kept committing first")

@@ -31,8 +31,8 @@ type Change struct {
 	Prepare func(ctx context.Context, fresh *Table) (iceberg.Properties, error)
 }
 
-// Commit adds a snapshot. Concurrent appends never fail it. A replace keeps the
-// data sequence number of t's snapshot. Delete files that the change leaves
+// Commit adds a snapshot. Concurrent appends never fail it, and concurrent
+// equality deletes apply to the files of a replace. Delete files that the change leaves
 // dead are dropped with it. After any error but ErrUnknownOutcome the change
 // has not landed, and the caller may Discard its new files.
 func (t *Table) Commit(ctx context.Context, change Change) (*Table, error) {
@@ -75,6 +75,8 @@ type commit struct {
 	planned     *Table
 	operationID string
 	snapshotID  int64
+	// keptSequence is the data sequence number of added files in this attempt, or nil for the new snapshot's own.
+	keptSequence *int64
 	// tidy, if set, makes the commit a Tidy and receives its counts.
 	tidy   *TidyResult
 	dryRun bool
@@ -117,7 +119,7 @@ func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
 		}
 		return nil, err
 	}
-	removed, err := c.removals(fresh, parent)
+	removed, err := c.removals(ctx, fresh, parent)
 	if err != nil {
 		return nil, err
 	}

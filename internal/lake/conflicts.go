@@ -1,8 +1,10 @@
 package lake
 
 import (
+	"context"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	"github.com/apache/iceberg-go"
@@ -37,7 +39,7 @@ func (c *commit) checkSchema(current *iceberg.Schema) error {
 // those that it removes: its data files, and every delete file left dead.
 // Comparing states rather than replaying history stays right after a rollback
 // or the expiry of the snapshots in between.
-func (c *commit) removals(fresh *Table, parent *parentSnapshot) (map[fileID]*File, error) {
+func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnapshot) (map[fileID]*File, error) {
 	if c.Operation == table.OpAppend {
 		return nil, nil
 	}
@@ -45,30 +47,24 @@ func (c *commit) removals(fresh *Table, parent *parentSnapshot) (map[fileID]*Fil
 		return nil, fmt.Errorf("%w: the format version changed", ErrConflict)
 	}
 	live := slices.Concat(parent.files...)
+	c.keptSequence = c.chooseSequence(live)
 	deletes := fresh.indexDeletes(live)
-	data := map[string]*File{}
-	for _, file := range live {
-		if file.isData() {
-			data[file.Path] = file
-		}
-	}
-	for _, planned := range slices.Concat(c.Remove, c.Touch) {
-		current := data[planned.Path]
-		if current == nil {
-			return nil, fmt.Errorf("%w: %s is no longer in the table", ErrConflict, planned.Path)
-		}
-		if !c.sameDeletes(planned, deletes.of(current)) {
-			return nil, fmt.Errorf("%w: rows of %s were deleted meanwhile", ErrConflict, planned.Path)
-		}
+	data, err := c.checkPlanned(live, deletes)
+	if err != nil {
+		return nil, err
 	}
 
 	removed := map[fileID]*File{}
 	for _, file := range c.Remove {
 		removed[file.id()] = data[file.Path]
 	}
+	dangling := map[fileID]*File{}
 	for _, file := range live {
 		if !file.isData() {
 			removed[file.id()] = file
+		}
+		if file.Content == iceberg.EntryContentPosDeletes && file.unsealedIn != "" {
+			dangling[file.id()] = file
 		}
 	}
 	replacedVectors := map[string]bool{}
@@ -77,34 +73,78 @@ func (c *commit) removals(fresh *Table, parent *parentSnapshot) (map[fileID]*Fil
 			replacedVectors[file.ReferencedFile] = true
 		}
 	}
-	keepDeletesOf := func(file *File) {
-		for _, needed := range deletes.of(file) {
-			if needed.Content == iceberg.EntryContentEqDeletes || !replacedVectors[file.Path] {
-				delete(removed, needed.id())
+	keepDeletesOf := func(file *File, stays, positions bool) {
+		for _, applying := range deletes.of(file) {
+			delete(dangling, applying.id())
+			if stays && (positions || applying.Content == iceberg.EntryContentEqDeletes) {
+				delete(removed, applying.id())
 			}
 		}
 	}
 	for _, file := range live {
-		if file.isData() && removed[file.id()] == nil {
-			keepDeletesOf(file)
+		if file.isData() {
+			keepDeletesOf(file, removed[file.id()] == nil, !replacedVectors[file.Path])
 		}
 	}
-	if sequence := c.keptSequence(); sequence != nil {
+	if c.keptSequence != nil {
 		for _, file := range c.Add {
 			added := *file
-			added.Sequence, added.fileSequence = *sequence, new(fresh.Metadata().LastSequenceNumber()+1)
-			keepDeletesOf(&added)
+			added.Sequence = *c.keptSequence
+			// No position delete can name a file that is new.
+			keepDeletesOf(&added, true, false)
 		}
 	}
-	return removed, nil
+	// A vector takes the place of the position deletes of its file.
+	maps.DeleteFunc(data, func(path string, _ *File) bool { return deletes.vectors[path] != nil })
+	return removed, fresh.checkDangling(ctx, slices.Collect(maps.Values(dangling)), data)
 }
 
-// keptSequence is the data sequence number of added files, or nil for the new snapshot's own.
-func (c *commit) keptSequence() *int64 {
-	if planned := c.planned.Metadata().CurrentSnapshot(); planned != nil && c.Operation == table.OpReplace {
-		return &planned.SequenceNumber
+// checkPlanned fails unless the files that the change removes or touches are as they were planned. It returns the live data files by path.
+func (c *commit) checkPlanned(live []*File, deletes *deleteIndex) (map[string]*File, error) {
+	data, twice := map[string]*File{}, map[string]bool{}
+	for _, file := range live {
+		if file.isData() {
+			if data[file.Path] != nil {
+				twice[file.Path] = true
+			}
+			data[file.Path] = file
+		}
 	}
-	return nil
+	for i, planned := range slices.Concat(c.Remove, c.Touch) {
+		current, removes := data[planned.Path], i < len(c.Remove)
+		switch {
+		case current == nil:
+			return nil, fmt.Errorf("%w: %s is no longer in the table", ErrConflict, planned.Path)
+		case !c.sameDeletes(planned, deletes.of(current)):
+			return nil, fmt.Errorf("%w: rows of %s were deleted meanwhile", ErrConflict, planned.Path)
+		case removes && twice[planned.Path]:
+			return nil, fmt.Errorf("%w: %s is in the table twice, and both would go", ErrConflict, planned.Path)
+		// The first commit after an upgrade to format 3 gives every row an id, which a copy made before it lacks.
+		case removes && !reflect.DeepEqual(planned.FirstRowID, current.FirstRowID):
+			return nil, fmt.Errorf("%w: the rows of %s were given ids meanwhile", ErrConflict, planned.Path)
+		}
+	}
+	return data, nil
+}
+
+// chooseSequence returns the data sequence number of added files, or nil for the new snapshot's own.
+// A replace keeps the one that it was planned on, so that equality deletes made meanwhile still apply.
+// Where there are none, it steps past position deletes that would seem to apply to its files for good.
+func (c *commit) chooseSequence(live []*File) *int64 {
+	planned := c.planned.Metadata().CurrentSnapshot()
+	if planned == nil || c.Operation != table.OpReplace {
+		return nil
+	}
+	newerEquality := func(f *File) bool {
+		return f.Content == iceberg.EntryContentEqDeletes && f.Sequence > planned.SequenceNumber
+	}
+	clinging := func(f *File) bool {
+		return f.Content == iceberg.EntryContentPosDeletes && f.onlyTarget() == "" && f.Sequence >= planned.SequenceNumber
+	}
+	if slices.ContainsFunc(live, clinging) && !slices.ContainsFunc(live, newerEquality) {
+		return nil
+	}
+	return &planned.SequenceNumber
 }
 
 func (c *commit) sameDeletes(planned *File, current []*File) bool {
@@ -123,7 +163,7 @@ func (c *commit) sameDeletes(planned *File, current []*File) bool {
 // carriesOver reports whether a concurrent delete will apply to the rewritten
 // rows as it did to the old. Without this, a stream of upserts starves compaction.
 func (c *commit) carriesOver(deleteFile, data *File) bool {
-	sequence := c.keptSequence()
+	sequence := c.keptSequence
 	if sequence == nil || deleteFile.Content != iceberg.EntryContentEqDeletes || deleteFile.Sequence <= *sequence {
 		return false
 	}

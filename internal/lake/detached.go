@@ -29,11 +29,14 @@ func (t *Table) Detach(ctx context.Context, location string) (Detached, error) {
 	maps.DeleteFunc(detached.Properties, func(key, _ string) bool {
 		return !slices.ContainsFunc(storagePrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 	})
-	encoded, err := json.Marshal(t.Metadata())
-	if err != nil {
-		return detached, err
+	text := t.version.text
+	if text == nil {
+		var err error
+		if text, err = json.Marshal(t.Metadata()); err != nil {
+			return detached, err
+		}
 	}
-	return detached, t.Storage().WriteFile(ctx, location, encoded)
+	return detached, t.Storage().WriteFile(ctx, location, text)
 }
 
 // Open returns a table that cannot be reloaded or committed to. The interceptor may be nil.

@@ -27,11 +27,18 @@ var (
 	ErrNoTable = errors.New("no such table")
 	// ErrTableExists means that the name is taken.
 	ErrTableExists = errors.New("table already exists")
+	// ErrUnsupported means that a table is valid, but uses what geoberg cannot read or keep.
+	ErrUnsupported = errors.New("not supported")
 	// ErrConflict means that another writer changed what a commit builds on. Plan again.
 	ErrConflict = job.Errorf(job.Transient, "another writer changed the same files")
 	// ErrUnknownOutcome means that a commit may have landed, or may still land. Keep its files.
 	ErrUnknownOutcome = job.Errorf(job.Transient, "the commit may or may not have landed")
 )
+
+// damaged is the error for a metadata file, manifest list or manifest that is not as it was written.
+func damaged(path string, cause error) error {
+	return job.Errorf(job.Corrupt, "%s is damaged: %w. Restore it from a backup, or go back to a version of the table that does not need it", path, cause)
+}
 
 // classify marks an error of storage or the catalog as transient where a retry helps.
 func classify(err error) error {

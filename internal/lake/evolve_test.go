@@ -70,7 +70,7 @@ func TestPartitionValuesOfEveryTypeReachAnotherReader(t *testing.T) {
 		"boolean": {{0}, {1}}, "int": {minusOne[:4], one[:4]}, "long": {minusOne, one}, "date": {minusOne[:4], one[:4]},
 		"time": {make([]byte, 8), one}, "timestamp": {minusOne, one}, "timestamptz": {minusOne, one}, "timestamp_ns": {minusOne, one},
 		"double": {double(-2), double(1)}, "float": {{0, 0, 0, 192}, {0, 0, 128, 63}}, "string": {{}, []byte("é/..")}, "binary": {{}, {255}},
-		"fixed[2]": {{0, 255}, {255, 0}}, "uuid": {make([]byte, 16), append(minusOne, one...)}, "decimal(20, 2)": {{128}, {0, 128}},
+		"fixed[2]": {{0, 255}, {255, 0}}, "uuid": {make([]byte, 16), append(one, one...)}, "decimal(20, 2)": {{128}, {0, 128}},
 	} {
 		t.Run(typ, func(t *testing.T) {
 			var schema iceberg.Schema
@@ -90,6 +90,19 @@ func TestPartitionValuesOfEveryTypeReachAnotherReader(t *testing.T) {
 			assert.Equal(t, iceberg.FieldSummary{ContainsNull: true, ContainsNaN: new(false), LowerBound: &values[0], UpperBound: &values[1]}, manifest.Partitions()[0])
 			assert.Len(t, must(iceberg.ReadManifest(manifest, bytes.NewReader(must(tbl.Storage().ReadFile(t.Context(), manifest.FilePath()))), true)), 3)
 		})
+	}
+}
+
+func TestUUIDsThatJavaOrdersOtherwiseGetNoBounds(t *testing.T) {
+	schema := iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "tenant", Type: iceberg.PrimitiveTypes.UUID})
+	spec := iceberg.NewPartitionSpec(iceberg.PartitionField{SourceIDs: []int{1}, FieldID: 1000, Name: "tenant", Transform: iceberg.IdentityTransform{}})
+	for _, signed := range []int{0, 8} {
+		negative := make([]byte, 16)
+		negative[signed] = 0x80
+		tbl := appendFiles(laketest.Table(t, schema, spec, nil),
+			&lake.File{Path: "/a", Format: iceberg.ParquetFile, Partition: [][]byte{make([]byte, 16)}, Rows: 1},
+			&lake.File{Path: "/b", Format: iceberg.ParquetFile, Partition: [][]byte{negative}, Rows: 1})
+		assert.Empty(t, manifests(tbl)[0].Partitions())
 	}
 }
 

@@ -41,6 +41,9 @@ type File struct {
 	addedBy      int64
 	fileSequence *int64
 	keyMetadata  *[]byte
+
+	// unsealedIn is the manifest that lists the file, if that has no checksum.
+	unsealedIn string
 }
 
 // fileID tells files apart, also the deletion vectors that share one Puffin file.

@@ -110,10 +110,6 @@ func (f *File) mayPointInto(data *File) bool {
 	if f.onlyTarget() != "" {
 		return true
 	}
-	// A rewritten file keeps an old sequence number, but no delete that was committed before it can name it.
-	if f.fileSequence != nil && data.fileSequence != nil && *f.fileSequence < *data.fileSequence {
-		return false
-	}
 	paths := f.Columns[deletePathID]
 	return paths.Lower == nil || paths.Upper == nil || string(paths.Lower) <= data.Path && data.Path <= string(paths.Upper)
 }

@@ -31,26 +31,67 @@ type manifest struct {
 	Partitions    *[]fieldSummary         `avro:"partitions"`
 	KeyMetadata   *[]byte                 `avro:"key_metadata"`
 	FirstRowID    *int64                  `avro:"first_row_id"`
+
+	// uncounted is set where format 1 leaves out a count, which then is not zero but unknown.
+	uncounted bool
+	// sealed is set if the list has a checksum.
+	sealed bool
 }
 
-// counted is false for the counts that format 1 may leave out.
-func (m *manifest) counted() bool {
-	return m.AddedRows+m.ExistingRows > 0 || m.AddedFiles+m.ExistingFiles == 0 && m.DeletedFiles > 0
+// listRecord is a line as it is read, with the counts that may be null.
+type listRecord struct {
+	manifest
+	AddedFiles    *int   `avro:"added_files_count"`
+	ExistingFiles *int   `avro:"existing_files_count"`
+	DeletedFiles  *int   `avro:"deleted_files_count"`
+	AddedRows     *int64 `avro:"added_rows_count"`
+	ExistingRows  *int64 `avro:"existing_rows_count"`
+}
+
+func (r *listRecord) line() manifest {
+	m := r.manifest
+	m.AddedFiles, m.ExistingFiles, m.DeletedFiles = orZero(r.AddedFiles), orZero(r.ExistingFiles), orZero(r.DeletedFiles)
+	m.AddedRows, m.ExistingRows = orZero(r.AddedRows), orZero(r.ExistingRows)
+	m.uncounted = r.AddedFiles == nil || r.ExistingFiles == nil || r.DeletedFiles == nil || r.AddedRows == nil || r.ExistingRows == nil ||
+		// Some writers put zeros for the counts that they do not keep.
+		m.AddedFiles+m.ExistingFiles+m.DeletedFiles == 0 || (m.AddedFiles+m.ExistingFiles == 0) != (m.AddedRows+m.ExistingRows == 0)
+	return m
 }
 
 // spent is true when the manifest only records what an earlier snapshot removed.
-func (m *manifest) spent() bool { return m.counted() && m.AddedFiles+m.ExistingFiles == 0 }
+func (m *manifest) spent() bool { return !m.uncounted && m.AddedFiles+m.ExistingFiles == 0 }
 
-// readAvro visits the records of a manifest or manifest list, and returns the file's size.
-func readAvro[T any](ctx context.Context, storage Storage, path string, visit func(*T) error) (int64, error) {
+// avroFile is what reading a manifest or a manifest list tells besides its records.
+type avroFile struct {
+	size   int64
+	sealed bool
+}
+
+// readAvro visits the records of a manifest or manifest list.
+func readAvro[T any](ctx context.Context, storage Storage, path string, visit func(*T) error) (file avroFile, err error) {
 	data, err := storage.ReadFile(ctx, path)
 	if err != nil {
-		return 0, err
+		return file, err
 	}
-	if err := decodeAvro(data, visit); err != nil {
-		return 0, job.Errorf(job.Corrupt, "read %s: %w", path, err)
+	file.size = int64(len(data))
+	if file.sealed, err = checkAvroSeal(data); err == nil {
+		err = decodeAvro(data, visit)
 	}
-	return int64(len(data)), nil
+	if err != nil {
+		return file, damaged(path, err)
+	}
+	return file, nil
+}
+
+func readListFile(ctx context.Context, storage Storage, path string) (list []manifest, file avroFile, err error) {
+	file, err = readAvro(ctx, storage, path, func(record *listRecord) error {
+		list = append(list, record.line())
+		return list[len(list)-1].checkLine()
+	})
+	for i := range list {
+		list[i].sealed, list[i].uncounted = file.sealed, list[i].uncounted && !file.sealed
+	}
+	return list, file, err
 }
 
 // readList returns the manifests of a snapshot, which may be nil, and the size of their list.
@@ -61,34 +102,43 @@ func (t *Table) readList(ctx context.Context, snapshot *table.Snapshot) (list []
 	if snapshot.ManifestList == "" {
 		return nil, 0, fmt.Errorf("snapshot %d of %s has no manifest list, a form that geoberg does not read; expire it with the engine that wrote it", snapshot.SnapshotID, t.name)
 	}
-	size, err = readAvro(ctx, t.Storage(), snapshot.ManifestList, func(m *manifest) error {
-		if m.Path == "" {
-			return errors.New("not a manifest list")
-		}
-		list = append(list, *m)
-		return nil
-	})
-	// Avro cannot tell a file that was cut off after its header from an empty one, but the summary can.
-	if err == nil && len(list) == 0 && snapshot.Summary != nil && snapshot.Summary.Properties.GetInt("total-data-files", 0) > 0 {
-		err = job.Errorf(job.Corrupt, "read %s: it lists no manifests, though its snapshot has files", snapshot.ManifestList)
+	list, file, err := readListFile(ctx, t.Storage(), snapshot.ManifestList)
+	if err == nil && !file.sealed {
+		err = t.checkComplete(ctx, snapshot, list)
 	}
-	return list, size, err
+	return list, file.size, err
 }
 
 // readLive visits the entries of a manifest that are not marked deleted.
 func (t *Table) readLive(ctx context.Context, m *manifest, visit func(*entryRecord) error) error {
-	live := 0
-	_, err := readAvro(ctx, t.Storage(), m.Path, func(entry *entryRecord) error {
+	_, err := t.readEntries(ctx, m, func(entry *entryRecord) error {
 		if entry.Status == iceberg.EntryStatusDELETED {
 			return nil
 		}
-		live++
 		return visit(entry)
 	})
-	if err == nil && live < m.AddedFiles+m.ExistingFiles {
-		return job.Errorf(job.Corrupt, "read %s: it holds %d files, and its manifest list counts %d", m.Path, live, m.AddedFiles+m.ExistingFiles)
-	}
 	return err
+}
+
+// readEntries visits all entries of a manifest, and checks the live ones against its line in the list.
+func (t *Table) readEntries(ctx context.Context, m *manifest, visit func(*entryRecord) error) (avroFile, error) {
+	if len(orZero(m.KeyMetadata)) > 0 {
+		return avroFile{}, errEncrypted
+	}
+	files, rows := 0, int64(0)
+	file, err := readAvro(ctx, t.Storage(), m.Path, func(entry *entryRecord) error {
+		if entry.Status != iceberg.EntryStatusDELETED {
+			files, rows = files+1, rows+entry.File.Rows
+			if err := m.checkEntry(entry); err != nil {
+				return err
+			}
+		}
+		return visit(entry)
+	})
+	if mismatch := m.checkCounts(files, rows); err == nil && mismatch != nil {
+		err = damaged(m.Path, mismatch)
+	}
+	return file, err
 }
 
 func (t *Table) readManifest(ctx context.Context, m *manifest) (files []*File, err error) {
@@ -97,7 +147,10 @@ func (t *Table) readManifest(ctx context.Context, m *manifest) (files []*File, e
 		return nil, err
 	}
 	nextRowID := orZero(m.FirstRowID)
-	err = t.readLive(ctx, m, func(entry *entryRecord) error {
+	read, err := t.readEntries(ctx, m, func(entry *entryRecord) error {
+		if entry.Status == iceberg.EntryStatusDELETED {
+			return nil
+		}
 		file, err := entry.file(m, spec)
 		if err != nil {
 			return err
@@ -109,6 +162,11 @@ func (t *Table) readManifest(ctx context.Context, m *manifest) (files []*File, e
 		files = append(files, file)
 		return nil
 	})
+	if !read.sealed {
+		for _, file := range files {
+			file.unsealedIn = m.Path
+		}
+	}
 	return files, err
 }
 

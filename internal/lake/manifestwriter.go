@@ -39,7 +39,7 @@ func (c *commit) writeManifests(ctx context.Context, fresh *Table, parent *paren
 	var drafts []draft
 	for _, files := range groupBy(c.Add, kindOf) {
 		for chunk := range slices.Chunk(files, maxAddedFiles) {
-			drafts = append(drafts, draft{fmt.Sprint(fresh.Metadata().Version(), chunk[0].id()), chunk, true})
+			drafts = append(drafts, draft{fmt.Sprint(fresh.Metadata().Version(), chunk[0].id(), c.keptSequence == nil), chunk, true})
 		}
 	}
 	slots := make([]string, len(drafts), len(drafts)+len(parent.list))
@@ -129,6 +129,10 @@ func (c *commit) writeManifest(ctx context.Context, fresh *Table, m *manifest, d
 		}
 		m.count(&entries[i])
 	}
+	// Readers take a summary without bounds for all nulls, but a manifest without summaries for unknown.
+	if slices.ContainsFunc(summaries, func(s fieldSummary) bool { return s.orderDisputed }) {
+		m.Partitions = nil
+	}
 	data, err := encodeManifest(fresh.Metadata(), spec, kind.content, entries)
 	if err != nil {
 		return err
@@ -144,7 +148,7 @@ func (c *commit) newEntry(file *File, added, removed bool) entryRecord {
 	}
 	switch {
 	case added:
-		entry.Status, entry.SnapshotID, entry.Sequence, entry.FileSequence = iceberg.EntryStatusADDED, &c.snapshotID, c.keptSequence(), nil
+		entry.Status, entry.SnapshotID, entry.Sequence, entry.FileSequence = iceberg.EntryStatusADDED, &c.snapshotID, c.keptSequence, nil
 		entry.File.FirstRowID = nil
 	case removed:
 		entry.Status, entry.SnapshotID = iceberg.EntryStatusDELETED, &c.snapshotID
@@ -179,16 +183,36 @@ func encodeManifest(metadata table.Metadata, spec *partitioning, content iceberg
 	for i, field := range spec.fields {
 		fields[i] = field.PartitionField
 	}
+	tableSchema := schemaWithSources(metadata, fields)
 	specJSON, specErr := json.Marshal(fields)
-	schemaJSON, schemaErr := json.Marshal(metadata.CurrentSchema())
+	schemaJSON, schemaErr := json.Marshal(tableSchema)
 	if err := cmp.Or(specErr, schemaErr); err != nil {
 		return nil, err
 	}
 	return encodeAvro(schema, map[string]string{
-		"schema": string(schemaJSON), "schema-id": strconv.Itoa(metadata.CurrentSchema().ID),
+		"schema": string(schemaJSON), "schema-id": strconv.Itoa(tableSchema.ID),
 		"partition-spec": string(specJSON), "partition-spec-id": strconv.Itoa(spec.spec.ID()),
 		"format-version": strconv.Itoa(metadata.Version()), "content": content.String(),
 	}, entries)
+}
+
+// schemaWithSources prefers a schema from which a reader of the manifest alone can tell the partition's types.
+func schemaWithSources(metadata table.Metadata, fields []iceberg.PartitionField) *iceberg.Schema {
+	complete := func(schema *iceberg.Schema) bool {
+		return !slices.ContainsFunc(fields, func(field iceberg.PartitionField) bool {
+			_, found := schema.FindTypeByID(field.SourceID())
+			return !found
+		})
+	}
+	current := metadata.CurrentSchema()
+	if !complete(current) {
+		for _, schema := range slices.Backward(metadata.Schemas()) {
+			if complete(schema) {
+				return schema
+			}
+		}
+	}
+	return current
 }
 
 // writeList assigns sequence numbers and row ids, and writes the snapshot's manifest list.

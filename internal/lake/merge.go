@@ -39,7 +39,7 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 	}
 
 	var known bool
-	if p.totals, known = totalsOf(snapshot); !known || c.Operation != table.OpAppend {
+	if p.totals, known = totalsOf(snapshot); !known || !p.totals.agreesWith(p.list) || c.Operation != table.OpAppend {
 		if p.files, err = fresh.readManifests(ctx, p.list); err != nil {
 			return nil, err
 		}
@@ -49,7 +49,7 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 		}
 		return p, nil
 	}
-	due := slices.Concat(p.rewrites(nil)...)
+	due := slices.Concat(append(p.rewrites(nil), fresh.unconfirmed(ctx, snapshot, p.list))...)
 	if len(due) == 0 {
 		return p, nil
 	}
@@ -111,7 +111,7 @@ func (p *parentSnapshot) rewrites(removed map[fileID]*File) [][]int {
 	}
 	isRemoved := func(f *File) bool { return removed[f.id()] != nil }
 	for i, m := range p.list {
-		if !merged[i] && (!m.counted() || len(removed) > 0 && slices.ContainsFunc(p.files[i], isRemoved)) {
+		if !merged[i] && (m.uncounted || len(removed) > 0 && slices.ContainsFunc(p.files[i], isRemoved)) {
 			groups = append(groups, []int{i})
 		}
 	}

@@ -39,15 +39,48 @@ func readVersion(ctx context.Context, storage Storage, location string) (*versio
 	if err != nil {
 		return nil, err
 	}
-	text, err := metadataText(location, bytes.NewReader(data))
-	if err != nil {
-		return nil, job.Errorf(job.Corrupt, "read %s: %w", location, err)
+	if err := checkMetadataSeal(location, data); err != nil {
+		return nil, job.Errorf(job.Corrupt, "%w. If you edited it on purpose, add a line break at its end", damaged(location, err))
 	}
-	metadata, err := table.ParseMetadata(text)
-	if err != nil {
-		return nil, job.Errorf(job.Corrupt, "read %s: %w", location, err)
+	unpacked, err := metadataText(location, bytes.NewReader(data))
+	if err == nil {
+		data, err = io.ReadAll(unpacked)
 	}
-	return &version{metadata, location, storage}, nil
+	if err != nil {
+		return nil, damaged(location, err)
+	}
+	metadata, err := table.ParseMetadataBytes(data)
+	if err == nil {
+		metadata, err = withExactDefaults(metadata, data)
+	}
+	if err != nil {
+		var head struct {
+			Version int `json:"format-version"`
+		}
+		if json.Unmarshal(data, &head) == nil && head.Version > newestFormat {
+			return nil, errNewerFormat(strconv.Itoa(head.Version))
+		}
+		return nil, damaged(location, err)
+	}
+	return &version{metadata, location, storage, data}, checkUnencrypted(metadata)
+}
+
+const newestFormat = 3
+
+func errNewerFormat(version string) error {
+	return fmt.Errorf("%w: the table has format version %s, and geoberg knows 1 to %d; maintain it with the engine that wrote it", ErrUnsupported, version, newestFormat)
+}
+
+var errEncrypted = fmt.Errorf("%w: the table is encrypted, and geoberg has no access to its keys; maintain it with the engine that wrote it", ErrUnsupported)
+
+// EncryptionKeyProperty makes other engines encrypt a table.
+const EncryptionKeyProperty = "encryption.key-id"
+
+func checkUnencrypted(metadata table.Metadata) error {
+	if metadata.Properties()[EncryptionKeyProperty] != "" || len(slices.Collect(metadata.EncryptionKeys())) > 0 {
+		return errEncrypted
+	}
+	return nil
 }
 
 // MetadataOwner returns the UUID of the table that wrote a metadata file,
@@ -94,18 +127,18 @@ func metadataText(location string, file io.Reader) (io.Reader, error) {
 	return file, nil
 }
 
-// writeVersion stores metadata in a new file of the given number.
-func writeVersion(ctx context.Context, storage Storage, metadata table.Metadata, number int) (*version, error) {
-	data, err := json.Marshal(metadata)
+// writeVersion stores the metadata that follows base in a new file. For a new table, base is nil.
+func writeVersion(ctx context.Context, storage Storage, base *version, metadata table.Metadata) (*version, error) {
+	text, err := metadataJSON(base, metadata)
 	if err != nil {
 		return nil, err
 	}
-	var extension string
+	// A tool that edits the JSON drops the line break, and with it the seal.
+	data, extension := append(text, '\n'), ""
 	switch codec := strings.ToLower(metadata.Properties()[table.MetadataCompressionKey]); codec {
 	case "", table.MetadataCompressionCodecNone:
-	case table.MetadataCompressionCodecZstd:
-		data, extension = zstd.EncodeTo(nil, data), ".zstd"
-	case table.MetadataCompressionCodecGzip:
+	// Java and PyIceberg cannot load zstd.
+	case table.MetadataCompressionCodecGzip, table.MetadataCompressionCodecZstd:
 		var packed bytes.Buffer
 		packer := gzip.NewWriter(&packed)
 		if _, err := packer.Write(data); err != nil {
@@ -118,12 +151,17 @@ func writeVersion(ctx context.Context, storage Storage, metadata table.Metadata,
 	default:
 		return nil, fmt.Errorf("%s is %q; set it to none or gzip", table.MetadataCompressionKey, codec)
 	}
-	location := join(metadataFolder(metadata), fmt.Sprintf("%05d-%s%s.metadata.json", number, uuid.New(), extension))
+	number := 0
+	if base != nil {
+		number, _ = MetadataNumber(base.location)
+		number++
+	}
+	location := join(metadataFolder(metadata), fmt.Sprintf("%05d-%s%s.metadata.json", number, sealedID(uuid.New(), data), extension))
 	if err := storage.WriteFile(ctx, location, data); err != nil {
 		discard(ctx, storage, location)
 		return nil, err
 	}
-	return &version{metadata, location, storage}, nil
+	return &version{metadata, location, storage, text}, nil
 }
 
 func metadataFolder(metadata table.Metadata) string {

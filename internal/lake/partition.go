@@ -38,6 +38,7 @@ func (t *Table) partitioning(specID int) (*partitioning, error) {
 }
 
 // sourceType also finds a column that was dropped after an old spec used it.
+// Once no schema has it, its values only tell partitions apart, and are kept as bytes.
 func (t *Table) sourceType(id int) iceberg.Type {
 	if typ, ok := t.Metadata().CurrentSchema().FindTypeByID(id); ok {
 		return typ
@@ -47,7 +48,7 @@ func (t *Table) sourceType(id int) iceberg.Type {
 			return typ
 		}
 	}
-	return iceberg.UnknownType{}
+	return iceberg.PrimitiveTypes.Binary
 }
 
 // literals parses a partition's values. Nil is null.
@@ -181,6 +182,8 @@ type fieldSummary struct {
 	Upper        *[]byte `avro:"upper_bound"`
 
 	least, most iceberg.Literal
+	// orderDisputed is set for UUIDs that no bounds fit: the specification orders them as bytes, and Java as two signed longs.
+	orderDisputed bool
 }
 
 func (s *fieldSummary) add(value []byte, literal iceberg.Literal) {
@@ -191,6 +194,10 @@ func (s *fieldSummary) add(value []byte, literal iceberg.Literal) {
 	if isNaN(literal) {
 		s.ContainsNaN = new(true)
 		return
+	}
+	if id, isUUID := literal.(iceberg.UUIDLiteral); isUUID && s.least != nil {
+		other := s.least.(iceberg.UUIDLiteral)
+		s.orderDisputed = s.orderDisputed || ((id[0]^other[0])|(id[8]^other[8]))&0x80 != 0
 	}
 	if s.least == nil || compareLiterals(literal, s.least) < 0 {
 		s.least, s.Lower = literal, &value

@@ -83,12 +83,16 @@ func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (
 	case errors.Is(err, fs.ErrNotExist):
 		// Later commits may have deleted the version that the catalog named.
 		return nil, job.Errorf(job.Transient, "%w", err)
+	case errors.Is(err, table.ErrInvalidMetadataFormatVersion):
+		return nil, errNewerFormat(fmt.Sprintf("%d or later", newestFormat+1))
 	case err != nil:
 		return nil, err
-	case known != nil:
-		return &version{loaded.Metadata(), loaded.MetadataLocation(), known.storage}, nil
+	case known == nil:
+		return c.complete(ctx, c.versionOf(loaded))
+	case known.location != "" && known.location == loaded.MetadataLocation() && known.text != nil:
+		return known, nil
 	}
-	return c.versionOf(loaded), nil
+	return c.complete(ctx, &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), storage: known.storage})
 }
 
 func (c *remoteCatalog) versionOf(loaded *table.Table) *version {
@@ -96,7 +100,25 @@ func (c *remoteCatalog) versionOf(loaded *table.Table) *version {
 	if c.config.Type == "rest" {
 		storage.objects = vendedStore(loaded, c.storage.objects)
 	}
-	return &version{loaded.Metadata(), loaded.MetadataLocation(), storage}
+	return &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), storage: storage}
+}
+
+// complete reads the metadata file itself where what the library parsed is not enough:
+// for exact defaults, and for a commit that writes the next file in this process.
+func (c *remoteCatalog) complete(ctx context.Context, parsed *version) (*version, error) {
+	if c.config.Type == "rest" && !hasDefaults(parsed.metadata) {
+		return parsed, checkUnencrypted(parsed.metadata)
+	}
+	stored, err := readVersion(ctx, parsed.storage, parsed.location)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, job.Errorf(job.Transient, "%w", err)
+	case err != nil || c.config.Type != "rest":
+		return stored, err
+	}
+	// The server's reply is the truth, and may hold more than its file.
+	parsed.metadata, err = withExactDefaults(parsed.metadata, stored.text)
+	return parsed, err
 }
 
 // vendedStore reaches a table's own bucket with the settings and credentials
@@ -152,15 +174,16 @@ func (c *remoteCatalog) create(ctx context.Context, name string, schema *iceberg
 
 // onlyOn is a requirement that the table has not changed at all. Glue and Hive
 // check requirements in this process, so it need not be one of the protocol's.
-type onlyOn struct{ base table.Metadata }
+type onlyOn struct{ base []byte }
 
 func (onlyOn) GetType() string { return "assert-unchanged" }
 
 func (r onlyOn) Validate(current table.Metadata) error {
-	if current == nil || !current.Equals(r.base) {
+	base, err := table.ParseMetadataBytes(r.base)
+	if err == nil && (current == nil || !current.Equals(base)) {
 		return table.ErrCommitFailed
 	}
-	return nil
+	return err
 }
 
 // refusals are the replies by which a catalog says that a commit did not land.
@@ -168,7 +191,11 @@ var refusals = []error{rest.ErrBadRequest, rest.ErrForbidden, rest.ErrUnauthoriz
 
 func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, requirements []table.Requirement, updates []table.Update) (*version, error) {
 	if c.config.Type != "rest" {
-		requirements = []table.Requirement{onlyOn{base.metadata}}
+		var err error
+		if updates, err = faithfulUpdates(base, updates); err != nil {
+			return nil, err
+		}
+		requirements = []table.Requirement{onlyOn{base.text}}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
@@ -182,6 +209,12 @@ func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, 
 	})
 	switch {
 	case err == nil:
+		// The library has parsed a REST server's reply, and rounded its defaults.
+		if hasDefaults(next.metadata) && c.config.Type == "rest" {
+			if next, err = c.complete(ctx, next); err != nil {
+				return nil, fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
+			}
+		}
 		return next, nil
 	// Some servers call it a bad request when a commit to another branch took our sequence number.
 	case errors.Is(err, table.ErrCommitFailed), errors.Is(err, rest.ErrBadRequest) && c.movedOn(ctx, name, base):

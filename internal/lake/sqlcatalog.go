@@ -114,7 +114,7 @@ func (c *sqlCatalog) create(ctx context.Context, name string, schema *iceberg.Sc
 	if err != nil {
 		return nil, err
 	}
-	first, err := writeVersion(ctx, c.storage, metadata, 0)
+	first, err := writeVersion(ctx, c.storage, nil, metadata)
 	if err != nil {
 		return nil, err
 	}
@@ -187,8 +187,7 @@ func (c *sqlCatalog) commit(ctx context.Context, name string, base *version, _ [
 	if err != nil {
 		return nil, err
 	}
-	number, _ := MetadataNumber(base.location)
-	next, err := writeVersion(ctx, c.storage, metadata, number+1)
+	next, err := writeVersion(ctx, c.storage, base, metadata)
 	if err != nil {
 		return nil, err
 	}
