@@ -26,12 +26,30 @@ type planner struct {
 }
 
 func (p *planner) stage() error {
+	before, err := metadataOf(p.tx)
+	if err != nil {
+		return err
+	}
 	for _, step := range []func() error{p.addColumns, p.addBox, p.addNative, p.partition} {
 		if err := step(); err != nil {
 			return err
 		}
 	}
-	return nil
+	return p.check(before)
+}
+
+// check refuses a definition that other engines could not use. A change of properties alone may mend a table that has one.
+func (p *planner) check(before table.Metadata) error {
+	meta, err := metadataOf(p.tx)
+	if err != nil {
+		return err
+	}
+	if meta.CurrentSchema().ID != before.CurrentSchema().ID || meta.DefaultPartitionSpec() != before.DefaultPartitionSpec() {
+		if err := tabledef.CheckPartitionNames(meta.CurrentSchema(), meta.PartitionSpecs()...); err != nil {
+			return err
+		}
+	}
+	return tabledef.CheckProperties(p.opts.SetProperties, meta.CurrentSchema())
 }
 
 func metadataOf(tx *table.Transaction) (table.Metadata, error) {
@@ -59,9 +77,6 @@ func (p *planner) add(name string, typ iceberg.Type) (int, error) {
 }
 
 func (p *planner) setProperties() error {
-	if err := datafile.CheckProperties(p.opts.SetProperties); err != nil {
-		return job.Errorf(job.Usage, "%w", err)
-	}
 	meta, err := metadataOf(p.tx)
 	if err != nil {
 		return err
@@ -75,7 +90,7 @@ func (p *planner) setProperties() error {
 			err, p.changes = p.tx.SetProperties(iceberg.Properties{key: value}), append(p.changes, "set property "+key)
 		}
 		if err != nil {
-			return err
+			return job.Errorf(job.Usage, "property %s: %w", key, err)
 		}
 	}
 	return nil

@@ -20,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 type alteration struct {
@@ -197,7 +198,7 @@ func dropOldColumn(tx *table.Transaction, checked *datafile.Format) error {
 	if err := tx.UpdateSchema(true, false).DeleteColumn([]string{old}).Commit(); err != nil {
 		return fmt.Errorf("drop column %s: %w", old, err)
 	}
-	return tx.RemoveProperties([]string{datafile.MigratedFromProperty, datafile.EncodingProperty, datafile.EdgesProperty, "write.metadata.metrics.column." + old})
+	return tx.RemoveProperties(append(tabledef.PropertiesOfColumn(meta.Properties(), old), datafile.MigratedFromProperty, datafile.EncodingProperty, datafile.EdgesProperty))
 }
 
 func snapshotID(meta table.Metadata) int64 {

@@ -3,6 +3,7 @@ package tabledef
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -60,10 +61,21 @@ func newPartitionTerm(transform, width, column string, schema *iceberg.Schema) (
 	if !ok {
 		return term, fmt.Errorf("the table has no column %q; a property needs a column of its own to partition by", column)
 	}
+	if !inStructs(schema.Fields(), field.ID) {
+		return term, fmt.Errorf("%s lies in a list or a map, and a row has many of it; a property needs a column of its own to partition by", column)
+	}
 	if _, primitive := field.Type.(iceberg.PrimitiveType); !primitive || !term.Transform.CanTransform(field.Type) {
 		return term, fmt.Errorf("%s does not apply to a column of type %s", term, TypeName(field.Type))
 	}
 	return term, nil
+}
+
+// inStructs reports whether a field is one of these, or lies in one with no list or map between.
+func inStructs(fields []iceberg.NestedField, id int) bool {
+	return slices.ContainsFunc(fields, func(field iceberg.NestedField) bool {
+		nested, isStruct := field.Type.(*iceberg.StructType)
+		return field.ID == id || isStruct && inStructs(nested.FieldList, id)
+	})
 }
 
 func (t PartitionTerm) String() string {
@@ -104,7 +116,23 @@ func newPartitionSpec(text string, schema *iceberg.Schema) (iceberg.PartitionSpe
 	if err != nil {
 		return spec, fmt.Errorf("partitioning %q: %w", text, err)
 	}
-	return spec, nil
+	return spec, CheckPartitionNames(schema, spec)
+}
+
+// CheckPartitionNames refuses a column that has the name of another column's partition field,
+// in the current spec or an old one. Java cannot load such a table.
+func CheckPartitionNames(schema *iceberg.Schema, specs ...iceberg.PartitionSpec) error {
+	for _, spec := range specs {
+		for _, field := range spec.Fields() {
+			column, found := schema.FindFieldByName(field.Name)
+			if found && column.ID != field.SourceID() {
+				source, _ := schema.FindColumnName(field.SourceID())
+				return job.Errorf(job.Usage, "column %q has the name that the partitioning %s takes, and Spark and Trino could not load the table; "+
+					"leave that property in the map", field.Name, PartitionTerm{Column: source, Transform: field.Transform})
+			}
+		}
+	}
+	return nil
 }
 
 // PartitionTerms returns a spec's terms, without the placeholders that format 1 keeps for dropped ones.

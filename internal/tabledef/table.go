@@ -98,15 +98,16 @@ func define(spec job.TableSpec) (def Definition, err error) {
 	if def.Schema, err = numbered(fields); err != nil {
 		return def, err
 	}
-	if err := datafile.CheckProperties(spec.Properties); err != nil {
-		return def, err
-	}
 	for key := range spec.Properties {
 		if key == "format-version" || strings.HasPrefix(key, "geoberg.") && key != datafile.GeoParquetProperty {
 			return def, fmt.Errorf("table property %s is geoberg's to set; use the option for it", key)
 		}
 	}
+	if err := CheckProperties(spec.Properties, def.Schema); err != nil {
+		return def, err
+	}
 	maps.Copy(def.Properties, spec.Properties)
+	maps.DeleteFunc(def.Properties, func(_, value string) bool { return value == "" })
 	if _, err := datafile.GeoParquetMode(def.Properties); err != nil {
 		return def, err
 	}
