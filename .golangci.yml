@@ -39,7 +39,7 @@ linters:
             - {pkg: golang.org/x/sync/errgroup, desc: "internal/errgroup turns a panic into the job's error"}
         base:
           list-mode: lax
-          files: ["**/internal/job/*.go", "**/internal/geometry/*.go", "!$test"]
+          files: ["**/internal/job/*.go", "**/internal/geometry/*.go", "**/internal/memlimit/*.go", "!$test"]
           deny: &layers
             - {pkg: github.com/geoberg/geoberg, desc: "it breaks the layers in docs/architecture.md"}
           allow:
@@ -70,6 +70,7 @@ linters:
             - github.com/geoberg/geoberg/internal/lake
             - github.com/geoberg/geoberg/internal/datafile
             - github.com/geoberg/geoberg/internal/crs
+            - github.com/geoberg/geoberg/internal/memlimit
         jobs:
           list-mode: lax
           files: ["**/ingest/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
@@ -95,6 +96,7 @@ linters:
             - github.com/geoberg/geoberg/internal/job
             - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/admin
+            - github.com/geoberg/geoberg/internal/memlimit
             - github.com/geoberg/geoberg/internal/runner
             - github.com/geoberg/geoberg/config
   exclusions:

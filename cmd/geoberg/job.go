@@ -20,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/memlimit"
 	"github.com/geoberg/geoberg/internal/runner"
 )
 
@@ -149,7 +150,7 @@ func (a *app) runJob(ctx context.Context, req job.Request, output io.Writer) (js
 	if err != nil {
 		return nil, err
 	}
-	env.Memory = runner.LimitMemory(c.Memory)
+	env.Memory = memlimit.Set(c.Memory)
 	local := runner.New(c)
 	result, err := local.Run(ctx, req, env)
 	err = errors.Join(err, local.Close())

@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/memlimit"
 	"github.com/geoberg/geoberg/internal/runner"
 )
 
@@ -200,7 +201,7 @@ func (d *daemon) adopt(c *config.Config) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.LogLevel.Set(c.Log.Level.Level())
-	d.current = &generation{Config: c, runner: d.newRunner(c), heap: runner.LimitMemory(c.Memory)}
+	d.current = &generation{Config: c, runner: d.newRunner(c), heap: memlimit.Set(c.Memory)}
 	d.startReady()
 }
 

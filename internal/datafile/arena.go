@@ -3,12 +3,13 @@ package datafile
 import (
 	"fmt"
 	"math"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/geoberg/geoberg/internal/memlimit"
 )
 
 // Buffered rows live outside Go's heap. The collector would otherwise let the
@@ -21,8 +22,6 @@ var arena struct {
 	sync.Mutex
 	spare  [][]byte
 	expiry *time.Timer
-	// mapped counts the spare memory too. As much is taken out of Go's soft limit, which cannot see it.
-	mapped, taken int64
 }
 
 // mapMemory returns memory with any content.
@@ -74,11 +73,5 @@ func dropSpare(size int) {
 	}
 }
 
-func countMapped(bytes int) {
-	arena.mapped += int64(bytes)
-	if limit := debug.SetMemoryLimit(-1); limit != math.MaxInt64 {
-		whole := limit + arena.taken
-		arena.taken = min(arena.mapped, whole*3/4)
-		debug.SetMemoryLimit(whole - arena.taken)
-	}
-}
+// countMapped covers the spare memory too.
+func countMapped(bytes int) { memlimit.CountMapped(bytes) }

@@ -1,0 +1,44 @@
+// Package memlimit owns Go's soft memory limit. Nothing else may set it.
+package memlimit
+
+import (
+	"runtime/debug"
+	"sync"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+var state struct {
+	sync.Mutex
+	// jobs is what jobs may use, or 0 before Set. Mapped is the part that they hold outside Go's heap.
+	jobs, mapped int64
+}
+
+// Set keeps the process within a budget of resident memory, and returns the part
+// of it that jobs may use. The rest is for what Go's limit does not count: the
+// binary's own pages, SQLite and C libraries, and overshoot during a collection.
+func Set(budget job.Size) int64 {
+	// A kernel that maps files in huge pages makes nearly all of the binary resident.
+	const binary = 112 << 20
+	state.Lock()
+	defer state.Unlock()
+	state.jobs = int64(budget - binary - budget/16)
+	apply()
+	// The heap is small beside the buffered rows, so by default it is collected far too often.
+	debug.SetGCPercent(200)
+	return state.jobs
+}
+
+// CountMapped takes memory that Go cannot see out of its limit. A negative size gives it back.
+func CountMapped(size int) {
+	state.Lock()
+	defer state.Unlock()
+	state.mapped += int64(size)
+	apply()
+}
+
+func apply() {
+	if state.jobs > 0 {
+		debug.SetMemoryLimit(state.jobs - min(state.mapped, state.jobs*3/4))
+	}
+}
