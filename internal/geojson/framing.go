@@ -31,6 +31,9 @@ type edge struct {
 	place
 	closes bool
 	bbox   statedBox
+	paging paging
+	// records counts those before the edge: in its chunk, and once that is accepted in the source.
+	records int64
 	// extent holds the features since the chunk's last edge.
 	extent geometry.Box
 }
@@ -113,6 +116,7 @@ func (w *worker) checkLineEnd(end int) {
 // collectionMembers reads a collection's own members, up to its first feature or to its end.
 func (w *worker) collectionMembers(i int, s *step) {
 	var bbox statedBox
+	var page paging
 	hasFeatures := s.frame.inCollection
 	w.exactNames = false
 	for ; w.b[i] != '}'; i = w.next(i, '}') {
@@ -121,7 +125,7 @@ func (w *worker) collectionMembers(i int, s *step) {
 		case m == featuresMember && w.b[value] == '[':
 			s.frame.inCollection, s.end = true, value+1
 			if !hasFeatures {
-				s.edges[0].frame, s.edges[0].bbox = s.frame, bbox
+				s.edges[0].frame, s.edges[0].bbox, s.edges[0].paging = s.frame, bbox, page
 			}
 			return
 		case m == featuresMember:
@@ -139,18 +143,14 @@ func (w *worker) collectionMembers(i int, s *step) {
 		case m == bboxMember:
 			bbox, i = w.bbox(value), w.skip(value)
 		default:
-			// ArcGIS says so on the collection, or in a properties member of its own.
-			if w.nested, i = w.keepMember(w.nested[:0], i); !w.AllowPartial &&
-				bytes.Contains(w.nested, []byte(`"exceededTransferLimit":true`)) {
-				s.refusal = &Refusal{Reason: "incomplete: the server sent one page of a longer result (exceededTransferLimit). " +
-					"Fetch every page, or pass --allow-partial"}
-			}
+			w.nested, i = w.keepMember(w.nested[:0], i)
+			page.read(w.nested)
 		}
 	}
 	if !hasFeatures {
 		s.refusal = &Refusal{Reason: "not valid GeoJSON: a FeatureCollection has no features array"}
 	}
-	s.edges = append(s.edges, edge{place: place{frame: s.frame}, closes: true, bbox: bbox})
+	s.edges = append(s.edges, edge{place: place{frame: s.frame}, closes: true, bbox: bbox, paging: page})
 	s.frame, s.end = frame{inArray: s.frame.inArray}, i+1
 }
 

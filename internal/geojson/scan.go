@@ -97,6 +97,7 @@ type scan struct {
 	signs        int64
 	firstProblem string
 	collection   edge
+	pages        pages
 	extent       geometry.Box
 	sawUntyped   bool
 	newLateSRIDs map[int64]int
@@ -191,6 +192,7 @@ const junkLimit = 1000
 
 func (s *scan) accept(r *reading) error {
 	for _, e := range r.edges {
+		e.records += s.Records
 		if err := s.acceptEdge(e); err != nil {
 			return err
 		}
@@ -217,6 +219,7 @@ func (s *scan) acceptEdge(e edge) error {
 		s.collection, s.extent = e, geometry.EmptyBox()
 		return nil
 	}
+	s.pages.add(s.collection.paging, e.paging, e.records-s.collection.records)
 	if extent := s.extent.Union(e.extent); e.bbox.stale(extent) || s.collection.bbox.stale(extent) {
 		s.StaleBBoxes++
 	}
@@ -238,11 +241,13 @@ func (s *scan) acceptEdge(e edge) error {
 func (s *scan) effective(srid int) int { return cmp.Or(max(srid, 0), s.SRID, geometry.WGS84) }
 
 func (s *scan) conclude(end place) error {
-	switch {
+	switch onePage := s.pages.refusal(); {
 	case s.signs == 0 && s.Records > 0:
 		return s.junk()
 	case !end.isTop():
 		return truncated("before its list of features does", end.offset)
+	case onePage != nil && !s.AllowPartial:
+		return onePage
 	case s.signs > 0:
 		return nil
 	case s.sawUntyped:

@@ -151,7 +151,7 @@ func (w *worker) read(from place, limit int64, guessed bool) (*reading, error) {
 			w.emit(r, i, s.end)
 		}
 		for _, e := range s.edges {
-			e.extent, r.extent = r.extent, geometry.EmptyBox()
+			e.records, e.extent, r.extent = r.records, r.extent, geometry.EmptyBox()
 			r.edges = append(r.edges, e)
 		}
 		i, r.to.frame = s.end, s.frame
