@@ -93,7 +93,7 @@ func (e *encoder) appendID(text []byte, row datafile.Row, extra *geojson.ParsedE
 	if text = append(text, `"id":`...); e.id.Quoted && extra.ID != geojson.NumberID {
 		return append(geojson.AppendString(text, e.value), ',')
 	}
-	return append(e.checker.AppendUnquoted(text, e.value), ',')
+	return append(e.checker.AppendUnquoted(text, extra.SpellID(e.value)), ',')
 }
 
 func (e *encoder) appendProperties(text []byte, row datafile.Row, extra *geojson.ParsedExtra) []byte {

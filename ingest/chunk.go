@@ -39,7 +39,9 @@ type pass struct {
 	examples []job.QuarantinedFeature
 	lines    geojson.Lines
 	keys     map[string]bool
-	ids      []taggedID
+	// numberIDs says that some id came as a number.
+	numberIDs bool
+	ids       []taggedID
 	// witness is a row whose geometry was verified, to look for in the written files.
 	witness  atomic.Pointer[witness]
 	verified atomic.Int64
@@ -61,19 +63,20 @@ type rowMaker struct {
 	// credit is the bytes read since the last sample.
 	credit int64
 
-	pass     *pass
-	tally    tally
-	rows     []byte
-	made     []madeRow
-	rejected []job.QuarantinedFeature
-	keys     [][]byte
+	pass      *pass
+	tally     tally
+	rows      []byte
+	made      []madeRow
+	rejected  []job.QuarantinedFeature
+	keys      [][]byte
+	numberIDs bool
 	// sampleText is the source of the geometry of row sampleRow, unless that is negative.
 	sampleText []byte
 	sampleRow  int
 
-	entries                       []datafile.Entry
-	extra                         geojson.Extra
-	extraText, members, derivedID []byte
+	entries                    []datafile.Entry
+	extra                      geojson.Extra
+	extraText, members, idText []byte
 }
 
 type madeRow struct {
@@ -87,7 +90,7 @@ func newRowMaker(b *batch) *rowMaker {
 
 func (m *rowMaker) start(p *pass) *rowMaker {
 	m.chunks++
-	m.pass, m.tally, m.sampleRow = p, tally{}, -1
+	m.pass, m.tally, m.sampleRow, m.numberIDs = p, tally{}, -1, false
 	m.rows, m.made, m.rejected, m.keys = m.rows[:0], m.made[:0], m.rejected[:0], m.keys[:0]
 	return m
 }
@@ -141,6 +144,7 @@ func (m *rowMaker) Accept(before, end int64) error {
 	p := m.pass
 	m.tally.rows, m.tally.quarantined = int64(len(m.made)), int64(len(m.rejected))
 	p.add(m.tally)
+	p.numberIDs = p.numberIDs || m.numberIDs
 	for _, key := range m.keys {
 		if len(p.keys) < maxKnownKeys && !p.keys[string(key)] {
 			p.keys[string(key)] = true

@@ -3,12 +3,10 @@ package ingest
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -162,41 +160,10 @@ func (m *rowMaker) promote(column *tabledef.Column, p *geojson.Property) (err er
 	} else if exact, err = column.Set(m.builder, p.Text); err != nil {
 		return err
 	}
-	if !exact || column.Quoted != (p.Kind == geojson.String) {
+	if !exact || column.Quoted != p.IsText() {
 		m.extra.KeepSource(p.Key.JSON, p.Value)
 	}
 	return nil
-}
-
-func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem string) {
-	column, id := m.target.id, f.ID
-	switch {
-	case m.opts.IDProperty != "" || column == nil:
-		if id, m.extra.ID = property, geojson.NoID; f.ID.Kind != geojson.Absent {
-			m.members = append(f.ID.AppendJSON(append(append(m.members[:0], f.Members...), `"id":`...)), ',')
-			m.extra.Members = m.members
-		}
-		if column == nil {
-			return ""
-		}
-		if !id.CanIdentify() {
-			return fmt.Sprintf("property %q gives the id, and is missing, empty, or neither a string nor a number", m.opts.IDProperty)
-		}
-	case id.Kind == geojson.Number:
-		m.extra.ID = geojson.NumberID
-	case id.Kind == geojson.Absent && m.opts.Mode == job.Upsert:
-		return "it has no id, and an upsert cannot match a derived one. Name the property that holds it with --id-property"
-	case id.Kind == geojson.Absent:
-		m.derivedID = strconv.AppendInt(append(m.derivedID[:0], m.pass.idPrefix()...), f.Offset, 10)
-		id.Text, m.extra.ID = m.derivedID, geojson.NoID
-	}
-	if _, err := column.Set(m.builder, id.Text); err != nil {
-		if id.Kind == geojson.Absent {
-			return fmt.Sprintf("it has no id, and column %s of type %s cannot hold a derived one; pass --id-property", column.Name, column.Type)
-		}
-		return fmt.Sprintf("its id %.60q does not fit column %s of type %s", id.Text, column.Name, column.Type)
-	}
-	return ""
 }
 
 // note counts what is odd about a stored feature.

@@ -24,6 +24,8 @@ const extraOpening = `{"v":1,`
 // Its lists are JSON text in which a comma follows every element.
 type Extra struct {
 	ID IDForm
+	// IDText is the source of a number that the id column spells another way.
+	IDText []byte
 	// Unquoted lists the keys in the properties map whose values were not strings.
 	Unquoted []byte
 	// Source has the members of properties that their own column does not give back exactly.
@@ -36,7 +38,7 @@ type Extra struct {
 // Reset starts the Extra of a feature, with nothing yet said of its id and properties.
 func (x *Extra) Reset(f *Feature) {
 	x.ID, x.Unquoted, x.Source, x.Members, x.GeometryMembers = StringID, x.Unquoted[:0], x.Source[:0], f.Members, f.GeometryMembers
-	x.BBox, x.GeometryBBox, x.NullProperties = f.BBox, f.GeometryBBox, f.NullProperties
+	x.IDText, x.BBox, x.GeometryBBox, x.NullProperties = nil, f.BBox, f.GeometryBBox, f.NullProperties
 }
 
 // AppendTo appends the column's value, or nothing if there is nothing to keep.
@@ -45,6 +47,9 @@ func (x *Extra) AppendTo(dst []byte) []byte {
 	dst = append(dst, extraOpening...)
 	if x.ID != StringID {
 		dst = append(append(append(dst, `"id":"`...), x.ID...), `",`...)
+	}
+	if len(x.IDText) > 0 {
+		dst = append(AppendString(append(dst, `"id_text":`...), x.IDText), ',')
 	}
 	dst = appendList(dst, `"unquoted":[`, x.Unquoted, ']')
 	dst = appendList(dst, `"source":{`, x.Source, '}')
@@ -162,6 +167,8 @@ func (d *decoder) extra(x *ParsedExtra) (version string, syntax syntaxError) {
 			version = string(value)
 		case "id":
 			x.ID = IDForm(value)
+		case "id_text":
+			x.IDText = bytes.Clone(value)
 		case "bbox":
 			x.BBox = set
 		case "geometry_bbox":

@@ -13,7 +13,7 @@ type Feature struct {
 	// SRID comes from the nearest crs member, or else from Options.SRID. It is 0 if neither gives one.
 	SRID int
 
-	// ID has the kind Absent unless the id is a number or a string that is not empty.
+	// ID has the kind Absent unless the id can identify a row.
 	ID Value
 	// Properties holds the last value of each key, in the order in which the keys first appear.
 	Properties []Property

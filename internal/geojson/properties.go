@@ -12,8 +12,9 @@ type ValueKind uint8
 const (
 	Absent ValueKind = iota
 	Null
-	// String also covers the numbers that JSON cannot spell, such as NaN.
 	String
+	// LooseNumber is a number that JSON cannot spell, such as NaN or .5. It is kept as text.
+	LooseNumber
 	Number
 	// Other is a boolean, an array or an object.
 	Other
@@ -25,12 +26,12 @@ type Value struct {
 	Kind ValueKind
 }
 
-// CanIdentify reports whether the value can be a row's id.
-func (v Value) CanIdentify() bool { return v.Kind == Number || v.Kind == String && len(v.Text) > 0 }
+// IsText reports whether the value needs quotes in JSON.
+func (v Value) IsText() bool { return v.Kind == String || v.Kind == LooseNumber }
 
 // AppendJSON appends the value as it came.
 func (v Value) AppendJSON(dst []byte) []byte {
-	if v.Kind == String {
+	if v.IsText() {
 		return AppendString(dst, v.Text)
 	}
 	return append(dst, v.Text...)
@@ -113,7 +114,7 @@ func (d *decoder) properties(i int) int {
 	return i + 1
 }
 
-var wordKinds = [...]ValueKind{invalidWord: String, nullWord: Null, boolWord: Other, number: Number, looseNumber: String}
+var wordKinds = [...]ValueKind{invalidWord: String, nullWord: Null, boolWord: Other, number: Number, looseNumber: LooseNumber}
 
 func (d *decoder) value(i int) (text []byte, _ ValueKind, end int) {
 	switch d.b[i] {

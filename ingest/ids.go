@@ -1,0 +1,117 @@
+package ingest
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem string) {
+	column, id := m.target.id, f.ID
+	switch {
+	case m.opts.IDProperty != "" || column == nil:
+		if id, m.extra.ID = property, geojson.NoID; f.ID.Kind != geojson.Absent {
+			m.members = append(f.ID.AppendJSON(append(append(m.members[:0], f.Members...), `"id":`...)), ',')
+			m.extra.Members = m.members
+		}
+		if column == nil {
+			return ""
+		}
+		if !id.CanIdentify() {
+			return fmt.Sprintf("property %q gives the id, and is missing, empty, or neither a string nor a finite number", m.opts.IDProperty)
+		}
+	case id.Kind == geojson.Absent && m.opts.Mode == job.Upsert:
+		return "it has no id, and an upsert cannot match a derived one. Name the property that holds it with --id-property"
+	case id.Kind == geojson.Absent:
+		m.idText = strconv.AppendInt(append(m.idText[:0], m.pass.idPrefix()...), f.Offset, 10)
+		id.Text, m.extra.ID = m.idText, geojson.NoID
+	}
+	if id.Kind == geojson.Number || id.Kind == geojson.LooseNumber {
+		id.Text = m.spellNumber(id)
+	}
+	if _, err := column.Set(m.builder, id.Text); err != nil {
+		if id.Kind == geojson.Absent {
+			return fmt.Sprintf("it has no id, and column %s of type %s cannot hold a derived one; pass --id-property", column.Name, column.Type)
+		}
+		return fmt.Sprintf("its id %.60q does not fit column %s of type %s", id.Text, column.Name, column.Type)
+	}
+	return ""
+}
+
+// spellNumber gives equal numbers one id, and keeps the source's spelling for export.
+func (m *rowMaker) spellNumber(id geojson.Value) []byte {
+	var ok bool
+	if m.idText, ok = geojson.AppendNumberID(m.idText[:0], id.Text); !ok {
+		return id.Text
+	}
+	if m.numberIDs = true; m.extra.ID != geojson.NoID {
+		if m.extra.ID = geojson.NumberID; id.Kind == geojson.Number && !bytes.Equal(m.idText, id.Text) {
+			m.extra.IDText = id.Text
+		}
+	}
+	return m.idText
+}
+
+// oldIDs lets an upsert find the rows of a table in which numbers were once stored
+// as their source spelled them, such as 17.0. It is nil for any other upsert.
+type oldIDs struct {
+	*target
+	property []byte
+}
+
+func newOldIDs(b *batch, contents []*content, tableIsOld bool) *oldIDs {
+	if !tableIsOld || !b.target.id.Quoted || !slices.ContainsFunc(contents, func(c *content) bool { return c.pass.numberIDs }) {
+		return nil
+	}
+	return &oldIDs{b.target, []byte(b.opts.IDProperty)}
+}
+
+// leaves are the columns that a search for ids must read.
+func (o *oldIDs) leaves(id *datafile.Leaf) []*datafile.Leaf {
+	if o == nil || o.extra == nil {
+		return []*datafile.Leaf{id}
+	}
+	return []*datafile.Leaf{id, o.extra}
+}
+
+// respell returns the id that a row would get today, if that is another than it has.
+func (o *oldIDs) respell(row datafile.Row) []byte {
+	if o == nil {
+		return nil
+	}
+	stored, _ := o.ID.Bytes(row)
+	var buffer [48]byte
+	today, isNumber := geojson.AppendNumberID(buffer[:0], stored)
+	if !isNumber || bytes.Equal(today, stored) || json.Valid(stored) && o.cameInQuotes(row) {
+		return nil
+	}
+	return bytes.Clone(today)
+}
+
+// cameInQuotes tells the string "1.10" from the number 1.1, where the table has kept the difference.
+func (o *oldIDs) cameInQuotes(row datafile.Row) bool {
+	if o.extra == nil {
+		return false
+	}
+	text, _ := o.extra.Bytes(row)
+	extra, err := new(geojson.Checker).ParseExtra(text)
+	if err != nil {
+		return true
+	}
+	if extra.ID != geojson.NoID || len(o.property) == 0 {
+		return extra.ID == geojson.StringID
+	}
+	if source := extra.SourceOf(string(o.property)); source.Kind != geojson.Absent {
+		return source.IsText()
+	}
+	if column := o.promoted[string(o.property)]; column != nil {
+		return column.Quoted
+	}
+	return o.properties != nil && !extra.IsUnquoted(o.property)
+}

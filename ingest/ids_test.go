@@ -1,0 +1,59 @@
+package ingest
+
+import (
+	"bytes"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/export"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+var upsertingByK = job.IngestOptions{Mode: job.Upsert, IDProperty: "k"}
+
+// spelled is a feature whose id, and whose property k, are the given JSON text.
+func spelled(id string, x int) string {
+	return strings.Replace(feature("?", x, `"properties":{"k":`+id+`}`), `"?"`, id, 1)
+}
+
+func (s *site) exported() string {
+	var text bytes.Buffer
+	env := s.env
+	env.Stdout = &text
+	_, err := export.Run(s.Context(), env, s.table(), job.ExportOptions{})
+	require.NoError(s, err)
+	return text.String()
+}
+
+func TestAMissingNumberIsNoID(t *testing.T) {
+	missing := spelled("NaN", 1) + spelled("NaN", 2) + spelled("-Infinity", 3) + spelled("nan", 4)
+	for name, opts := range map[string]job.IngestOptions{"id": upserting, "property": upsertingByK} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			require.EqualValues(t, 4, s.load(opts, missing+spelled(`"Nan"`, 5)).Quarantined)
+			require.Equal(t, "Nan", s.ids())
+		})
+	}
+	s := newSite(t)
+	s.load(plain, missing)
+	ids := s.rows("asset_id")
+	require.Len(t, ids, 4)
+	require.NotEqual(t, ids[0], ids[1], "an append derives ids")
+}
+
+func TestEqualNumbersAreOneID(t *testing.T) {
+	for name, opts := range map[string]job.IngestOptions{"id": upserting, "property": upsertingByK} {
+		t.Run(name, func(t *testing.T) {
+			s := newSite(t)
+			s.spec.PartitionBy = "bucket(4, asset_id)"
+			s.load(opts, spelled("17", 1)+spelled(`"17.0"`, 1)+spelled("017", 1))
+			for i, spelling := range []string{"1.7e1", "+17", `"17"`, "17.0"} {
+				require.EqualValues(t, 1, s.load(opts, spelled(spelling, 2+i)).Replaced, spelling)
+			}
+			require.Equal(t, []string{"017/1", "17.0/1", "17/5"}, s.rows("asset_id", "bbox_min_x"))
+			require.Contains(t, s.exported(), `"id":17.0,"properties":{"k":17.0}`)
+		})
+	}
+}

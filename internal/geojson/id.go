@@ -1,0 +1,95 @@
+package geojson
+
+import (
+	"bytes"
+	"strconv"
+)
+
+// CanIdentify reports whether the value can be a row's id. NaN and Infinity
+// without quotes cannot: they are how programs write that a number is missing.
+func (v Value) CanIdentify() bool {
+	if v.Kind == LooseNumber {
+		return bytes.ContainsAny(v.Text, digits)
+	}
+	return v.Kind == Number || v.Kind == String && len(v.Text) > 0
+}
+
+const (
+	digits = "0123456789"
+	// maxPadding is the most zeros that a number is written out with. Beyond it, it has an exponent.
+	maxPadding = 40
+)
+
+// AppendNumberID appends the one spelling that a number has as an id: its exact value,
+// with no plus sign, exponent or needless zero. So 17.0 and 1.7e1 are 17.
+// It returns false for what is no number, and for a code with leading zeros, such as 007.
+func AppendNumberID(dst, text []byte) (_ []byte, ok bool) {
+	if n := countDigits(text); n == len(text) && n > 0 && n <= maxPadding && text[0] != '0' {
+		return append(dst, text...), true
+	}
+	negative, significant, point, ok := splitNumber(text)
+	if !ok {
+		return dst, false
+	}
+	if len(significant) == 0 {
+		return append(dst, '0'), true
+	}
+	if negative {
+		dst = append(dst, '-')
+	}
+	const zeros = "0000000000000000000000000000000000000000"
+	switch {
+	case point < -maxPadding || point > len(significant)+maxPadding:
+		return strconv.AppendInt(append(append(dst, significant...), 'e'), int64(point-len(significant)), 10), true
+	case point <= 0:
+		return append(append(append(dst, "0."...), zeros[:-point]...), significant...), true
+	case point < len(significant):
+		return append(append(append(dst, significant[:point]...), '.'), significant[point:]...), true
+	}
+	return append(append(dst, significant...), zeros[:point-len(significant)]...), true
+}
+
+// splitNumber returns a number's digits without the zeros around them, and how many of them precede the point.
+func splitNumber(text []byte) (negative bool, significant []byte, point int, ok bool) {
+	if negative = bytes.HasPrefix(text, []byte("-")); negative || bytes.HasPrefix(text, []byte("+")) {
+		text = text[1:]
+	}
+	whole := text[:countDigits(text)]
+	rest, _ := bytes.CutPrefix(text[len(whole):], []byte("."))
+	fraction := rest[:countDigits(rest)]
+	if len(whole)+len(fraction) == 0 || len(whole) > 1 && whole[0] == '0' {
+		return false, nil, 0, false
+	}
+	if rest = rest[len(fraction):]; len(rest) > 0 {
+		exponent, err := strconv.ParseInt(view(rest[1:]), 10, 32)
+		if point = int(exponent); err != nil || rest[0]|0x20 != 'e' {
+			return false, nil, 0, false
+		}
+	}
+	if fraction = bytes.TrimRight(fraction, "0"); len(fraction) > 0 {
+		significant = append(bytes.Clone(whole), fraction...)
+	} else {
+		significant = whole
+	}
+	significant = bytes.TrimLeft(significant, "0")
+	return negative, bytes.TrimRight(significant, "0"), point + len(significant) - len(fraction), true
+}
+
+func countDigits(text []byte) (n int) {
+	for n < len(text) && text[n]-'0' <= 9 {
+		n++
+	}
+	return n
+}
+
+// SpellID returns a row's id as its feature spelled it, unless another engine has changed the id since.
+func (x *Extra) SpellID(stored []byte) []byte {
+	if len(x.IDText) == 0 {
+		return stored
+	}
+	was, _ := AppendNumberID(nil, x.IDText)
+	if is, ok := AppendNumberID(nil, stored); ok && bytes.Equal(is, was) {
+		return x.IDText
+	}
+	return stored
+}
