@@ -6,6 +6,7 @@ package expiry
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -35,10 +36,28 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptio
 	return result, err
 }
 
-func newResult(verdict retention, kept int) *job.ExpireResult {
-	return &job.ExpireResult{
-		SnapshotsExpired: len(verdict.expired), SnapshotsKept: kept, RefsRemoved: verdict.expiredRefs, FilesByKind: map[job.FileKind]int{},
+// Estimate is a dry run that reads only this table's metadata: it finds no orphans, and
+// counts files that another table may turn out to use. A table that forbids expiry has nothing to expire.
+func Estimate(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptions) (*job.ExpireResult, error) {
+	if forbidsExpiry(tbl.Metadata()) {
+		return &job.ExpireResult{}, nil
 	}
+	opts.Orphans = false
+	s := &survey{env: env, table: tbl, opts: opts, now: time.Now()}
+	if err := s.findDead(ctx); err != nil {
+		return nil, err
+	}
+	return s.preview(), nil
+}
+
+func (s *survey) newResult() *job.ExpireResult {
+	return &job.ExpireResult{
+		SnapshotsKept: len(s.table.Metadata().Snapshots()), FilesByKind: map[job.FileKind]int{}, Kept: s.keptFiles(), Writers: s.verdict.writers,
+	}
+}
+
+func countSnapshots(result *job.ExpireResult, verdict retention, kept int) {
+	result.SnapshotsExpired, result.SnapshotsKept, result.RefsRemoved = len(verdict.expired), kept, verdict.expiredRefs
 }
 
 func countFiles(result *job.ExpireResult, files []job.TableFile) {
@@ -50,7 +69,8 @@ func countFiles(result *job.ExpireResult, files []job.TableFile) {
 }
 
 func (s *survey) preview() *job.ExpireResult {
-	result := newResult(s.verdict, len(s.verdict.kept))
+	result := s.newResult()
+	countSnapshots(result, s.verdict, len(s.verdict.kept))
 	result.Files = s.doomed()
 	countFiles(result, result.Files)
 	for _, snapshot := range s.verdict.expired {
@@ -64,30 +84,36 @@ func (s *survey) preview() *job.ExpireResult {
 }
 
 func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
-	if len(s.dead)+len(s.journals) == 0 && !s.verdict.changesTable() {
-		return newResult(s.verdict, len(s.verdict.kept)), nil
+	result := s.newResult()
+	if s.isIdle() {
+		return result, nil
 	}
-	var finished []string
-	if len(s.verdict.expired) > 0 {
-		// Orphans and old versions need no journal: the next survey finds them again.
-		files := slices.DeleteFunc(s.doomed(), func(f job.TableFile) bool { return f.Kind == job.OrphanFile || f.Kind == job.MetadataFile })
-		path, err := writeJournal(ctx, s.table, s.verdict, files)
-		if err != nil {
-			return nil, err
+	journal, err := s.writeJournal(ctx)
+	if err != nil {
+		return nil, err
+	}
+	fresh, committed, err := s.commit(ctx)
+	if lake.IsFull(err) {
+		s.env.Log.Warn("the disk is too full to commit; first deleting what needs no commit")
+		// After an unknown outcome the journal is all that explains the commit's metadata file.
+		dispensable := journal != "" && !errors.Is(err, lake.ErrUnknownOutcome)
+		if err = s.makeRoom(ctx, result); err == nil {
+			fresh, committed, err = s.commit(ctx)
 		}
-		finished = append(finished, path)
+		if dispensable && lake.IsFull(err) && !errors.Is(err, lake.ErrUnknownOutcome) {
+			if err, journal = s.table.Storage().Delete(ctx, journal), ""; err == nil {
+				fresh, committed, err = s.commit(ctx)
+			}
+		}
+		if err != nil {
+			return result, fmt.Errorf("%w; deleted %d files that needed no commit, and the rest needs room for one metadata file", err, result.FilesDeleted)
+		}
 	}
-	var committed retention
-	fresh, err := s.table.RemoveSnapshots(ctx, func(fresh table.Metadata) ([]int64, []string, error) {
-		verdict, err := planRetention(fresh, s.opts, s.now)
-		committed = verdict.within(s.verdict)
-		return committed.expiredIDs(), committed.expiredRefs, err
-	})
 	if err != nil {
 		return nil, err
 	}
 
-	result := newResult(committed, len(fresh.Metadata().Snapshots()))
+	countSnapshots(result, committed, len(fresh.Metadata().Snapshots()))
 	if err = s.reinstate(ctx, fresh, committed); err == nil {
 		fresh, err = fresh.Reload(ctx)
 	}
@@ -95,17 +121,23 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 		err = s.live.addTable(ctx, fresh)
 	}
 	if err == nil {
-		err = s.deleteDoomed(ctx, result)
+		err = s.deleteFiles(ctx, s.doomed(), result)
 	}
-	if err != nil {
+	if err != nil && journal == "" {
+		return result, fmt.Errorf("%w; --orphans deletes the remaining files", err)
+	} else if err != nil {
 		return result, fmt.Errorf("%w; the next run deletes the remaining files", err)
 	}
-	for _, left := range s.journals {
-		if left.finished(fresh, s.now) {
-			finished = append(finished, left.Path)
-		}
-	}
-	return result, s.table.Storage().Delete(ctx, finished...)
+	return result, s.dropJournals(ctx, fresh, journal)
+}
+
+func (s *survey) commit(ctx context.Context) (fresh *lake.Table, committed retention, err error) {
+	fresh, err = s.table.RemoveSnapshots(ctx, func(fresh table.Metadata) ([]int64, []string, error) {
+		verdict, err := planRetention(fresh, s.opts, s.now)
+		committed = verdict.within(s.verdict)
+		return committed.expiredIDs(), committed.expiredRefs, err
+	})
+	return fresh, committed, err
 }
 
 // reinstate undoes the loss of a branch or tag that was made during this run's commit, or an interrupted run's.
@@ -129,8 +161,8 @@ func (s *survey) reinstate(ctx context.Context, fresh *lake.Table, committed ret
 // deleteStep is enough files for several batched requests at once, and few enough for progress to show.
 const deleteStep = 8000
 
-func (s *survey) deleteDoomed(ctx context.Context, result *job.ExpireResult) error {
-	files := s.doomed()
+func (s *survey) deleteFiles(ctx context.Context, files []job.TableFile, result *job.ExpireResult) error {
+	total := int64(result.FilesDeleted + len(files))
 	for step := range slices.Chunk(files, deleteStep) {
 		paths := make([]string, len(step))
 		for i, file := range step {
@@ -140,7 +172,7 @@ func (s *survey) deleteDoomed(ctx context.Context, result *job.ExpireResult) err
 			return err
 		}
 		countFiles(result, step)
-		s.env.Report(job.Progress{Stage: "deleting", Done: int64(result.FilesDeleted), Total: int64(len(files)), Unit: job.Files})
+		s.env.Report(job.Progress{Stage: "deleting", Done: int64(result.FilesDeleted), Total: total, Unit: job.Files})
 	}
 	return nil
 }

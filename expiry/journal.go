@@ -4,10 +4,11 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io/fs"
+	"hash/crc32"
+	"path"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/geoberg/geoberg/internal/job"
@@ -30,41 +31,118 @@ func journalFolder(tbl *lake.Table) string {
 	return tbl.StatePath("expiry", tbl.Metadata().TableUUID().String())
 }
 
-func writeJournal(ctx context.Context, tbl *lake.Table, verdict retention, files []job.TableFile) (path string, err error) {
-	data, err := json.Marshal(journal{journalVersion, verdict.expiredIDs(), verdict.expiredRefs, files})
+// journalEnding ends the name of a journal with the checksum of its content.
+func journalEnding(data []byte) string { return fmt.Sprintf("-%08x.json", crc32.ChecksumIEEE(data)) }
+
+// writeJournal returns no path if there is nothing to record, or storage takes no journal. The
+// job is safe without one: if it is interrupted, the files that it has yet to delete are orphans.
+func (s *survey) writeJournal(ctx context.Context) (location string, err error) {
+	// The next survey finds orphans and checksums again.
+	files := slices.DeleteFunc(s.doomed(), func(f job.TableFile) bool { return f.Kind == job.OrphanFile || f.Kind == job.ChecksumFile })
+	files = append(files, s.deferred()...)
+	if len(files)+len(s.verdict.expired) == 0 {
+		return "", nil
+	}
+	data, err := json.Marshal(journal{journalVersion, s.verdict.expiredIDs(), s.verdict.expiredRefs, files})
 	if err != nil {
 		return "", err
 	}
-	path = journalFolder(tbl) + "/" + rand.Text() + ".json"
-	return path, tbl.Storage().WriteFile(ctx, path, data)
+	location = journalFolder(s.table) + "/" + rand.Text() + journalEnding(data)
+	switch err := s.table.Storage().WriteFile(ctx, location, data); {
+	case err == nil:
+		return location, nil
+	case lake.IsFull(err), job.ClassOf(err) == job.Failed:
+		s.env.Log.Info("going on without a journal", "error", err)
+		return "", nil
+	default:
+		return "", err
+	}
+}
+
+// deferred returns the files that a later run deletes, once it can read all other tables.
+func (s *survey) deferred() (files []job.TableFile) {
+	for _, file := range s.spared {
+		if file.reason == job.KeptUnreadableTable && file.Kind != job.OrphanFile {
+			files = append(files, file.TableFile)
+		}
+	}
+	return files
 }
 
 // leftJournal is a journal of another run, which may still be on its way to its commit.
 type leftJournal struct {
 	journal
 	lake.Object
+	// verified is false for the journals of releases that wrote no checksum.
+	verified bool
 }
 
-func readJournals(ctx context.Context, tbl *lake.Table) (journals []leftJournal, err error) {
+func readJournals(ctx context.Context, env job.Env, tbl *lake.Table) (journals []leftJournal, err error) {
 	for object, err := range tbl.Storage().List(ctx, journalFolder(tbl)) {
-		if err != nil {
+		if lake.IsForbidden(err) {
+			break
+		} else if err != nil {
 			return nil, err
 		}
-		left := leftJournal{Object: object}
+		left := leftJournal{Object: object, verified: strings.Contains(path.Base(object.Path), "-")}
 		if !lake.IsUnfinished(object.Path) {
 			data, err := tbl.Storage().ReadFile(ctx, object.Path)
-			if errors.Is(err, fs.ErrNotExist) {
+			if isGone(err) {
 				continue
 			} else if err != nil {
 				return nil, err
 			}
-			if json.Unmarshal(data, &left.journal) != nil || left.Version != journalVersion {
-				return nil, fmt.Errorf("%s is damaged or from a newer geoberg; delete it, and --orphans will find the files that it lists", object.Path)
+			if left.verified && !strings.HasSuffix(object.Path, journalEnding(data)) || json.Unmarshal(data, &left.journal) != nil || left.Version != journalVersion {
+				env.Log.Warn("dropping a damaged journal; --orphans will find the files that it lists", "file", object.Path)
+				left.journal = journal{Version: journalVersion}
 			}
 		}
 		journals = append(journals, left)
 	}
 	return journals, nil
+}
+
+// condemnJournalled takes over the files of interrupted runs.
+func (s *survey) condemnJournalled(ctx context.Context) error {
+	var unverified []job.TableFile
+	for _, left := range s.journals {
+		if !left.verified {
+			unverified = append(unverified, left.Files...)
+			continue
+		}
+		for _, file := range left.Files {
+			s.condemn(file)
+		}
+	}
+	// Without a checksum, the size has to show that a path still means its file.
+	err := lake.InParallel(ctx, unverified, func(ctx context.Context, i int, file job.TableFile) error {
+		found, err := s.stat(ctx, file.Path)
+		if err != nil || found.Size != file.Size {
+			unverified[i].Path = ""
+		}
+		if job.ClassOf(err) == job.Failed {
+			return nil
+		}
+		return err
+	})
+	s.condemnUnrecorded(slices.DeleteFunc(unverified, func(file job.TableFile) bool { return file.Path == "" }))
+	return err
+}
+
+// dropJournals deletes those whose work is done. While files are deferred, the newest journal that lists them stays.
+func (s *survey) dropJournals(ctx context.Context, fresh *lake.Table, own string) error {
+	var done []string
+	if deferring := len(s.deferred()) > 0; deferring && own == "" {
+		return nil
+	} else if !deferring && own != "" {
+		done = append(done, own)
+	}
+	for _, left := range s.journals {
+		if left.finished(fresh, s.now) {
+			done = append(done, left.Path)
+		}
+	}
+	return s.table.Storage().Delete(ctx, done...)
 }
 
 // finished reports whether the journal is of no more use, after its files were dealt with.

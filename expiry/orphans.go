@@ -25,92 +25,83 @@ const (
 
 // listing is what lies in a table's folders.
 type listing struct {
-	// roots are the keys of the listed folders.
-	roots []string
 	// live has the keys of the live files that were found.
 	live                 map[string]struct{}
 	liveFiles, liveBytes int64
 	// strays are the other files that could be the table's.
 	strays []lake.Object
+	// checksums are named like Hadoop's.
+	checksums []lake.Object
 	// nested are the keys of folders that hold other tables.
 	nested map[string]bool
 }
 
-func (s *survey) findOrphans(ctx context.Context, neighbours []*lake.Table, versions []versionFile) ([]job.TableFile, error) {
+// condemnOrphans condemns the old files that the table does not name. vetOrphans must follow.
+func (s *survey) condemnOrphans(ctx context.Context) (*listing, error) {
 	s.env.Report(job.Progress{Stage: "listing files", Unit: job.Files})
 	found, err := s.list(ctx)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		err = s.checkSpellings(found)
 	}
-	for _, other := range neighbours {
-		for _, folder := range folders(other) {
-			found.nested[s.live.folder(folder)] = true
-		}
+	if err != nil || s.mayBeBehind() {
+		return found, err
 	}
-	// The folders that hold this table are no reason to skip it.
-	maps.DeleteFunc(found.nested, func(folder string, _ bool) bool {
-		return slices.ContainsFunc(found.roots, func(root string) bool { return strings.HasPrefix(root, folder) })
-	})
-	if err := s.checkStrangers(ctx, neighbours, versions); err != nil {
-		return nil, err
-	}
-	if err := s.checkSpellings(found); err != nil {
-		return nil, err
-	}
-
-	if behind, err := s.mayBeBehind(ctx, versions); behind || err != nil {
-		return nil, err
-	}
-
 	ownVersions := map[string]bool{}
-	for _, version := range versions {
-		ownVersions[version.Path] = version.owner == s.table.Metadata().TableUUID()
+	for _, version := range s.strays {
+		ownVersions[version.Path] = version.Owner == s.table.Metadata().TableUUID()
 	}
 	cutoff := s.now.Add(-time.Duration(*cmp.Or(s.opts.OrphansOlderThan, new(defaultOrphanAge))))
+	isOld := func(file lake.Object) bool { return file.ModTime.Before(cutoff) && !file.ModTime.IsZero() }
 	var orphans []job.TableFile
+	var strays []string
 	for _, file := range found.strays {
-		key := s.live.key(file.Path)
-		if file.ModTime.Before(cutoff) && !file.ModTime.IsZero() && s.dead[key].Path == "" && !found.isNested(key) && (!isVersion(key) || ownVersions[file.Path]) {
+		if strays = append(strays, file.Path); isOld(file) && (!isVersion(file.Path) || ownVersions[file.Path]) {
 			orphans = append(orphans, job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size})
 		}
 	}
-	if orphans, err = s.withoutBorrowed(ctx, orphans, neighbours); err != nil {
-		return nil, err
+	for _, file := range found.checksums {
+		if lone, err := s.isLoneChecksum(ctx, file.Path); err != nil {
+			return nil, err
+		} else if lone && isOld(file) {
+			orphans = append(orphans, job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size})
+		}
 	}
-	return orphans, checkShare(orphans, found, cmp.Or(s.opts.MaxOrphanShare, defaultMaxOrphanShare))
+	s.condemnUnrecorded(orphans)
+	return found, s.sparePending(ctx, strays)
 }
 
-// withoutBorrowed drops the files that a table elsewhere has registered, or wrote here under an earlier write.data.path.
-func (s *survey) withoutBorrowed(ctx context.Context, orphans []job.TableFile, neighbours []*lake.Table) ([]job.TableFile, error) {
-	for _, other := range neighbours {
-		if len(orphans) == 0 || s.overlaps(other) {
-			continue
-		}
-		theirs := newLiveSet()
-		if err := theirs.addTable(ctx, other); job.ClassOf(err) == job.Transient || job.ClassOf(err) == job.Interrupted {
-			return nil, fmt.Errorf("see whether %s needs the orphans: %w", other.Name(), err)
-		} else if err != nil {
-			// One damaged or forbidden table must not stop orphan removal in the whole catalog.
-			s.env.Log.Warn("cannot tell whether another table needs the orphans", "other", other.Name(), "error", err)
-		}
-		orphans = slices.DeleteFunc(orphans, func(file job.TableFile) bool { return theirs.has(file.Path) })
+// vetOrphans takes back the orphans in other tables' folders, and stops if the rest are implausible.
+func (s *survey) vetOrphans(ctx context.Context, found *listing, neighbours neighbourhood) error {
+	for _, folder := range neighbours.folders {
+		found.nested[folder] = true
 	}
-	return orphans, nil
+	// The folders that hold this table are no reason to skip it.
+	maps.DeleteFunc(found.nested, func(folder string, _ bool) bool {
+		return slices.ContainsFunc(s.roots, func(root string) bool { return strings.HasPrefix(root, folder) })
+	})
+	maps.DeleteFunc(s.dead, func(key string, file job.TableFile) bool { return file.Kind == job.OrphanFile && found.isNested(key) })
+	maps.DeleteFunc(s.spared, func(key string, file sparedFile) bool { return file.Kind == job.OrphanFile && found.isNested(key) })
+	if neighbours.unreadable != "" {
+		return nil // all files stay
+	}
+	if err := s.checkStrangers(ctx, neighbours); err != nil {
+		return err
+	}
+	orphans := slices.DeleteFunc(s.doomed(), func(file job.TableFile) bool { return file.Kind != job.OrphanFile })
+	return checkShare(orphans, found, cmp.Or(s.opts.MaxOrphanShare, defaultMaxOrphanShare))
 }
 
 // mayBeBehind reports a next version with a snapshot that the catalog does not know. That is
 // a commit that failed or one that an outdated catalog has missed, and in doubt all files stay.
-func (s *survey) mayBeBehind(ctx context.Context, versions []versionFile) (bool, error) {
+func (s *survey) mayBeBehind() bool {
 	current, _ := lake.MetadataNumber(s.table.MetadataLocation())
-	for _, version := range versions {
-		if version.owner == s.table.Metadata().TableUUID() && version.number > current {
-			if adds, err := s.table.LacksSnapshotsOf(ctx, version.Path); adds || err != nil {
-				s.env.Log.Warn("orphans stay until the table's next commit: a newer metadata file is not in the catalog", "file", version.Path)
-				return adds, err
-			}
+	for _, version := range s.strays {
+		if version.Owner == s.table.Metadata().TableUUID() && version.Number > current && s.addsSnapshots(version) {
+			s.env.Log.Warn("orphans stay until the table's next commit: a newer metadata file is not in the catalog", "file", version.Path)
+			return true
 		}
 	}
-	return false, nil
+	return false
 }
 
 func isVersion(location string) bool {
@@ -120,29 +111,32 @@ func isVersion(location string) bool {
 func (s *survey) list(ctx context.Context) (*listing, error) {
 	found := &listing{live: map[string]struct{}{}, nested: map[string]bool{}}
 	location := strings.TrimRight(s.table.Metadata().Location(), "/") + "/"
+	state := s.live.folder(s.table.StatePath())
 	// The data and metadata folders come first, since a listing of the location does not enter them if they are links.
 	for i, folder := range folders(s.table) {
 		folder = strings.TrimRight(folder, "/") + "/"
-		listed := slices.Clone(found.roots)
-		found.roots = append(found.roots, s.live.folder(folder))
-		inLocation := strings.HasPrefix(folder, location) || strings.HasPrefix(found.roots[i], s.live.folder(location))
+		inLocation := strings.HasPrefix(folder, location) || strings.HasPrefix(s.roots[i], s.live.folder(location))
 		for file, err := range s.table.Storage().List(ctx, folder) {
 			if err != nil {
 				return nil, err
 			}
 			key := s.live.key(file.Path)
-			if slices.ContainsFunc(listed, func(root string) bool { return strings.HasPrefix(key, root) }) {
+			if isUnder(key, s.roots[:i]) {
 				continue
 			}
 			if isVersion(key) {
 				found.noteTableAt(parent(key), s.live.folder(s.table.MetadataFolder()))
 			}
-			switch {
-			case s.live.has(file.Path):
+			relative := strings.TrimPrefix(file.Path, folder)
+			switch of, isChecksum := checksummed(path.Base(key)); {
+			case s.live.hasKey(key):
 				found.live[key] = struct{}{}
 				found.liveFiles++
 				found.liveBytes += file.Size
-			case file.Link, isHidden(strings.TrimPrefix(file.Path, folder)):
+			case file.Link:
+			case isChecksum && inLocation && !isHidden(parent(relative)+of):
+				found.checksums = append(found.checksums, file)
+			case isHidden(relative), strings.HasPrefix(key, state):
 			case !inLocation && !s.table.Named(key) && !isVersion(key):
 				// Tables of other catalogs may write here too, and leave no sign of it.
 			case folder != location || isTableFile(key):
@@ -186,21 +180,20 @@ func isTableFile(location string) bool {
 }
 
 // checkStrangers stops if the metadata folder shows a table whose files cannot be known.
-func (s *survey) checkStrangers(ctx context.Context, neighbours []*lake.Table, versions []versionFile) error {
-	fresh, err := s.table.Reload(ctx)
-	if err != nil {
-		return err
-	}
-	current, _ := lake.MetadataNumber(fresh.MetadataLocation())
-	for _, version := range versions {
-		switch {
-		case version.owner == uuid.Nil, slices.ContainsFunc(neighbours, func(other *lake.Table) bool { return other.Metadata().TableUUID() == version.owner }):
-		case version.owner != fresh.Metadata().TableUUID():
+func (s *survey) checkStrangers(ctx context.Context, neighbours neighbourhood) error {
+	for _, version := range s.strays {
+		if s.table.CameLate(version) && s.spared[s.live.key(version.Path)].reason != job.KeptOtherTable {
+			return fmt.Errorf("%s is too late to have lost a race, so another catalog may hold it; if none does, move it away", version.Path)
+		}
+		if version.Owner == uuid.Nil || version.Owner == s.table.Metadata().TableUUID() || neighbours.uuids[version.Owner] {
+			continue
+		}
+		// A failed CREATE TABLE leaves a version without snapshots, which owns nothing.
+		if outline, err := s.table.ReadOutline(ctx, version.Path); err != nil {
+			return err
+		} else if len(outline.Snapshots) > 0 || outline.Owner == uuid.Nil {
 			return fmt.Errorf("%s belongs to a table that this catalog does not know, whose files would look like orphans; "+
 				"if that table was dropped, delete its metadata files first", version.Path)
-		case version.number > current+1:
-			return fmt.Errorf("%s is newer than the catalog's version, so another catalog may be writing to this table; "+
-				"if none is, delete the newer metadata files first", version.Path)
 		}
 	}
 	return nil
@@ -219,7 +212,7 @@ func (s *survey) checkSpellings(found *listing) error {
 		if stray, ok := strayNamed[path.Base(key)]; ok {
 			return fmt.Errorf("path spellings do not match: the metadata names %s, and storage has %s; make them agree first", key, stray)
 		}
-		if slices.ContainsFunc(found.roots, func(root string) bool { return strings.HasPrefix(key, root) }) {
+		if isUnder(key, s.roots) {
 			return fmt.Errorf("path spellings do not match, or a file is lost: storage does not list %s; `geoberg audit` names lost files", key)
 		}
 	}

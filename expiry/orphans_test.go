@@ -120,7 +120,12 @@ func TestFilesThatAnotherTableNamesAreNoOrphans(t *testing.T) {
 	require.ErrorContains(t, err, "whether gis.borrower needs")
 	f.exist(garbage)
 
-	f.expire(orphans)
+	kept := f.expire(orphans).Kept
+	require.Len(t, kept, 2)
+	assert.Equal(t, job.KeptFiles{Reason: job.KeptUnreadableTable, For: "gis.broken", Files: 1, Bytes: 7, Paths: []string{garbage}}, kept[1])
+	f.exist(garbage)
+
+	f.expire(job.ExpireOptions{Orphans: true, IgnoreTables: []string{"gis.brok*"}})
 	f.exist(inHistory, current)
 	f.gone(garbage)
 }
@@ -132,7 +137,7 @@ func TestOutdatedCatalogEntryStopsOrphanRemoval(t *testing.T) {
 	f.append(f.newFile())
 	f.append(f.newFile())
 	require.NoError(t, os.WriteFile(database, backup, 0o644))
-	f.refuses(orphans, "newer than the catalog's version")
+	f.refuses(orphans, "this catalog was set back")
 }
 
 func TestExternalDataFolderLosesOnlyTheTablesOwnGarbage(t *testing.T) {

@@ -3,6 +3,7 @@ package expiry
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -65,3 +66,21 @@ func (s *speller) target(location string) (key string, isLink bool) {
 
 // parent is the folder of a location or key, with its trailing slash.
 func parent(location string) string { return location[:strings.LastIndexByte(location, '/')+1] }
+
+// isUnder reports whether a key lies in one of some folders.
+func isUnder(key string, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool { return strings.HasPrefix(key, folder) })
+}
+
+// folders are the places that a table writes to.
+func folders(tbl *lake.Table) []string {
+	return []string{tbl.DataFolder(), tbl.MetadataFolder(), tbl.Metadata().Location()}
+}
+
+// roots are the keys of a table's folders.
+func (s *speller) roots(tbl *lake.Table) (keys []string) {
+	for _, folder := range folders(tbl) {
+		keys = append(keys, s.folder(folder))
+	}
+	return keys
+}

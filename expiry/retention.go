@@ -17,15 +17,21 @@ import (
 type retention struct {
 	kept, expired []table.Snapshot
 	expiredRefs   []string
+	writers       []job.StreamingWriter
 }
 
 // policy holds the limits of a branch or tag that has none of its own. Ages are in milliseconds.
 type policy struct{ snapshotAge, minSnapshots, refAge int64 }
 
+func forbidsExpiry(metadata table.Metadata) bool {
+	return !strings.EqualFold(metadata.Properties().Get(table.GCEnabledKey, "true"), "true")
+}
+
 func readPolicy(metadata table.Metadata, opts job.ExpireOptions) (policy, error) {
 	props := metadata.Properties()
-	if enabled, set := props[table.GCEnabledKey]; set && !strings.EqualFold(enabled, "true") {
-		return policy{}, fmt.Errorf("%s is %q, so other tables may use its files; set the property to true to allow expiry", table.GCEnabledKey, enabled)
+	if forbidsExpiry(metadata) {
+		return policy{}, fmt.Errorf("%s is %q: other tables, or other branches of its catalog, may use its files. "+
+			"Leave its clean-up to the catalog's own tool, or to the table that owns the files", table.GCEnabledKey, props[table.GCEnabledKey])
 	}
 	p := policy{table.MaxSnapshotAgeMsDefault, table.MinSnapshotsToKeepDefault, math.MaxInt64}
 	for key, limit := range map[string]*int64{
@@ -57,6 +63,25 @@ func orElse[T int | int64](own *T, fallback int64) int64 {
 	return fallback
 }
 
+type snapshotIndex map[int64]*table.Snapshot
+
+func indexSnapshots(snapshots []table.Snapshot) snapshotIndex {
+	byID := make(snapshotIndex, len(snapshots))
+	for i := range snapshots {
+		byID[snapshots[i].SnapshotID] = &snapshots[i]
+	}
+	return byID
+}
+
+// ancestry returns a snapshot and its ancestors, newest first, up to the first that is gone.
+func (byID snapshotIndex) ancestry(snapshot *table.Snapshot) (line []*table.Snapshot) {
+	// The bound ends a cycle in damaged metadata.
+	for ; snapshot != nil && len(line) < len(byID); snapshot = byID[orElse(snapshot.ParentSnapshotID, -1)] {
+		line = append(line, snapshot)
+	}
+	return line
+}
+
 // planRetention applies the specification's "Snapshot Retention Policy". As in
 // Java, a snapshot that no reference reaches, such as a staged or rolled-back
 // one, stays until it is old.
@@ -66,14 +91,12 @@ func planRetention(metadata table.Metadata, opts job.ExpireOptions, now time.Tim
 		return retention{}, err
 	}
 	snapshots := metadata.Snapshots()
-	byID := make(map[int64]*table.Snapshot, len(snapshots))
-	for i := range snapshots {
-		byID[snapshots[i].SnapshotID] = &snapshots[i]
-	}
+	byID := indexSnapshots(snapshots)
 	younger := func(s *table.Snapshot, age int64) bool { return now.UnixMilli()-s.TimestampMs < age }
 
 	var verdict retention
 	keep, reached := map[int64]bool{}, map[int64]bool{}
+	branches := map[string][]*table.Snapshot{}
 	for name, ref := range metadata.Refs() {
 		snapshot := byID[ref.SnapshotID]
 		if name != table.MainBranch && (snapshot == nil || !younger(snapshot, orElse(ref.MaxRefAgeMs, defaults.refAge))) {
@@ -81,20 +104,23 @@ func planRetention(metadata table.Metadata, opts job.ExpireOptions, now time.Tim
 			continue
 		}
 		keep[ref.SnapshotID] = true
+		if ref.SnapshotRefType != table.BranchRef {
+			continue
+		}
 		age, count := orElse(ref.MaxSnapshotAgeMs, defaults.snapshotAge), orElse(ref.MinSnapshotsToKeep, defaults.minSnapshots)
 		keeping := true
-		// The bound on depth ends a cycle in damaged metadata.
-		for depth := 0; ref.SnapshotRefType == table.BranchRef && snapshot != nil && depth < len(snapshots); depth++ {
+		branches[name] = byID.ancestry(snapshot)
+		for depth, snapshot := range branches[name] {
 			reached[snapshot.SnapshotID] = true
 			if keeping = keeping && (int64(depth) < count || younger(snapshot, age)); keeping {
 				keep[snapshot.SnapshotID] = true
 			}
-			snapshot = byID[orElse(snapshot.ParentSnapshotID, -1)]
 		}
 	}
 	if current := metadata.CurrentSnapshot(); current != nil {
 		keep[current.SnapshotID] = true
 	}
+	verdict.writers = keepProgress(branches, keep, opts.ReleaseWriters)
 	for _, snapshot := range snapshots {
 		if keep[snapshot.SnapshotID] || !reached[snapshot.SnapshotID] && younger(&snapshot, defaults.snapshotAge) {
 			verdict.kept = append(verdict.kept, snapshot)

@@ -3,7 +3,8 @@ package expiry
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
@@ -22,117 +23,143 @@ type survey struct {
 
 	verdict retention
 	live    *liveSet
-	// dead holds the files to delete, by key.
-	dead     map[string]job.TableFile
-	journals []leftJournal
+	// roots are the keys of the table's folders.
+	roots []string
+	// dead holds the files to delete, and spared the unneeded ones that stay, by key.
+	dead   map[string]job.TableFile
+	spared map[string]sparedFile
+	// checksums holds Hadoop's .crc files, by the key of the file that each belongs to.
+	checksums map[string]job.TableFile
+	journals  []leftJournal
+	strays    []lake.StrayVersion
+	// sharesVersions is set if another name in the catalog may lead to one of the table's metadata files.
+	sharesVersions bool
 }
 
-func (s *survey) run(ctx context.Context) (err error) {
+type sparedFile struct {
+	job.TableFile
+	reason job.KeepReason
+	// keptFor is a table or a writer.
+	keptFor string
+}
+
+// findDead finds the files that the table owns and no longer needs.
+func (s *survey) findDead(ctx context.Context) (err error) {
 	if s.verdict, err = planRetention(s.table.Metadata(), s.opts, s.now); err != nil {
 		return err
 	}
-	s.live, s.dead = newLiveSet(), map[string]job.TableFile{}
-	if s.journals, err = readJournals(ctx, s.table); err != nil {
+	s.live, s.dead, s.spared = newLiveSet(), map[string]job.TableFile{}, map[string]sparedFile{}
+	s.roots = s.live.roots(s.table)
+	if s.journals, err = readJournals(ctx, s.env, s.table); err != nil {
 		return err
 	}
 	s.env.Report(job.Progress{Stage: "reading manifests", Unit: job.Files})
-	for _, location := range keptVersions(s.table, s.verdict.changesTable()) {
-		s.live.add(location)
-	}
-	versions, err := s.listVersions(ctx)
-	if err != nil {
+	if err := s.condemnVersions(ctx); err != nil {
 		return err
 	}
-	oldVersions := deadVersions(s.table, versions, s.verdict.changesTable())
-	if !s.verdict.changesTable() && len(s.journals)+len(oldVersions) == 0 && !s.opts.Orphans {
+	if s.isIdle() && !s.opts.Orphans {
 		return nil
 	}
-
-	if err := s.live.addSnapshots(ctx, s.table, s.verdict.kept); err != nil {
+	if err := s.condemnExpired(ctx); err != nil {
 		return err
 	}
-	neighbours, err := s.protectNeighbours(ctx)
+	return s.condemnJournalled(ctx)
+}
+
+func (s *survey) isIdle() bool { return !s.verdict.changesTable() && len(s.journals)+len(s.dead) == 0 }
+
+// run is findDead, with the orphans and with the checks that look beyond the table's metadata.
+func (s *survey) run(ctx context.Context) error {
+	err := s.findDead(ctx)
+	var found *listing
+	if err == nil && s.opts.Orphans {
+		found, err = s.condemnOrphans(ctx)
+	}
+	if err != nil || s.isIdle() && found == nil {
+		return err
+	}
+	if err := s.live.requireFiles(ctx, s.table); err != nil {
+		return err
+	}
+	neighbours, err := s.askNeighbours(ctx)
+	if err == nil && found != nil {
+		err = s.vetOrphans(ctx, found, neighbours)
+	}
 	if err != nil {
 		return err
 	}
-	expired := s.live.walk.Skipping(s.condemn)
-	if !s.opts.Orphans {
-		// Otherwise one lost manifest would keep its snapshot, and all that expiry frees, for good.
-		expired.Missing = func(err error) {
-			s.env.Log.Warn("an expired snapshot lacks a manifest; --orphans will find the files that it named", "error", err)
+	s.sharesVersions = neighbours.unreadable != "" || neighbours.uuids[s.table.Metadata().TableUUID()]
+	if neighbours.unreadable != "" {
+		for key := range s.dead {
+			s.spare(key, job.KeptUnreadableTable, neighbours.unreadable)
 		}
 	}
-	if err := expired.Run(ctx, s.table, s.verdict.expired); err != nil {
-		return err
-	}
-	for _, left := range s.journals {
-		s.condemnAll(left.Files)
-	}
-	s.condemnAll(oldVersions)
-	if !s.opts.Orphans {
-		return nil
-	}
-	orphans, err := s.findOrphans(ctx, neighbours, versions)
-	s.condemnAll(orphans)
-	return err
+	return s.findChecksums(ctx)
 }
 
-func (s *survey) condemn(file job.TableFile) {
-	if key := s.live.key(file.Path); s.dead[key].Path == "" && !s.live.has(file.Path) {
-		s.dead[key] = file
+// condemn marks a file for deletion if it is the table's own. It returns false if the file's fate was settled before.
+func (s *survey) condemn(file job.TableFile) bool {
+	key := s.live.key(file.Path)
+	if s.live.hasKey(key) || s.dead[key].Path != "" || s.spared[key].Path != "" {
+		return false
+	}
+	s.dead[key] = file
+	// A file that geoberg named is the table's wherever it lies, as after a change of write.data.path.
+	if owned := isUnder(key, s.roots) || s.table.Named(key); !owned && !s.opts.DeleteRegistered {
+		s.spare(key, job.KeptRegistered, "")
+	}
+	return true
+}
+
+// spare takes back a file's condemnation, if there is one.
+func (s *survey) spare(key string, reason job.KeepReason, keptFor string) {
+	if file, dead := s.dead[key]; dead {
+		s.spared[key] = sparedFile{file, reason, keptFor}
+		delete(s.dead, key)
 	}
 }
 
-func (s *survey) condemnAll(files []job.TableFile) {
-	for _, file := range files {
-		s.condemn(file)
+// doomed returns the dead files that nothing has since been found to need. Checksums sort before their files.
+func (s *survey) doomed() (files []job.TableFile) {
+	for key, file := range s.dead {
+		if s.live.hasKey(key) {
+			continue
+		}
+		files = append(files, file)
+		if checksum, has := s.checksums[key]; has {
+			files = append(files, checksum)
+		}
 	}
-}
-
-// doomed returns the dead files that nothing has since been found to need.
-func (s *survey) doomed() []job.TableFile {
-	files := slices.DeleteFunc(slices.Collect(maps.Values(s.dead)), func(file job.TableFile) bool { return s.live.has(file.Path) })
 	slices.SortFunc(files, func(a, b job.TableFile) int { return cmp.Or(cmp.Compare(a.Kind, b.Kind), cmp.Compare(a.Path, b.Path)) })
 	return files
 }
 
-// protectNeighbours keeps the files of the catalog's other tables that write
-// where this one does, as a table registered under a second name does. It
-// returns the neighbours that it looked at, which are all if orphans are wanted.
-func (s *survey) protectNeighbours(ctx context.Context) ([]*lake.Table, error) {
-	home := s.live.folder(s.table.MetadataFolder())
-	near := func(metadataLocation string) bool {
-		return s.opts.Orphans || s.live.folder(parent(metadataLocation)) == home
-	}
-	neighbours, err := s.table.Neighbours(ctx, near, func(err error) {
-		s.env.Log.Warn("cannot tell whether another table shares this one's folders", "error", err)
+// maxKeptPaths bounds a result, which the daemon keeps in its history.
+const maxKeptPaths = 100
+
+func (s *survey) keptFiles() (groups []job.KeptFiles) {
+	// Data files sort first, and make the best examples.
+	files := slices.SortedFunc(maps.Values(s.spared), func(a, b sparedFile) int {
+		return cmp.Or(cmp.Compare(a.reason, b.reason), strings.Compare(a.keptFor, b.keptFor), cmp.Compare(a.Kind, b.Kind), strings.Compare(a.Path, b.Path))
 	})
-	if err != nil {
-		return nil, err
-	}
-	for _, other := range neighbours {
-		if s.overlaps(other) {
-			if err := s.live.addTable(ctx, other); err != nil {
-				return nil, fmt.Errorf("%s shares folders with it: %w", other.Name(), err)
-			}
+	for i, file := range files {
+		if i == 0 || file.reason != files[i-1].reason || file.keptFor != files[i-1].keptFor {
+			groups = append(groups, job.KeptFiles{Reason: file.reason, For: file.keptFor})
+		}
+		group := &groups[len(groups)-1]
+		if group.Files, group.Bytes = group.Files+1, group.Bytes+file.Size; group.Files <= maxKeptPaths {
+			group.Paths = append(group.Paths, file.Path)
 		}
 	}
-	return neighbours, nil
+	return groups
 }
 
-func (s *survey) overlaps(other *lake.Table) bool {
-	for _, theirs := range []string{other.DataFolder(), other.MetadataFolder(), parent(other.MetadataLocation())} {
-		for _, ours := range folders(s.table) {
-			a, b := s.live.folder(theirs), s.live.folder(ours)
-			if strings.HasPrefix(a, b) || strings.HasPrefix(b, a) {
-				return true
-			}
-		}
+func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) }
+
+// doubtClass is the class of a failure to read what is not this table's, which is no sign of damage to it.
+func doubtClass(err error) job.Class {
+	if class := job.ClassOf(err); class != job.Corrupt {
+		return class
 	}
-	return false
-}
-
-// folders are the places that a table writes to.
-func folders(tbl *lake.Table) []string {
-	return []string{tbl.DataFolder(), tbl.MetadataFolder(), tbl.Metadata().Location()}
+	return job.Failed
 }

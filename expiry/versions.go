@@ -2,65 +2,81 @@ package expiry
 
 import (
 	"context"
-	"errors"
-	"io/fs"
+	"slices"
 
 	"github.com/apache/iceberg-go/table"
-	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
-// versionFile is a metadata file in the table's metadata folder that the table does not keep.
-type versionFile struct {
-	lake.Object
-	number int
-	// owner is uuid.Nil if the file does not say.
-	owner uuid.UUID
-}
-
-// keptVersions are the metadata files that the table still logs after the expiry.
-func keptVersions(tbl *lake.Table, commits bool) []string {
-	logged := loggedVersions(tbl)
-	if !commits {
-		return logged
-	}
-	limit := max(1, tbl.Metadata().Properties().GetInt(table.MetadataPreviousVersionsMaxKey, table.MetadataPreviousVersionsMaxDefault))
-	return logged[max(0, len(logged)-limit):]
-}
-
-func (s *survey) listVersions(ctx context.Context) (versions []versionFile, err error) {
-	folder := s.table.MetadataFolder()
-	for object, err := range s.table.Storage().List(ctx, folder) {
-		if err != nil {
-			return nil, err
-		}
-		number, ok := lake.MetadataNumber(object.Path)
-		if ok && !object.Link && !s.live.has(object.Path) && s.live.folder(parent(object.Path)) == s.live.folder(folder) {
-			versions = append(versions, versionFile{Object: object, number: number})
-		}
-	}
-	err = lake.InParallel(ctx, versions, func(ctx context.Context, i int, version versionFile) (err error) {
-		if versions[i].owner, err = lake.MetadataOwner(ctx, s.table.Storage(), version.Path); errors.Is(err, fs.ErrNotExist) {
-			return nil
-		}
+// condemnVersions finds the metadata files that the table descends from and no longer logs. A stray
+// version may have lost a race or be another catalog's newest, which look the same, so it is left to --orphans.
+func (s *survey) condemnVersions(ctx context.Context) error {
+	old, strays, err := s.table.UnloggedVersions(ctx)
+	if err != nil {
 		return err
-	})
-	return versions, err
+	}
+	s.strays = strays
+	logged := loggedVersions(s.table)
+	if s.verdict.changesTable() {
+		limit := max(1, s.table.Metadata().Properties().GetInt(table.MetadataPreviousVersionsMaxKey, table.MetadataPreviousVersionsMaxDefault))
+		leaving := max(0, len(logged)-limit)
+		for _, location := range logged[:leaving] {
+			if file, err := s.stat(ctx, location); err == nil {
+				old = append(old, file)
+			} else if !isGone(err) && !lake.IsForbidden(err) {
+				return err
+			}
+		}
+		logged = logged[leaving:]
+	}
+	for _, location := range logged {
+		s.live.add(location)
+	}
+	for _, stray := range strays {
+		if s.isAbandonedExpiry(stray) {
+			old = append(old, stray.Object)
+		}
+	}
+	for _, file := range old {
+		s.condemn(job.TableFile{Kind: job.MetadataFile, Path: file.Path, Size: file.Size})
+	}
+	return nil
 }
 
-// deadVersions picks the table's own versions that left the log or lost a race
-// to commit. One with a higher number than the table will have may be about to land.
-func deadVersions(tbl *lake.Table, versions []versionFile, commits bool) (dead []job.TableFile) {
-	current, numbered := lake.MetadataNumber(tbl.MetadataLocation())
-	if commits {
+// isAbandonedExpiry reports whether a version is the commit that a journal announced, and can no longer land.
+func (s *survey) isAbandonedExpiry(stray lake.StrayVersion) bool {
+	current, numbered := lake.MetadataNumber(s.table.MetadataLocation())
+	if s.verdict.changesTable() {
 		current++
 	}
-	for _, version := range versions {
-		if numbered && version.number <= current && version.owner == tbl.Metadata().TableUUID() {
-			dead = append(dead, job.TableFile{Kind: job.MetadataFile, Path: version.Path, Size: version.Size})
+	if !numbered || stray.Number > current || stray.Owner != s.table.Metadata().TableUUID() || len(s.journals) == 0 || s.addsSnapshots(stray) {
+		return false
+	}
+	has := map[int64]bool{}
+	for _, snapshot := range stray.Snapshots {
+		has[snapshot.ID] = true
+	}
+	return slices.ContainsFunc(s.journals, func(left leftJournal) bool {
+		return len(left.Snapshots) > 0 && !slices.ContainsFunc(left.Snapshots, func(id int64) bool { return has[id] })
+	})
+}
+
+// addsSnapshots reports whether a version has a snapshot that the table lacks.
+func (s *survey) addsSnapshots(stray lake.StrayVersion) bool {
+	for _, snapshot := range stray.Snapshots {
+		if s.table.Metadata().SnapshotByID(snapshot.ID) == nil {
+			return true
 		}
 	}
-	return dead
+	return false
+}
+
+func (s *survey) stat(ctx context.Context, location string) (lake.Object, error) {
+	file, err := s.table.Storage().Open(ctx, location)
+	if err != nil {
+		return lake.Object{}, err
+	}
+	return lake.Object{Path: location, Size: file.Size()}, file.Close()
 }

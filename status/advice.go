@@ -2,6 +2,7 @@ package status
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -37,6 +38,11 @@ func Advise(s job.TableStatus) []string {
 	}
 	if s.ExpirableSnapshots > 0 || s.ReclaimableBytes > 0 {
 		add("Run `geoberg expire %s` to drop %s and free %s.", s.Name, plural(int64(s.ExpirableSnapshots), "snapshot"), job.Size(s.ReclaimableBytes))
+	}
+	for _, writer := range s.Writers {
+		add("The progress of the %s writer %s, which last committed to %s on %s, holds back %s and about %s. "+
+			"If the writer is retired, run `geoberg expire %s --release-writer %[2]s`.", writer.Engine, writer.ID, writer.Branch,
+			writer.LastCommit.Format(time.DateOnly), plural(int64(writer.SnapshotsHeld), "snapshot"), job.Size(writer.BytesHeld), s.Name)
 	}
 	if s.BucketCost >= notableBucketCost && s.Rows >= notableRows {
 		add("Its %d id buckets make a window read about %.0fx the rows. If you rarely look rows up by id, "+

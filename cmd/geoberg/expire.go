@@ -33,6 +33,9 @@ func newExpireCommand(a *app) *cobra.Command {
 	flags.Var(&orphansOlderThan, "orphans-older-than", "delete only orphans older than this (default 3d)")
 	flags.BoolVar(&opts.Unsafe, "unsafe", false, "allow an orphan age under 24h, which can take a running writer's files")
 	flags.Float64Var(&opts.MaxOrphanShare, "max-orphan-share", 0, "stop if more than this `SHARE` of files and bytes looks orphaned (default 0.5)")
+	flags.BoolVar(&opts.DeleteRegistered, "delete-registered", false, "also delete unneeded files that were registered from outside the table's folders")
+	flags.StringArrayVar(&opts.IgnoreTables, "ignore-table", nil, "do not check whether `TABLE`, a name or a pattern, uses this table's files (repeatable)")
+	flags.StringArrayVar(&opts.ReleaseWriters, "release-writer", nil, "let the progress of the retired streaming writer `ID` expire (repeatable)")
 	cmd.PreRun = func(*cobra.Command, []string) {
 		if flags.Changed("older-than") {
 			opts.OlderThan = &olderThan
@@ -64,6 +67,28 @@ func renderExpire(w io.Writer, req job.Request, r *job.ExpireResult) {
 		separator = ", "
 	}
 	fmt.Fprintln(w)
+	for _, kept := range r.Kept {
+		fmt.Fprintf(w, "kept %s (%s), such as %s: %s\n", count(kept.Files, "file"), job.Size(kept.Bytes), kept.Paths[0], whyKept(kept))
+	}
+	for _, writer := range r.Writers {
+		fmt.Fprintf(w, "kept %s for the progress of the %s writer %s; if it is retired, pass --release-writer %[3]s\n",
+			count(writer.SnapshotsHeld, "snapshot"), writer.Engine, writer.ID)
+	}
+}
+
+func whyKept(kept job.KeptFiles) string {
+	switch kept.Reason {
+	case job.KeptRegistered:
+		return "registered from outside the table's folders, and no longer needed by the table"
+	case job.KeptOtherTable:
+		return "used by " + kept.For
+	case job.KeptUnreadableTable:
+		return fmt.Sprintf("%s cannot be read; repair it, or if it uses none of these files, pass --ignore-table %[1]s", kept.For)
+	case job.KeptStreamingWriter:
+		return fmt.Sprintf("the Flink job %s has yet to commit them; if it is retired, pass --release-writer %[1]s", kept.For)
+	default:
+		return "no snapshot records their removal; if `geoberg audit` finds nothing wrong, use --orphans"
+	}
 }
 
 // renderExpiryPlan lists everything, since its reader wants to see what cannot be undone.

@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"path"
+	"time"
+)
 
 // ExpireOptions say what to expire.
 type ExpireOptions struct {
@@ -14,6 +17,13 @@ type ExpireOptions struct {
 	Unsafe bool `json:"unsafe,omitempty" yaml:"unsafe"`
 	// MaxOrphanShare is the share of the table's files and bytes, up to 1, beyond which so many orphans stop the job.
 	MaxOrphanShare float64 `json:"max_orphan_share,omitempty" yaml:"max_orphan_share"`
+
+	// DeleteRegistered lets files go that were registered from outside the table's folders.
+	DeleteRegistered bool `json:"delete_registered,omitempty" yaml:"delete_registered"`
+	// IgnoreTables are patterns for tables of the catalog that are known to use none of this one's files.
+	IgnoreTables []string `json:"ignore_tables,omitempty" yaml:"ignore_tables"`
+	// ReleaseWriters are the ids of streaming writers that will not run again.
+	ReleaseWriters []string `json:"release_writers,omitempty" yaml:"release_writers"`
 }
 
 // SafeOrphanAge is the least orphan age that needs no Unsafe.
@@ -29,6 +39,11 @@ func (o ExpireOptions) Validate() error {
 	case !(o.MaxOrphanShare >= 0 && o.MaxOrphanShare <= 1):
 		return Errorf(Usage, "--max-orphan-share is %v; give a share up to 1, like 0.9", o.MaxOrphanShare)
 	}
+	for _, pattern := range o.IgnoreTables {
+		if _, err := path.Match(pattern, ""); err != nil {
+			return Errorf(Usage, "--ignore-table %q is not a name or a pattern; write it like hr.salaries or hr.*", pattern)
+		}
+	}
 	return nil
 }
 
@@ -40,10 +55,48 @@ type ExpireResult struct {
 	FilesDeleted     int              `json:"files_deleted"`
 	BytesDeleted     int64            `json:"bytes_deleted"`
 	FilesByKind      map[FileKind]int `json:"files_by_kind"`
+	// Kept has the files that the table no longer needs, and that stay all the same.
+	Kept []KeptFiles `json:"kept,omitempty"`
+	// Writers has the streaming writers whose progress keeps snapshots from expiring.
+	Writers []StreamingWriter `json:"writers,omitempty"`
 
 	// Snapshots and Files list what would go. Only a dry run has them.
 	Snapshots []ExpiredSnapshot `json:"snapshots,omitempty"`
 	Files     []TableFile       `json:"files,omitempty"`
+}
+
+// KeptFiles are the files that stay for one reason.
+type KeptFiles struct {
+	Reason KeepReason `json:"reason"`
+	// For names the table or the writer that the reason speaks of.
+	For   string `json:"for,omitempty"`
+	Files int    `json:"files"`
+	Bytes int64  `json:"bytes"`
+	// Paths has the first hundred.
+	Paths []string `json:"paths"`
+}
+
+// KeepReason is why expiry spares a file.
+type KeepReason string
+
+// The reasons to keep a file.
+const (
+	KeptRegistered      KeepReason = "registered"
+	KeptOtherTable      KeepReason = "other_table"
+	KeptUnreadableTable KeepReason = "unreadable_table"
+	KeptStreamingWriter KeepReason = "streaming_writer"
+	KeptNoEvidence      KeepReason = "no_evidence"
+)
+
+// StreamingWriter is a writer that looks for its last commit in a branch's history when it restarts.
+type StreamingWriter struct {
+	Engine     string    `json:"engine"`
+	ID         string    `json:"id"`
+	Branch     string    `json:"branch"`
+	LastCommit time.Time `json:"last_commit"`
+	// SnapshotsHeld would expire but for it. BytesHeld is the size of the files that only they need, by their summaries.
+	SnapshotsHeld int   `json:"snapshots_held"`
+	BytesHeld     int64 `json:"bytes_held"`
 }
 
 // ExpiredSnapshot is one snapshot that expiry removes.
@@ -72,5 +125,6 @@ const (
 	ManifestListFile FileKind = "manifest_list"
 	StatisticsFile   FileKind = "statistics"
 	MetadataFile     FileKind = "metadata"
+	ChecksumFile     FileKind = "checksum"
 	OrphanFile       FileKind = "orphan"
 )

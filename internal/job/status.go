@@ -36,6 +36,8 @@ type TableStatus struct {
 	CompactedScore     float64 `json:"compacted_score"`
 	ExpirableSnapshots int     `json:"expirable_snapshots"`
 	ReclaimableBytes   int64   `json:"reclaimable_bytes"`
+	// Writers has the streaming writers whose progress keeps snapshots from expiring.
+	Writers []StreamingWriter `json:"writers,omitempty"`
 
 	Runs []RunStatus `json:"runs"`
 	// Only the daemon knows the next three.

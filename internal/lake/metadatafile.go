@@ -4,10 +4,8 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -166,15 +164,4 @@ func writeVersion(ctx context.Context, storage Storage, base *version, metadata 
 
 func metadataFolder(metadata table.Metadata) string {
 	return metadata.Properties().Get(table.WriteMetadataPathKey, join(metadata.Location(), "metadata"))
-}
-
-// LacksSnapshotsOf reports whether a metadata file has a snapshot that t has not. A file that is gone has none.
-func (t *Table) LacksSnapshotsOf(ctx context.Context, location string) (bool, error) {
-	other, err := readVersion(ctx, t.Storage(), location)
-	if errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	return slices.ContainsFunc(other.metadata.Snapshots(), func(s table.Snapshot) bool { return t.Metadata().SnapshotByID(s.SnapshotID) == nil }), nil
 }

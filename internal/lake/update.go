@@ -32,6 +32,7 @@ const (
 // update is the one loop that changes metadata. It asks propose for a change to
 // the current version until the catalog takes one. A nil proposal changes nothing.
 func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposal, error)) (*Table, error) {
+	propose = unlessForked(ctx, propose)
 	fresh, err := t.Reload(ctx)
 	deadline := time.Now().Add(commitPatience)
 	for backoff := 2 * time.Millisecond; err == nil; backoff = min(2*backoff, maxBackoff) {

@@ -62,14 +62,11 @@ func (r *Runner) describe(ctx context.Context, dryRun job.Env, catalog *lake.Cat
 	if s.CompactableFiles = compacted.FilesRewritten; s.CompactableFiles > 0 {
 		s.CompactedScore = compacted.LayoutScore
 	}
-	// Looking for orphans would list all of the table's storage.
-	retention := entry.Expire.Options
-	retention.Orphans = false
-	expired, err := expiry.Run(ctx, dryRun, table, retention)
+	expired, err := expiry.Estimate(ctx, dryRun, table, entry.Expire.Options)
 	if err != nil {
 		return err
 	}
-	s.ExpirableSnapshots, s.ReclaimableBytes = expired.SnapshotsExpired, expired.BytesDeleted
+	s.ExpirableSnapshots, s.ReclaimableBytes, s.Writers = expired.SnapshotsExpired, expired.BytesDeleted, expired.Writers
 	return nil
 }
 

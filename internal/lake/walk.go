@@ -1,0 +1,220 @@
+package lake
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// Needed is a file that a snapshot needs.
+type Needed struct {
+	job.TableFile
+	// Manifest names a data or delete file, and the snapshot AddedBy added it.
+	Manifest string
+	AddedBy  int64
+}
+
+// Walk visits the files that snapshots need. Over all its runs it reads each manifest list and
+// manifest once, however many snapshots share it. It makes one call at a time, and none for a damaged file.
+type Walk struct {
+	// Visit may see a file twice.
+	Visit func(Needed)
+	// Removed, if set, sees the files whose removal a manifest records.
+	Removed func(path string)
+	// Unreadable, if set, is told of a manifest or list that is gone or damaged, and the walk goes on.
+	Unreadable func(error)
+
+	mu        sync.Mutex
+	lists     map[string]bool
+	manifests map[string]*walkedManifest
+}
+
+type walkedManifest struct {
+	manifest
+	// listedBy tells one reading of a list from the next.
+	listedBy *table.Snapshot
+	files    int
+}
+
+// Skipping returns a walk that leaves out the manifests and lists that w has read so far.
+func (w *Walk) Skipping() *Walk {
+	return &Walk{lists: maps.Clone(w.lists), manifests: maps.Clone(w.manifests)}
+}
+
+// Run walks snapshots of a table, with their statistics files. It fails if one does not add up.
+func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) error {
+	if w.lists == nil {
+		w.lists, w.manifests = map[string]bool{}, map[string]*walkedManifest{}
+	}
+	w.visitStatistics(t.Metadata(), snapshots)
+	snapshots = slices.DeleteFunc(slices.Clone(snapshots), func(s table.Snapshot) bool { return w.lists[s.ManifestList] })
+	var unread []*walkedManifest
+	uncounted := make([][]*walkedManifest, len(snapshots))
+	err := InParallel(ctx, snapshots, func(ctx context.Context, i int, snapshot table.Snapshot) error {
+		list, size, err := t.readList(ctx, &snapshot)
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		if err == nil {
+			uncounted[i], err = w.noteList(&snapshot, list, &unread)
+		}
+		if err != nil {
+			return w.tolerate(err)
+		}
+		w.lists[snapshot.ManifestList] = true
+		w.Visit(Needed{TableFile: job.TableFile{Kind: job.ManifestListFile, Path: snapshot.ManifestList, Size: size}})
+		return nil
+	})
+	if err == nil {
+		err = InParallel(ctx, unread, func(ctx context.Context, _ int, m *walkedManifest) error { return w.visitManifest(ctx, t, m) })
+	}
+	for i := 0; err == nil && i < len(snapshots); i++ {
+		err = w.tolerate(checkFileCount(&snapshots[i], uncounted[i]))
+	}
+	return t.explainMissing(ctx, err)
+}
+
+// noteList adds a list's new manifests to unread. If the list lacks counts, it returns all of its manifests.
+func (w *Walk) noteList(snapshot *table.Snapshot, list []manifest, unread *[]*walkedManifest) (uncounted []*walkedManifest, err error) {
+	lacksCounts := slices.ContainsFunc(list, func(m manifest) bool { return m.uncounted })
+	for _, m := range list {
+		known := w.manifests[m.Path]
+		if known == nil {
+			m.Path, m.Partitions = strings.Clone(m.Path), nil
+			known = &walkedManifest{manifest: m}
+			w.manifests[m.Path], *unread = known, append(*unread, known)
+		} else if known.listedBy == snapshot || known.Length != m.Length {
+			// One garbled digit turns the path of a manifest into that of its sibling.
+			return nil, damaged(snapshot.ManifestList, fmt.Errorf("it lists %s twice, or with another length than other lists", m.Path))
+		}
+		if known.listedBy = snapshot; lacksCounts {
+			uncounted = append(uncounted, known)
+		}
+	}
+	return uncounted, nil
+}
+
+// checkFileCount compares manifests with their snapshot's totals, where the list has no counts to do that by.
+func checkFileCount(snapshot *table.Snapshot, manifests []*walkedManifest) error {
+	if len(manifests) == 0 || snapshot.Summary == nil {
+		return nil
+	}
+	files, summary := 0, snapshot.Summary.Properties
+	for _, m := range manifests {
+		files += m.files
+	}
+	if stated := summary.GetInt("total-data-files", 0) + summary.GetInt("total-delete-files", 0); files < stated {
+		return damaged(snapshot.ManifestList, fmt.Errorf("its manifests hold %d files, and its snapshot counts %d", files, stated))
+	}
+	return nil
+}
+
+func (w *Walk) visitManifest(ctx context.Context, t *Table, m *walkedManifest) error {
+	kind := job.DataFile
+	if m.Content == iceberg.ManifestContentDeletes {
+		kind = job.DeleteFile
+	}
+	var needed []Needed
+	var removed []string
+	_, err := t.readEntries(ctx, &m.manifest, func(entry *entryRecord) error {
+		// The decoder cuts strings from larger blocks, which a kept path would hold on to.
+		file := Needed{job.TableFile{Kind: kind, Path: strings.Clone(entry.File.Path), Size: entry.File.Size}, m.Path, m.AddedBy}
+		if entry.SnapshotID != nil {
+			file.AddedBy = *entry.SnapshotID
+		}
+		if entry.Status != iceberg.EntryStatusDELETED {
+			needed = append(needed, file)
+		} else if w.Removed != nil {
+			removed = append(removed, file.Path)
+		}
+		return nil
+	})
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if err != nil {
+		return w.tolerate(err)
+	}
+	m.files = len(needed)
+	for _, file := range needed {
+		w.Visit(file)
+	}
+	for _, path := range removed {
+		w.Removed(path)
+	}
+	w.Visit(Needed{TableFile: job.TableFile{Kind: job.ManifestFile, Path: m.Path, Size: m.Length}})
+	return nil
+}
+
+func (w *Walk) tolerate(err error) error {
+	if w.Unreadable != nil && (errors.Is(err, fs.ErrNotExist) || job.ClassOf(err) == job.Corrupt) {
+		w.Unreadable(err)
+		return nil
+	}
+	return err
+}
+
+func (w *Walk) visitStatistics(metadata table.Metadata, snapshots []table.Snapshot) {
+	walked := make(map[int64]bool, len(snapshots))
+	for _, snapshot := range snapshots {
+		walked[snapshot.SnapshotID] = true
+	}
+	visit := func(snapshotID int64, path string, size int64) {
+		if walked[snapshotID] {
+			w.Visit(Needed{TableFile: job.TableFile{Kind: job.StatisticsFile, Path: path, Size: size}})
+		}
+	}
+	for file := range metadata.Statistics() {
+		visit(file.SnapshotID, file.StatisticsPath, file.FileSizeInBytes)
+	}
+	for file := range metadata.PartitionStatistics() {
+		visit(file.SnapshotID, file.StatisticsPath, file.FileSizeInBytes)
+	}
+}
+
+// NamedIn returns the files of a manifest that no snapshot lists yet.
+func (t *Table) NamedIn(ctx context.Context, manifestPath string) (paths []string, err error) {
+	_, err = readAvro(ctx, t.Storage(), manifestPath, func(entry *entryRecord) error {
+		paths = append(paths, entry.File.Path)
+		return nil
+	})
+	return paths, err
+}
+
+// worthListing is how many files a listing must vouch for to cost less than asking for each.
+const worthListing = 1000
+
+// RequireFiles fails unless all the files exist. The error is of the class Corrupt if the main branch needs the lost one.
+func (t *Table) RequireFiles(ctx context.Context, locations []string) error {
+	if _, local := LocalPath(t.DataFolder()); !local && len(locations) >= worthListing {
+		listed := map[string]bool{}
+		// What a failed listing leaves out is asked for below.
+		for file := range t.Storage().List(ctx, t.DataFolder()) {
+			listed[file.Path] = true
+		}
+		locations = slices.DeleteFunc(slices.Clone(locations), func(location string) bool { return listed[location] })
+	}
+	return InParallel(ctx, locations, func(ctx context.Context, _ int, location string) error {
+		file, err := t.Storage().Open(ctx, location)
+		if err == nil {
+			return file.Close()
+		}
+		if err = t.explainMissing(ctx, err); job.ClassOf(err) != job.Corrupt {
+			return err
+		}
+		current, _ := t.Files(ctx)
+		is := func(f *File) bool { return f.Path == location }
+		if slices.ContainsFunc(current, func(f *File) bool { return is(f) || slices.ContainsFunc(f.Deletes, is) }) {
+			return fmt.Errorf("%w. The file is lost, or its path in a manifest is garbled; restore either, or roll the table back", err)
+		}
+		return job.Errorf(job.Failed, "%w. Its current rows do not need the file; restore it, or let the snapshots that name it expire, with --older-than", err)
+	})
+}
