@@ -56,20 +56,20 @@ func (f *filler) leaves() (leaves []*datafile.Leaf) {
 }
 
 // fill sets what the row lacks. It passes each value that does not fit to unfit, and leaves that value in place.
-func (f *filler) fill(b *datafile.Builder, row datafile.Row, unfit func(error)) (changed bool) {
+func (f *filler) fill(s *datafile.Spatial, b *datafile.Builder, row datafile.Row, unfit func(error)) (changed bool) {
 	changed = len(f.promoted) > 0 && f.promote(b, row, unfit)
 	if f.box {
-		if _, filled := f.StoredBox(row); !filled {
-			if extent, err := f.Extent(row); err != nil && !errors.Is(err, datafile.ErrNullGeometry) {
+		if _, filled := s.StoredBox(row); !filled {
+			if extent, err := s.Extent(row); err != nil && !errors.Is(err, datafile.ErrNullGeometry) {
 				unfit(err)
 			} else if !extent.Unwrapped().IsEmpty() {
-				f.SetBox(b, &extent)
+				s.SetBox(b, &extent)
 				changed = true
 			}
 		}
 	}
 	if f.mirror {
-		if wkb, err := f.StaleMirror(row); err != nil {
+		if wkb, err := s.StaleMirror(row); err != nil {
 			unfit(err)
 		} else if wkb != nil {
 			b.SetBytes(f.Mirror, wkb)
@@ -122,8 +122,8 @@ func (f *filler) promote(b *datafile.Builder, row datafile.Row, unfit func(error
 	return true
 }
 
-func (f *filler) edit(b *datafile.Builder, row datafile.Row) (bool, error) {
-	return f.fill(b, row, func(error) {}), nil
+func (f *filler) edit(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (bool, error) {
+	return f.fill(s, b, row, func(error) {}), nil
 }
 
 // need is what one file lacks.
@@ -133,7 +133,7 @@ type need struct {
 }
 
 // survey reads only the columns concerned, to see which files need a rewrite.
-func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File) (map[*lake.File]need, error) {
+func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File, unread *datafile.FaultLog) (map[*lake.File]need, error) {
 	var mu sync.Mutex
 	var done int64
 	needs, total := map[*lake.File]need{}, datafile.RowsIn(files)
@@ -141,16 +141,17 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File) (m
 	for i := range builders {
 		builders[i] = f.NewBuilder()
 	}
-	opts := datafile.ScanOptions{Only: f.leaves(), Memory: env.Memory / 2, SpillDir: env.SpillDir}
+	opts := datafile.ScanOptions{Only: f.leaves(), Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: unread.Note}
 	_, err := f.Scan(ctx, files, opts, func(worker int, batch *datafile.Batch) error {
 		var found need
+		spatial := f.SpatialOf(batch)
 		for i, row := range batch.Rows {
 			unfit := func(err error) {
 				if found.unfit++; found.example == "" {
 					found.example = fmt.Sprintf("%s, row %d: %v", batch.File.Path, batch.Positions[i], err)
 				}
 			}
-			if f.fill(builders[worker], row, unfit) {
+			if f.fill(spatial, builders[worker], row, unfit) {
 				found.rows++
 			}
 		}
@@ -177,9 +178,9 @@ func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table
 		if len(filler.leaves()) == 0 {
 			return tbl, nil
 		}
-		targets, err := a.pending(ctx, filler)
+		targets, leftOut, err := a.pending(ctx, filler)
 		if err != nil || len(targets) == 0 {
-			return tbl, err
+			return tbl, cmp.Or(err, leftOut.Err())
 		}
 		landed := targets
 		if !a.env.DryRun {
@@ -190,7 +191,10 @@ func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table
 			a.result.BytesRewritten += target.File.Size
 			a.result.RowsFilled += a.needs[surveyKey(target.File)].rows
 		}
-		if err != nil || a.env.DryRun {
+		if faults := datafile.FaultsIn(err); faults != nil || err == nil && a.env.DryRun {
+			return tbl, slices.Concat(faults, leftOut).Err()
+		}
+		if err != nil {
 			return tbl, err
 		}
 		if tbl, err = tbl.Reload(ctx); err != nil {
@@ -210,26 +214,36 @@ func surveyKey(file *lake.File) string {
 	return fmt.Sprintf("%q", key)
 }
 
-func (a *alteration) pending(ctx context.Context, filler *filler) (targets []amend.Target, err error) {
+// pending returns the files to rewrite, and the faults of those that may need it but cannot have it.
+func (a *alteration) pending(ctx context.Context, filler *filler) (targets []amend.Target, leftOut datafile.Faults, err error) {
 	files, err := filler.Table.Files(ctx)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	unseen := slices.DeleteFunc(slices.Clone(files), func(file *lake.File) bool { _, seen := a.needs[surveyKey(file)]; return seen })
-	needs, err := filler.survey(ctx, a.env, unseen)
+	var unread datafile.FaultLog
+	needs, err := filler.survey(ctx, a.env, unseen, &unread)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	leftOut = unread.Faults()
 	for _, file := range unseen {
-		a.needs[surveyKey(file)] = needs[file]
+		if !leftOut.Has(file.Path) {
+			a.needs[surveyKey(file)] = needs[file]
+		}
 	}
 	a.result.Unfilled, a.result.UnfilledExample = 0, ""
+	repeated := datafile.ListedTwice(files)
 	for _, file := range files {
 		need := a.needs[surveyKey(file)]
 		a.result.Unfilled, a.result.UnfilledExample = a.result.Unfilled+need.unfit, cmp.Or(a.result.UnfilledExample, need.example)
-		if need.rows > 0 {
+		switch {
+		case need.rows == 0 || leftOut.Has(file.Path):
+		case repeated[file.Path]:
+			leftOut = append(leftOut, datafile.Fault{Path: file.Path, Reason: file.Path + ": " + datafile.ListedTwiceReason})
+		default:
 			targets = append(targets, amend.Target{File: file, Stored: file})
 		}
 	}
-	return targets, nil
+	return targets, leftOut, nil
 }

@@ -43,7 +43,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOption
 	}
 	var err error
 	if opts.AddBox != "" || opts.Migrate {
-		if env.Columns, err = datafile.DetectStorage(ctx, tbl, env.Columns); err != nil {
+		if env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
 			return nil, err
 		}
 	}
@@ -125,7 +125,17 @@ func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, erro
 	if err != nil {
 		return 0, err
 	}
-	common, err := format.CommonSRID(ctx, files, a.env.Memory/2)
+	if !format.Spherical && len(files) > 0 {
+		spatials, err := format.FileSpatials(ctx, files)
+		if err != nil {
+			return 0, err
+		}
+		// Only the footers may know that the table holds geographies.
+		if !slices.ContainsFunc(spatials, func(s *datafile.Spatial) bool { return !s.Spherical }) {
+			format.Spherical, a.env.Columns.Edges = true, datafile.SphericalEdges
+		}
+	}
+	common, err := format.MainSRID(ctx, a.env, files)
 	switch srid := cmp.Or(common, a.opts.SRID); {
 	case err != nil:
 		return 0, err

@@ -51,8 +51,9 @@ type checker struct {
 // groupCheck is a worker's state in one row group.
 type groupCheck struct {
 	*checker
-	file  *lake.File
-	group int
+	file    *lake.File
+	group   int
+	spatial *datafile.Spatial
 	// partitions has a function for each spec, or nil where geoberg cannot compute its values.
 	partitions       map[int]func(datafile.Row) ([][]byte, error)
 	partitionOf      func(datafile.Row) ([][]byte, error)
@@ -164,8 +165,11 @@ func (v *Verdict) count(finding job.Finding) {
 }
 
 func (g *groupCheck) start(b *datafile.Batch) {
-	s := &g.format.Spatial
-	g.file, g.group = b.File, b.Group
+	s := g.format.SpatialOf(b)
+	g.file, g.group, g.spatial = b.File, b.Group, s
+	if f := g.rules.crsFault(s); f.kind != "" {
+		g.whole = append(g.whole, newFinding(b.File, f))
+	}
 	g.footer, g.manifest = newClaim(badGroupStats, s, s.GroupClaims(b)), newClaim(badFileBounds, s, s.FileClaims(b.File))
 	g.window = newWindow(&g.footer, &g.manifest)
 	if _, known := g.partitions[b.File.SpecID]; !known && len(b.File.Partition) > 0 {
@@ -176,13 +180,13 @@ func (g *groupCheck) start(b *datafile.Batch) {
 }
 
 func (g *groupCheck) checkBatch(b *datafile.Batch) error {
+	g.found, g.whole, g.loose, g.nulls = g.found[:0], g.whole[:0], 0, 0
 	if g.file != b.File || g.group != b.Group {
 		g.start(b)
 	}
-	g.found, g.whole, g.loose, g.nulls = g.found[:0], g.whole[:0], 0, 0
 	for i, row := range b.Rows {
 		g.position = b.Positions[i]
-		g.facts.load(&g.format.Spatial, row)
+		g.facts.load(g.spatial, row)
 		g.checkRow()
 		if !g.window.admits(&g.facts) {
 			g.checkClaims()
@@ -212,14 +216,14 @@ func (g *groupCheck) record(b *datafile.Batch) {
 		v.count(finding)
 	}
 	for _, finding := range g.whole {
-		if first, ok := state.whole[finding.Kind]; !ok || *finding.Position < *first.Position {
+		if first, ok := state.whole[finding.Kind]; !ok || finding.Position != nil && *finding.Position < *first.Position {
 			state.whole[finding.Kind] = finding
 		}
 	}
 }
 
 func (g *groupCheck) checkRow() {
-	s, f := &g.format.Spatial, &g.facts
+	s, f := g.spatial, &g.facts
 	if f.isNull() {
 		g.nulls++
 		return
@@ -244,11 +248,11 @@ func (g *groupCheck) note(f fault) {
 }
 
 func (g *groupCheck) checkClaims() {
-	if f, claimed := g.footer.check(&g.format.Spatial, &g.facts); f.kind != "" {
+	if f, claimed := g.footer.check(g.spatial, &g.facts); f.kind != "" {
 		f.detail = fmt.Sprintf("the statistics of row group %d are wrong: %s", g.group, f.detail)
 		g.found = append(g.found, g.finding(f, claimed))
 	}
-	if f, claimed := g.manifest.check(&g.format.Spatial, &g.facts); f.kind != "" {
+	if f, claimed := g.manifest.check(g.spatial, &g.facts); f.kind != "" {
 		f.detail = "the manifest's bounds are wrong: " + f.detail
 		g.whole = append(g.whole, g.finding(f, claimed))
 	}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
@@ -22,6 +25,7 @@ const (
 	badGeometry    = "unreadable_geometry"
 	badSRID        = "unexpected_srid"
 	badCoordinates = "bad_coordinates"
+	mixedCRS       = "mixed_crs"
 
 	badGroupStats  = "row_group_statistics"
 	badFileBounds  = "manifest_bounds"
@@ -29,6 +33,7 @@ const (
 	badRecordCount = "record_count"
 	badFileSize    = "file_size"
 
+	listedTwice    = "file_listed_twice"
 	missingFile    = "missing_file"
 	corruptFile    = "corrupt_file"
 	unreadableFile = "unreadable_file"
@@ -37,7 +42,7 @@ const (
 // isRepairable reports whether the truth can be had from the table itself.
 func isRepairable(kind string) bool {
 	switch kind {
-	case badGeometry, badSRID, badCoordinates, missingFile, corruptFile, unreadableFile:
+	case badGeometry, badSRID, badCoordinates, mixedCRS, listedTwice, missingFile, corruptFile, unreadableFile:
 		return false
 	}
 	return true
@@ -48,6 +53,24 @@ type Rules struct {
 	// SRID is 0 where none is known.
 	SRID           int  `json:"srid"`
 	AllowMixedSRID bool `json:"allow_mixed_srid"`
+	// FileCRSs has, by column, the CRS that footers should state if they state one.
+	FileCRSs map[string]string `json:"file_crss"`
+}
+
+// crsFault compares what a file's footer says with the rest of the table.
+func (r Rules) crsFault(s *datafile.Spatial) fault {
+	stated := s.FileCRSs()
+	for _, column := range slices.Sorted(maps.Keys(stated)) {
+		expected := r.FileCRSs[column]
+		if column == s.Geometry.Name {
+			expected = cmp.Or(crs.EPSG(r.SRID), expected)
+		}
+		if expected != "" && stated[column] != expected && !r.AllowMixedSRID {
+			return fault{mixedCRS, fmt.Sprintf("the file's footer gives %s the CRS %s, and the table's is %s; "+
+				"reproject the file, or move it to a table of its own", column, stated[column], expected)}
+		}
+	}
+	return fault{}
 }
 
 // A fault is a finding without its place. Its kind is empty if there is none.
@@ -149,6 +172,8 @@ func (f *facts) srid(s *datafile.Spatial, rules Rules) (int, fault) {
 	switch {
 	case f.extent.SRID != 0 && f.extent.SRID != srid:
 		return srid, fault{badSRID, fmt.Sprintf("column %s says SRID %d, and the geometry says %d", s.SRID.Name, srid, f.extent.SRID)}
+	case s.FileCRS != "" && stated == 0 && f.extent.SRID == 0:
+		return s.SRIDOf(f.row), fault{} // The file has one finding for all its rows.
 	case srid != rules.SRID && rules.SRID != 0 && !rules.AllowMixedSRID:
 		return srid, fault{badSRID, fmt.Sprintf("the row has SRID %d, and the table %d", srid, rules.SRID)}
 	}
@@ -167,28 +192,39 @@ func (f *facts) geometryFault(s *datafile.Spatial, srid int) fault {
 	case f.extent.HasNaN:
 		return fault{badCoordinates, geometry.ErrNotFinite.Error()}
 	case err == nil:
-		return fault{}
+		return f.nativeRangeFault(s)
 	case geometry.CheckCoordinates(f.extent.Swapped(), srid) == nil:
 		return fault{badCoordinates, err.Error() + "; the geometry may have latitude first"}
 	}
 	return fault{badCoordinates, err.Error()}
 }
 
-// repair returns the edit that mends every repairable fault of a row, and leaves all other values alone.
-func repair(s *datafile.Spatial) datafile.Edit {
-	return func(b *datafile.Builder, row datafile.Row) (changed bool, _ error) {
-		var f facts
-		f.load(s, row)
-		if f.boxFault(s).kind != "" {
-			s.SetBox(b, &f.extent)
-			changed = true
-		}
-		if wkb := staleMirror(s, row); wkb != nil {
-			b.SetBytes(s.Mirror, wkb)
-			changed = true
-		}
-		return changed, nil
+func (f *facts) nativeRangeFault(s *datafile.Spatial) fault {
+	if !s.Spherical || s.Native() == nil {
+		return fault{}
 	}
+	// The extent is on the sphere, where longitude 200 has become -160.
+	wkb, _ := s.WKB(f.row)
+	planar, _ := geometry.Bounds(wkb)
+	if err := s.CheckNativeRange(planar.Box); err != nil {
+		return fault{badCoordinates, err.Error()}
+	}
+	return fault{}
+}
+
+// repair mends every repairable fault of a row, and leaves all other values alone.
+func repair(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (changed bool, _ error) {
+	var f facts
+	f.load(s, row)
+	if f.boxFault(s).kind != "" {
+		s.SetBox(b, &f.extent)
+		changed = true
+	}
+	if wkb := staleMirror(s, row); wkb != nil {
+		b.SetBytes(s.Mirror, wkb)
+		changed = true
+	}
+	return changed, nil
 }
 
 func staleMirror(s *datafile.Spatial, row datafile.Row) []byte {

@@ -40,7 +40,7 @@ type pass struct {
 // Run audits a table. After a repair it audits the new files, so what it calls repaired has been checked.
 func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
 	var err error
-	if env.Columns, err = datafile.DetectStorage(ctx, tbl, env.Columns); err != nil {
+	if env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
 		return nil, err
 	}
 	a := &audit{env: env, opts: opts, result: &job.AuditResult{ByKind: map[string]int64{}, Examples: []job.Finding{}}}
@@ -90,11 +90,9 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	if err != nil {
 		return err
 	}
-	rules := Rules{SRID: cmp.Or(a.opts.SRID, a.result.SRID), AllowMixedSRID: a.opts.AllowMixedSRID}
-	if rules.SRID == 0 {
-		if rules.SRID, err = format.CommonSRID(ctx, files, a.env.Memory/2); err != nil {
-			return err
-		}
+	rules, err := a.rules(ctx, format, files)
+	if err != nil {
+		return err
 	}
 	markOf := marker(format, rules)
 	check, skip := plan(files, a.passed, markOf)
@@ -107,7 +105,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	p := &pass{format: format, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
 	verdicts, err := a.check(ctx, format, rules, check, p.findings.add)
 	if err == nil {
-		err = p.conclude(ctx, check, verdicts)
+		err = p.conclude(ctx, check, verdicts, datafile.ListedTwice(files))
 	}
 	if err != nil {
 		p.findings.close()
@@ -132,12 +130,28 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	return nil
 }
 
-func (p *pass) conclude(ctx context.Context, files []*lake.File, verdicts []Verdict) error {
+func (a *audit) rules(ctx context.Context, format *datafile.Format, files []*lake.File) (rules Rules, err error) {
+	rules = Rules{SRID: cmp.Or(a.opts.SRID, a.result.SRID), AllowMixedSRID: a.opts.AllowMixedSRID}
+	if rules.SRID == 0 {
+		if rules.SRID, err = format.MainSRID(ctx, a.env, files); err != nil {
+			return rules, err
+		}
+	}
+	rules.FileCRSs, err = format.MainFileCRSs(ctx, files)
+	return rules, err
+}
+
+func (p *pass) conclude(ctx context.Context, files []*lake.File, verdicts []Verdict, repeated map[string]bool) error {
+	for path := range repeated {
+		if err := p.findings.add(job.Finding{Kind: listedTwice, File: path, Detail: datafile.ListedTwiceReason}); err != nil {
+			return err
+		}
+	}
 	p.gone = map[string]bool{}
 	for i, v := range verdicts {
 		if v.Unreadable {
 			p.gone[files[i].Path] = true
-		} else if v.Repairable > 0 {
+		} else if v.Repairable > 0 && !repeated[files[i].Path] {
 			stored := *files[i]
 			stored.Rows, stored.Size = v.Rows, v.Size
 			p.targets = append(p.targets, amend.Target{File: files[i], Stored: &stored})
@@ -169,15 +183,16 @@ func (a *audit) repair(ctx context.Context) error {
 			p.repaired[target.File.Path] = true
 		}
 		a.result.FilesRewritten += len(landed)
-		if err != nil {
+		unread := datafile.FaultsIn(err)
+		if err != nil && unread == nil {
 			return err
 		}
 		fresh, err := p.format.Table.Reload(ctx)
 		if err == nil {
 			err = a.look(ctx, fresh)
 		}
-		if err != nil || len(landed) == len(p.targets) {
-			return err
+		if err != nil || unread != nil || len(landed) == len(p.targets) {
+			return cmp.Or(err, unread.Err())
 		}
 	}
 	return job.Errorf(job.Transient, "other writers keep changing the files to repair; run the repair again")

@@ -26,7 +26,7 @@ var checkTask = cluster.Task[checkInput, checkOutput]{Name: "audit", Do: checkOn
 var repairTask = cluster.Task[[]*lake.File, []*lake.File]{
 	Name: "repair",
 	Do: func(ctx context.Context, w cluster.Worker, files []*lake.File) ([]*lake.File, error) {
-		return amend.Rewrite(ctx, w.Env, w.Format, files, repair(&w.Format.Spatial))
+		return amend.Rewrite(ctx, w.Env, w.Format, files, repair)
 	},
 }
 
@@ -92,7 +92,7 @@ func readFindings(ctx context.Context, storage lake.Storage, path string, report
 // amend rewrites and commits a pass's targets on the job's engine.
 func (a *audit) amend(ctx context.Context, p *pass) ([]amend.Target, error) {
 	if a.spark == nil {
-		return amend.Files(ctx, a.env, p.format, "repair", p.targets, repair(&p.format.Spatial))
+		return amend.Files(ctx, a.env, p.format, "repair", p.targets, repair)
 	}
 	return amend.With(ctx, a.env, p.format.Table, "repair", p.targets, func(groups [][]*lake.File, done amend.Done) error {
 		return repairTask.Each(ctx, a.spark, p.format.Table, groups, done)

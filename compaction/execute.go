@@ -20,11 +20,21 @@ import (
 // commitInterval lets small groups that finish together share a snapshot.
 const commitInterval = time.Second
 
-// rewritten is a group with its new files, or with why one of its files is gone.
+// rewritten is a group with its new files, or with the faults of those that could not be read.
 type rewritten struct {
 	group
 	outputs []*lake.File
-	missing error
+	faults  datafile.Faults
+}
+
+// finish passes on a group's outcome, or returns its error if that is not about the group's own files.
+func (g group) finish(outputs []*lake.File, err error, finished chan<- rewritten) error {
+	faults := datafile.FaultsIn(err)
+	if err != nil && !slices.ContainsFunc(g.Inputs, func(file *lake.File) bool { return faults.Has(file.Path) }) {
+		return err
+	}
+	finished <- rewritten{g, outputs, faults}
+	return nil
 }
 
 // execute rewrites groups side by side, and commits them as they finish.
@@ -80,12 +90,8 @@ func (c *compaction) rewriteAll(ctx context.Context, groups []group, finished ch
 			return nil
 		}
 		env.Progress = c.progressOf(g)
-		outputs, err := c.format.Rewrite(ctx, env, c.order, g.Inputs, nil)
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		finished <- rewritten{g, outputs, err}
-		return nil
+		outputs, err := c.format.Rewrite(ctx, env, c.goals.order, g.Inputs, nil)
+		return g.finish(outputs, err, finished)
 	})
 }
 
@@ -110,13 +116,13 @@ func (c *compaction) commitAll(ctx context.Context, finished <-chan rewritten) e
 		var r rewritten
 		select {
 		case r, more = <-finished:
-			if more {
+			if more && r.faults == nil {
 				pending = append(pending, r)
 				continue
 			}
 		case <-due.C:
 		}
-		if err := c.commit(ctx, pending); err != nil {
+		if err := errors.Join(c.commit(ctx, pending), c.leaveOut(ctx, r)); err != nil {
 			return err
 		}
 		pending = nil
@@ -130,17 +136,10 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 		return nil
 	}
 	change := lake.Change{Operation: table.OpReplace, Summary: map[string]string{"geoberg.sort": string(c.order)}}
-	var err error
 	for _, g := range groups {
 		change.Remove, change.Add = append(change.Remove, g.Inputs...), append(change.Add, g.outputs...)
-		if g.missing != nil {
-			err = c.explainMissing(ctx, g)
-		}
 	}
-	var after *lake.Table
-	if err == nil {
-		after, err = c.format.Table.Commit(ctx, change)
-	}
+	after, err := c.format.Table.Commit(ctx, change)
 	switch {
 	case err == nil:
 		c.committed(groups)
@@ -150,7 +149,7 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 		return nil
 	case errors.Is(err, lake.ErrUnknownOutcome):
 		return err
-	case len(groups) > 1 && (errors.Is(err, lake.ErrConflict) || errors.Is(err, fs.ErrNotExist)):
+	case len(groups) > 1 && errors.Is(err, lake.ErrConflict):
 		first := c.commit(ctx, groups[:len(groups)/2])
 		return errors.Join(first, c.commit(ctx, groups[len(groups)/2:]))
 	}
@@ -158,48 +157,40 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 	if !errors.Is(err, lake.ErrConflict) {
 		return err
 	}
+	c.lostRace(groups[0].group)
+	return nil
+}
+
+// leaveOut keeps a group's unreadable files out of the next plan, which takes up the others again.
+func (c *compaction) leaveOut(ctx context.Context, r rewritten) error {
+	if errors.Is(r.faults, fs.ErrNotExist) {
+		live, err := c.livePaths(ctx)
+		if err != nil {
+			return err
+		}
+		for path := range pathsOf(r.Inputs) {
+			if !live[path] {
+				c.lostRace(r.group)
+				return nil
+			}
+		}
+	}
+	c.faults.Add(r.faults...)
+	return nil
+}
+
+func (c *compaction) lostRace(g group) {
 	// Smaller groups take less time, and so lose fewer races.
-	key := c.goals.partitionKey(groups[0].Inputs[0])
+	key := c.goals.partitionKey(g.Inputs[0])
 	if _, again := c.goals.groupBytes[key]; again {
-		c.goals.groupBytes[key] = max(groups[0].Bytes/3, 1)
+		c.goals.groupBytes[key] = max(g.Bytes/3, 1)
 	} else {
 		c.goals.groupBytes[key] = maxGroupBytes
 	}
 	c.contested[key] = true
 	c.result.Conflicts++
 	c.env.Log.Info("another writer changed files that were being rewritten; planning them again",
-		"partition", c.format.Table.PartitionName(groups[0].Inputs[0]))
-	return nil
-}
-
-// explainMissing returns ErrConflict if the table no longer has the group's files as planned.
-func (c *compaction) explainMissing(ctx context.Context, g rewritten) error {
-	fresh, err := c.format.Table.Reload(ctx)
-	if err != nil {
-		return err
-	}
-	files, err := fresh.Files(ctx)
-	if err != nil {
-		return err
-	}
-	live := pathsOf(files)
-	for path := range pathsOf(g.Inputs) {
-		if !live[path] {
-			return lake.ErrConflict
-		}
-	}
-	return g.missing
-}
-
-// pathsOf lists data files and their delete files.
-func pathsOf(files []*lake.File) map[string]bool {
-	paths := map[string]bool{}
-	for _, file := range files {
-		for _, f := range slices.Concat(file.Deletes, []*lake.File{file}) {
-			paths[f.Path] = true
-		}
-	}
-	return paths
+		"partition", c.format.Table.PartitionName(g.Inputs[0]))
 }
 
 func (c *compaction) committed(groups []rewritten) {

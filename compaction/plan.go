@@ -28,6 +28,8 @@ type goals struct {
 	limits         sortkeys.Limits
 	// forced files, by path, are rewritten regardless.
 	forced map[string]bool
+	// sorted files, by path, keep the sort order that they declare.
+	sorted map[string]bool
 	// budget bounds the bytes of all groups.
 	budget int64
 	// groupBytes, by partition key, makes groups smaller where another writer keeps winning the race.
@@ -57,18 +59,41 @@ func (g goals) partitionKey(file *lake.File) string {
 	return file.PartitionKey()
 }
 
+// mergeable is equal for files that may be rewritten as one.
+type mergeable struct {
+	partition, labels string
+	// alone is the path of a file that keeps its sort order, which merging would break.
+	alone string
+}
+
+func (g goals) countSorted(files []datafile.FileLayout) (n int) {
+	for _, file := range files {
+		if g.sorted[file.File.Path] {
+			n++
+		}
+	}
+	return n
+}
+
 // plan returns the groups within the budget, best gain first, and the number beyond it.
 func (g goals) plan(files []datafile.FileLayout) (groups []group, left int) {
-	partitions := map[string][]datafile.FileLayout{}
+	partitions := map[mergeable][]datafile.FileLayout{}
 	for _, file := range files {
-		key := g.partitionKey(file.File)
+		key := mergeable{partition: g.partitionKey(file.File), labels: file.Labels}
+		if g.sorted[file.File.Path] {
+			if key.alone = file.File.Path; g.mustRewrite(file) == "" {
+				continue
+			}
+		}
 		partitions[key] = append(partitions[key], file)
 	}
-	keys := slices.Sorted(maps.Keys(partitions))
+	keys := slices.SortedFunc(maps.Keys(partitions), func(a, b mergeable) int {
+		return cmp.Or(strings.Compare(a.partition, b.partition), strings.Compare(a.labels, b.labels), strings.Compare(a.alone, b.alone))
+	})
 	planned := make([][]group, len(keys))
 	parallel.For(len(keys), func(i int) {
-		maxBytes := min(cmp.Or(g.groupBytes[keys[i]], maxGroupBytes), cmp.Or(g.budget, maxGroupBytes))
-		if keys[i] == "" && g.oldSpecBytes > 0 {
+		maxBytes := min(cmp.Or(g.groupBytes[keys[i].partition], maxGroupBytes), cmp.Or(g.budget, maxGroupBytes))
+		if keys[i].partition == "" && g.oldSpecBytes > 0 {
 			maxBytes = min(maxBytes, g.oldSpecBytes)
 		}
 		planned[i] = g.planPartition(partitions[keys[i]], maxBytes)
@@ -129,6 +154,9 @@ func (g goals) groupOf(s selection) group {
 		Reasons: s.reasons, Files: len(s.files), Bytes: s.bytes, Rows: s.rows,
 		RowsRead: int64(math.Round(s.rowsRead)), RowsReadAfter: int64(math.Round(s.rowsReadAfter(g.limits))),
 	}}
+	if g.sorted[s.files[0].File.Path] {
+		planned.RowsReadAfter = planned.RowsRead
+	}
 	for _, file := range s.files {
 		planned.Inputs = append(planned.Inputs, file.File)
 	}

@@ -3,7 +3,7 @@ package compaction
 import (
 	"cmp"
 	"context"
-	"encoding/binary"
+	"errors"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -13,7 +13,6 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -40,6 +39,9 @@ type compaction struct {
 	inScope map[string]bool
 	// contested are the partitions, by key, where a race was lost in the last round.
 	contested map[string]bool
+	// faults and listedTwice are the files that are left out of every plan.
+	faults      datafile.FaultLog
+	listedTwice map[string]bool
 	// bytesPlanned and bytesDone are for progress.
 	bytesPlanned int64
 	bytesDone    atomic.Int64
@@ -52,18 +54,18 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 	}
 	c := &compaction{
 		env: env, opts: opts, order: cmp.Or(sortkeys.Order(opts.Sort), sortkeys.Packed), deadline: time.Now().Add(time.Duration(opts.MaxTime)),
-		layouts: map[string]datafile.FileLayout{}, inScope: map[string]bool{}, contested: map[string]bool{},
+		layouts: map[string]datafile.FileLayout{}, inScope: map[string]bool{}, contested: map[string]bool{}, listedTwice: map[string]bool{},
 		goals: goals{
 			order: sortkeys.Order(opts.Sort), budget: cmp.Or(int64(opts.MaxBytes), math.MaxInt64),
-			forced: map[string]bool{}, groupBytes: map[string]int64{},
+			forced: map[string]bool{}, sorted: map[string]bool{}, groupBytes: map[string]int64{},
 		},
 	}
-	c.result = job.CompactResult{Sort: string(c.order), Groups: []job.CompactGroup{}}
+	c.result = job.CompactResult{Sort: string(c.order), Groups: []job.CompactGroup{}, LeftOut: []job.LeftOutFile{}}
 	var err error
 	if c.filter, err = parseFilter(tbl, opts.Partitions); err != nil {
 		return nil, err
 	}
-	if c.env.Columns, err = datafile.DetectStorage(ctx, tbl, env.Columns); err != nil {
+	if c.env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
 		return nil, err
 	}
 	if c.spark, err = cluster.For(env, opts.Engine); err != nil {
@@ -75,6 +77,9 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 	}
 	if err = c.run(ctx, tbl); err != nil && c.result.Commits == 0 {
 		return nil, err
+	}
+	if leftOut := c.reportLeftOut(ctx); leftOut != nil && ctx.Err() == nil {
+		err = errors.Join(err, leftOut)
 	}
 	return &c.result, err
 }
@@ -94,7 +99,7 @@ func (c *compaction) run(ctx context.Context, tbl *lake.Table) error {
 			c.result.LayoutScoreBefore = c.result.LayoutScore
 		}
 		groups, left := c.goals.plan(files)
-		c.result.GroupsLeft = left
+		c.result.GroupsLeft, c.result.FilesInSortOrder = left, c.goals.countSorted(files)
 		if c.env.DryRun {
 			c.predict(groups)
 			break
@@ -122,7 +127,7 @@ func (c *compaction) run(ctx context.Context, tbl *lake.Table) error {
 
 func (c *compaction) outOfTime() bool { return c.opts.MaxTime > 0 && time.Now().After(c.deadline) }
 
-// overtaken returns a fresh table if a file could not be read because another
+// overtaken returns a fresh table if a manifest could not be read because another
 // process rewrote and expired it meanwhile, and otherwise the error.
 func (c *compaction) overtaken(ctx context.Context, cause error, round int) (*lake.Table, error) {
 	if job.ClassOf(cause) != job.Corrupt || c.format == nil || round >= maxRounds {
@@ -133,87 +138,6 @@ func (c *compaction) overtaken(ctx context.Context, cause error, round int) (*la
 		return nil, cause
 	}
 	return fresh, nil
-}
-
-// survey reads the layout of the files to plan on, and refuses any that cannot be rewritten faithfully.
-func (c *compaction) survey(ctx context.Context, tbl *lake.Table, first bool) ([]datafile.FileLayout, error) {
-	var err error
-	if c.format, err = datafile.Describe(tbl, c.env.Columns); err != nil {
-		return nil, err
-	}
-	settings, err := c.format.Settings()
-	if err != nil {
-		return nil, err
-	}
-	c.goals.specID, c.goals.targetFileSize, c.goals.limits = tbl.Metadata().DefaultPartitionSpec(), settings.TargetFileSize, settings.Limits
-	if _, err := c.format.PartitionOf(c.goals.specID); err != nil {
-		return nil, err
-	}
-	files, err := tbl.Files(ctx)
-	if err != nil {
-		return nil, err
-	}
-	files = slices.DeleteFunc(slices.Clone(files), func(file *lake.File) bool {
-		if c.inScope[file.Path] {
-			return false
-		}
-		isNew := !first && !c.contested[c.goals.partitionKey(file)]
-		return isNew || len(c.filter) > 0 && !c.filter.matches(tbl.PartitionName(file))
-	})
-	if first && len(files) == 0 && len(c.filter) > 0 {
-		c.env.Log.Warn("no partition matches the filter", "filter", c.opts.Partitions)
-	}
-	for _, file := range files {
-		c.inScope[file.Path] = true
-		if first && c.opts.Force {
-			c.goals.forced[file.Path] = true
-		}
-		if err := c.refusal(file); err != nil {
-			return nil, err
-		}
-	}
-
-	layouts := make([]datafile.FileLayout, len(files))
-	var done atomic.Int64
-	err = parallel.Each(ctx, len(files), datafile.FooterReaders(), func(ctx context.Context, _, i int) (err error) {
-		var known bool
-		if layouts[i], known = c.layouts[files[i].Path]; !known {
-			layouts[i], err = c.format.LayoutOf(ctx, files[i])
-		}
-		layouts[i].File = files[i]
-		if first {
-			c.env.Report(job.Progress{Stage: "plan", Done: done.Add(1), Total: int64(len(files)), Unit: job.Files})
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, layout := range layouts {
-		c.layouts[layout.File.Path] = layout
-	}
-	return layouts, nil
-}
-
-// refusal finds in the manifests what would otherwise stop the job after some groups were committed.
-func (c *compaction) refusal(file *lake.File) error {
-	for _, deletes := range file.Deletes {
-		if err := datafile.Readable(deletes); err != nil {
-			return err
-		}
-	}
-	if c.format.SRID == nil {
-		return nil
-	}
-	stats := file.Columns[c.format.SRID.ID]
-	for _, bound := range [][]byte{stats.Lower, stats.Upper} {
-		if len(bound) >= 4 {
-			if err := c.order.Accepts(int(binary.LittleEndian.Uint32(bound))); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 // predict fills in the result of a dry run.

@@ -132,7 +132,7 @@ func TestAFileOver128MiBKeepsEveryRow(t *testing.T) {
 	filetest.RequireRows(t, tbl, assets)
 }
 
-func TestAWrongRecordCountStopsTheRewrite(t *testing.T) {
+func TestAFileWithAWrongRecordCountIsLeftOut(t *testing.T) {
 	tbl := zoned(t, "2")
 	fill(t, tbl, 100, 1)
 	current := filetest.Fresh(t, tbl).Table
@@ -147,10 +147,10 @@ func TestAWrongRecordCountStopsTheRewrite(t *testing.T) {
 	_, err = compaction.Run(t.Context(), filetest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "but its manifest lists 101 rows")
 	assert.Equal(t, job.Corrupt, job.ClassOf(err))
-	assert.Len(t, filetest.Files(t, tbl), 4)
+	assert.Len(t, filetest.Files(t, tbl), 2, "the lying file, and the others merged")
 }
 
-func TestRefusalsComeBeforeAnyWrite(t *testing.T) {
+func TestAnUnfitOrderStopsAllAndARefusedFileOnlyItself(t *testing.T) {
 	tbl := zoned(t, "2")
 	fill(t, tbl, 100, 2)
 	metres := filetest.Assets(t, 1000, 10, 1)
@@ -160,13 +160,15 @@ func TestRefusalsComeBeforeAnyWrite(t *testing.T) {
 	filetest.Append(t, tbl, metres)
 	_, err := compaction.Run(t.Context(), filetest.Env(t), filetest.Fresh(t, tbl).Table, job.CompactOptions{Sort: "h3"})
 	require.ErrorContains(t, err, "SRID 3857 is projected")
+	require.Len(t, filetest.Files(t, tbl), 7)
 
 	orc := &lake.File{Path: tbl.DataFolder() + "/old.orc", Format: iceberg.OrcFile, Rows: 1, Size: 1, Partition: [][]byte{nil}}
 	current, err := filetest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{orc}})
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), filetest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "old.orc is an ORC file")
-	assert.Len(t, filetest.Files(t, tbl), 8)
+	assert.Equal(t, job.Failed, job.ClassOf(err))
+	assert.Len(t, filetest.Files(t, tbl), 4, "the ORC file, and one for each zone")
 }
 
 func TestRowLineageSurvives(t *testing.T) {

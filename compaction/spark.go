@@ -2,8 +2,6 @@ package compaction
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"maps"
 	"slices"
 
@@ -33,22 +31,15 @@ func (c *compaction) rewriteOnSpark(ctx context.Context, groups []group, finishe
 	// The first group always runs, so that any time budget makes progress.
 	firstIsLarge := false
 	for i, g := range groups {
-		if g.Bytes > c.spark.TaskSize() && c.goals.partitionKey(g.Inputs[0]) != "" {
+		if g.Bytes > c.spark.TaskSize() && c.goals.partitionKey(g.Inputs[0]) != "" && !c.goals.sorted[g.Inputs[0].Path] {
 			large, firstIsLarge = append(large, g), firstIsLarge || i == 0
 			continue
 		}
-		input := rewriteInput{Files: g.Inputs, Order: c.order}
+		input := rewriteInput{Files: g.Inputs, Order: c.goals.order}
 		if i > 0 && c.opts.MaxTime > 0 {
 			input.NotAfter = c.deadline
 		}
 		whole, inputs = append(whole, g), append(inputs, input)
-	}
-	finish := func(g group, outputs []*lake.File, err error) error {
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		finished <- rewritten{g, outputs, err}
-		return nil
 	}
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() error {
@@ -57,7 +48,7 @@ func (c *compaction) rewriteOnSpark(ctx context.Context, groups []group, finishe
 				return nil
 			}
 			c.advance(whole[i].Bytes)
-			return finish(whole[i], out.Files, err)
+			return whole[i].finish(out.Files, err, finished)
 		})
 	})
 	both.Go(func() error {
@@ -66,7 +57,7 @@ func (c *compaction) rewriteOnSpark(ctx context.Context, groups []group, finishe
 				return nil
 			}
 			outputs, err := c.rewriteByRegion(ctx, large[i])
-			return finish(large[i], outputs, err)
+			return large[i].finish(outputs, err, finished)
 		})
 	})
 	return both.Wait()

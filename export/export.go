@@ -22,7 +22,7 @@ const flushSize = 256 << 10
 
 // Run writes the table's current rows to env.Stdout, in no fixed order.
 func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOptions) (*job.ExportResult, error) {
-	names, err := datafile.DetectStorage(ctx, table, env.Columns)
+	names, err := datafile.DetectEncoding(ctx, env, table)
 	if err != nil {
 		return nil, err
 	}
@@ -34,12 +34,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if err != nil {
 		return nil, err
 	}
-	srid, err := format.CommonSRID(ctx, files, env.Memory/2)
-	if err != nil {
-		return nil, err
-	}
-	srid = cmp.Or(srid, geometry.WGS84)
-	choice, err := newFilter(format, srid, opts)
+	srid, choice, err := choose(ctx, env, format, files, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +45,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	}
 	scan := datafile.ScanOptions{Only: layout.leaves, Memory: env.Memory / 2, SpillDir: env.SpillDir}
 	if len(choice.windows) > 0 {
+		format.DistrustNullBoxes = true
 		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
 	} else {
 		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *datafile.Leaf) bool { return slices.Contains(format.BoxLeaves(), leaf) })
@@ -61,9 +57,12 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	encoders := make([]encoder, parallel.Workers())
 	stats, err := format.Scan(ctx, files, scan, func(worker int, b *datafile.Batch) error {
 		e := &encoders[worker]
-		e.layout = layout
+		e.layout, e.file = layout, format.SpatialOf(b)
+		if e.file.Spherical && choice.region != nil {
+			return errArcs
+		}
 		for i, row := range b.Rows {
-			wanted, err := choice.wants(row)
+			wanted, err := choice.wants(e.file, row)
 			if err == nil && wanted {
 				err = e.add(row, out.separator())
 			}
@@ -93,61 +92,24 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	return result, out.close()
 }
 
-// filter chooses rows: first by their boxes, then by their exact shape.
-type filter struct {
-	format  *datafile.Format
-	windows []geometry.Box
-	region  *geometry.Region
-}
-
-func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f filter, err error) {
-	f.format = format
-	if opts.BBox != "" {
-		window, err := opts.BBox.Box()
-		if err != nil {
-			return f, job.Errorf(job.Usage, "%w", err)
-		}
-		if window.Wraps() && !geometry.InDegrees(srid) {
-			return f, job.Errorf(job.Usage, "window %s has MINX above MAXX, and SRID %d has no antimeridian to cross", opts.BBox, srid)
-		}
-		f.windows = append(f.windows, window)
-	}
-	if opts.Intersects != "" {
-		if format.Spherical {
-			return f, job.Errorf(job.Usage, "--intersects tests straight edges, and those of a geography are arcs; use --bbox")
-		}
-		if f.region, err = geometry.ParseRegion(opts.Intersects); err != nil {
-			return f, job.Errorf(job.Usage, "%w", err)
-		}
-		f.windows = append(f.windows, f.region.Box)
-	}
-	return f, nil
-}
-
-func (f filter) meets(box geometry.Box) bool {
-	for _, window := range f.windows {
-		if !box.MeetsWindow(window) {
-			return false
+// choose returns the SRID of the output and its filter.
+func choose(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File, opts job.ExportOptions) (srid int, f filter, err error) {
+	if opts.SRID != 0 || opts.BBox == "" && opts.Intersects == "" {
+		srid, err = format.MainSRID(ctx, env, files)
+	} else {
+		var rows datafile.Tally
+		if rows, err = format.CRSs(ctx, env, files); err == nil {
+			srid, err = windowSRID(format.Table.Name(), rows)
 		}
 	}
-	return true
-}
-
-func (f filter) wants(row datafile.Row) (bool, error) {
-	if len(f.windows) == 0 {
-		return true, nil
-	}
-	if box := f.format.Box(row); box.IsEmpty() || !f.meets(box) {
-		return false, nil
-	}
-	if f.region == nil {
-		return true, nil
-	}
-	wkb, err := f.format.WKB(row)
 	if err != nil {
-		return false, err
+		return 0, f, err
 	}
-	return f.region.Intersects(wkb)
+	mainSRID := cmp.Or(srid, format.TableSRID, geometry.WGS84)
+	srid = cmp.Or(opts.SRID, mainSRID)
+	f, err = newFilter(format, srid, opts)
+	f.mainSRID = mainSRID
+	return srid, f, err
 }
 
 // output lets workers write whole features in turn.

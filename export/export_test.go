@@ -106,7 +106,7 @@ func TestValuesThatAnotherEngineChangedWin(t *testing.T) {
 	require.NoError(t, err)
 	files, err := tbl.Files(t.Context())
 	require.NoError(t, err)
-	changed, err := format.Rewrite(t.Context(), newEnv(t), "", files, func(b *datafile.Builder, _ datafile.Row) (bool, error) {
+	changed, err := format.Rewrite(t.Context(), newEnv(t), "", files, func(_ *datafile.Spatial, b *datafile.Builder, _ datafile.Row) (bool, error) {
 		b.SetBytes(format.ID, []byte("one"))
 		b.SetFloat(format.LeafNamed("d"), 2.5)
 		b.SetMap(format.StringMap("properties"), []datafile.Entry{
@@ -187,6 +187,6 @@ func TestEveryFeatureKeepsItsSRID(t *testing.T) {
 	for _, feature := range again {
 		require.Equal(t, feature["id"] == "a", feature["crs"] != nil)
 	}
-	_, err := export.Run(t.Context(), newEnv(t), tbl, job.ExportOptions{BBox: "10,0,-10,5"})
+	_, err := export.Run(t.Context(), newEnv(t), tbl, job.ExportOptions{BBox: "10,0,-10,5", SRID: 27700})
 	require.ErrorContains(t, err, "no antimeridian")
 }

@@ -17,6 +17,8 @@ const maxCachedExtras = 256 << 10
 // encoder turns rows into features for one worker.
 type encoder struct {
 	*layout
+	// file describes the file of the rows in hand.
+	file            *datafile.Spatial
 	text            []byte
 	features        int64
 	measuresDropped int64
@@ -37,8 +39,10 @@ func (e *encoder) add(row datafile.Row, separator string) error {
 	}
 	text := append(append(e.text, separator...), `{"type":"Feature",`...)
 	text = append(e.appendID(text, row, extra), extra.Members...)
-	if srid := e.SRIDOf(row); srid > 0 && srid != e.outerSRID {
+	if srid := e.file.SRIDOf(row); srid > 0 && srid != e.outerSRID {
 		text = geojson.AppendCRS(text, srid)
+	} else if srid == 0 && e.file.FileCRS != "" {
+		text = append(geojson.AppendString(append(text, `"crs":{"type":"name","properties":{"name":`...), []byte(e.file.FileCRS)), "}},"...)
 	}
 	text = e.appendProperties(text, row, extra)
 	switch wkb, err := e.WKB(row); {

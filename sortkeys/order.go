@@ -144,16 +144,7 @@ func (o Order) Arrange(boxes []geometry.Box, sizes []uint32, limits Limits) []Gr
 	if o == Packed {
 		groups = pack(placed, boxes, sizes, limits)
 	} else {
-		keyed := make([]Keyed, len(placed))
-		parallel.Ranges(len(placed), func(from, to int) {
-			for i := from; i < to; i++ {
-				keyed[i] = Keyed{o.Key(boxes[placed[i]]), placed[i]}
-			}
-		})
-		Sort(keyed)
-		for i, k := range keyed {
-			placed[i] = k.Row
-		}
+		sortRows(placed, func(row int32) Key { return o.Key(boxes[row]) })
 		groups = cutInOrder(placed, sizes, limits)
 	}
 	lastFile := max(limits.Files-1, 0)
@@ -162,6 +153,29 @@ func (o Order) Arrange(boxes []geometry.Box, sizes []uint32, limits Limits) []Gr
 		groups = append(groups, Group{Rows: g.Rows, File: lastFile, Outliers: o == Packed, Empty: true})
 	}
 	return groups
+}
+
+// ArrangeByKey is Arrange for an order that the caller's keys give.
+func ArrangeByKey(sizes []uint32, limits Limits, keyOf func(row int32) Key) []Group {
+	rows := make([]int32, len(sizes))
+	for i := range rows {
+		rows[i] = int32(i)
+	}
+	sortRows(rows, keyOf)
+	return cutInOrder(rows, sizes, limits)
+}
+
+func sortRows(rows []int32, keyOf func(row int32) Key) {
+	keyed := make([]Keyed, len(rows))
+	parallel.Ranges(len(rows), func(from, to int) {
+		for i := from; i < to; i++ {
+			keyed[i] = Keyed{keyOf(rows[i]), rows[i]}
+		}
+	})
+	Sort(keyed)
+	for i, k := range keyed {
+		rows[i] = k.Row
+	}
 }
 
 // cutInOrder cuts rows into groups of about the same size, keeping their order.

@@ -24,7 +24,7 @@ func newAuditCommand(a *app) *cobra.Command {
 	flags.BoolVar(&opts.Repair, "repair", false, "rewrite the files whose boxes, statistics or partition values are wrong")
 	flags.BoolVar(&opts.Full, "full", false, "also read the files that passed an earlier audit")
 	flags.IntVar(&opts.SRID, "srid", 0, "expect this EPSG `CODE` (default the table's, or else the commonest)")
-	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "accept rows of any SRID")
+	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "accept rows and files of any CRS")
 	flags.StringVar(&opts.Findings, "findings", "", "write the full list to `FILE` (default _geoberg/audit/findings.jsonl in the table's folder)")
 	addEngineFlag(cmd, &opts.Engine)
 	return cmd

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"path"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -44,6 +45,8 @@ func renderCompact(w io.Writer, req job.Request, r *job.CompactResult) {
 	switch {
 	case len(r.Groups) == 0 && r.GroupsLeft > 0:
 		fmt.Fprintf(w, "%s: no group was done; --dry-run without a budget shows their sizes\n", req.Table)
+	case len(r.Groups) == 0 && len(r.LeftOut) > 0:
+		fmt.Fprintf(w, "%s: nothing to rewrite, apart from the files left out\n", req.Table)
 	case len(r.Groups) == 0:
 		fmt.Fprintf(w, "%s: nothing to rewrite; a typical window reads %s of the rows\n", req.Table, percent(r.LayoutScore))
 	case req.DryRun:
@@ -68,6 +71,15 @@ func renderCompact(w io.Writer, req job.Request, r *job.CompactResult) {
 	}
 	if r.GroupsLeft > 0 {
 		fmt.Fprintf(w, "left %s for a later run, because of the budget or other writers\n", count(r.GroupsLeft, "group"))
+	}
+	if r.FilesInSortOrder > 0 {
+		fmt.Fprintf(w, "kept %s in the table's declared sort order; --sort packed would merge and arrange them spatially\n", count(r.FilesInSortOrder, "file"))
+	}
+	for _, left := range r.LeftOut[:min(len(r.LeftOut), shownGroups)] {
+		fmt.Fprintf(w, "left out %s: %s\n", path.Base(left.File), left.Reason)
+	}
+	if len(r.LeftOut) > shownGroups {
+		fmt.Fprintf(w, "left out %s more; --json lists them all\n", count(len(r.LeftOut)-shownGroups, "file"))
 	}
 }
 

@@ -24,6 +24,7 @@ func newExportCommand(a *app) *cobra.Command {
 	flags, opts := cmd.Flags(), &req.Export
 	flags.StringVar((*string)(&opts.BBox), "bbox", "", "only features whose box meets `MINX,MINY,MAXX,MAXY`; MINX above MAXX crosses the antimeridian")
 	flags.StringVar(&opts.Intersects, "intersects", "", "only features that share a point with the geometry `WKT`")
+	flags.IntVar(&opts.SRID, "srid", 0, "only features of this EPSG `CODE`; a window on a table of mixed SRIDs needs it")
 	flags.StringVar(&opts.Format, "format", "", "`FORMAT`: geojson for a FeatureCollection (default), or seq for one feature a line")
 	return cmd
 }

@@ -13,7 +13,6 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // Rounds is how often a job plans again for files that other writers changed under it.
@@ -31,6 +30,7 @@ type Target struct {
 
 // Files rewrites the targets through an edit, and commits them in overwrites. It
 // returns those that landed, also with an error. It leaves out any that another writer changed first.
+// Files that cannot be read do not stop the others: the error then has their datafile.Faults.
 func Files(ctx context.Context, env job.Env, format *datafile.Format, name string, targets []Target, edit datafile.Edit) ([]Target, error) {
 	return With(ctx, env, format.Table, name, targets, func(groups [][]*lake.File, done Done) error {
 		for i, files := range groups {
@@ -43,9 +43,9 @@ func Files(ctx context.Context, env job.Env, format *datafile.Format, name strin
 	})
 }
 
-// Rewrite writes one group's files through an edit.
+// Rewrite writes one group's files through an edit. They keep a declared sort order, and are otherwise packed.
 func Rewrite(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File, edit datafile.Edit) ([]*lake.File, error) {
-	return format.Rewrite(ctx, env, sortkeys.Packed, files, edit)
+	return format.Rewrite(ctx, env, "", files, edit)
 }
 
 // Done commits what Rewrite returned for the ith group.
@@ -53,28 +53,39 @@ type Done func(i int, written []*lake.File, err error) error
 
 // With is Files for a caller that has the groups rewritten elsewhere.
 func With(ctx context.Context, env job.Env, tbl *lake.Table, name string, targets []Target, rewrite func([][]*lake.File, Done) error) (landed []Target, err error) {
-	grouped := groups(targets)
-	inputs := make([][]*lake.File, len(grouped))
+	var unread datafile.Faults
+	for len(targets) > 0 && err == nil {
+		grouped := groups(targets)
+		targets = nil
+		err = rewrite(storedFiles(grouped), func(i int, written []*lake.File, err error) error {
+			if err == nil {
+				err = commit(ctx, tbl, name, grouped[i], written)
+			}
+			switch faults := datafile.FaultsIn(err); {
+			case err == nil:
+				landed = append(landed, grouped[i]...)
+			case errors.Is(err, lake.ErrConflict) || errors.Is(err, fs.ErrNotExist):
+				env.Log.Info("files changed during the rewrite", "table", tbl.Name(), "cause", err)
+			case faults != nil:
+				unread = append(unread, faults...)
+				targets = append(targets, slices.DeleteFunc(slices.Clone(grouped[i]), func(t Target) bool { return faults.Has(t.File.Path) })...)
+			default:
+				return err
+			}
+			return nil
+		})
+	}
+	return landed, cmp.Or(err, unread.Err())
+}
+
+func storedFiles(grouped [][]Target) [][]*lake.File {
+	files := make([][]*lake.File, len(grouped))
 	for i, group := range grouped {
 		for _, target := range group {
-			inputs[i] = append(inputs[i], target.Stored)
+			files[i] = append(files[i], target.Stored)
 		}
 	}
-	err = rewrite(inputs, func(i int, written []*lake.File, err error) error {
-		if err == nil {
-			err = commit(ctx, tbl, name, grouped[i], written)
-		}
-		switch {
-		case err == nil:
-			landed = append(landed, grouped[i]...)
-		case errors.Is(err, lake.ErrConflict) || errors.Is(err, fs.ErrNotExist):
-			env.Log.Info("files changed during the rewrite", "table", tbl.Name(), "cause", err)
-		default:
-			return err
-		}
-		return nil
-	})
-	return landed, err
+	return files
 }
 
 // groups keeps a partition's files together, so that they are sorted together.

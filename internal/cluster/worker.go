@@ -48,6 +48,8 @@ type reply struct {
 	// Missing marks an error that is fs.ErrNotExist. Retry asks Spark for another attempt.
 	Missing bool `json:"missing,omitempty"`
 	Retry   bool `json:"retry,omitempty"`
+	// Faults are set if the error is that some files could not be read.
+	Faults datafile.Faults `json:"faults,omitempty"`
 }
 
 type remoteError struct{ *reply }
@@ -57,8 +59,8 @@ func (e remoteError) Error() string { return e.reply.Error }
 func (e remoteError) Is(target error) bool { return e.Missing && target == fs.ErrNotExist }
 
 func (r *reply) err() error {
-	if r.Error == "" {
-		return nil
+	if r.Error == "" || len(r.Faults) > 0 {
+		return r.Faults.Err()
 	}
 	return job.Errorf(r.Class, "%w", remoteError{r})
 }
@@ -121,7 +123,7 @@ func attempt(ctx context.Context, env job.Env, head header, input json.RawMessag
 	if err != nil {
 		host, _ := os.Hostname() // The name only helps to find the executor's log.
 		r.Error, r.Class, r.Missing = fmt.Sprintf("on executor %s: %v", host, err), job.ClassOf(err), errors.Is(err, fs.ErrNotExist)
-		r.Retry = r.Class == job.Transient && head.Task != probe
+		r.Retry, r.Faults = r.Class == job.Transient && head.Task != probe, datafile.FaultsIn(err)
 	}
 	return r
 }

@@ -4,8 +4,10 @@ package crs
 import (
 	"bufio"
 	"bytes"
+	"crypto/sha256"
 	_ "embed"
 	"encoding/json"
+	"fmt"
 	"strconv"
 	"strings"
 	"sync"
@@ -48,7 +50,7 @@ func Name(srid int) string {
 	if srid == geometry.WGS84 {
 		return iceberg.DefaultGeoCRS
 	}
-	return "EPSG:" + strconv.Itoa(srid)
+	return EPSG(srid)
 }
 
 // SRID returns the EPSG code in a native type's CRS, or false if it names none.
@@ -64,20 +66,62 @@ func SRID(name string) (int, bool) {
 	return srid, true
 }
 
-// OfGeoParquet returns the EPSG code of a GeoParquet column's crs member, or 0 if it names none.
-func OfGeoParquet(projjson json.RawMessage) int {
-	if len(projjson) == 0 {
-		return geometry.WGS84
+// Unknown is GeoParquet's crs member for a system that is not known.
+var Unknown = json.RawMessage("null")
+
+// EPSG returns the canonical name of a code, which is empty for 0.
+func EPSG(srid int) string {
+	if srid == 0 {
+		return ""
 	}
-	var definition struct {
-		ID struct {
-			Authority string
-			Code      json.RawMessage
-		}
+	return "EPSG:" + strconv.Itoa(srid)
+}
+
+// Canonical returns one name for all spellings of a CRS, given as a name or as PROJJSON.
+// It is empty for an unknown one. OGC:CRS84 is EPSG:4326, as stored coordinates always have longitude first.
+func Canonical(text string) string {
+	if srid, ok := SRID(text); ok {
+		return EPSG(srid)
 	}
-	if json.Unmarshal(projjson, &definition) != nil {
-		return 0
+	var definition map[string]any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	if decoder.UseNumber(); decoder.Decode(&definition) != nil {
+		return text
 	}
-	srid, _ := SRID(definition.ID.Authority + ":" + strings.Trim(string(definition.ID.Code), `"`))
-	return srid
+	if definition == nil {
+		return ""
+	}
+	if id, _ := definition["id"].(map[string]any); id["authority"] != nil && id["code"] != nil {
+		return Canonical(fmt.Sprintf("%v:%v", id["authority"], id["code"]))
+	}
+	// Names such as "unknown" are common, so only the whole definition tells such systems apart.
+	delete(definition, "$schema")
+	sorted, _ := json.Marshal(definition) // It was parsed as JSON.
+	digest := sha256.Sum256(sorted)
+	return fmt.Sprintf("%v (%x)", definition["name"], digest[:8])
+}
+
+// OfPROJJSON returns the canonical name of a GeoParquet column's crs member, which may be absent.
+func OfPROJJSON(member json.RawMessage) string {
+	if len(member) == 0 {
+		return EPSG(geometry.WGS84)
+	}
+	var name string
+	if json.Unmarshal(member, &name) != nil {
+		name = string(member)
+	}
+	return Canonical(name)
+}
+
+// ForGeoParquet returns the crs member for a name or PROJJSON. It is nil where the member is left out.
+func ForGeoParquet(text string) json.RawMessage {
+	switch srid, _ := SRID(text); {
+	case srid == geometry.WGS84:
+		return nil
+	case srid != 0 && PROJJSON(srid) != nil:
+		return PROJJSON(srid)
+	case strings.HasPrefix(strings.TrimSpace(text), "{") && json.Valid([]byte(text)):
+		return json.RawMessage(text)
+	}
+	return Unknown
 }

@@ -40,7 +40,7 @@ func (s *Shape) NewBuilder() *Builder {
 	}
 	for _, l := range s.Leaves {
 		b.SetNull(l)
-		if l.maxDef == 0 {
+		if l.isMandatory() {
 			b.mandatory = append(b.mandatory, l)
 		}
 		if value := l.node.field.WriteDefault; value != nil && l.node.parent == s.root {
@@ -92,7 +92,7 @@ func (b *Builder) SetNull(l *Leaf) {
 	switch {
 	case l.Repeated:
 		b.cells[l.index] = nullCell
-	case l.maxDef == 0:
+	case l.isMandatory():
 		b.head[l.slot] = unset
 	}
 }

@@ -9,13 +9,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
-	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // openFileMemory is what an upload to an object store buffers.
@@ -115,24 +112,4 @@ func (w *Writer) collect(ctx context.Context) ([]*lane, error) {
 	}
 	slices.SortFunc(lanes, func(a, b *lane) int { return cmp.Or(cmp.Compare(b.bytes, a.bytes), strings.Compare(a.key, b.key)) })
 	return lanes, nil
-}
-
-// declaredOrder returns the id of a sort order of the table that the files will truly follow, or 0.
-func (w *Writer) declaredOrder() int {
-	if w.order != sortkeys.BBox || w.format.MinX == nil {
-		return 0
-	}
-	columns := []int{w.format.MinX.ID, w.format.MinY.ID}
-	for _, order := range w.format.Table.Metadata().SortOrders() {
-		var fields []table.SortField
-		for _, field := range order.Fields() {
-			fields = append(fields, field)
-		}
-		if len(fields) > 0 && slices.EqualFunc(fields, columns[:min(len(fields), 2)], func(field table.SortField, id int) bool {
-			return field.SourceID() == id && field.Direction == table.SortASC && field.Transform.Equals(iceberg.IdentityTransform{})
-		}) {
-			return order.OrderID()
-		}
-	}
-	return 0
 }

@@ -14,6 +14,8 @@ type Format struct {
 	Table *lake.Table
 	*Shape
 	Spatial
+
+	files *fileSpatials
 }
 
 // Describe finds a table's columns, and refuses by name what it cannot store.
@@ -23,13 +25,20 @@ func Describe(tbl *lake.Table, names job.Columns) (*Format, error) {
 
 // DescribeAs describes a table as it would be with other metadata, for reading it in a dry run.
 func DescribeAs(tbl *lake.Table, meta table.Metadata, names job.Columns) (*Format, error) {
-	shape, err := NewShape(meta.CurrentSchema(), meta.Version() >= 3)
+	f := &Format{Table: tbl, files: new(fileSpatials)}
+	describe := func(loosened *Leaf) (err error) {
+		if f.Shape, err = newShape(meta.CurrentSchema(), meta.Version() >= 3, loosened); err == nil {
+			f.Spatial, err = detectSpatial(f.Shape, meta.Properties(), names)
+		}
+		return err
+	}
+	err := describe(nil)
+	if box := f.coveringStruct(); err == nil && box != nil && box.def > f.Geometry.node.def {
+		// GeoParquet's covering needs the geometry to be optional in the file if the box is.
+		err = describe(f.Geometry)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
 	}
-	spatial, err := detectSpatial(shape, meta.Properties(), names)
-	if err != nil {
-		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
-	}
-	return &Format{Table: tbl, Shape: shape, Spatial: spatial}, nil
+	return f, nil
 }

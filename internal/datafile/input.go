@@ -14,8 +14,10 @@ type Input struct {
 	writer      *Writer
 	partitioner *partitioner
 	sharer      *sharer
-	key         []byte
 	spill       spillFile
+	origin      origin
+	// key names a row's lane. It starts with the number of the origin.
+	key []byte
 
 	// mu lets another input spill this one's rows when memory runs short.
 	mu     sync.Mutex
@@ -45,10 +47,17 @@ func (w *Writer) NewInput() *Input {
 	// NewWriter has already built a partitioner for this spec without an error.
 	partitioner, _ := w.format.newPartitioner(w.format.specID())
 	in := &Input{writer: w, partitioner: partitioner, sharer: w.shared.newSharer(w.format.Shape), buffer: &rowBuffer{}}
+	in.setOrigin(origin{spatial: &w.format.Spatial})
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.inputs = append(w.inputs, in)
 	return in
+}
+
+func (in *Input) setOrigin(from origin) {
+	if from != in.origin {
+		in.origin, in.key = from, le.AppendUint32(in.key[:0], in.writer.numberOf(from))
+	}
 }
 
 // Add copies rows. Their tags are the caller's, and come back in Finish; nil gives zeros.
@@ -75,8 +84,8 @@ func (in *Input) add(row Row, tag uint64) error {
 	if err != nil {
 		return err
 	}
-	srid := in.writer.format.SRIDOf(row)
-	in.key = le.AppendUint32(in.key[:0], uint32(srid))
+	srid := in.origin.spatial.SRIDOf(row)
+	in.key = le.AppendUint32(in.key[:4], uint32(srid))
 	for _, value := range partition {
 		if value == nil {
 			in.key = append(in.key, 0)
@@ -86,7 +95,7 @@ func (in *Input) add(row Row, tag uint64) error {
 	}
 	var region int
 	if s := in.writer.scattering; s != nil {
-		region = s.regions.Of(in.writer.format.Box(row))
+		region = s.regions.Of(in.origin.spatial.Box(row))
 		in.key = le.AppendUint32(in.key, uint32(region))
 	}
 
@@ -102,7 +111,7 @@ func (in *Input) add(row Row, tag uint64) error {
 		buffered = buffer.lanes[string(in.key)]
 	}
 	if buffered == nil {
-		shared, err := in.writer.lane(string(in.key), partition, srid, region)
+		shared, err := in.writer.lane(string(in.key), in.origin, partition, srid, region)
 		if err != nil {
 			return err
 		}

@@ -51,11 +51,17 @@ func (f *finishing) writeLane(ctx context.Context, l *lane, workers int) error {
 }
 
 func (lw *laneWriter) newFileWriter() *fileWriter {
+	order, declared := string(lw.order), lw.sortOrder
+	if sorted := lw.lane.sorted; sorted != nil {
+		if order = keptOrder; !sorted.disturbed.Load() {
+			declared = sorted.orderID
+		}
+	}
 	return &fileWriter{
-		table: lw.format.Table, shape: lw.format.Shape, settings: lw.settings, sortOrder: lw.sortOrder,
+		table: lw.format.Table, shape: lw.format.Shape, settings: lw.settings, sortOrder: declared,
 		template: lake.File{Content: iceberg.EntryContentData, SpecID: lw.format.specID(), Partition: lw.lane.partition},
 		folder:   lw.scattering.folderOf(lw.lane.region),
-		footer:   map[string]string{orderKey: string(lw.order), runKey: lw.run},
+		footer:   map[string]string{orderKey: order, runKey: lw.run},
 		created: func(file *lake.File) {
 			lw.mu.Lock()
 			defer lw.mu.Unlock()
@@ -77,7 +83,7 @@ func (lw *laneWriter) writeStretch(ctx context.Context, s stretch) error {
 		return err
 	}
 	defer freeMemory(memory)
-	records, err := lw.load(ctx, s, memory)
+	records, err := lw.load(ctx, lw.lane, s, memory)
 	if err != nil {
 		return err
 	}
@@ -103,7 +109,12 @@ func (lw *laneWriter) write(ctx context.Context, all []record) error {
 	limits := lw.settings.Limits
 	limits.OtherRows = lw.lane.rows - int64(len(all))
 	limits.Files = max(int(math.Ceil(float64(bytes)*lw.ratio/target)), 1)
-	groups := lw.order.Arrange(boxes, sizes, limits)
+	var groups []sortkeys.Group
+	if lw.lane.sorted == nil {
+		groups = lw.order.Arrange(boxes, sizes, limits)
+	} else {
+		groups = sortkeys.ArrangeByKey(sizes, limits, func(row int32) sortkeys.Key { return lw.keyOf(lw.lane, records[row]) })
+	}
 	fileSize := int64(float64(bytes) * lw.ratio / float64(limits.Files))
 
 	return lw.writeGroups(ctx, groups, records, sizes, fileSize)
@@ -130,7 +141,7 @@ func (lw *laneWriter) writeGroups(laneCtx context.Context, groups []sortkeys.Gro
 		claims.pass(i)
 		encoder := newEncoder(lw.format.Shape, lw.settings)
 		defer encoder.release()
-		encoder.geo = lw.format.newGeoStats()
+		encoder.geo = lw.lane.spatial.newGeoStats()
 		if err := lw.encode(encoder, members); err != nil {
 			return err
 		}
@@ -205,7 +216,7 @@ func (lw *laneWriter) measure(records []record) (kept []record, boxes []geometry
 	boxes, sizes = make([]geometry.Box, len(records)), make([]uint32, len(records))
 	lw.eachHead(records, func(i int, r record) {
 		if lw.keep == nil || lw.keep(r.tag(), r.row()) {
-			boxes[i], sizes[i] = lw.format.Box(r.row()), r.size()
+			boxes[i], sizes[i] = lw.lane.spatial.Box(r.row()), r.size()
 		}
 	})
 	n := 0

@@ -32,6 +32,8 @@ type FileLayout struct {
 	Run   string
 	// LacksBounds is set where another writer left out spatial bounds that a rewrite would add.
 	LacksBounds bool
+	// Labels is equal for files whose footers say the same of their geometries. Only those can be merged.
+	Labels string
 }
 
 // Layout is how some files are laid out.
@@ -64,7 +66,7 @@ func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, err
 	if order != nil && run != nil {
 		layout.Order, layout.Run = sortkeys.Order(*order), *run
 	}
-	layout.LacksBounds = run == nil && f.lacksBounds(p)
+	layout.LacksBounds, layout.Labels = run == nil && f.lacksBounds(p), f.spatialOf(p).labelKey
 	for i, meta := range p.meta.RowGroups {
 		group := RowGroup{Tile: sortkeys.Tile{Rows: meta.NumRows}, FirstRow: p.firstRows[i]}
 		group.Box, group.HasBox = f.groupBox(p, i)

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"path"
@@ -26,7 +27,9 @@ func (f *Format) Sample(ctx context.Context, env job.Env, files []*lake.File, ev
 		only = []*Leaf{f.MinX, f.MinY, f.MaxX, f.MaxY}
 	}
 	seen, boxes := make([]int64, parallel.Workers()), make([][]geometry.Box, parallel.Workers())
-	_, err := f.Scan(ctx, files, ScanOptions{Only: only, Memory: env.Memory / 4, SpillDir: env.SpillDir}, func(worker int, batch *Batch) error {
+	var unread FaultLog
+	opts := ScanOptions{Only: only, Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: unread.Note}
+	_, err := f.Scan(ctx, files, opts, func(worker int, batch *Batch) error {
 		for _, row := range batch.Rows {
 			if seen[worker]++; seen[worker]%every != 0 {
 				continue
@@ -37,7 +40,7 @@ func (f *Format) Sample(ctx context.Context, env job.Env, files []*lake.File, ev
 		}
 		return nil
 	})
-	return slices.Concat(boxes...), err
+	return slices.Concat(boxes...), cmp.Or(err, unread.Faults().Err())
 }
 
 // scattering makes a Writer keep regions apart, in temporary files under a folder.
@@ -63,7 +66,7 @@ func (f *Format) Scatter(ctx context.Context, env job.Env, files []*lake.File, r
 	writer.scattering = &scattering{regions, folder}
 	// These files are read once, so the table's codec would be time lost.
 	writer.settings.codec = compress.Codecs.Snappy
-	written, err := writer.rewrite(ctx, files, nil)
+	written, err := writer.rewrite(ctx, files, nil, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -87,5 +90,5 @@ func (f *Format) Gather(ctx context.Context, env job.Env, order sortkeys.Order, 
 	}
 	defer writer.Close()
 	writer.run = run
-	return writer.rewrite(ctx, files, nil)
+	return writer.rewrite(ctx, files, nil, nil)
 }

@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"context"
 	"sync/atomic"
 
@@ -11,20 +12,28 @@ import (
 )
 
 // Edit may change a row: it sets values on the builder, which holds the row, and returns true.
-type Edit func(b *Builder, row Row) (changed bool, err error)
+// s describes the row's file.
+type Edit func(s *Spatial, b *Builder, row Row) (changed bool, err error)
 
 // Rewrite writes the live rows of files anew, after an edit if there is one, and
-// checks that every row is accounted for. It commits nothing.
+// checks that every row is accounted for. It commits nothing. Without an order, each file
+// that declares one keeps it, and the others are packed. If files cannot be read, the error has their Faults.
 func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order, files []*lake.File, edit Edit) ([]*lake.File, error) {
 	writer, err := f.NewWriter(env, order)
 	if err != nil {
 		return nil, err
 	}
 	defer writer.Close()
-	return writer.rewrite(ctx, files, edit)
+	sorted := map[*lake.File]*sortedFile{}
+	for _, file := range files {
+		if order == "" && f.IsSorted(file) {
+			sorted[file] = f.newSortedFile(file)
+		}
+	}
+	return writer.rewrite(ctx, files, sorted, edit)
 }
 
-func (w *Writer) rewrite(ctx context.Context, files []*lake.File, edit Edit) ([]*lake.File, error) {
+func (w *Writer) rewrite(ctx context.Context, files []*lake.File, sorted map[*lake.File]*sortedFile, edit Edit) ([]*lake.File, error) {
 	f, env := w.format, w.env
 	workers := make([]rewriter, parallel.Workers())
 	for i := range workers {
@@ -33,25 +42,27 @@ func (w *Writer) rewrite(ctx context.Context, files []*lake.File, edit Edit) ([]
 	_, lastUpdated := f.lineage()
 	listed := RowsIn(files)
 	var done atomic.Int64
-	stats, err := f.Scan(ctx, files, ScanOptions{Memory: env.Memory / 4, SpillDir: env.SpillDir}, func(n int, batch *Batch) error {
+	var unread FaultLog
+	opts := ScanOptions{Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: unread.Note}
+	stats, err := f.Scan(ctx, files, opts, func(n int, batch *Batch) error {
+		if len(unread.Faults()) > 0 {
+			return nil // Nothing will be written. Reading on finds all the bad files in one pass.
+		}
 		w := &workers[n]
+		w.input.setOrigin(origin{f.SpatialOf(batch), sorted[batch.File]})
 		if edit != nil {
 			if err := w.apply(edit, batch.Rows, lastUpdated); err != nil {
 				return err
 			}
 		}
-		if err := w.input.Add(batch.Rows, nil); err != nil {
+		if err := w.input.Add(batch.Rows, w.tagsOf(batch)); err != nil {
 			return err
 		}
 		env.Report(job.Progress{Stage: "read", Done: done.Add(int64(len(batch.Rows))), Total: listed, Unit: job.Rows})
 		return nil
 	})
-	if err != nil {
+	if err := cmp.Or(err, unread.Faults().Err()); err != nil {
 		return nil, err
-	}
-	if stats.RowsRead != listed {
-		return nil, job.Errorf(job.Corrupt, "table %s: the manifests list %d rows in files that hold %d (first: %s); run geoberg audit",
-			f.Table.Name(), listed, stats.RowsRead, files[0].Path)
 	}
 	written, err := w.Finish(ctx, nil)
 	if err != nil {
@@ -70,6 +81,18 @@ type rewriter struct {
 	input   *Input
 	builder *Builder
 	edited  []byte
+	tags    []uint64
+}
+
+func (w *rewriter) tagsOf(batch *Batch) []uint64 {
+	if w.input.origin.sorted == nil {
+		return nil
+	}
+	w.tags = w.tags[:0]
+	for _, position := range batch.Positions {
+		w.tags = append(w.tags, uint64(position))
+	}
+	return w.tags
 }
 
 // apply replaces the rows that an edit changes. They are valid until the next call.
@@ -77,7 +100,7 @@ func (w *rewriter) apply(edit Edit, rows []Row, lastUpdated *Leaf) error {
 	w.edited = recycle(w.edited)
 	for i, row := range rows {
 		w.builder.Load(row)
-		changed, err := edit(w.builder, row)
+		changed, err := edit(w.input.origin.spatial, w.builder, row)
 		if err != nil {
 			return err
 		}
@@ -92,6 +115,9 @@ func (w *rewriter) apply(edit Edit, rows []Row, lastUpdated *Leaf) error {
 			return err
 		}
 		rows[i] = w.edited[start:]
+		if sorted := w.input.origin.sorted; sorted != nil {
+			sorted.noteEdit(row, rows[i])
+		}
 	}
 	return nil
 }

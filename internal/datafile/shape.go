@@ -29,6 +29,8 @@ type Shape struct {
 	parquet  *schema.Schema
 	variable []*Leaf
 	headSize int
+	// loosened, if set, stands for a required column that files store as optional.
+	loosened *Leaf
 }
 
 // Leaf is one primitive column.
@@ -64,7 +66,11 @@ type node struct {
 
 // NewShape flattens a schema, and refuses by name a type that it cannot store.
 func NewShape(tableSchema *iceberg.Schema, rowLineage bool) (*Shape, error) {
-	s := &Shape{Schema: tableSchema, root: &node{}}
+	return newShape(tableSchema, rowLineage, nil)
+}
+
+func newShape(tableSchema *iceberg.Schema, rowLineage bool, loosened *Leaf) (*Shape, error) {
+	s := &Shape{Schema: tableSchema, root: &node{}, loosened: loosened}
 	fields := tableSchema.Fields()
 	if rowLineage {
 		fields = iceberg.SchemaWithRowLineage(tableSchema).Fields()
@@ -106,7 +112,7 @@ func (s *Shape) addField(parent *node, field iceberg.NestedField, def, rep byte)
 		n.name = parent.name + "." + field.Name
 	}
 	repetition := parquet.Repetitions.Required
-	if !field.Required {
+	if !field.Required || s.loosened != nil && s.loosened.ID == field.ID {
 		repetition = parquet.Repetitions.Optional
 		n.def++
 	}
@@ -188,6 +194,9 @@ func (s *Shape) placeLeaves() {
 		l.headSize = s.headSize
 	}
 }
+
+// isMandatory reports whether every row must have a value.
+func (l *Leaf) isMandatory() bool { return l.Required && l.node.parent.def == 0 && !l.Repeated }
 
 func (l *Leaf) isFixed() bool { return !l.Repeated && l.physical.width > 0 }
 

@@ -31,11 +31,11 @@ type cellTable struct {
 	count int
 }
 
-// newSharedCells leaves the id and the geometries in their rows, so that a buffered row still answers for them.
+// newSharedCells leaves the id and all that may be a geometry in their rows, so that a buffered row still answers for them.
 func newSharedCells(f *Format) *sharedCells {
 	s := &sharedCells{byLeaf: make([]*cellTable, len(f.Leaves))}
 	for _, l := range f.variable {
-		if l != f.ID && !slices.Contains(f.geometries, l) {
+		if l != f.ID && (l.Repeated || !isGeometry(l)) {
 			s.byLeaf[l.index] = new(cellTable)
 		}
 	}

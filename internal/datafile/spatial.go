@@ -9,6 +9,7 @@ import (
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
@@ -42,8 +43,19 @@ type Spatial struct {
 	Spherical bool
 	// TableSRID comes from the native type or the table's properties, and is 0 if neither states it.
 	TableSRID int
+	// DistrustNullBoxes gives no bounds to files and row groups with a null box, whose geometry may be anywhere.
+	DistrustNullBoxes bool
 
-	// geometries are Geometry, then every other native column.
+	// FileCRS is the CRS that only the footer gives Geometry, in the description of a file. See Format.SpatialOf.
+	FileCRS  string
+	fileSRID int
+	// fileEdges are the footer's, unless they are planar or edgesStated says that the table or the config decides.
+	fileEdges   string
+	edgesStated bool
+	labels      []*label
+	labelKey    string
+
+	// geometries are Geometry, then every other native or labelled column.
 	geometries []*Leaf
 	geoParquet string
 }
@@ -111,6 +123,10 @@ func (s *Spatial) MeasureRow(row Row, extent *geometry.Extent) error {
 		*extent = geometry.EmptyExtent()
 		return ErrNullGeometry
 	}
+	if s.fileEdges != "" && s.fileEdges != SphericalEdges {
+		*extent = geometry.EmptyExtent()
+		return errEdges(s.Geometry, s.fileEdges)
+	}
 	wkb, srid, err := s.Encoding.Decode(stored)
 	if err == nil {
 		err = measure(wkb, s.Spherical, extent)
@@ -123,6 +139,10 @@ func (s *Spatial) MeasureRow(row Row, extent *geometry.Extent) error {
 		extent.SRID = srid
 	}
 	return nil
+}
+
+func errEdges(column *Leaf, edges string) error {
+	return fmt.Errorf("column %s has %s edges, and geoberg can bound only spherical ones", column.Name, edges)
 }
 
 func measure(wkb []byte, spherical bool, extent *geometry.Extent) (err error) {
@@ -156,19 +176,26 @@ func (s *Spatial) WKB(row Row) ([]byte, error) {
 	return wkb, nil
 }
 
-// SRIDOf returns the SRID that the row states, or else the table's, or else 0.
+// SRIDOf returns the SRID that the row states, or else its file's, or else the table's, or else 0.
 func (s *Spatial) SRIDOf(row Row) int {
 	if s.SRID != nil {
 		if srid, ok := s.SRID.Int(row); ok {
 			return int(srid)
 		}
 	}
+	usual := s.TableSRID
+	if s.FileCRS != "" {
+		usual = s.fileSRID
+	}
 	if s.Encoding == geometry.WKB {
-		return s.TableSRID
+		return usual
 	}
 	extent, _ := s.Extent(row)
-	return cmp.Or(extent.SRID, s.TableSRID)
+	return cmp.Or(extent.SRID, usual)
 }
+
+// CRSName names the CRS of a row with this result of SRIDOf. It is empty if that is unknown.
+func (s *Spatial) CRSName(srid int) string { return cmp.Or(crs.EPSG(srid), s.FileCRS) }
 
 // SetGeometry fills every spatial column from little-endian ISO WKB and its planar box.
 func (s *Spatial) SetGeometry(b *Builder, wkb []byte, box geometry.Box, srid int) error {
@@ -177,6 +204,9 @@ func (s *Spatial) SetGeometry(b *Builder, wkb []byte, box geometry.Box, srid int
 	}
 	if s.Spherical && !geometry.InDegrees(srid) {
 		return fmt.Errorf("column %s holds geographies, and SRID %d is not in degrees", s.Geometry.Name, srid)
+	}
+	if err := s.CheckNativeRange(box); err != nil {
+		return fmt.Errorf("%w. Shift such longitudes by 360", err)
 	}
 	stored, err := s.Encoding.Encode(wkb, srid)
 	if err != nil {
@@ -200,14 +230,6 @@ func (s *Spatial) SetGeometry(b *Builder, wkb []byte, box geometry.Box, srid int
 	}
 	s.SetBox(b, &extent)
 	return nil
-}
-
-// Native returns the native column that holds the table's geometries, or nil.
-func (s *Spatial) Native() *Leaf {
-	if s.Geometry.IsNative() {
-		return s.Geometry
-	}
-	return s.Mirror
 }
 
 // SetBox fills the box columns, rounding outward where they are floats.
@@ -261,32 +283,4 @@ func (s *Spatial) String() string {
 		text += " " + l.Name
 	}
 	return text
-}
-
-// StaleMirror returns the WKB that the row's mirror column should hold but does not, or nil.
-// It fails for a geometry that the column cannot hold.
-func (s *Spatial) StaleMirror(row Row) ([]byte, error) {
-	wkb, err := s.WKB(row)
-	if errors.Is(err, ErrNullGeometry) {
-		return nil, nil
-	}
-	if err == nil {
-		err = s.checkNativeSRID(s.SRIDOf(row))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if held, ok := s.Mirror.Bytes(row); ok {
-		if held, err := geometry.ISO(held); err == nil && slices.Equal(held, wkb) {
-			return nil, nil
-		}
-	}
-	return wkb, nil
-}
-
-func (s *Spatial) checkNativeSRID(srid int) error {
-	if native := s.Native(); native != nil && srid != s.TableSRID && s.TableSRID != 0 {
-		return fmt.Errorf("column %s of type %s cannot hold SRID %d", native.Name, native.Type, srid)
-	}
-	return nil
 }

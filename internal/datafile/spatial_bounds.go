@@ -30,8 +30,11 @@ func (s *Spatial) boxFrom(rows int64, statsOf func(*Leaf) lake.ColumnStats) (geo
 	minY, ok2 := FloatBound(statsOf(s.MinY).Lower)
 	maxX, ok3 := FloatBound(statsOf(s.MaxX).Upper)
 	maxY, ok4 := FloatBound(statsOf(s.MaxY).Upper)
+	nulls := statsOf(s.MinX).Nulls
+	if s.DistrustNullBoxes && nulls != nil && *nulls > 0 {
+		return geometry.EmptyBox(), false
+	}
 	if !ok1 || !ok2 || !ok3 || !ok4 {
-		nulls := statsOf(s.MinX).Nulls
 		return geometry.EmptyBox(), nulls != nil && *nulls == rows
 	}
 	box := geometry.Box{MinX: minX, MinY: minY, MaxX: maxX, MaxY: maxY}

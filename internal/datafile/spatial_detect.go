@@ -221,9 +221,9 @@ func (s *Spatial) detectLabels(shape *Shape, names job.Columns) (err error) {
 
 func (s *Spatial) detectEncoding(props iceberg.Properties, names job.Columns) (err error) {
 	if s.Geometry.IsNative() {
-		s.Encoding, s.Spherical = geometry.WKB, s.Geometry.isGeography()
-		if t, ok := s.Geometry.Type.(iceberg.GeographyType); ok && t.Algorithm() != SphericalEdges {
-			return fmt.Errorf("column %s has %s edges, and geoberg can bound only spherical ones", s.Geometry.Name, t.Algorithm())
+		s.Encoding, s.Spherical, s.edgesStated = geometry.WKB, s.Geometry.isGeography(), true
+		if edges := s.Geometry.edges(); s.Spherical && edges != SphericalEdges {
+			return errEdges(s.Geometry, edges)
 		}
 		return nil
 	}
@@ -234,7 +234,7 @@ func (s *Spatial) detectEncoding(props iceberg.Properties, names job.Columns) (e
 	case "":
 		s.Spherical = s.Encoding == geometry.SedonaGeography || s.Mirror != nil && s.Mirror.isGeography()
 	case PlanarEdges, SphericalEdges:
-		s.Spherical = edges == SphericalEdges
+		s.Spherical, s.edgesStated = edges == SphericalEdges, true
 	default:
 		return job.Errorf(job.Usage, "columns.edges is %q; use %s or %s", edges, PlanarEdges, SphericalEdges)
 	}

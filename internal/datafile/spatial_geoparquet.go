@@ -2,9 +2,9 @@ package datafile
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -12,8 +12,6 @@ import (
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // The values of GeoParquetProperty.
@@ -44,73 +42,97 @@ type geoParquet struct {
 	Guard json.Number `json:"geoberg:hidden_from_duckdb,omitempty"`
 }
 
-type geoParquetColumn struct {
-	Encoding string   `json:"encoding"`
-	Types    []string `json:"geometry_types"`
-	// CRS is absent for longitude and latitude on WGS 84, and null if unknown.
-	CRS      json.RawMessage                `json:"crs,omitempty"`
-	Edges    string                         `json:"edges,omitempty"`
-	BBox     []float64                      `json:"bbox,omitempty"`
-	Covering map[string]map[string][]string `json:"covering,omitempty"`
+// geoParquetColumn holds members as text, so that those which geoberg does not know survive.
+type geoParquetColumn map[string]json.RawMessage
+
+const geoParquetKey = "geo"
+
+// asJSON is for strings, finite numbers, and lists and maps of them, which cannot fail.
+func asJSON(value any) json.RawMessage {
+	text, _ := json.Marshal(value)
+	return text
 }
 
-// addGeoParquet adds GeoParquet 1.1 metadata, unless the geometries are of a kind that it does not allow.
+// addGeoParquet adds GeoParquet 1.1 metadata. It leaves out geometries of a kind that
+// GeoParquet does not allow, unless they came with a label, which nothing else records.
 func (s *Spatial) addGeoParquet(footer *metadata.FileMetaData, file *geoStats) error {
-	geo := geoParquet{Version: "1.1.0", PrimaryColumn: s.Geometry.Name, Columns: map[string]geoParquetColumn{}}
-	if s.geoParquet == geoParquetGuarded && !s.Geometry.IsNative() {
-		geo.Guard = "1e999"
+	geo := geoParquet{Version: "1.1.0", Columns: map[string]geoParquetColumn{}}
+	add := func(n *node, column geoParquetColumn, l *label) {
+		if geo.Columns[n.name] = column; geo.PrimaryColumn == "" || l != nil && l.primary {
+			geo.PrimaryColumn = n.name
+		}
+		if s.geoParquet != geoParquetPlain && (n.leaf == nil || !n.leaf.IsNative()) {
+			geo.Guard = "1e999"
+		}
 	}
 	for i := range file.columns {
 		c := &file.columns[i]
-		if c.unreadable || c.extended || c.leaf.node.parent.name != "" || slices.ContainsFunc(c.types, geometry.Type.HasM) {
+		if c.leaf.node.parent.name != "" || c.label == nil && !c.isAllowed() {
 			continue
 		}
 		column := c.geoParquet()
-		if c.leaf == s.Geometry {
-			column.Covering = s.covering()
+		if covering := s.covering(); c.leaf == s.Geometry && covering != nil && column["covering"] == nil {
+			column["covering"] = covering
 		}
-		geo.Columns[c.leaf.Name] = column
+		add(c.leaf.node, column, c.label)
 	}
-	if _, ok := geo.Columns[geo.PrimaryColumn]; !ok || s.geoParquet == geoParquetNone {
+	for _, l := range s.labels {
+		if l.node.leaf == nil { // One of GeoParquet's encodings as structs and lists.
+			add(l.node, l.geoParquet([]string{}, l.edges), l)
+		}
+	}
+	if len(geo.Columns) == 0 || len(s.labels) == 0 && (geo.PrimaryColumn != s.Geometry.Name || s.geoParquet == geoParquetNone) {
 		return nil
 	}
-	text, err := json.Marshal(geo)
-	if err != nil {
-		return err
-	}
-	return (*metadata.KeyValueMetadata)(&footer.FileMetaData.KeyValueMetadata).Append("geo", string(text))
+	return appendEntry(footer, geoParquetKey, string(asJSON(geo)))
 }
 
-func (c *geoColumn) geoParquet() geoParquetColumn {
-	column := geoParquetColumn{Encoding: "WKB", Types: []string{}}
-	for _, t := range c.types {
-		column.Types = append(column.Types, t.String())
+func (c *geoColumn) isAllowed() bool {
+	return !c.unreadable && !c.extended && !slices.ContainsFunc(c.types, geometry.Type.HasM)
+}
+
+// geoParquet starts a column's metadata from a label, which may be nil.
+func (l *label) geoParquet(types []string, edges string) geoParquetColumn {
+	column := geoParquetColumn{"encoding": asJSON("WKB"), "geometry_types": asJSON(types)}
+	if l != nil {
+		maps.Copy(column, l.members)
 	}
-	srid, _ := c.leaf.srid()
-	srid = cmp.Or(srid, c.rowSRID)
-	if srid != geometry.WGS84 {
-		column.CRS = json.RawMessage("null")
-	}
-	if srid != geometry.WGS84 && srid != 0 && crs.PROJJSON(srid) != nil {
-		column.CRS = crs.PROJJSON(srid)
-	}
-	if c.spherical {
-		column.Edges = SphericalEdges
-	}
-	// JSON has no infinity.
-	if box, ok := c.box(); ok && geometry.CheckCoordinates(box, 0) == nil {
-		column.BBox = []float64{box.MinX, box.MinY, box.MaxX, box.MaxY}
+	if edges != "" {
+		column["edges"] = asJSON(edges)
 	}
 	return column
 }
 
-// covering names the box for readers that filter by it. The spec allows only a
-// top-level struct with these field names, all of one type.
-func (s *Spatial) covering() map[string]map[string][]string {
+func (c *geoColumn) geoParquet() geoParquetColumn {
+	types := []string{} // None means unknown.
+	if c.isAllowed() {
+		for _, t := range c.types {
+			types = append(types, t.String())
+		}
+	}
+	column := c.label.geoParquet(types, c.edges)
+	if c.label == nil || c.label.crs == "" {
+		srid, _ := c.leaf.srid()
+		if definition := crs.ForGeoParquet(crs.EPSG(cmp.Or(srid, c.rowSRID))); definition != nil {
+			column["crs"] = definition
+		} else {
+			delete(column, "crs")
+		}
+	}
+	// JSON has no infinity.
+	if box, ok := c.box(); ok && geometry.CheckCoordinates(box, 0) == nil {
+		column["bbox"] = asJSON([]float64{box.MinX, box.MinY, box.MaxX, box.MaxY})
+	}
+	return column
+}
+
+// coveringStruct returns the box if GeoParquet can name it for readers that filter by it.
+// The spec allows only a top-level struct with these field names, all of one type.
+func (s *Spatial) coveringStruct() *node {
 	if s.MinX == nil {
 		return nil
 	}
-	parent, paths := s.MinX.node.parent, map[string][]string{}
+	parent := s.MinX.node.parent
 	if parent.name == "" || parent.parent.name != "" {
 		return nil
 	}
@@ -119,30 +141,19 @@ func (s *Spatial) covering() map[string]map[string][]string {
 		if l.node.parent != parent || l.node.field.Name != side || !l.Type.Equals(s.MinX.Type) {
 			return nil
 		}
-		paths[side] = []string{parent.name, side}
 	}
-	return map[string]map[string][]string{"bbox": paths}
+	return parent
 }
 
-// adoptGeoParquet fills in what only a file's metadata says of the geometry column.
-// A file that cannot be read says nothing: the job itself reports it.
-func (f *Format) adoptGeoParquet(ctx context.Context, file *lake.File, names job.Columns) job.Columns {
-	p, err := openParquet(ctx, f.Table, file, f.Shape)
-	if err != nil {
-		return names
+// covering returns the GeoParquet member, or nil. The spec wants the box and the geometry both optional or both required.
+func (s *Spatial) covering() json.RawMessage {
+	box := s.coveringStruct()
+	if box == nil || box.def != s.Geometry.node.def {
+		return nil
 	}
-	defer p.close()
-	var geo geoParquet
-	text, source := p.meta.KeyValueMetadata().FindValue("geo"), p.sources[f.Geometry.index]
-	if text == nil || source.missing || json.Unmarshal([]byte(*text), &geo) != nil {
-		return names
+	paths := map[string][]string{}
+	for _, l := range s.BoxLeaves() {
+		paths[l.node.field.Name] = []string{box.name, l.node.field.Name}
 	}
-	column, described := geo.Columns[p.meta.Schema.Column(source.column).Name()]
-	if column.Edges == SphericalEdges && f.Table.Metadata().Properties()[EdgesProperty] == "" {
-		names.Edges = cmp.Or(names.Edges, SphericalEdges)
-	}
-	if described && f.SRID == nil {
-		names.StatedSRID = crs.OfGeoParquet(column.CRS)
-	}
-	return names
+	return asJSON(map[string]any{"bbox": paths})
 }

@@ -1,11 +1,13 @@
 package datafile
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
+	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
-	"github.com/apache/iceberg-go"
+	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -18,29 +20,41 @@ type geoStats struct {
 }
 
 type geoColumn struct {
-	leaf                   *Leaf
-	spherical              bool
+	leaf *Leaf
+	// label may be nil, and edges are empty if planar.
+	label                  *label
+	edges                  string
 	area                   geometry.WrappingUnion
 	minZ, maxZ, minM, maxM float64
 	types                  []geometry.Type
 	// rowSRID is that of the rows, which is the same throughout a file. Only the main column has it.
 	rowSRID              int
 	unreadable, extended bool
+	// outOfRange is set for a typed geography beyond ±180, of which no bounds would be true for all readers.
+	outOfRange bool
 }
 
 func (s *Spatial) newGeoStats() *geoStats {
 	g, inf := &geoStats{spatial: s}, math.Inf(1)
 	for _, l := range s.geometries {
-		t, isGeography := l.Type.(iceberg.GeographyType)
-		g.columns = append(g.columns, geoColumn{
-			leaf: l, area: geometry.NewWrappingUnion(), minZ: inf, maxZ: -inf, minM: inf, maxM: -inf,
-			spherical: isGeography || l == s.Geometry && s.Spherical,
-			// Neither Sedona's encodings nor arcs on an ellipsoid can be described.
-			unreadable: isGeography && t.Algorithm() != SphericalEdges ||
-				l == s.Geometry && s.Encoding != geometry.WKB && s.Encoding != geometry.EWKB,
-		})
+		c := geoColumn{leaf: l, label: s.labelOf(l.node), edges: l.edges(), area: geometry.NewWrappingUnion(), minZ: inf, maxZ: -inf, minM: inf, maxM: -inf}
+		if l == s.Geometry && s.Spherical {
+			c.edges = SphericalEdges
+		}
+		if c.label != nil {
+			c.edges = cmp.Or(c.label.edges, c.edges)
+		}
+		// Neither Sedona's encodings, arcs on an ellipsoid nor lists of geometries are measured.
+		c.unreadable = c.edges != "" && c.edges != SphericalEdges || l.Repeated ||
+			l == s.Geometry && s.Encoding != geometry.WKB && s.Encoding != geometry.EWKB
+		g.columns = append(g.columns, c)
 	}
 	return g
+}
+
+// isTyped reports whether the column has Parquet's GEOMETRY or GEOGRAPHY type.
+func (c *geoColumn) isTyped() bool {
+	return c.leaf.IsNative() || c.label != nil && c.label.logical != nil
 }
 
 func (g *geoStats) add(rows []Row) {
@@ -53,12 +67,18 @@ func (g *geoStats) add(rows []Row) {
 }
 
 func (c *geoColumn) add(row Row) {
+	if c.unreadable {
+		return
+	}
 	wkb, ok := c.leaf.Bytes(row)
-	if !ok || c.unreadable {
+	if !ok {
 		return
 	}
 	var extent geometry.Extent
-	if measure(wkb, c.spherical, &extent) != nil {
+	if c.edges != "" && c.isTyped() && extent.Measure(wkb) == nil && !extent.IsLonLat() {
+		c.outOfRange = true
+	}
+	if measure(wkb, c.edges != "", &extent) != nil {
 		c.unreadable = true
 		return
 	}
@@ -83,7 +103,7 @@ func (c *geoColumn) noteType(t geometry.Type) {
 func (c *geoColumn) merge(o *geoColumn) {
 	c.area.Add(o.area.Box())
 	c.widen(o.minZ, o.maxZ, o.minM, o.maxM)
-	c.unreadable, c.extended = c.unreadable || o.unreadable, c.extended || o.extended
+	c.unreadable, c.extended, c.outOfRange = c.unreadable || o.unreadable, c.extended || o.extended, c.outOfRange || o.outOfRange
 	for _, t := range o.types {
 		c.noteType(t)
 	}
@@ -93,7 +113,7 @@ func (c *geoColumn) merge(o *geoColumn) {
 // box returns the bounds, or false where there are none that can be trusted.
 func (c *geoColumn) box() (geometry.Box, bool) {
 	box := c.area.Box()
-	return box, !c.unreadable && !box.Unwrapped().IsEmpty()
+	return box, !c.unreadable && !c.outOfRange && !box.Unwrapped().IsEmpty()
 }
 
 // describeGeometries completes a new file's footer and manifest entry.
@@ -107,9 +127,12 @@ func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, file 
 		c := &whole.columns[i]
 		for group, g := range groups {
 			c.merge(&g.columns[i])
-			if c.leaf.IsNative() {
+			if c.isTyped() {
 				g.columns[i].describeChunk(footer, group)
 			}
+		}
+		if err := c.restoreLogicalType(footer); err != nil {
+			return err
 		}
 		if stats, counted := file.Columns[c.leaf.ID]; counted && c.leaf.IsNative() {
 			stats.Lower, stats.Upper = c.manifestBounds()
@@ -117,6 +140,37 @@ func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, file 
 		}
 	}
 	return s.addGeoParquet(footer, whole)
+}
+
+// restoreLogicalType gives a column the Parquet type that it had in the files that its rows came from.
+func (c *geoColumn) restoreLogicalType(footer *metadata.FileMetaData) error {
+	if c.label == nil || c.label.logical == nil {
+		return nil
+	}
+	// A schema of this one column is the only way that arrow-go offers to make the type's Thrift form.
+	column, err := schema.NewPrimitiveNodeLogical(c.leaf.Name, parquet.Repetitions.Optional, c.label.logical, parquet.Types.ByteArray, -1, -1)
+	if err != nil {
+		return err
+	}
+	root := schema.MustGroup(schema.NewGroupNode("table", parquet.Repetitions.Required, schema.FieldList{column}, -1))
+	for _, element := range footer.FileMetaData.Schema {
+		if element.IsSetFieldID() && int(element.GetFieldID()) == c.leaf.ID {
+			element.LogicalType = schema.ToThrift(root)[1].LogicalType
+		}
+	}
+	for _, group := range footer.RowGroups {
+		if stats := group.Columns[c.leaf.index].MetaData.Statistics; stats != nil { // Geometries have no order.
+			stats.Min, stats.Max, stats.MinValue, stats.MaxValue = nil, nil, nil, nil
+		}
+	}
+	if d := c.label.definition; d.key != "" && footer.KeyValueMetadata().FindValue(d.key) == nil {
+		return appendEntry(footer, d.key, d.value)
+	}
+	return nil
+}
+
+func appendEntry(footer *metadata.FileMetaData, key, value string) error {
+	return (*metadata.KeyValueMetadata)(&footer.FileMetaData.KeyValueMetadata).Append(key, value)
 }
 
 // allocate fills a pointer to one of arrow-go's Thrift types, which cannot be named from here.

@@ -4,84 +4,146 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
-// skipDamaged leaves a damaged file out of a survey: the job that reads it reports it.
-func skipDamaged(_ *lake.File, err error) error {
-	if job.ClassOf(err) == job.Transient {
-		return err
-	}
-	return nil
-}
+// Tally counts rows by something that they have, such as a CRS.
+type Tally map[string]int64
 
-// tally counts votes from several goroutines.
-type tally[K cmp.Ordered] struct {
-	mu    sync.Mutex
-	votes map[K]int64
-}
-
-// add counts the rows' keys, other than the zero one.
-func (t *tally[K]) add(rows []Row, keyOf func(Row) K) {
-	var none K
-	votes := map[K]int64{}
-	for _, row := range rows {
-		if key := keyOf(row); key != none {
-			votes[key]++
-		}
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	for key, n := range votes {
-		t.votes[key] += n
-	}
-}
-
-func (t *tally[K]) winner() (winner K) {
-	for _, key := range slices.Sorted(maps.Keys(t.votes)) {
-		if t.votes[key] > t.votes[winner] {
+// Commonest returns the key with the most rows, other than the empty one.
+func (t Tally) Commonest() (winner string) {
+	for _, key := range slices.Sorted(maps.Keys(t)) {
+		if winner == "" || t[key] > t[winner] {
 			winner = key
 		}
 	}
 	return winner
 }
 
-// CommonSRID returns the table's SRID, or else the one that most of its rows state, or else 0.
-func (f *Format) CommonSRID(ctx context.Context, files []*lake.File, memory int64) (int, error) {
-	if f.TableSRID != 0 || f.SRID == nil && f.Encoding == geometry.WKB {
-		return f.TableSRID, nil
+// onlyValue returns the value of an integer column, if its statistics show just one and no null.
+func onlyValue(stats lake.ColumnStats) (int, bool) {
+	if size := len(stats.Lower); size != 4 && size != 8 || !slices.Equal(stats.Lower, stats.Upper) || stats.Nulls != nil && *stats.Nulls > 0 {
+		return 0, false
 	}
-	srids, source := tally[int]{votes: map[int]int64{}}, cmp.Or(f.SRID, f.Geometry)
-	var mixed []*lake.File
-	for _, file := range files {
-		stats := file.Columns[source.ID]
-		if f.SRID != nil && (len(stats.Lower) == 4 || len(stats.Lower) == 8) && slices.Equal(stats.Lower, stats.Upper) {
-			srids.votes[int(storedInt(stats.Lower, len(stats.Lower)))] += file.Rows
-		} else {
-			mixed = append(mixed, file)
-		}
-	}
-	_, err := f.Scan(ctx, mixed, ScanOptions{Only: []*Leaf{source}, Memory: memory, OnFileError: skipDamaged}, func(_ int, b *Batch) error {
-		srids.add(b.Rows, f.SRIDOf)
-		return nil
-	})
-	return srids.winner(), err
+	return int(storedInt(stats.Lower, len(stats.Lower))), true
 }
 
-// sampledFiles is how many files DetectStorage looks into.
-const sampledFiles = 3
+// CRSs counts the live rows of each CRS that something states. It reads no more
+// than it must: manifests where they tell, else footers, else the column that holds the SRID.
+func (f *Format) CRSs(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
+	rows, names := Tally{}, make([]string, len(files))
+	var unread []*lake.File
+	switch {
+	case f.SRID != nil:
+		for i, file := range files {
+			srid, _ := onlyValue(file.Columns[f.SRID.ID])
+			names[i] = crs.EPSG(srid)
+		}
+	case f.Geometry.IsNative():
+		return Tally{crs.EPSG(f.TableSRID): RowsIn(files)}, nil
+	case f.Encoding == geometry.WKB:
+		spatials, err := f.FileSpatials(ctx, files)
+		if err != nil {
+			return nil, err
+		}
+		for i, s := range spatials {
+			names[i] = cmp.Or(s.FileCRS, crs.EPSG(f.TableSRID))
+		}
+	}
+	for i, file := range files {
+		if len(file.Deletes) == 0 && file.Rows > 0 {
+			rows[names[i]] += file.Rows
+		}
+	}
+	for i, file := range files {
+		switch name := names[i]; {
+		case name == "" && (f.SRID != nil || f.Encoding != geometry.WKB):
+			unread = append(unread, file)
+		case len(file.Deletes) == 0:
+		case name == "" || rows[name] > 0 || name == crs.EPSG(f.TableSRID):
+			rows[name] += file.Rows
+		default: // Every row of this CRS may be deleted.
+			unread = append(unread, file)
+		}
+	}
+	err := f.countCRSs(ctx, env, unread, rows)
+	delete(rows, "")
+	return rows, err
+}
 
-// DetectStorage fills in names.Encoding from the table's first values, where
-// nothing states it. A schema cannot tell WKB from Sedona's bytes, and a job
-// that took one for the other would mix them in the column. It also takes the
-// edges and CRS from GeoParquet metadata, which a rewrite would otherwise lose.
-func DetectStorage(ctx context.Context, tbl *lake.Table, names job.Columns) (job.Columns, error) {
+func (f *Format) countCRSs(ctx context.Context, env job.Env, files []*lake.File, rows Tally) error {
+	var mu sync.Mutex
+	opts := ScanOptions{Only: []*Leaf{cmp.Or(f.SRID, f.Geometry)}, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: skipUnreadable}
+	if f.Encoding != geometry.WKB {
+		opts.Only = append(opts.Only, f.Geometry)
+	}
+	_, err := f.Scan(ctx, files, opts, func(_ int, b *Batch) error {
+		s, srids := f.SpatialOf(b), map[int]int64{}
+		for _, row := range b.Rows {
+			srids[s.SRIDOf(row)]++
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		for srid, n := range srids {
+			rows[s.CRSName(srid)] += n
+		}
+		return nil
+	})
+	return err
+}
+
+// MainSRID returns the table's SRID, or else the one that most of its rows have, or else 0.
+func (f *Format) MainSRID(ctx context.Context, env job.Env, files []*lake.File) (int, error) {
+	if f.TableSRID != 0 {
+		return f.TableSRID, nil
+	}
+	rows, err := f.CRSs(ctx, env, files)
+	srid, _ := crs.SRID(rows.Commonest())
+	return srid, err
+}
+
+// MainFileCRSs returns, by column, the CRS that the footers give most rows. It
+// reads none if the table has no column of which only they could tell.
+func (f *Format) MainFileCRSs(ctx context.Context, files []*lake.File) (map[string]string, error) {
+	isOpaque := func(l *Leaf) bool { return l != f.Geometry && l.ID >= 0 && isGeometry(l) && !l.IsNative() }
+	if (f.TableSRID != 0 || f.SRID != nil) && !slices.ContainsFunc(f.Leaves, isOpaque) {
+		return map[string]string{}, nil
+	}
+	spatials, err := f.FileSpatials(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	tallies, names := map[string]Tally{}, map[string]string{}
+	for i, s := range spatials {
+		for column, name := range s.FileCRSs() {
+			if tallies[column] == nil {
+				tallies[column] = Tally{}
+			}
+			tallies[column][name] += files[i].Rows
+		}
+	}
+	for column, tally := range tallies {
+		names[column] = tally.Commonest()
+	}
+	return names, nil
+}
+
+// How many files are looked into for the encoding, and for the CRS and edges of new rows.
+const sampledFiles, sampledFooters = 3, 32
+
+// DetectEncoding returns env.Columns, with the encoding of the table's first values where
+// nothing states one. A schema cannot tell WKB from Sedona's bytes, and a job
+// that took one for the other would mix them in the column.
+func DetectEncoding(ctx context.Context, env job.Env, tbl *lake.Table) (job.Columns, error) {
+	names := env.Columns
 	if names.Encoding != "" || tbl.Metadata().Properties()[EncodingProperty] != "" {
 		return names, nil
 	}
@@ -93,26 +155,88 @@ func DetectStorage(ctx context.Context, tbl *lake.Table, names job.Columns) (job
 	if err != nil {
 		return names, err
 	}
-	encodings, enough := tally[geometry.Encoding]{votes: map[geometry.Encoding]int64{}}, errors.New("enough")
-	for _, file := range files[:min(len(files), sampledFiles)] {
-		opts := ScanOptions{Only: []*Leaf{f.Geometry}, KeepDeleted: true, Memory: 32 << 20, OnFileError: skipDamaged}
-		_, err := f.Scan(ctx, []*lake.File{file}, opts, func(_ int, b *Batch) error {
-			encodings.add(b.Rows, func(row Row) geometry.Encoding {
-				value, _ := f.Geometry.Bytes(row)
-				return geometry.EncodingOf(value)
-			})
-			if slices.ContainsFunc(b.Rows, func(row Row) bool { _, ok := f.Geometry.Bytes(row); return ok }) {
-				return enough
+	var mu sync.Mutex
+	encodings, enough := Tally{}, errors.New("enough")
+	opts := ScanOptions{Only: []*Leaf{f.Geometry}, KeepDeleted: true, Memory: 32 << 20, SpillDir: env.SpillDir, OnFileError: skipUnreadable}
+	for i, sampled := 0, 0; i < len(files) && sampled < sampledFiles; i++ {
+		_, err := f.Scan(ctx, files[i:i+1], opts, func(_ int, b *Batch) (err error) {
+			mu.Lock()
+			defer mu.Unlock()
+			for _, row := range b.Rows {
+				if value, ok := f.Geometry.Bytes(row); ok {
+					encodings[string(geometry.EncodingOf(value))]++
+					err = enough
+				}
 			}
-			return nil
+			return err
 		})
-		if err != nil && !errors.Is(err, enough) {
+		if errors.Is(err, enough) {
+			sampled++
+		} else if err != nil {
 			return names, err
 		}
 	}
-	names.Encoding = string(encodings.winner())
-	if len(files) > 0 {
-		names = f.adoptGeoParquet(ctx, files[0], names)
+	delete(encodings, "")
+	names.Encoding = encodings.Commonest()
+	return names, nil
+}
+
+// DetectForNewRows is DetectEncoding for a job that adds rows. Where the table states no CRS
+// or edges, they get those that a sample of its footers gives most rows.
+func DetectForNewRows(ctx context.Context, env job.Env, tbl *lake.Table) (job.Columns, error) {
+	names, err := DetectEncoding(ctx, env, tbl)
+	props := tbl.Metadata().Properties()
+	if err != nil || props[EncodingProperty] != "" && props[SRIDProperty] != "" {
+		return names, err
+	}
+	f, err := Describe(tbl, names)
+	if err != nil || f.Geometry.IsNative() {
+		return names, err
+	}
+	files, err := tbl.Files(ctx)
+	if err != nil {
+		return names, err
+	}
+	var sample []*lake.File
+	for i := 0; i < len(files); i += len(files)/sampledFooters + 1 {
+		sample = append(sample, files[i])
+	}
+	spatials, err := f.FileSpatials(ctx, sample)
+	if err != nil {
+		return names, err
+	}
+	systems, edges := Tally{}, Tally{}
+	for i, s := range spatials {
+		systems[s.FileCRS] += sample[i].Rows
+		edges[cmp.Or(s.fileEdges, PlanarEdges)] += sample[i].Rows
+	}
+	delete(systems, "")
+	if name := systems.Commonest(); name != "" && f.TableSRID == 0 {
+		srid, known := crs.SRID(name)
+		if !known {
+			return names, fmt.Errorf("table %s: its files are in the CRS %s, which has no EPSG code to check new rows against; "+
+				"set the table property %s to the code that new rows must have", tbl.Name(), name, SRIDProperty)
+		}
+		if f.SRID == nil {
+			names.StatedSRID = srid
+		}
+	}
+	switch main := edges.Commonest(); main {
+	case "", PlanarEdges:
+	case SphericalEdges:
+		names.Edges = main
+	default:
+		return names, fmt.Errorf("table %s: %w", tbl.Name(), errEdges(f.Geometry, main))
 	}
 	return names, nil
+}
+
+// DetectStorage is DetectForNewRows.
+func DetectStorage(ctx context.Context, tbl *lake.Table, names job.Columns) (job.Columns, error) {
+	return DetectForNewRows(ctx, job.Env{Columns: names}, tbl)
+}
+
+// CommonSRID is MainSRID.
+func (f *Format) CommonSRID(ctx context.Context, files []*lake.File, memory int64) (int, error) {
+	return f.MainSRID(ctx, job.Env{Memory: 2 * memory}, files)
 }

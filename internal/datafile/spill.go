@@ -75,7 +75,7 @@ func (w *Writer) writeRun(buffer *rowBuffer, to *spillFile) error {
 	var sorted []record
 	for _, buffered := range buffer.lanes {
 		keyed, sorted = resize(keyed, len(buffered.records)), resize(sorted, len(buffered.records))
-		w.eachHead(buffered.records, func(i int, r record) { keyed[i] = sortkeys.Keyed{Key: w.keyOf(r), Row: int32(i)} })
+		w.eachHead(buffered.records, func(i int, r record) { keyed[i] = sortkeys.Keyed{Key: w.keyOf(buffered.lane, r), Row: int32(i)} })
 		sortkeys.Sort(keyed)
 		for i, k := range keyed {
 			sorted[i] = buffered.records[k.Row]
@@ -119,7 +119,12 @@ func (w *Writer) eachHead(records []record, visit func(i int, r record)) {
 	})
 }
 
-func (w *Writer) keyOf(r record) sortkeys.Key { return w.order.Key(w.format.Box(r.row())) }
+func (w *Writer) keyOf(l *lane, r record) sortkeys.Key {
+	if l.sorted != nil {
+		return sortkeys.Key{Hi: r.tag()}
+	}
+	return w.order.Key(l.spatial.Box(r.row()))
+}
 
 // cut is a place in a lane's order. The rank of a row's block breaks ties, so
 // that even rows of one key can be cut apart.
@@ -175,7 +180,7 @@ func stretches(blocks []block, memory int64) []stretch {
 }
 
 // load reads a stretch into memory of its size.
-func (w *Writer) load(ctx context.Context, s stretch, memory []byte) ([]record, error) {
+func (w *Writer) load(ctx context.Context, l *lane, s stretch, memory []byte) ([]record, error) {
 	offsets, firstRows := make([]int, len(s.blocks)+1), make([]int, len(s.blocks)+1)
 	for i, b := range s.blocks {
 		offsets[i+1], firstRows[i+1] = offsets[i]+int(b.size), firstRows[i]+int(b.rows)
@@ -193,7 +198,7 @@ func (w *Writer) load(ctx context.Context, s stretch, memory []byte) ([]record, 
 		for n := firstRows[i]; len(data) > 0; n++ {
 			r := recordAt(data)
 			data = data[len(r.bytes()):]
-			if whole || holds(w.keyOf(r)) {
+			if whole || holds(w.keyOf(l, r)) {
 				records[n] = r
 			}
 		}

@@ -58,14 +58,23 @@ type Writer struct {
 	held     int64
 	spilling int
 	inputs   []*Input
+	origins  map[origin]uint32
 	lanes    map[string]*lane
 	written  []*lake.File
 	// lost is why a spill failed. Its rows are gone, so Finish must fail too.
 	lost error
 }
 
-// lane is the rows that may share a file: those of one partition and SRID.
+// origin is what rows keep of the file that they were read from.
+type origin struct {
+	spatial *Spatial
+	// sorted is nil unless the rows stay in their file's declared order.
+	sorted *sortedFile
+}
+
+// lane is the rows that may share a file: those of one origin, partition and SRID.
 type lane struct {
+	origin
 	key       string
 	partition [][]byte
 	region    int
@@ -87,6 +96,7 @@ func (f *Format) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
 	w := &Writer{
 		format: f, env: env, order: cmp.Or(order, sortkeys.Packed), settings: settings, run: uuid.NewString(),
 		limit: bufferLimit(cmp.Or(env.Memory, 1<<30)), shared: newSharedCells(f), lanes: map[string]*lane{},
+		origins: map[origin]uint32{},
 	}
 	w.released = sync.NewCond(&w.mu)
 	return w, nil
@@ -103,14 +113,24 @@ func (w *Writer) Close() {
 	w.inputs, w.lanes = nil, nil
 }
 
-func (w *Writer) lane(key string, partition [][]byte, srid, region int) (*lane, error) {
+func (w *Writer) numberOf(from origin) uint32 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if _, known := w.origins[from]; !known {
+		next := uint32(len(w.origins))
+		w.origins[from] = next
+	}
+	return w.origins[from]
+}
+
+func (w *Writer) lane(key string, from origin, partition [][]byte, srid, region int) (*lane, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.lanes[key] == nil {
 		if err := w.order.Accepts(srid); err != nil {
 			return nil, err
 		}
-		l := &lane{key: key, region: region, partition: make([][]byte, len(partition))}
+		l := &lane{origin: from, key: key, region: region, partition: make([][]byte, len(partition))}
 		for i, value := range partition {
 			l.partition[i] = bytes.Clone(value)
 		}

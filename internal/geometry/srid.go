@@ -30,6 +30,11 @@ func InDegrees(srid int) bool {
 	return false
 }
 
+// IsLonLat reports whether the box is empty or, but for rounding, within ±180 and ±90.
+func (b Box) IsLonLat() bool {
+	return b.IsEmpty() || Box{-180, -90, 180, 90}.Grown(degreeRounding).Contains(b)
+}
+
 // CheckCoordinates is the one rule for which coordinates a table accepts,
 // given the box of a geometry. The box of an empty geometry passes.
 func CheckCoordinates(b Box, srid int) error {

@@ -52,10 +52,20 @@ type CompactResult struct {
 	Conflicts int `json:"conflicts"`
 	// GroupsLeft were worth a rewrite, but beyond the budget or lost to other writers each time.
 	GroupsLeft int `json:"groups_left"`
+	// FilesInSortOrder declare one of the table's sort orders, and so are neither merged nor arranged spatially.
+	FilesInSortOrder int `json:"files_in_sort_order"`
+	// LeftOut could not be rewritten faithfully.
+	LeftOut []LeftOutFile `json:"left_out"`
 	// The scores are the share of rows that a typical window reads, in the partitions looked at.
 	LayoutScoreBefore float64        `json:"layout_score_before"`
 	LayoutScore       float64        `json:"layout_score"`
 	Groups            []CompactGroup `json:"groups"`
+}
+
+// LeftOutFile is a data file that stays as it is.
+type LeftOutFile struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
 }
 
 // CompactGroup is files that are rewritten together.

@@ -19,7 +19,9 @@ type ExportOptions struct {
 	BBox Window `json:"bbox,omitempty"`
 	// Intersects is WKT that a geometry must share a point with.
 	Intersects string `json:"intersects,omitempty"`
-	Format     string `json:"format,omitempty"`
+	// SRID keeps only the rows that have it. A window is then in its coordinates.
+	SRID   int    `json:"srid,omitempty"`
+	Format string `json:"format,omitempty"`
 }
 
 // Validate checks what can be checked without a table.
@@ -29,7 +31,7 @@ func (o ExportOptions) Validate() error {
 			return fmt.Errorf("--intersects %.40q: %w; write it like 'POLYGON ((0 0, 1 0, 1 1, 0 0))'", o.Intersects, err)
 		}
 	}
-	return cmp.Or(o.BBox.Validate(), validateChoice("format", o.Format, "geojson", SequenceFormat))
+	return cmp.Or(o.BBox.Validate(), TableSpec{SRID: o.SRID}.Validate(), validateChoice("format", o.Format, "geojson", SequenceFormat))
 }
 
 // ExportResult reports an export.

@@ -193,7 +193,7 @@ func (w *world) damage() {
 	require.NoError(w, err)
 	order, err := sortkeys.Parse("")
 	require.NoError(w, err)
-	written, err := format.Rewrite(w.Context(), w.env(), order, files, func(b *datafile.Builder, r datafile.Row) (bool, error) {
+	written, err := format.Rewrite(w.Context(), w.env(), order, files, func(_ *datafile.Spatial, b *datafile.Builder, r datafile.Row) (bool, error) {
 		if stored, _ := format.ID.Bytes(r); string(stored) != id {
 			return false, nil
 		}

@@ -1,0 +1,102 @@
+package export
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/geoberg/geoberg/internal/crs"
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// filter chooses rows: by their SRID, by their boxes, and then by their exact shape.
+type filter struct {
+	// srid is 0 to take all. mainSRID is that of the rows which state none.
+	srid, mainSRID int
+	windows        []geometry.Box
+	region         *geometry.Region
+}
+
+var errArcs = job.Errorf(job.Usage, "--intersects tests straight edges, and those of a geography are arcs; use --bbox")
+
+// windowSRID returns the SRID in which a window's numbers are meant. They cannot be meant in two.
+func windowSRID(table string, rows datafile.Tally) (int, error) {
+	if len(rows) > 1 {
+		return 0, job.Errorf(job.Usage, "table %s has rows in %s, a window is in one CRS, and geoberg does not reproject; "+
+			"export the rows of one SRID at a time with --srid, and give the window in its coordinates",
+			table, strings.Join(slices.Sorted(maps.Keys(rows)), " and "))
+	}
+	srid, _ := crs.SRID(rows.Commonest())
+	return srid, nil
+}
+
+func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f filter, err error) {
+	f.srid = opts.SRID
+	if opts.BBox != "" {
+		window, err := opts.BBox.Box()
+		if err != nil {
+			return f, job.Errorf(job.Usage, "%w", err)
+		}
+		if window.Wraps() && !geometry.InDegrees(srid) {
+			return f, job.Errorf(job.Usage, "window %s has MINX above MAXX, and SRID %d has no antimeridian to cross", opts.BBox, srid)
+		}
+		f.windows = append(f.windows, window)
+	}
+	if opts.Intersects != "" {
+		if format.Spherical {
+			return f, errArcs
+		}
+		if f.region, err = geometry.ParseRegion(opts.Intersects); err != nil {
+			return f, job.Errorf(job.Usage, "%w", err)
+		}
+		f.windows = append(f.windows, f.region.Box)
+	}
+	return f, nil
+}
+
+func (f *filter) meets(box geometry.Box) bool {
+	for _, window := range f.windows {
+		if !box.MeetsWindow(window) {
+			return false
+		}
+	}
+	return true
+}
+
+// wants tests a row of the file that s describes.
+func (f *filter) wants(s *datafile.Spatial, row datafile.Row) (bool, error) {
+	if f.srid != 0 {
+		srid := s.SRIDOf(row)
+		if srid == 0 && s.FileCRS == "" {
+			srid = f.mainSRID
+		}
+		if srid != f.srid {
+			return false, nil
+		}
+	}
+	if len(f.windows) == 0 {
+		return true, nil
+	}
+	box := s.Box(row)
+	if box.IsEmpty() { // The box may be yet to be filled, or the geometry unreadable.
+		extent, err := s.Extent(row)
+		if err != nil && !errors.Is(err, datafile.ErrNullGeometry) {
+			return false, err
+		}
+		box = extent.Unwrapped()
+	}
+	if box.IsEmpty() || !f.meets(box) {
+		return false, nil
+	}
+	if f.region == nil {
+		return true, nil
+	}
+	wkb, err := s.WKB(row)
+	if err != nil {
+		return false, err
+	}
+	return f.region.Intersects(wkb)
+}
