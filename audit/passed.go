@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 
@@ -18,7 +19,7 @@ import (
 )
 
 // passedVersion goes up when the format or a check changes, so that every file is read again.
-const passedVersion = 1
+const passedVersion = 2
 
 type passedFile struct {
 	Version int `json:"version"`
@@ -26,7 +27,7 @@ type passedFile struct {
 	Marks []byte `json:"marks"`
 }
 
-// A mark stands for a file together with all else that its verdict depends on.
+// A mark stands for a file together with all else that its verdict depends on. Zero vouches for nothing.
 type mark [16]byte
 
 // passed is the set of files in which an audit found nothing.
@@ -66,14 +67,18 @@ func (p passed) save(ctx context.Context, env job.Env, tbl *lake.Table) {
 	}
 }
 
-// marker returns the function that marks files under a layout and rules.
-func marker(format *datafile.Format, rules Rules) func(*lake.File) mark {
+// marker returns the function that marks files under a layout and rules, as they are now stored.
+func marker(format *datafile.Format, rules Rules, stamps map[string]stamp) func(*lake.File) mark {
 	setting := fmt.Append(nil, format.String(), rules)
 	for _, leaf := range format.SpatialLeaves() {
 		setting = fmt.Append(setting, " ", leaf.ID)
 	}
 	return func(file *lake.File) mark {
-		text := fmt.Appendf(slices.Clip(setting), " %q %d %d %s", file.Path, file.Rows, file.Size, file.PartitionKey())
+		isUnseen := func(f *lake.File) bool { return stamps[f.Path] == stamp{} }
+		if isUnseen(file) || slices.ContainsFunc(file.Deletes, isUnseen) {
+			return mark{}
+		}
+		text := fmt.Appendf(slices.Clip(setting), " %q %d %d %s %v", file.Path, file.Rows, file.Size, file.PartitionKey(), stamps[file.Path])
 		claims := format.FileClaims(file)
 		for _, r := range newClaim("", &format.Spatial, claims).ranges {
 			text = fmt.Append(text, " ", r.low, r.high, r.allNull)
@@ -82,7 +87,7 @@ func marker(format *datafile.Format, rules Rules) func(*lake.File) mark {
 		// A rollback can bring back a faulty row that was deleted when the file passed.
 		var deletes []string
 		for _, d := range file.Deletes {
-			deletes = append(deletes, fmt.Sprint(d.Path, " ", d.ContentOffset))
+			deletes = append(deletes, fmt.Sprint(d.Path, " ", d.ContentOffset, stamps[d.Path]))
 		}
 		slices.Sort(deletes)
 		return xxh3.Hash128(fmt.Appendf(text, " %q", deletes)).Bytes()
@@ -92,7 +97,7 @@ func marker(format *datafile.Format, rules Rules) func(*lake.File) mark {
 // plan splits files into those to read and those that passed before.
 func plan(files []*lake.File, known passed, markOf func(*lake.File) mark) (check, skip []*lake.File) {
 	for _, file := range files {
-		if known[markOf(file)] {
+		if m := markOf(file); known[m] && m != (mark{}) {
 			skip = append(skip, file)
 		} else {
 			check = append(check, file)
@@ -101,27 +106,28 @@ func plan(files []*lake.File, known passed, markOf func(*lake.File) mark) (check
 	return check, skip
 }
 
-// stillThere splits passed files by whether they are in place and of their size. That much is cheap to see.
-func stillThere(ctx context.Context, tbl *lake.Table, files []*lake.File) (intact, doubtful []*lake.File, err error) {
-	isIntact := func(file *lake.File) bool {
-		opened, err := tbl.Storage().Open(ctx, file.Path)
-		if err != nil {
-			return false
+// A stamp changes when a file is written to or replaced. It is zero for a file that cannot be opened.
+type stamp struct{ size, modified int64 }
+
+// stampsOf looks at data files and their delete files. It comes before reading them, so that a change meanwhile shows next time.
+func stampsOf(ctx context.Context, tbl *lake.Table, files []*lake.File) (map[string]stamp, error) {
+	stamps := map[string]stamp{}
+	for _, file := range files {
+		stamps[file.Path] = stamp{}
+		for _, deletes := range file.Deletes {
+			stamps[deletes.Path] = stamp{}
 		}
-		defer opened.Close()
-		return opened.Size() == file.Size
 	}
-	ok := make([]bool, len(files))
-	err = parallel.Each(ctx, len(files), datafile.FooterReaders(), func(_ context.Context, _, i int) error {
-		ok[i] = isIntact(files[i]) && !slices.ContainsFunc(files[i].Deletes, func(d *lake.File) bool { return !isIntact(d) })
+	paths := slices.Collect(maps.Keys(stamps))
+	var mu sync.Mutex
+	return stamps, parallel.Each(ctx, len(paths), datafile.FooterReaders(), func(ctx context.Context, _, i int) error {
+		// The check of the file says why it cannot be opened.
+		if opened, err := tbl.Storage().Open(ctx, paths[i]); err == nil {
+			defer opened.Close()
+			mu.Lock()
+			defer mu.Unlock()
+			stamps[paths[i]] = stamp{opened.Size(), opened.ModTime().UnixNano()}
+		}
 		return nil
 	})
-	for i, file := range files {
-		if ok[i] {
-			intact = append(intact, file)
-		} else {
-			doubtful = append(doubtful, file)
-		}
-	}
-	return intact, doubtful, err
 }

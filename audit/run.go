@@ -94,13 +94,12 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	if err != nil {
 		return err
 	}
-	markOf := marker(format, rules)
-	check, skip := plan(files, a.passed, markOf)
-	skip, doubtful, err := stillThere(ctx, tbl, skip)
+	stamps, err := stampsOf(ctx, tbl, files)
 	if err != nil {
 		return err
 	}
-	check = append(check, doubtful...)
+	markOf := marker(format, rules, stamps)
+	check, skip := plan(files, a.passed, markOf)
 
 	p := &pass{format: format, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
 	verdicts, err := a.check(ctx, format, rules, check, p.findings.add)

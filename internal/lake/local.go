@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // localDisk takes paths literally, as Java and PyIceberg do, and syncs what it
@@ -23,10 +24,12 @@ func diskPath(location string) string {
 
 type localReader struct {
 	*os.File
-	size int64
+	info fs.FileInfo
 }
 
-func (r localReader) Size() int64 { return r.size }
+func (r localReader) Size() int64 { return r.info.Size() }
+
+func (r localReader) ModTime() time.Time { return r.info.ModTime() }
 
 func (localDisk) Open(_ context.Context, path string) (ReadFile, error) {
 	file, err := os.Open(diskPath(path))
@@ -37,7 +40,7 @@ func (localDisk) Open(_ context.Context, path string) (ReadFile, error) {
 	if err != nil {
 		return nil, abandon(file, err)
 	}
-	return localReader{file, info.Size()}, nil
+	return localReader{file, info}, nil
 }
 
 // localWriter writes under a hidden name, which Close exchanges for the real one.

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	iceio "github.com/apache/iceberg-go/io"
 	_ "github.com/apache/iceberg-go/io/gocloud" // registers S3, GCS and Azure
@@ -87,9 +88,12 @@ func objectError(op, location string, err error) error {
 type objectReader struct {
 	readRange func(p []byte, offset int64) error
 	size      int64
+	modTime   time.Time
 }
 
 func (r objectReader) Size() int64 { return r.size }
+
+func (r objectReader) ModTime() time.Time { return r.modTime }
 
 func (objectReader) Close() error { return nil }
 
@@ -120,7 +124,7 @@ func (s *objectStore) Open(ctx context.Context, path string) (ReadFile, error) {
 	err := s.retrying(ctx, "open", path, func(bucket *blob.Bucket, key string) error {
 		attributes, err := bucket.Attributes(ctx, key)
 		if err == nil {
-			file.size = attributes.Size
+			file.size, file.modTime = attributes.Size, attributes.ModTime
 		}
 		return err
 	})

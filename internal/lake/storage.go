@@ -32,6 +32,7 @@ type ReadFile interface {
 	io.ReaderAt
 	io.Closer
 	Size() int64
+	ModTime() time.Time
 }
 
 // Object is one file of a listing.

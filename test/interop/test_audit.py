@@ -1,6 +1,7 @@
 """An audit finds exactly the faults planted in a table that PyIceberg wrote, and a repair changes nothing else."""
 
 import math
+import os
 import struct
 from collections import Counter
 from pathlib import Path
@@ -181,7 +182,7 @@ def test_faults_in_files(site: Site) -> None:
 
 
 def test_passed_files_are_skipped_but_their_loss_is_noticed(site: Site) -> None:
-    """Only --full reads a passed file again, yet every audit sees one go missing or get cut."""
+    """Every audit sees a passed file go missing, get cut or be written to. Only --full sees one decay."""
     table = create(site, FIELDS)
     for prefix in "abcd":
         append(table, good_rows(prefix, 300))
@@ -195,7 +196,10 @@ def test_passed_files_are_skipped_but_their_loss_is_noticed(site: Site) -> None:
     missing, cut, garbled, _ = data_files(site)
     missing.unlink()
     cut.write_bytes(cut.read_bytes()[:-100])
+    written = garbled.stat()
     garbled.write_bytes(b"PAR1" + bytes(200) + garbled.read_bytes()[204:])
+    assert site.json("audit", NAME, "--dry-run", code=4)["by_kind"] == {"missing_file": 1, "corrupt_file": 2}
+    os.utime(garbled, ns=(written.st_atime_ns, written.st_mtime_ns))
     assert site.json("audit", NAME, code=4)["by_kind"] == {"missing_file": 1, "corrupt_file": 1}
 
     result = site.json("audit", NAME, "--full", "--repair", "--findings", site.dir / "list.jsonl", code=4)
