@@ -33,7 +33,7 @@ type binder struct {
 	file    *lake.File
 	schema  *schema.Schema
 	sources []leafSource
-	// identities are the file's identity partition values, by source field.
+	// identities are the file's identity partition values, by source field. Nil is null.
 	identities map[int][]byte
 }
 
@@ -48,15 +48,16 @@ func bind(tbl *lake.Table, file *lake.File, shape *Shape, fileSchema *schema.Sch
 	b := binder{file: file, schema: fileSchema, sources: make([]leafSource, len(shape.Leaves)), identities: map[int][]byte{}}
 	if spec := tbl.Metadata().PartitionSpecByID(file.SpecID); spec != nil && len(file.Partition) == spec.NumFields() {
 		for i, field := range spec.Fields() {
-			if _, ok := field.Transform.(iceberg.IdentityTransform); ok && file.Partition[i] != nil {
+			if _, ok := field.Transform.(iceberg.IdentityTransform); ok {
 				b.identities[field.SourceID()] = file.Partition[i]
 			}
 		}
 	}
 	root := place{node: fileSchema.Root(), defs: []byte{0}}
-	if !slices.ContainsFunc(fieldsOf(root.node), func(n schema.Node) bool { return n.FieldID() >= 0 }) {
+	if lacksID(root.node) {
 		const key = "schema.name-mapping.default"
-		if err := json.Unmarshal([]byte(tbl.Metadata().Properties()[key]), &root.mapping); err != nil {
+		err := json.Unmarshal([]byte(tbl.Metadata().Properties()[key]), &root.mapping)
+		if err != nil && !slices.ContainsFunc(fieldsOf(root.node), hasID) {
 			return nil, fmt.Errorf("%s has no field ids, and the table has no valid %s property to supply them; set it", file.Path, key)
 		}
 	}
@@ -64,6 +65,15 @@ func bind(tbl *lake.Table, file *lake.File, shape *Shape, fileSchema *schema.Sch
 		return nil, fmt.Errorf("%s: %w", file.Path, err)
 	}
 	return b.sources, nil
+}
+
+func hasID(n schema.Node) bool { return n.FieldID() >= 0 }
+
+// lacksID looks at the fields below a node, but for the groups that only make a list or map repeat.
+func lacksID(parent schema.Node) bool {
+	return slices.ContainsFunc(fieldsOf(parent), func(n schema.Node) bool {
+		return !hasID(n) && (n.RepetitionType() != parquet.Repetitions.Repeated || !hasID(parent)) || lacksID(n)
+	})
 }
 
 func fieldsOf(n schema.Node) []schema.Node {
@@ -88,19 +98,19 @@ func (p place) mappingOf(id int) iceberg.MappedField {
 	return iceberg.MappedField{}
 }
 
+// bindStruct takes each field from the first that there is of: the column with its id,
+// its identity partition value, a column without an id that the name mapping gives, its default, and null.
 func (b *binder) bindStruct(parent *node, at place) error {
 	fields := fieldsOf(at.node)
 	for _, n := range parent.children {
-		names := at.mappingOf(n.field.ID).Names
-		i := slices.IndexFunc(fields, func(f schema.Node) bool {
-			if f.FieldID() >= 0 {
-				return int(f.FieldID()) == n.field.ID
-			}
-			return slices.Contains(names, f.Name())
-		})
+		i := slices.IndexFunc(fields, func(f schema.Node) bool { return hasID(f) && int(f.FieldID()) == n.field.ID })
+		if _, isPartition := b.identities[n.field.ID]; i < 0 && !isPartition {
+			names := at.mappingOf(n.field.ID).Names
+			i = slices.IndexFunc(fields, func(f schema.Node) bool { return !hasID(f) && slices.Contains(names, f.Name()) })
+		}
 		var err error
 		if i >= 0 {
-			err = b.bindField(n, fields[i], fields[i].RepetitionType() == parquet.Repetitions.Optional, at)
+			err = b.bindChild(n, fields[i], at)
 		} else {
 			err = b.bindMissing(n, at, parent.rep, parent.def)
 		}
@@ -109,6 +119,15 @@ func (b *binder) bindStruct(parent *node, at place) error {
 		}
 	}
 	return nil
+}
+
+// bindChild reads a field that simply repeats, as Protocol Buffers have them, as a list of itself.
+func (b *binder) bindChild(n *node, fileNode schema.Node, parent place) error {
+	if _, isList := n.field.Type.(*iceberg.ListType); isList && fileNode.RepetitionType() == parquet.Repetitions.Repeated {
+		defs := append(slices.Clone(parent.defs[:len(parent.defs)-1]), n.def, n.def+1)
+		return b.bindField(n.children[0], fileNode, false, place{fileNode, defs, parent.mappingOf(n.field.ID).Fields})
+	}
+	return b.bindField(n, fileNode, fileNode.RepetitionType() == parquet.Repetitions.Optional, parent)
 }
 
 func (b *binder) bindField(n *node, fileNode schema.Node, optional bool, parent place) error {
@@ -131,7 +150,7 @@ func (b *binder) bindField(n *node, fileNode schema.Node, optional bool, parent 
 		}
 		return b.bindStruct(n, at)
 	case iceberg.VariantType:
-		if len(fields) != 2 {
+		if len(fields) != 2 || slices.ContainsFunc(fields, func(f schema.Node) bool { return f.Name() == "typed_value" }) {
 			return fmt.Errorf("variant column %s is shredded, which geoberg cannot read", n.name)
 		}
 		if fields[0].Name() != "metadata" {
@@ -155,12 +174,12 @@ func (b *binder) bindField(n *node, fileNode schema.Node, optional bool, parent 
 	}
 
 	column := b.columnOf(fileNode)
-	if len(fields) > 0 || b.schema.Column(column).MaxRepetitionLevel() != int16(n.rep) {
+	if len(fields) > 0 || column < 0 || b.schema.Column(column).MaxRepetitionLevel() != int16(n.rep) {
 		return mismatch
 	}
 	convert, ok := converterFor(b.schema.Column(column), n.leaf)
 	if !ok {
-		return fmt.Errorf("column %s is stored as %s, which cannot be read as %s", n.name, b.schema.Column(column).PhysicalType(), n.field.Type)
+		return fmt.Errorf("column %s is stored as %s, which cannot be read as %s", n.name, storedAs(b.schema.Column(column)), n.field.Type)
 	}
 	b.sources[n.leaf.index] = leafSource{column: column, defs: at.defs, maxRep: n.rep, convert: convert}
 	return nil
@@ -168,7 +187,7 @@ func (b *binder) bindField(n *node, fileNode schema.Node, optional bool, parent 
 
 func (b *binder) bindInOrder(n *node, fields []schema.Node, at place) error {
 	for i, field := range fields {
-		if err := b.bindField(n.children[i], field, field.RepetitionType() == parquet.Repetitions.Optional, at); err != nil {
+		if err := b.bindChild(n.children[i], field, at); err != nil {
 			return err
 		}
 	}
@@ -194,9 +213,9 @@ func (b *binder) bindMissing(n *node, parent place, rep, def byte) error {
 	var err error
 	identity, isPartition := b.identities[n.field.ID]
 	switch {
-	case n.leaf != nil && isPartition:
+	case n.leaf != nil && identity != nil:
 		constant = n.leaf.appendStored([]byte{}, identity)
-	case n.field.InitialDefault == nil:
+	case isPartition || n.field.InitialDefault == nil:
 		if n.field.Required {
 			return fmt.Errorf("required column %s is not in the file and has no default", n.name)
 		}
@@ -222,7 +241,9 @@ func (b *binder) bindMissing(n *node, parent place, rep, def byte) error {
 	}
 	source.defs[len(source.defs)-1] = def
 	if len(parent.defs) > 1 {
-		source.column = b.columnOf(parent.node)
+		if source.column = b.columnOf(parent.node); source.column < 0 {
+			return fmt.Errorf("column %s lies in a group that stores no values", n.name)
+		}
 		for len(source.defs) <= int(b.schema.Column(source.column).MaxDefinitionLevel()) {
 			source.defs = append(source.defs, def)
 		}

@@ -98,7 +98,9 @@ func (c *columnReader) read(n int) error {
 		for len(values) > 0 {
 			var value []byte
 			value, values = cutPlain(values, c.pages.width)
-			c.store = convert(c.store, value)
+			if c.store, err = convert(c.store, value); err != nil {
+				return err
+			}
 		}
 	case len(c.values) == 0:
 		c.values = values

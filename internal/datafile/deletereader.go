@@ -1,6 +1,7 @@
 package datafile
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -71,7 +72,7 @@ func (x *deleteIndex) readWhole(ctx context.Context, file *lake.File, shape *Sha
 		return err
 	}
 	defer p.close()
-	if err := p.checkCounts(); err != nil {
+	if err := cmp.Or(p.checkCounts(), p.checkColumns()); err != nil {
 		return err
 	}
 	reader := &groupReader{verify: x.verify}

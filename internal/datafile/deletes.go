@@ -151,7 +151,7 @@ func (x *deleteIndex) positions(ctx context.Context, data *lake.File) (*bitmap, 
 // inShape is a view of an open file in other columns.
 func (p *parquetFile) inShape(tbl *lake.Table, shape *Shape) (*parquetFile, error) {
 	sources, err := bind(tbl, p.file, shape, p.meta.Schema)
-	return &parquetFile{file: p.file, source: p.source, footer: p.footer, shape: shape, sources: sources}, err
+	return &parquetFile{file: p.file, source: p.source, footer: p.footer, boxColumns: p.boxColumns, shape: shape, sources: sources}, err
 }
 
 // inGroups returns the test of whether a position in these row groups is deleted, or nil if none is.

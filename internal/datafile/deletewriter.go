@@ -70,8 +70,8 @@ func (f *Format) writePositions(ctx context.Context, data *lake.File, positions 
 		return err
 	}
 	// Readers match a delete file to its data file by the whole bounds of the path.
-	full := metricsMode{counts: true, bounds: true}
-	settings.metrics = []metricsMode{full, full}
+	full := columnSettings{bounded: true, metrics: metricsMode{counts: true, bounds: true}}
+	settings.columns = []columnSettings{full, full}
 	out := &fileWriter{table: f.Table, shape: shape, settings: settings, template: template, created: created}
 	defer out.abandon()
 	builder := shape.NewBuilder()

@@ -33,6 +33,7 @@ type chunkEncoder struct {
 	dictionaryOut, out    storedPages
 	pageCounts            map[parquet.Encoding]int32
 	levelCount, plainSize int64
+	bloom                 bloomBuilder
 	stats                 columnStats
 }
 
@@ -58,6 +59,7 @@ func newEncoder(shape *Shape, settings Settings) *encoder {
 		c.out.reset()
 		c.dictionaryOut.reset()
 		c.dictionary.reset()
+		c.bloom.reset()
 		c.pageCounts, c.levelCount, c.plainSize, c.stats = map[parquet.Encoding]int32{}, 0, 0, columnStats{}
 	}
 	return e
@@ -71,7 +73,7 @@ func (e *encoder) release() {
 
 func (e *encoder) size() (bytes int64) {
 	for i := range e.chunks {
-		bytes += int64(len(e.chunks[i].dictionaryOut.bytes) + len(e.chunks[i].out.bytes))
+		bytes += int64(len(e.chunks[i].dictionaryOut.bytes) + len(e.chunks[i].out.bytes) + len(e.chunks[i].bloom.stored))
 	}
 	return bytes
 }
@@ -116,6 +118,9 @@ func (e *encoder) finish() error {
 			if err := e.writePage(leaf, c); err != nil {
 				return err
 			}
+		}
+		if bloom := e.settings.columns[i].bloom; bloom.fpp > 0 {
+			c.bloom.finish(bloom)
 		}
 		if len(c.dictionary.values) == 0 {
 			continue
@@ -172,7 +177,11 @@ func (e *encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
 	if indexed {
 		distinct = c.dictionary.page
 	}
-	c.stats.addValues(leaf, distinct, e.settings.metrics[leaf.index].bounds)
+	settings := &e.settings.columns[leaf.index]
+	c.stats.addValues(leaf, distinct, settings.bounded)
+	if settings.bloom.fpp > 0 {
+		c.bloom.add(leaf, distinct)
+	}
 	switch {
 	case indexed:
 		c.values, encoding = c.dictionary.appendIndexes(c.values[:0], e.indexes), encodings.RLEDict

@@ -105,9 +105,11 @@ func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error
 	}
 	group := w.meta.AppendRowGroup()
 	group.SetNumRows(e.rows)
+	metas := make([]*metadata.ColumnChunkMetaDataBuilder, len(w.shape.Leaves))
 	for i, leaf := range w.shape.Leaves {
 		chunk, meta := &e.chunks[i], group.NextColumnChunk()
-		meta.SetStats(chunk.stats.forFooter())
+		metas[i] = meta
+		meta.SetStats(chunk.stats.forFooter(leaf))
 		dictionary := int64(len(chunk.dictionaryOut.bytes))
 		info := metadata.ChunkMetaInfo{
 			NumValues: chunk.levelCount, IndexPageOffset: -1, DataPageOffset: w.size + dictionary,
@@ -124,12 +126,29 @@ func (w *fileWriter) append(ctx context.Context, e *encoder, ordered bool) error
 		if err := cmp.Or(w.write(chunk.dictionaryOut.bytes), w.write(chunk.out.bytes)); err != nil {
 			return err
 		}
-		w.sums = appendChunkSums(w.sums, append(chunk.dictionaryOut.headerSums, chunk.out.headerSums...), nil)
+		w.sums = appendChunkSums(w.sums, append(chunk.dictionaryOut.headerSums, chunk.out.headerSums...), chunk.bloom.stored)
 		column := &w.columns[i]
 		column.merge(leaf, chunk.stats)
 		column.size, column.values = column.size+info.CompressedSize, column.values+info.NumValues
 	}
+	if err := w.writeBloomFilters(e, metas); err != nil {
+		return err
+	}
 	return group.Finish(0, ordinal)
+}
+
+// writeBloomFilters puts a row group's filters right after it, so that none waits in memory for the file's end.
+func (w *fileWriter) writeBloomFilters(e *encoder, metas []*metadata.ColumnChunkMetaDataBuilder) error {
+	for i, meta := range metas {
+		if filter := e.chunks[i].bloom.stored; len(filter) > 0 {
+			chunk := meta.Contents().MetaData
+			chunk.BloomFilterOffset, chunk.BloomFilterLength = new(w.size), new(int32(len(filter)))
+			if err := w.write(filter); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // finish makes the open file durable, if there is one.
@@ -150,7 +169,7 @@ func (w *fileWriter) finish() error {
 	file.Columns = map[int]lake.ColumnStats{}
 	for i, leaf := range w.shape.Leaves {
 		if column := w.columns[i]; leaf.ID >= 0 {
-			file.Columns[leaf.ID] = column.forManifest(leaf, w.settings.metrics[i], column.size, column.values)
+			file.Columns[leaf.ID] = column.forManifest(leaf, w.settings.columns[i].metrics, column.size, column.values)
 		}
 	}
 	if err := describeGeometries(w.geo, meta, file); err != nil {

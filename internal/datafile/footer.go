@@ -29,6 +29,8 @@ type footer struct {
 	// firstRows has the position of each row group's first row.
 	firstRows []int64
 	rows      int64
+	// crossChecked has values compared with their statistics as they are read.
+	crossChecked bool
 }
 
 // fileTail reads a file from its end backwards.
@@ -79,6 +81,7 @@ func (p *parquetFile) readFooter() error {
 	if err := inLibrary(func() error { return p.parse(stored) }); err != nil {
 		return fmt.Errorf("its footer cannot be read: %s", err.Error())
 	}
+	p.crossChecked = p.needsCrossCheck()
 	return p.index()
 }
 

@@ -35,6 +35,9 @@ type pageReader struct {
 	offsets    []uint32
 	// typed reads a page in any other encoding. It has no chunk otherwise.
 	typed typedReader
+	// claims are checked as the chunk is read, but for values from a dictionary that is known to be right.
+	claims          chunkClaims
+	soundDictionary bool
 
 	numbers  []uint32
 	expanded []byte
@@ -44,7 +47,7 @@ var errShortColumn = errors.New("it has fewer rows than its row group")
 
 func (r *pageReader) open(view *prefetched, group, column int) error {
 	r.column, r.memory = view.meta.Schema.Column(column), view.memory
-	r.left, r.dictionary, r.entries = 0, nil, 0
+	r.left, r.dictionary, r.entries, r.claims = 0, nil, 0, view.claims(group, column)
 	if r.column.MaxDefinitionLevel() >= unset {
 		return unsupported("%d levels of nesting", r.column.MaxDefinitionLevel())
 	}
@@ -83,25 +86,41 @@ func (r *pageReader) read(reps, defs []byte) (levels int, values []byte, err err
 	levels = min(len(defs), r.left)
 	if r.typed.chunk != nil {
 		levels, values, err = r.typed.read(reps[:levels], defs[:levels])
-		r.left -= levels
-		return levels, values, err
+	} else {
+		values, err = r.decode(reps[:levels], defs[:levels])
 	}
-	r.left -= levels
+	if r.left -= levels; err == nil && r.claims.exact {
+		err = r.crossCheck(defs[:levels], values)
+	}
+	return levels, values, err
+}
+
+func (r *pageReader) crossCheck(defs, values []byte) error {
+	if r.left == 0 && len(r.plain) > 0 {
+		return errors.New("a page has more values than it states")
+	}
+	if sound := r.indexed && r.soundDictionary || !r.indexed && r.chunk.header.hasCRC; !sound && !r.claims.admits(values) {
+		return errOutOfBounds
+	}
+	return r.claims.count(len(defs), count(defs, byte(r.column.MaxDefinitionLevel())))
+}
+
+// decode fills reps and defs from a PLAIN or dictionary page, and returns their values.
+func (r *pageReader) decode(reps, defs []byte) (values []byte, err error) {
 	maxRep, maxDef := int(r.column.MaxRepetitionLevel()), int(r.column.MaxDefinitionLevel())
-	if err := cmp.Or(readRuns(&r.reps, reps[:levels], maxRep+1), readRuns(&r.defs, defs[:levels], maxDef+1)); err != nil {
-		return 0, nil, err
+	if err := cmp.Or(readRuns(&r.reps, reps, maxRep+1), readRuns(&r.defs, defs, maxDef+1)); err != nil {
+		return nil, err
 	}
-	n := count(defs[:levels], byte(maxDef))
+	n := count(defs, byte(maxDef))
 	if r.indexed {
-		values, err = r.lookUp(n)
-		return levels, values, err
+		return r.lookUp(n)
 	}
 	size := plainSize(r.plain, n, r.width)
 	if size > len(r.plain) {
-		return 0, nil, errShortValues
+		return nil, errShortValues
 	}
 	values, r.plain = r.plain[:size], r.plain[size:]
-	return levels, values, nil
+	return values, nil
 }
 
 var errShortValues = errors.New("a page has fewer values than it states")
@@ -205,19 +224,24 @@ func (r *pageReader) readDictionary() error {
 		return errShortValues
 	}
 	if r.dictionary, r.entries = data, n; r.width > 0 {
+		r.soundDictionary = r.chunk.header.hasCRC || r.claims.admits(data[:n*r.width])
 		return nil
 	}
-	r.offsets = append(slices.Grow(r.offsets[:0], n+1), 0)
+	r.offsets, r.soundDictionary = append(slices.Grow(r.offsets[:0], n+1), 0), true
 	for end, evicted := 0, 0; n > 0; n-- {
 		if end-evicted > residentPages/4 {
 			// This walk is too quick for the timer.
 			r.memory.evict()
 			evicted = end
 		}
+		start := end
 		if end += plainSize(data[end:], 1, r.width); end > len(data) {
 			return errShortValues
 		}
 		r.offsets = append(r.offsets, uint32(end))
+		if r.claims.lower != nil && !r.chunk.header.hasCRC && !r.claims.admits(data[start:end]) {
+			r.soundDictionary = false // That is no fault until a row uses the entry.
+		}
 	}
 	return nil
 }

@@ -20,6 +20,8 @@ type parquetFile struct {
 	footer
 	shape   *Shape
 	sources []leafSource
+	// boxColumns are spared the cross-check, as audit repairs both their values and their statistics.
+	boxColumns []int
 	// ioError tells a failing store from a damaged file, which the errors of decoders do not.
 	ioError atomic.Pointer[error]
 }

@@ -129,8 +129,14 @@ func (s *scan) open(ctx context.Context, file *scanFile) (err error) {
 	if file.parquet, err = openParquet(ctx, s.Table, file.file, s.Shape); err != nil {
 		return err
 	}
+	if box := s.BoxLeaves(); len(box) > 0 {
+		_, file.parquet.boxColumns = file.parquet.project(box)
+	}
 	if !s.opts.Verify {
 		err = file.parquet.checkCounts()
+	}
+	if err == nil {
+		err = file.parquet.checkColumns()
 	}
 	if err == nil && !s.opts.KeepDeleted {
 		file.deletes, err = s.deletes.load(ctx, file.parquet)

@@ -3,9 +3,11 @@ package datafile
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strconv"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/iceberg-go"
 
@@ -27,11 +29,27 @@ type Settings struct {
 	codec    compress.Compression
 	level    int
 	pageSize int
-	// metrics are by leaf.
-	metrics []metricsMode
+	// columns are by leaf.
+	columns []columnSettings
 }
 
-// metricsMode says which statistics a column gets. Bounds are cut to length, if that is above 0.
+type columnSettings struct {
+	// bounded gives a column bounds in footers, and in manifests if its metrics say so.
+	bounded bool
+	metrics metricsMode
+	bloom   bloomSettings
+}
+
+// These start the properties of one column.
+const (
+	metricsPrefix  = "write.metadata.metrics.column."
+	statsPrefix    = "write.parquet.stats-enabled.column."
+	bloomPrefix    = "write.parquet.bloom-filter-enabled.column."
+	bloomFPPPrefix = "write.parquet.bloom-filter-fpp.column."
+	bloomNDVPrefix = "write.parquet.bloom-filter-ndv.column."
+)
+
+// metricsMode says which statistics a column gets in manifests. Bounds are cut to length, if that is above 0.
 type metricsMode struct {
 	counts, bounds bool
 	length         int
@@ -45,64 +63,112 @@ var codecs = map[string]compress.Compression{
 
 // Settings reads the table's properties, and refuses a value that it cannot honour.
 func (f *Format) Settings() (Settings, error) {
-	s, err := parseSettings(f.Table.Metadata().Properties(), f.Leaves, f.Geometry)
-	if err != nil {
-		return s, fmt.Errorf("table %s: %w", f.Table.Name(), err)
+	r := &settingsReader{props: f.Table.Metadata().Properties()}
+	s, filters := r.table(), r.bloomFilters()
+	for _, leaf := range f.Leaves {
+		column := columnSettings{metrics: r.metrics(leaf.Name)}
+		column.metrics.counts = column.metrics.counts && !leaf.Repeated
+		// The bounds of WKB bytes tell a reader nothing.
+		column.bounded = !leaf.Repeated && leaf != f.Geometry && leaf.ID >= 0 && !leaf.IsNative() && r.enabled(statsPrefix+leaf.Name, true)
+		s.columns = append(s.columns, column)
+	}
+	for name, filter := range filters {
+		// As in Java, a name may leave out "element", and a boolean or a dropped column gets no filter.
+		field, found := f.Schema.FindFieldByName(name)
+		if leaf := f.Leaf(field.ID); found && leaf != nil && leaf.physical.kind != parquet.Types.Boolean {
+			s.columns[leaf.index].bloom = filter
+		}
+	}
+	if r.refusal != nil {
+		return s, fmt.Errorf("table %s: %w", f.Table.Name(), r.refusal)
 	}
 	return s, nil
 }
 
-// CheckProperties refuses a size or codec that the writer could not honour.
+// CheckProperties refuses a size, codec or Bloom filter that the writer could not honour.
 func CheckProperties(props iceberg.Properties) error {
-	_, err := parseSettings(props, nil, nil)
-	return err
+	r := &settingsReader{props: props}
+	r.table()
+	r.bloomFilters()
+	return r.refusal
 }
 
-func parseSettings(props iceberg.Properties, leaves []*Leaf, geometry *Leaf) (Settings, error) {
-	var refusal error
-	refuse := func(key, wanted string) {
-		refusal = fmt.Errorf("property %s is %q; set it to %s", key, props[key], wanted)
+// settingsReader reads properties, and keeps the last that it had to refuse.
+type settingsReader struct {
+	props   iceberg.Properties
+	refusal error
+}
+
+func (r *settingsReader) refuse(key, wanted string) {
+	r.refusal = fmt.Errorf("property %s is %q; set it to %s", key, r.props[key], wanted)
+}
+
+func (r *settingsReader) positive(key string, usual int64) int64 {
+	n, err := strconv.ParseInt(cmp.Or(r.props[key], strconv.FormatInt(usual, 10)), 10, 64)
+	if err != nil || n <= 0 {
+		r.refuse(key, "a whole number above 0")
 	}
-	positive := func(key string, usual int64) int64 {
-		n, err := strconv.ParseInt(cmp.Or(props[key], strconv.FormatInt(usual, 10)), 10, 64)
-		if err != nil || n <= 0 {
-			refuse(key, "a whole number above 0")
-		}
-		return n
-	}
+	return n
+}
+
+// enabled takes any other word than true for false, as Java does.
+func (r *settingsReader) enabled(key string, usual bool) bool {
+	return strings.EqualFold(cmp.Or(r.props[key], strconv.FormatBool(usual)), "true")
+}
+
+func (r *settingsReader) table() Settings {
 	s := Settings{
-		TargetFileSize: positive("write.target-file-size-bytes", 512<<20),
-		pageSize:       int(min(positive("write.parquet.page-size-bytes", maxPageBytes), maxPageBytes)),
-		level:          props.GetInt("write.parquet.compression-level", compress.DefaultCompressionLevel),
+		TargetFileSize: r.positive("write.target-file-size-bytes", 512<<20),
+		pageSize:       int(min(r.positive("write.parquet.page-size-bytes", maxPageBytes), maxPageBytes)),
+		level:          r.props.GetInt("write.parquet.compression-level", compress.DefaultCompressionLevel),
 	}
 	s.Limits = sortkeys.Limits{
-		GroupRows:  int(min(positive("write.parquet.row-group-limit", sortkeys.MaxGroupRows), sortkeys.MaxGroupRows)),
-		GroupBytes: min(positive("write.parquet.row-group-size-bytes", maxGroupBytes), maxGroupBytes, s.TargetFileSize),
+		GroupRows:  int(min(r.positive("write.parquet.row-group-limit", sortkeys.MaxGroupRows), sortkeys.MaxGroupRows)),
+		GroupBytes: min(r.positive("write.parquet.row-group-size-bytes", maxGroupBytes), maxGroupBytes, s.TargetFileSize),
 		Files:      1,
 	}
 	const codecKey = "write.parquet.compression-codec"
 	var known bool
-	if s.codec, known = codecs[strings.ToLower(cmp.Or(props[codecKey], "zstd"))]; !known {
-		refuse(codecKey, "zstd, gzip, snappy, lz4, brotli or uncompressed")
+	if s.codec, known = codecs[strings.ToLower(cmp.Or(r.props[codecKey], "zstd"))]; !known {
+		r.refuse(codecKey, "zstd, gzip, snappy, lz4, brotli or uncompressed")
 	}
 	if s.codec == compress.Codecs.Gzip {
 		s.level = min(s.level, 9)
 	}
-	for _, leaf := range leaves {
-		key := "write.metadata.metrics.column." + leaf.Name
-		if props[key] == "" {
-			key = "write.metadata.metrics.default"
+	return s
+}
+
+// maxBloomBytes is the largest filter that Java and Arrow read.
+const maxBloomBytes = 128 << 20
+
+// bloomFilters returns the requested filters by column name.
+func (r *settingsReader) bloomFilters() map[string]bloomSettings {
+	filters := map[string]bloomSettings{}
+	for key := range r.props {
+		name, isBloom := strings.CutPrefix(key, bloomPrefix)
+		if !isBloom || !r.enabled(key, false) {
+			continue
 		}
-		mode, ok := parseMetricsMode(props.Get(key, "truncate(16)"))
-		if !ok {
-			refuse(key, "none, counts, full or truncate(N)")
+		fpp, err := strconv.ParseFloat(cmp.Or(r.props[bloomFPPPrefix+name], "0.01"), 64)
+		if err != nil || !(fpp > 0 && fpp < 1) {
+			r.refuse(bloomFPPPrefix+name, "a number between 0 and 1")
 		}
-		// The bounds of WKB bytes tell a reader nothing.
-		mode.bounds = mode.bounds && !leaf.Repeated && leaf != geometry && leaf.ID >= 0 && !leaf.IsNative()
-		mode.counts = mode.counts && !leaf.Repeated
-		s.metrics = append(s.metrics, mode)
+		maxBytes := min(r.positive("write.parquet.bloom-filter-max-bytes", 1<<20), maxBloomBytes)
+		filters[name] = bloomSettings{fpp: fpp, ndv: r.positive(bloomNDVPrefix+name, math.MaxInt64), maxBytes: maxBytes}
 	}
-	return s, refusal
+	return filters
+}
+
+func (r *settingsReader) metrics(column string) metricsMode {
+	key := metricsPrefix + column
+	if r.props[key] == "" {
+		key = "write.metadata.metrics.default"
+	}
+	mode, ok := parseMetricsMode(r.props.Get(key, "truncate(16)"))
+	if !ok {
+		r.refuse(key, "none, counts, full or truncate(N)")
+	}
+	return mode
 }
 
 func parseMetricsMode(text string) (metricsMode, bool) {

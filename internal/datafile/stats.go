@@ -3,6 +3,7 @@ package datafile
 import (
 	"bytes"
 	"cmp"
+	"encoding/binary"
 	"math"
 	"unicode/utf8"
 
@@ -116,12 +117,31 @@ func (s *columnStats) merge(l *Leaf, o columnStats) {
 	s.widen(l, o.lower, o.upper)
 }
 
-func (s *columnStats) forFooter() metadata.EncodedStatistics {
+// bounds returns nil where there are none that every reader understands.
+func (s *columnStats) bounds(l *Leaf) (lower, upper []byte) {
+	if _, isUUID := l.Type.(iceberg.UUIDType); isUUID && !bytes.Equal(s.lower, s.upper) {
+		return uuidBounds(s.lower, s.upper)
+	}
+	return s.lower, s.upper
+}
+
+// uuidBounds widens bounds so that they also hold for Java, which compares a UUID as two signed
+// longs. The orders agree where the first longs differ and have the same sign.
+func uuidBounds(lower, upper []byte) (low, high []byte) {
+	be := binary.BigEndian
+	before, after := be.Uint64(lower)-1, be.Uint64(upper)+1
+	if before > after || before>>63 != after>>63 || before>>63 != be.Uint64(lower)>>63 {
+		return nil, nil
+	}
+	return append(be.AppendUint64(nil, before), lower[8:]...), append(be.AppendUint64(nil, after), upper[8:]...)
+}
+
+func (s *columnStats) forFooter(l *Leaf) metadata.EncodedStatistics {
 	var stats metadata.EncodedStatistics
 	stats.SetNullCount(s.nulls)
 	// Parquet has no NaN count, and engines sort NaN above the upper bound.
-	if s.lower != nil && s.nans == 0 && len(s.lower) <= maxBound && len(s.upper) <= maxBound {
-		stats.SetMin(s.lower).SetMax(s.upper)
+	if lower, upper := s.bounds(l); lower != nil && s.nans == 0 && len(lower) <= maxBound && len(upper) <= maxBound {
+		stats.SetMin(lower).SetMax(upper)
 	}
 	return stats
 }
@@ -135,14 +155,15 @@ func (s *columnStats) forManifest(l *Leaf, mode metricsMode, size, values int64)
 	if l.isFloat() {
 		stats.NaNs = new(s.nans)
 	}
+	lower, upper := s.bounds(l)
 	switch _, isText := l.Type.(iceberg.StringType); {
-	case s.lower == nil || l.physical.width > maxBound:
+	case !mode.bounds || lower == nil || l.physical.width > maxBound:
 	case l.physical.width > 0:
-		stats.Lower, stats.Upper = l.singleValue(s.lower), l.singleValue(s.upper)
+		stats.Lower, stats.Upper = l.singleValue(lower), l.singleValue(upper)
 	case isText:
-		stats.Lower, stats.Upper = textBounds(s.lower, s.upper, cmp.Or(mode.length, maxBound))
+		stats.Lower, stats.Upper = textBounds(lower, upper, cmp.Or(mode.length, maxBound))
 	default:
-		stats.Lower, stats.Upper = byteBounds(s.lower, s.upper, min(cmp.Or(mode.length, maxBound), maxBound))
+		stats.Lower, stats.Upper = byteBounds(lower, upper, min(cmp.Or(mode.length, maxBound), maxBound))
 	}
 	return stats
 }

@@ -41,5 +41,5 @@ func TestFloatBoundsLeaveOutNaNAndCoverBothZeros(t *testing.T) {
 	assert.EqualValues(t, 2, *manifest.NaNs)
 	assert.Equal(t, uint64(1<<63), le.Uint64(manifest.Lower))
 	assert.Equal(t, uint64(0), le.Uint64(manifest.Upper))
-	assert.False(t, stats.forFooter().HasMax)
+	assert.False(t, stats.forFooter(leaf).HasMax)
 }

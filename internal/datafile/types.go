@@ -4,7 +4,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"math"
-	"strconv"
 	"strings"
 
 	"github.com/apache/arrow-go/v18/parquet"
@@ -86,7 +85,11 @@ func (l *Leaf) singleValue(stored []byte) []byte {
 	if !l.isDecimal() {
 		return stored
 	}
-	big := bigEndian(stored, l.physical.kind)
+	return shortest(bigEndian(stored, l.physical.kind))
+}
+
+// shortest drops the bytes that only extend the sign of a big-endian number.
+func shortest(big []byte) []byte {
 	for len(big) > 1 && (big[0] == 0 && big[1] < 0x80 || big[0] == 0xff && big[1] >= 0x80) {
 		big = big[1:]
 	}
@@ -144,16 +147,8 @@ func (l *Leaf) appendLiteral(dst []byte, literal iceberg.Literal) ([]byte, error
 // defaultValue turns a default, as the table metadata's JSON gives it, into a stored value.
 func (l *Leaf) defaultValue(value any) ([]byte, error) {
 	text := fmt.Sprint(value)
-	number, isNumber := value.(float64)
-	if isNumber {
-		text = strconv.FormatFloat(number, 'f', -1, 64)
-	}
 	var literal iceberg.Literal = iceberg.StringLiteral(text)
 	switch l.Type.(type) {
-	case iceberg.Int64Type:
-		if isNumber && math.Abs(number) >= 1<<53 {
-			return nil, fmt.Errorf("column %s has a default beyond 2^53, which iceberg-go cannot read exactly", l.Name)
-		}
 	case iceberg.BinaryType, iceberg.FixedType:
 		decoded, err := hex.DecodeString(strings.ToLower(text))
 		if err != nil {
