@@ -182,9 +182,6 @@ func isTableFile(location string) bool {
 // checkStrangers stops if the metadata folder shows a table whose files cannot be known.
 func (s *survey) checkStrangers(ctx context.Context, neighbours neighbourhood) error {
 	for _, version := range s.strays {
-		if s.table.CameLate(version) && s.spared[s.live.key(version.Path)].reason != job.KeptOtherTable {
-			return fmt.Errorf("%s is too late to have lost a race, so another catalog may hold it; if none does, move it away", version.Path)
-		}
 		if version.Owner == uuid.Nil || version.Owner == s.table.Metadata().TableUUID() || neighbours.uuids[version.Owner] {
 			continue
 		}

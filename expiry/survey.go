@@ -82,13 +82,16 @@ func (s *survey) run(ctx context.Context) error {
 		return err
 	}
 	neighbours, err := s.askNeighbours(ctx)
+	s.sharesVersions = neighbours.unreadable != "" || neighbours.uuids[s.table.Metadata().TableUUID()]
+	if err == nil {
+		err = s.refuseLateVersions()
+	}
 	if err == nil && found != nil {
 		err = s.vetOrphans(ctx, found, neighbours)
 	}
 	if err != nil {
 		return err
 	}
-	s.sharesVersions = neighbours.unreadable != "" || neighbours.uuids[s.table.Metadata().TableUUID()]
 	if neighbours.unreadable != "" {
 		for key := range s.dead {
 			s.spare(key, job.KeptUnreadableTable, neighbours.unreadable)

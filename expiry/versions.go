@@ -2,6 +2,7 @@ package expiry
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/apache/iceberg-go/table"
@@ -41,6 +42,14 @@ func (s *survey) condemnVersions(ctx context.Context) error {
 	}
 	for _, file := range old {
 		s.condemn(job.TableFile{Kind: job.MetadataFile, Path: file.Path, Size: file.Size})
+	}
+	return nil
+}
+
+// refuseLateVersions stops at what is most likely another catalog's only commit so far.
+func (s *survey) refuseLateVersions() error {
+	if i := slices.IndexFunc(s.strays, s.table.CameLate); i >= 0 && !s.sharesVersions {
+		return fmt.Errorf("%s is too late to have lost a race, so another catalog may write to this table; if none does, move the file away", s.strays[i].Path)
 	}
 	return nil
 }
