@@ -11,6 +11,9 @@ import (
 
 const operationIDKey = "geoberg.operation-id"
 
+// CompactionIDKey has one value in the summaries of all the snapshots that one compaction commits.
+const CompactionIDKey = "geoberg.compaction-id"
+
 // totals counts files under the names that a snapshot summary gives them,
 // without their "added-", "removed-" or "total-".
 type totals map[string]int64
