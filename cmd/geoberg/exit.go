@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,15 +55,12 @@ func (a *app) exit(err error) int {
 
 // complain prints an error on one line, and returns its exit code.
 func (a *app) complain(err error) exitCode {
-	code, message := exitFailed, strings.Join(strings.FieldsFunc(err.Error(), func(r rune) bool { return r == '\n' || r == '\t' }), " ")
+	code, message := exitFailed, strings.Join(strings.FieldsFunc(job.Message(err), func(r rune) bool { return r == '\n' || r == '\t' }), " ")
 	switch job.ClassOf(err) {
 	case job.Usage:
 		code = exitUsage
 	case job.Interrupted:
 		code = exitInterrupted
-	}
-	if errors.Is(err, context.Canceled) {
-		message = "interrupted"
 	}
 	fmt.Fprintln(printable{a.stderr}, "geoberg:", message)
 	return code

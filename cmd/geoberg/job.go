@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -153,7 +152,7 @@ func (a *app) runJob(ctx context.Context, req job.Request, output io.Writer) (js
 	env.Memory = memlimit.Set(c.Memory)
 	local := runner.New(c)
 	result, err := local.Run(ctx, req, env)
-	err = errors.Join(err, local.Close())
+	err = cmp.Or(err, local.Close())
 	if result == nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package admin
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -12,6 +13,8 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"sync/atomic"
+	"time"
 
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -33,12 +36,23 @@ func NewClient(socket string) *Client {
 // Run runs a job in the daemon, and passes its progress, logs and output to env.
 // Cancelling ctx cancels the job. A warehouse, if given, must be the daemon's.
 func (c *Client) Run(ctx context.Context, req job.Request, warehouse string, env job.Env) (Job, error) {
-	response, err := c.submit(ctx, req, url.Values{"follow": {"true"}, "warehouse": {warehouse}}, env.Stdin)
+	connection, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	var id atomic.Int64
+	defer context.AfterFunc(ctx, func() {
+		// Only the job's end tells what it has committed, so a job that changes a table is heard out.
+		if id.Load() == 0 || !req.Kind.Changes() {
+			hangUp()
+		} else if _, err := c.Cancel(connection, id.Load()); err != nil {
+			time.AfterFunc(time.Second, hangUp) // It may have just ended.
+		}
+	})()
+	response, err := c.submit(connection, req, url.Values{"follow": {"true"}, "warehouse": {warehouse}}, env.Stdin)
 	if err != nil {
-		return Job{}, err
+		return Job{}, cmp.Or(connection.Err(), err)
 	}
 	defer response.Close()
-	return c.follow(ctx, response, env)
+	return c.follow(connection, response, env, &id)
 }
 
 // Submit queues a job and returns at once.
@@ -53,7 +67,7 @@ func (c *Client) Follow(ctx context.Context, id int64, env job.Env) (Job, error)
 		return Job{}, err
 	}
 	defer response.Close()
-	return c.follow(ctx, response, env)
+	return c.follow(ctx, response, env, new(atomic.Int64))
 }
 
 // Jobs lists the newest jobs first, of one table or of all.
@@ -137,7 +151,8 @@ func decode[Answer any](body io.ReadCloser, err error) (answer Answer, _ error) 
 	return answer, err
 }
 
-func (c *Client) follow(ctx context.Context, body io.Reader, env job.Env) (Job, error) {
+// follow reads a job's events to their end. It sets id as soon as that is known.
+func (c *Client) follow(ctx context.Context, body io.Reader, env job.Env, id *atomic.Int64) (Job, error) {
 	stream := bufio.NewReaderSize(body, 256<<10)
 	for {
 		var event Event
@@ -152,6 +167,8 @@ func (c *Client) follow(ctx context.Context, body io.Reader, env job.Env) (Job, 
 			return Job{}, fmt.Errorf("lost the daemon at %s before the job ended: %w; see `geoberg jobs`", c.socket, err)
 		case event.Job != nil && !event.Job.Finished.IsZero():
 			return *event.Job, nil
+		case event.Job != nil:
+			id.Store(event.Job.ID)
 		case event.Progress != nil:
 			env.Report(*event.Progress)
 		case event.Log != nil:
@@ -162,7 +179,7 @@ func (c *Client) follow(ctx context.Context, body io.Reader, env job.Env) (Job, 
 			env.Log.Log(ctx, event.Log.Level, event.Log.Message, attributes...)
 		case event.Output > 0:
 			if _, err := io.CopyN(env.Stdout, stream, event.Output); err != nil {
-				return Job{}, fmt.Errorf("copy the job's output: %w", err)
+				return Job{}, cmp.Or(ctx.Err(), fmt.Errorf("copy the job's output: %w", err))
 			}
 		}
 	}

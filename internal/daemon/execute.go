@@ -49,9 +49,7 @@ func (d *daemon) start(t *task) {
 			result, err = g.runner.Run(ctx, t.Request, env)
 			return err
 		})
-		if err != nil && ctx.Err() != nil {
-			err = context.Cause(ctx)
-		}
+		err = runner.WhyStopped(ctx, err)
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		// Output cannot be taken back, and a forced ingest would load again what it has already committed.

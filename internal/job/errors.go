@@ -45,3 +45,11 @@ func ClassOf(err error) Class {
 	}
 	return Failed
 }
+
+// Message is an error's text, with a plain word for a bare cancellation.
+func Message(err error) string {
+	if err == context.Canceled { //nolint:errorlint // Whatever wraps it has more to say.
+		return "interrupted"
+	}
+	return err.Error()
+}

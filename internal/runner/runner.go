@@ -73,11 +73,9 @@ func (r *Runner) Run(ctx context.Context, req job.Request, env job.Env) (result 
 		env.Log.Error("job panicked", "stack", caught.Stack)
 	}
 	if err != nil && ctx.Err() != nil {
-		// Libraries do not all pass the context's error on.
 		env.Log.Debug("job stopped", "error", err)
-		err = ctx.Err()
 	}
-	return result, err
+	return result, WhyStopped(ctx, err)
 }
 
 // IsNoTable reports whether a job failed because its table does not exist.
