@@ -32,6 +32,10 @@ type Config struct {
 	Log     Log               `yaml:"log"`
 	Spark   job.SparkSettings `yaml:"spark"`
 	Tables  []Table           `yaml:"tables"`
+
+	// file is the config's own path, if it has one.
+	file  string
+	feeds []feed
 }
 
 // Catalog names a catalog other than the warehouse's embedded one.
@@ -99,7 +103,10 @@ func ForWarehouse(warehouse string) (*Config, error) {
 
 // complete anchors relative paths at dir and sets the defaults.
 func (c *Config) complete(dir string) {
-	job.Anchor(c, dir)
+	warehouse := c.Warehouse
+	if job.Anchor(c, dir); strings.HasPrefix(warehouse, "file://") {
+		c.Warehouse = warehouse // New tables' locations start with it, scheme and all.
+	}
 	c.Memory = cmp.Or(c.Memory, DefaultMemory)
 	// /tmp is often held in memory, where a spill would save nothing.
 	c.SpillDir = cmp.Or(c.SpillDir, os.Getenv("TMPDIR"), "/var/tmp")

@@ -39,11 +39,12 @@ func Load(file string) (*Config, error) {
 	if second := new(yaml.Node); !errors.Is(documents.Decode(second), io.EOF) {
 		return nil, job.Errorf(job.Usage, "%s:%d: a second YAML document starts here; keep one", file, second.Line)
 	}
-	dir, err := filepath.Abs(filepath.Dir(file))
+	absolute, err := filepath.Abs(file)
 	if err != nil {
 		return nil, err
 	}
-	c, d := new(Config), &decoder{file: file, lines: map[string]int{}}
+	dir := filepath.Dir(absolute)
+	c, d := &Config{file: absolute}, &decoder{file: file, lines: map[string]int{}}
 	if err := d.decode(document.Content[0], reflect.ValueOf(c).Elem(), ""); err != nil {
 		return nil, err
 	}
@@ -128,29 +129,4 @@ func (d *decoder) validateTables(tables []Table) error {
 		names[t.Name] = true
 	}
 	return nil
-}
-
-// validateDrops keeps drop folders apart from each other and from our own files, since ingest moves away all that it finds.
-func (d *decoder) validateDrops(c *Config) error {
-	holds := func(folder, path string) bool {
-		return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
-	}
-	self, err := filepath.Abs(d.file)
-	for i, t := range c.Tables {
-		key, drop := fmt.Sprintf("tables[%d].ingest.drop", i), t.Ingest.Options.Drop
-		if drop == "" {
-			continue
-		}
-		for _, own := range []string{self, c.Warehouse, c.LocalWarehouse(), c.StateDir, c.Socket} {
-			if own != "" && holds(drop, own) {
-				return d.errorf(key, "it holds %s, which would be taken for a drop; give drops a folder of their own", own)
-			}
-		}
-		for _, earlier := range c.Tables[:i] {
-			if other := earlier.Ingest.Options.Drop; other != "" && (holds(drop, other) || holds(other, drop)) {
-				return d.errorf(key, "%s already takes its drops from %s; give each table its own folder", earlier.Name, other)
-			}
-		}
-	}
-	return err
 }

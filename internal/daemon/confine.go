@@ -1,34 +1,68 @@
 package daemon
 
 import (
+	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
-// confine refuses a socket request that names a path outside the configured folders.
-// Jobs check again as they open each file, since links can change and globs match more.
+// confine refuses a socket request that would steer the daemon to files that its config does not give it.
+// Jobs check paths again as they open each file, since links can change and globs match more.
 func confine(req *job.Request, c *config.Config) error {
-	for key := range req.Create.Properties {
-		if strings.HasPrefix(key, "write.") && strings.HasSuffix(key, ".path") || key == "location" {
-			return fmt.Errorf("property %s: refused: a socket client may not choose where the daemon writes; "+
-				"set it under `create` in the config, or run without --socket", key)
+	for _, properties := range []map[string]string{req.Create.Properties, req.Alter.SetProperties} {
+		for _, key := range slices.Sorted(maps.Keys(properties)) {
+			if steersFiles(key, properties[key]) {
+				return fmt.Errorf("property %s: refused: a socket client may not choose where the daemon writes or what it deletes; "+
+					"run without --socket, or set it under `create` in the config", key)
+			}
 		}
+	}
+	if req.Expire.DeleteRegistered && !req.DryRun && !c.Table(req.Table).Defaults().Expire.DeleteRegistered {
+		return errors.New("--delete-registered: refused: a socket client may not make the daemon delete files outside a table; " +
+			"run without --socket, or set `delete_registered` under `expire` in the config")
 	}
 	folders := c.AllowedFolders()
 	for _, path := range job.Paths(req) {
-		if !job.IsURL(*path) {
-			if !filepath.IsAbs(*path) {
+		if local, ok := job.LocalPath(*path); ok {
+			if !filepath.IsAbs(local) {
 				return job.Errorf(job.Usage, "%s: the daemon has no working folder; give an absolute path", *path)
 			}
-			*path = filepath.Clean(*path)
+			*path = filepath.Clean(local)
 		}
 		if err := folders.Check(*path); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+var steeringKeys = regexp.MustCompile(`^(?:` + strings.Join([]string{
+	// Where files go, and the code that decides it in other engines.
+	`write\..*\.(?:path|impl)`, `location`, `io-impl`,
+	// Hive and Glue keep a table's pointer among its properties.
+	`(?:previous_)?metadata_location`, `table_type`,
+	// Remote catalogs pass a table's properties on to its storage.
+	`(?:s3|s3a|gcs|adls|client)\..*`,
+}, "|") + `)$`)
+
+// settableKeys are geoberg's own properties that describe a table. The others are its state, and name files.
+var settableKeys = []string{"geoberg.srid", "geoberg.encoding", "geoberg.edges", "geoberg.geoparquet"}
+
+// steersFiles is true of setting or removing a property that decides which files are written or deleted.
+func steersFiles(key, value string) bool {
+	switch key = strings.ToLower(strings.TrimSpace(key)); {
+	case key == "gc.enabled":
+		// Engines switch it off in a table that shares its files.
+		return !strings.EqualFold(value, "false")
+	case strings.HasPrefix(key, "geoberg."):
+		return !slices.Contains(settableKeys, key)
+	}
+	return steeringKeys.MatchString(key)
 }

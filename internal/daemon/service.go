@@ -27,10 +27,10 @@ func (d *daemon) Submit(s admin.Submission) (admin.Job, error) {
 	if s.Warehouse != "" && s.Warehouse != c.Warehouse && s.Warehouse != c.LocalWarehouse() {
 		return admin.Job{}, job.Errorf(job.Usage, "the daemon serves another warehouse than %s; leave out --warehouse or --socket", s.Warehouse)
 	}
-	if _, err := runner.Resolve(c, s.Request); err != nil {
+	if err := confine(&s.Request, c); err != nil {
 		return admin.Job{}, err
 	}
-	if err := confine(&s.Request, c); err != nil {
+	if _, err := runner.Resolve(c, s.Request); err != nil {
 		return admin.Job{}, err
 	}
 	t := &task{Job: admin.Job{Request: s.Request, Trigger: admin.BySocket}, output: s.Feed}

@@ -13,7 +13,33 @@ import (
 const StdinPath = "-"
 
 // IsURL tells a location such as s3://bucket/prefix from a local path.
-func IsURL(path string) bool { return strings.Contains(path, "://") }
+func IsURL(path string) bool { return !strings.HasPrefix(path, "/") && strings.Contains(path, "://") }
+
+// LocalPath returns the file-system path of a local location, which may be a file: URL.
+func LocalPath(location string) (path string, ok bool) {
+	if rest, isURI := strings.CutPrefix(location, "file:"); isURI {
+		return strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//"), true
+	}
+	return location, !IsURL(location)
+}
+
+// RealPath returns the one spelling of a location by which to compare it: a local one is
+// absolute, with its links followed. It need not exist. The empty path stays empty.
+func RealPath(location string) string {
+	local, ok := LocalPath(location)
+	if !ok || local == "" {
+		return strings.TrimSuffix(location, "/")
+	}
+	if absolute, err := filepath.Abs(local); err == nil {
+		local = absolute
+	}
+	return followLinks(local)
+}
+
+// Holds reports whether a path is a folder or lies in it. Both are as RealPath gives them.
+func Holds(folder, path string) bool {
+	return folder != "" && path != "" && strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
+}
 
 // Paths returns every path that is set in the struct that v points to: the
 // strings and string slices tagged `path:"true"`, at any depth.
@@ -43,15 +69,15 @@ func appendPaths(paths []*string, v reflect.Value, tagged bool) []*string {
 	return paths
 }
 
-// Anchor makes the local paths of v absolute, starting relative ones at dir.
+// Anchor makes the local paths of v plain and absolute, starting relative ones at dir.
 func Anchor(v any, dir string) {
 	for _, path := range Paths(v) {
-		switch {
-		case IsURL(*path):
-		case filepath.IsAbs(*path):
-			*path = filepath.Clean(*path)
+		switch local, ok := LocalPath(*path); {
+		case !ok:
+		case filepath.IsAbs(local):
+			*path = filepath.Clean(local)
 		default:
-			*path = filepath.Join(dir, *path)
+			*path = filepath.Join(dir, local)
 		}
 	}
 }

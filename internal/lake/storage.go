@@ -7,6 +7,8 @@ import (
 	"iter"
 	"strings"
 	"time"
+
+	"github.com/geoberg/geoberg/internal/job"
 )
 
 // Storage reads and writes files by their location in table metadata. Paths are
@@ -62,12 +64,7 @@ func (intercept Interceptor) run(op, path string, do func() error) error {
 }
 
 // LocalPath returns the file-system path of a local location.
-func LocalPath(location string) (path string, ok bool) {
-	if rest, isURI := strings.CutPrefix(location, "file:"); isURI {
-		return strings.TrimPrefix(strings.TrimPrefix(rest, "//localhost"), "//"), true
-	}
-	return location, strings.HasPrefix(location, "/") || !strings.Contains(location, "://")
-}
+func LocalPath(location string) (path string, ok bool) { return job.LocalPath(location) }
 
 // join appends to a location. path.Join would fold the slashes of its scheme.
 func join(location string, parts ...string) string {

@@ -31,6 +31,11 @@ func Resolve(c *config.Config, req job.Request) (job.Request, error) {
 			return req, job.Errorf(job.Usage, "%w", err)
 		}
 	}
+	if req.Kind == job.Ingest && req.Ingest.Drop != "" && !req.Ingest.FromQuarantine {
+		if err := c.CheckDrop(req.Table, req.Ingest); err != nil {
+			return req, job.Errorf(job.Usage, "drop folder %s: %w", req.Ingest.Drop, err)
+		}
+	}
 	return req, nil
 }
 
