@@ -34,6 +34,8 @@ type file struct {
 	// contents are the texts inside, or else unreadable says why there are none.
 	contents   []*content
 	unreadable *geojson.Refusal
+	// unfetched is an object that could not be read, and so cannot be moved.
+	unfetched bool
 
 	status job.SourceStatus
 	reason string
@@ -94,7 +96,7 @@ func (r *run) expand(ctx context.Context, source string) ([]*file, error) {
 		if matches, err = filepath.Glob(source); err != nil {
 			return nil, job.Errorf(job.Usage, "%s: %w", source, err)
 		}
-		matches = slices.DeleteFunc(matches, func(match string) bool { return isHidden(filepath.Base(match)) })
+		matches = slices.DeleteFunc(matches, func(match string) bool { return IsHidden(filepath.Base(match)) })
 	}
 	var files []*file
 	for _, match := range matches {
@@ -142,63 +144,4 @@ func (r *run) expandURL(ctx context.Context, source string) ([]*file, error) {
 		matched, _ := path.Match(source, f.path)
 		return !matched
 	}), err
-}
-
-// isHidden is true of what tools leave beside data, and of the names that they write to before renaming.
-func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || name == "__MACOSX" || name == "_SUCCESS" || name == lake.StateFolder || strings.HasSuffix(name, "~") ||
-		slices.Contains([]string{".part", ".partial", ".filepart", ".crdownload", ".tmp"}, strings.ToLower(path.Ext(name)))
-}
-
-func hasHiddenPart(relative string) bool {
-	return slices.ContainsFunc(strings.Split(path.Clean(relative), "/"), isHidden)
-}
-
-// list returns the files at any depth in a folder or prefix, by name, apart from hidden ones and those in the excluded folders.
-func (r *run) list(ctx context.Context, folder string, excluded []string) ([]*file, error) {
-	prefix := strings.TrimSuffix(folder, "/") + "/"
-	if !job.IsURL(folder) {
-		return r.listLocal(folder, prefix, excluded)
-	}
-	storage, err := r.storage(ctx, folder)
-	if err != nil {
-		return nil, err
-	}
-	var files []*file
-	for object, err := range storage.List(ctx, prefix) {
-		if err != nil {
-			return nil, err
-		}
-		within := func(other string) bool { return strings.HasPrefix(object.Path, other+"/") }
-		if !strings.HasSuffix(object.Path, "/") && !hasHiddenPart(strings.TrimPrefix(object.Path, prefix)) && !slices.ContainsFunc(excluded, within) {
-			files = append(files, &file{path: object.Path, size: object.Size, modified: object.ModTime, folder: folder})
-		}
-	}
-	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
-	return files, nil
-}
-
-// listLocal never enters an excluded folder, so that polling does not slow down as the archive grows.
-func (r *run) listLocal(folder, prefix string, excluded []string) (files []*file, err error) {
-	if err := r.env.Folders.Check(folder); err != nil {
-		return nil, err
-	}
-	// The trailing slash follows a folder that is itself a link.
-	err = filepath.WalkDir(prefix, func(name string, entry fs.DirEntry, err error) error {
-		switch {
-		case name == prefix:
-			return err
-		case entry.IsDir() && (isHidden(entry.Name()) || entry.Name() == "lost+found" || slices.Contains(excluded, name)):
-			return fs.SkipDir
-		case err != nil && !errors.Is(err, fs.ErrNotExist):
-			return err
-		case entry.IsDir() || isHidden(entry.Name()):
-			return nil
-		}
-		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
-			files = append(files, &file{path: name, size: info.Size(), modified: info.ModTime(), folder: folder})
-		}
-		return nil
-	})
-	return files, err
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
@@ -30,10 +31,15 @@ func (r *run) open(ctx context.Context, f *file, alone bool) error {
 	return nil
 }
 
-// failed keeps a refusal, and returns any other error.
+// failed keeps a refusal, or a fault in reading the file itself, and returns any other error.
 func (f *file) failed(err error) error {
 	refusal, refused := errors.AsType[*geojson.Refusal](err)
-	if !refused {
+	switch read, fromSystem := errors.AsType[*fs.PathError](err); {
+	case err == nil:
+		return nil
+	case fromSystem && f.opened != nil && read.Path == f.opened.Name() && !isPassing(err):
+		refusal = cannotRead(read.Err)
+	case !refused:
 		return fmt.Errorf("%s: %w", f.name(), err)
 	}
 	f.unreadable, f.contents = refusal, nil
@@ -45,16 +51,15 @@ func (r *run) fetch(ctx context.Context, f *file) (*io.SectionReader, error) {
 	stream := r.env.Stdin
 	switch {
 	case f.path == job.StdinPath:
-		if redirected := restOfFile(stream); redirected != nil {
-			return redirected, nil
+		if redirected, ok := stream.(*os.File); ok {
+			if rest, err := r.restOfFile(ctx, redirected); rest != nil || err != nil {
+				return rest, f.failed(err)
+			}
 		}
 	case job.IsURL(f.path):
 		object, err := r.openObject(ctx, f.path)
-		if errors.Is(err, fs.ErrNotExist) {
-			f.unreadable = vanished
-			return nil, nil
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return nil, f.cannotFetch(ctx, err)
 		}
 		defer object.Close()
 		stream = readInLargeParts(object)
@@ -67,33 +72,38 @@ func (r *run) fetch(ctx context.Context, f *file) (*io.SectionReader, error) {
 			return nil, err
 		}
 		if f.version.Mode().IsRegular() {
-			if r.emptiesDrop() && (isOpenForWriting(f.opened) || f.version.Size() != f.size || !f.version.ModTime().Equal(f.modified)) {
-				f.unreadable = stillChanging
-				return nil, nil
+			if err := r.checkFinished(ctx, f); err != nil {
+				return nil, f.failed(err)
 			}
-			return io.NewSectionReader(f.opened, 0, f.version.Size()), nil
+			return io.NewSectionReader(f.opened, 0, f.size), nil
 		}
 		stream, f.version = f.opened, nil
 	}
 	s := f.newSpool(r.env)
 	if _, err := io.Copy(s, interruptible(ctx, stream)); err != nil {
+		if _, ours := errors.AsType[spoolError](err); !ours && job.IsURL(f.path) {
+			return nil, f.cannotFetch(ctx, err)
+		}
 		return nil, fmt.Errorf("%s: %w", f.name(), err)
 	}
 	return s.section(0), nil
 }
 
 // restOfFile spares copying a stream that is a regular file. It returns nil for any other.
-func restOfFile(stream io.Reader) *io.SectionReader {
-	file, ok := stream.(*os.File)
-	if !ok {
-		return nil
-	}
+func (r *run) restOfFile(ctx context.Context, file *os.File) (*io.SectionReader, error) {
 	info, statErr := file.Stat()
 	at, seekErr := file.Seek(0, io.SeekCurrent)
 	if statErr != nil || seekErr != nil || !info.Mode().IsRegular() {
-		return nil
+		return nil, nil
 	}
-	return io.NewSectionReader(file, at, max(info.Size()-at, 0))
+	// A caller that hands over the descriptor through which it wrote has finished.
+	if isReadOnly(file) {
+		var err error
+		if info, err = r.awaitWriter(ctx, file); err != nil {
+			return nil, err
+		}
+	}
+	return io.NewSectionReader(file, at, max(info.Size()-at, 0)), nil
 }
 
 var (
@@ -110,10 +120,35 @@ func (f *file) cannotOpen(err error) error {
 		f.unreadable = &geojson.Refusal{Reason: "permission denied; let geoberg's user read the file"}
 	case !fromSystem:
 		f.unreadable = &geojson.Refusal{Reason: "it is a link that leads outside the folders that the daemon may use"}
-	default:
+	case isPassing(err):
 		return err
+	default:
+		f.unreadable = cannotRead(errors.Unwrap(err))
 	}
 	return nil
+}
+
+// cannotFetch is cannotOpen for an object.
+func (f *file) cannotFetch(ctx context.Context, err error) error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		f.unreadable = vanished
+	case ctx.Err() != nil || job.ClassOf(err) == job.Transient || f.folder == "":
+		return fmt.Errorf("%s: %w", f.name(), err)
+	default:
+		f.unreadable, f.unfetched = cannotRead(err), true
+	}
+	return nil
+}
+
+func cannotRead(cause error) *geojson.Refusal {
+	return &geojson.Refusal{Reason: fmt.Sprintf("it cannot be read: %v", cause)}
+}
+
+// isPassing is true of the faults of the process or its mounts, which say nothing of a file.
+func isPassing(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return errno.Temporary() || errno == syscall.ENOMEM || errno == syscall.ESTALE
 }
 
 func (r *run) openObject(ctx context.Context, location string) (lake.ReadFile, error) {
@@ -132,14 +167,7 @@ func sameVersion(a, b fs.FileInfo) bool {
 func (r *run) changedFiles(ctx context.Context, files []*file) (map[*file]bool, error) {
 	changed, listings := map[*file]bool{}, map[string]map[string]*file{}
 	for _, f := range files {
-		if f.version != nil {
-			now, err := f.opened.Stat()
-			if err != nil {
-				return nil, err
-			}
-			changed[f] = !sameVersion(f.version, now)
-		}
-		if !job.IsURL(f.folder) {
+		if changed[f] = f.hasChanged(); !job.IsURL(f.folder) {
 			continue
 		}
 		if listings[f.folder] == nil {

@@ -14,13 +14,11 @@ import (
 )
 
 // A batch is one commit. Its files are open, and unpacked, all at once.
-const (
-	batchFiles = 500
-	batchBytes = 4 << 30
-)
+const batchBytes = 4 << 30
 
 func planBatches(files []*file, maxBytes int64) (batches [][]*file) {
 	var size int64
+	batchFiles := filesPerBatch()
 	for _, f := range files {
 		if last := len(batches) - 1; last < 0 || len(batches[last]) == batchFiles || size+f.size > maxBytes {
 			batches, size = append(batches, nil), 0

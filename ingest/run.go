@@ -3,6 +3,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,8 @@ type run struct {
 	pretended map[contentHash]bool
 	// largeWindow lets one zstd stream at a time take much memory.
 	largeWindow sync.Mutex
+	// leftover is the first fault after a commit. It holds no later batch back.
+	leftover error
 	// detached takes the catalog's place in a Spark worker, whose batch stops short of its commit.
 	detached *lake.Table
 }
@@ -66,7 +69,7 @@ func Run(ctx context.Context, env job.Env, catalog *lake.Catalog, name string, o
 	}
 	switch {
 	case err == nil:
-		return &r.result, r.refusalError()
+		return &r.result, cmp.Or(r.leftover, r.refusalError())
 	case r.result.Commits == 0:
 		return nil, err
 	}
@@ -124,10 +127,7 @@ func (r *run) load(ctx context.Context, files []*file) error {
 		}
 		r.env.Log.Debug("another writer came first; reading the batch again")
 	}
-	if r.emptiesDrop() && !r.env.DryRun {
-		// The commit has landed, so tidying up is worth finishing.
-		return r.clearDrops(context.WithoutCancel(ctx), files)
-	}
+	r.afterCommit(ctx, files)
 	return nil
 }
 

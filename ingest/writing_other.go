@@ -4,5 +4,4 @@ package ingest
 
 import "os"
 
-// isOpenForWriting cannot tell here, which leaves the settle time to do so.
-func isOpenForWriting(*os.File) bool { return false }
+func writersOf(*os.File) writers { return unknownWriters }

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -14,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/runner"
 )
 
 const (
@@ -44,8 +44,6 @@ func createDropFolders(c *config.Config) error {
 	}
 	return nil
 }
-
-func isHidden(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
 
 // dropWatcher starts an ingest soon after a drop. The ingest schedule catches what it misses.
 type dropWatcher struct {
@@ -100,7 +98,7 @@ func (w *dropWatcher) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case event := <-w.events.Events:
-			if event.Has(fsnotify.Create|fsnotify.Write) && !isHidden(event.Name) {
+			if event.Has(fsnotify.Create|fsnotify.Write) && !runner.IsHidden(filepath.Base(event.Name)) {
 				w.notice(filepath.Dir(event.Name))
 			}
 		case err := <-w.events.Errors:

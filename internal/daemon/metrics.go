@@ -3,6 +3,7 @@ package daemon
 import (
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/runner"
 )
 
 // metrics counts events as they happen. Gauges are read from the state at each scrape, so they survive a restart.
@@ -129,7 +131,7 @@ func (g gauges) readState(gauge func(name, help string, value float64, labels pr
 func backlog(folder string) (files int, oldest time.Duration) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && !entry.IsDir() && !isHidden(entry.Name()) {
+		if info, err := os.Stat(filepath.Join(folder, entry.Name())); err == nil && info.Mode().IsRegular() && !runner.IsHidden(entry.Name()) {
 			files, oldest = files+1, max(oldest, time.Since(info.ModTime()))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -80,6 +81,9 @@ func (r *Runner) Run(ctx context.Context, req job.Request, env job.Env) (result 
 
 // IsNoTable reports whether a job failed because its table does not exist.
 func IsNoTable(err error) bool { return errors.Is(err, lake.ErrNoTable) }
+
+// IsHidden reports whether ingest passes over a file or folder of this name.
+func IsHidden(name string) bool { return ingest.IsHidden(name) }
 
 func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, err error) {
 	if req, err = Resolve(r.config, req); err != nil {

@@ -1,0 +1,103 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+var (
+	hiddenNames      = []string{"__MACOSX", "_SUCCESS", "_temporary", "lost+found", lake.StateFolder}
+	hiddenExtensions = []string{".part", ".partial", ".filepart", ".crdownload", ".tmp", "._copying_"}
+)
+
+// IsHidden is true of what tools leave beside data, and of the names that they write to before renaming.
+func IsHidden(name string) bool {
+	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") ||
+		slices.Contains(hiddenNames, name) || slices.Contains(hiddenExtensions, strings.ToLower(path.Ext(name)))
+}
+
+func hasHiddenPart(relative string) bool {
+	return slices.ContainsFunc(strings.Split(path.Clean(relative), "/"), IsHidden)
+}
+
+// list returns the files at any depth in a folder or prefix, by name, apart from hidden ones and those in the excluded folders.
+func (r *run) list(ctx context.Context, folder string, excluded []string) ([]*file, error) {
+	prefix := strings.TrimSuffix(folder, "/") + "/"
+	if !job.IsURL(folder) {
+		return r.listLocal(folder, prefix, excluded)
+	}
+	storage, err := r.storage(ctx, folder)
+	if err != nil {
+		return nil, err
+	}
+	var files []*file
+	for object, err := range storage.List(ctx, prefix) {
+		if err != nil {
+			return nil, err
+		}
+		within := func(other string) bool { return strings.HasPrefix(object.Path, other+"/") }
+		if !strings.HasSuffix(object.Path, "/") && !hasHiddenPart(strings.TrimPrefix(object.Path, prefix)) && !slices.ContainsFunc(excluded, within) {
+			files = append(files, &file{path: object.Path, size: object.Size, modified: object.ModTime, folder: folder})
+		}
+	}
+	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	return files, nil
+}
+
+// listLocal never enters an excluded folder, so that polling does not slow down as the archive grows.
+// It reports what it cannot look into, and goes on.
+func (r *run) listLocal(folder, prefix string, excluded []string) (files []*file, err error) {
+	if err := r.env.Folders.Check(folder); err != nil {
+		return nil, err
+	}
+	// The trailing slash follows a folder that is itself a link.
+	err = filepath.WalkDir(prefix, func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case name == prefix:
+			return err
+		case entry.IsDir() && (IsHidden(entry.Name()) || slices.Contains(excluded, name)):
+			return fs.SkipDir
+		case err != nil:
+			return r.passOver(name, entry, err)
+		case entry.IsDir() || IsHidden(entry.Name()):
+			return nil
+		}
+		switch info, err := os.Stat(name); {
+		case err != nil:
+			return r.passOver(name, entry, err)
+		case info.Mode().IsRegular():
+			files = append(files, &file{path: name, size: info.Size(), modified: info.ModTime(), folder: folder})
+		case info.IsDir() && !slices.Contains(excluded, name):
+			r.record(job.SourceResult{Source: name, Status: job.Skipped, Reason: "it is a link to a folder, which is not followed"})
+		}
+		return nil
+	})
+	return files, err
+}
+
+// passOver reports an entry that cannot be looked at, unless it has just been removed.
+func (r *run) passOver(name string, entry fs.DirEntry, err error) error {
+	source := job.SourceResult{Source: name, Status: job.Refused, Reason: cannotRead(errors.Unwrap(err)).Reason}
+	if isPassing(err) {
+		return err
+	}
+	if errors.Is(err, fs.ErrNotExist) {
+		if _, err := os.Lstat(name); err != nil {
+			return nil
+		}
+		if source.Reason = "it is a link to nothing"; !strings.Contains(strings.ToLower(entry.Name()), "json") {
+			source.Status = job.Skipped
+		}
+	}
+	r.record(source)
+	return nil
+}
