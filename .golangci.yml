@@ -73,7 +73,7 @@ linters:
             - github.com/geoberg/geoberg/internal/memlimit
         jobs:
           list-mode: lax
-          files: ["**/ingest/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
+          files: ["**/ingest/*.go", "**/ingest/internal/**/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
@@ -87,6 +87,7 @@ linters:
             - github.com/geoberg/geoberg/internal/tabledef
             - github.com/geoberg/geoberg/internal/cluster
             - github.com/geoberg/geoberg/internal/amend
+            - github.com/geoberg/geoberg/ingest/internal
         daemon:
           list-mode: lax
           files: ["**/internal/daemon/*.go", "!$test"]

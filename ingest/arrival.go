@@ -82,7 +82,7 @@ func (a *arrival) close() {
 }
 
 // settleArrivals does, after its scan, what was not possible before a text was whole.
-func (b *batch) settleArrivals() error {
+func (b *batch) settleArrivals(ctx context.Context) error {
 	for _, c := range b.contents {
 		a := c.arrival
 		if a == nil {
@@ -93,9 +93,15 @@ func (b *batch) settleArrivals() error {
 			return c.file.failed(err)
 		}
 		c.text, c.hash, c.arrival = a.text, a.hash, nil
-		if c.refusal = cmp.Or(tooLarge(c), c.refusal); b.isLoaded(c) {
+		c.refusal = cmp.Or(tooLarge(c), c.refusal)
+		switch err := b.recognise(ctx, []*content{c}); {
+		case err != nil:
+			return err
+		case c.duplicate:
 			c.pass.close()
 			c.pass, c.refusal = nil, nil
+		case c.from > 0 || c.resent:
+			return b.scanAll(ctx, []*content{c})
 		}
 	}
 	return nil

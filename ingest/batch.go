@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
@@ -27,7 +28,7 @@ type batch struct {
 
 	target  *target
 	isDraft bool
-	ledger  *ledger
+	ledger  *ledger.Ledger
 	// srid is the table's, or 0 until its first data sets it.
 	srid int
 
@@ -48,6 +49,8 @@ type outcome struct {
 	filesWritten         int
 	replaced, superseded int64
 	newKeys              []string
+	// untidy names the companion table, if it is due to be expired.
+	untidy string
 	// staged is what a worker hands back in place of a commit.
 	staged staged
 }
@@ -58,7 +61,7 @@ const workerMemory = 32 << 20
 func (b *batch) load(ctx context.Context) (err error) {
 	for _, f := range b.files {
 		for _, c := range f.contents {
-			c.pass, c.refusal = nil, nil
+			c.pass, c.refusal, c.past, c.index = nil, nil, past{}, len(b.contents)
 			b.contents = append(b.contents, c)
 		}
 	}
@@ -85,17 +88,18 @@ func (b *batch) load(ctx context.Context) (err error) {
 	}()
 	b.scanner, b.makers = geojson.NewScanner(workers), make([]*rowMaker, workers)
 
-	pending := slices.DeleteFunc(b.indexes(), func(i int) bool { return b.contents[i].arrival == nil && b.isLoaded(b.contents[i]) })
-	if err := b.scanAll(ctx, pending); err != nil {
+	if err := b.recognise(ctx, b.those(func(c *content) bool { return c.arrival == nil })); err != nil {
 		return err
 	}
-	if err := b.settleArrivals(); err != nil {
+	if err := b.scanAll(ctx, b.those(func(c *content) bool { return !c.duplicate && c.refusal == nil })); err != nil {
+		return err
+	}
+	if err := b.settleArrivals(ctx); err != nil {
 		return err
 	}
 	if err := b.settleSRID(ctx); err != nil {
 		return err
 	}
-	b.scanner, b.makers = nil, nil
 	changed, err := b.changedFiles(ctx, b.files)
 	if err != nil {
 		return err
@@ -106,27 +110,30 @@ func (b *batch) load(ctx context.Context) (err error) {
 		}
 	}
 	b.decide()
+	if err := b.settleGrowth(ctx); err != nil {
+		return err
+	}
+	b.scanner, b.makers = nil, nil
+	if err := b.skipUnchanged(ctx); err != nil {
+		return err
+	}
 	return b.commit(ctx)
 }
 
-func (b *batch) isLoaded(c *content) bool {
-	return b.pretended[c.hash] || !b.opts.Force && (b.ledger.has(c.hash) || c.undecodedHash != nil && b.ledger.has(*c.undecodedHash))
+// those picks texts of the batch.
+func (b *batch) those(pick func(*content) bool) []*content {
+	return slices.DeleteFunc(slices.Clone(b.contents), func(c *content) bool { return !pick(c) })
 }
 
-func (b *batch) indexes() []int {
-	all := make([]int, len(b.contents))
-	for i := range all {
-		all[i] = i
-	}
-	return all
+func (b *batch) decide() {
+	decide(b.files, b.emptiesDrop(), b.opts.Mode == job.Upsert, b.mayBeUnfinished)
 }
-
-func (b *batch) decide() { decide(b.files, b.emptiesDrop(), b.mayBeUnfinished) }
 
 // describeTable loads the table, or drafts it in memory so that a refused file creates nothing.
 func (b *batch) describeTable(ctx context.Context) error {
 	if b.detached != nil {
-		return b.describeDetached(ctx)
+		b.ledger = b.detached.ledger
+		return b.describeTarget(ctx)
 	}
 	table, err := b.catalog.Load(ctx, b.name)
 	if b.isDraft = errors.Is(err, lake.ErrNoTable); b.isDraft {
@@ -140,13 +147,17 @@ func (b *batch) describeTable(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if b.target, err = newTarget(ctx, table, b.env.Columns, b.opts, b.started); err != nil {
+	if b.ledger, err = openLedger(ctx, b.env, table); err != nil {
 		return err
 	}
-	if b.ledger, err = loadLedger(ctx, table, nil); err != nil {
+	return b.describeTarget(ctx)
+}
+
+func (b *batch) describeTarget(ctx context.Context) (err error) {
+	if b.target, err = newTarget(ctx, b.env, b.ledger.Table(), b.opts, b.started); err != nil {
 		return err
 	}
-	b.srid, err = b.target.existingSRID(ctx, b.env.Memory/2)
+	b.srid, err = b.target.existingSRID(ctx, b.env)
 	return err
 }
 
@@ -163,13 +174,15 @@ func (b *batch) checkPartitioning(table *lake.Table) error {
 	return nil
 }
 
-func (b *batch) scanAll(ctx context.Context, indexes []int) error {
-	for _, i := range indexes {
-		b.toRead.Add(b.contents[i].size())
+func (b *batch) scanAll(ctx context.Context, contents []*content) error {
+	for _, c := range contents {
+		if c.clues == nil {
+			b.toRead.Add(c.size())
+		}
 	}
-	return parallel.Each(ctx, len(indexes), len(b.makers), func(ctx context.Context, _, i int) error {
-		c := b.contents[indexes[i]]
-		if err := b.scan(ctx, indexes[i]); errors.Is(err, io.EOF) {
+	return parallel.Each(ctx, len(contents), len(b.makers), func(ctx context.Context, _, i int) error {
+		c := contents[i]
+		if err := b.scan(ctx, c); errors.Is(err, io.EOF) {
 			c.refusal = stillChanging
 		} else if err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
@@ -178,23 +191,17 @@ func (b *batch) scanAll(ctx context.Context, indexes []int) error {
 	})
 }
 
-func (b *batch) scan(ctx context.Context, index int) error {
-	c := b.contents[index]
+func (b *batch) scan(ctx context.Context, c *content) error {
 	source := &geojson.Source{Text: c.source(), Options: geojson.Options{
-		SRID: b.opts.SRID, SwapAxes: b.opts.SwapAxes, AllowPartial: b.opts.AllowPartial,
+		SRID: b.opts.SRID, SwapAxes: b.opts.SwapAxes, AllowPartial: b.opts.AllowPartial || c.clues != nil,
 	}}
 	if refusal := tooLarge(c); refusal != nil {
 		c.refusal = refusal
 		return nil
 	}
 	for {
-		p := b.newPass(index)
-		summary, err := b.scanner.Scan(ctx, source, func(worker int) geojson.Chunk {
-			if b.makers[worker] == nil {
-				b.makers[worker] = newRowMaker(b)
-			}
-			return b.makers[worker].start(p)
-		})
+		p := b.newPass(c)
+		summary, err := b.scanner.Scan(ctx, source, func(worker int) geojson.Chunk { return b.chunkOf(worker, p) })
 		p.lines = geojson.Lines{}
 		if errors.Is(err, geojson.ErrLateCRS) {
 			b.toRead.Add(c.size())
@@ -213,16 +220,15 @@ func (b *batch) scan(ctx context.Context, index int) error {
 			if c.file.retried != nil {
 				maxBadShare = nil
 			}
-			c.refusal = judge(p.tally, p.examples[0], maxBadShare)
+			c.refusal = judge(tally{rows: p.rows + c.loadedBefore, quarantined: p.quarantined}, p.examples[0], maxBadShare)
 		}
 		return nil
 	}
 }
 
 // newPass starts reading a text afresh. Rows of its earlier passes stay in the writer until Finish drops them by their tags.
-func (b *batch) newPass(index int) *pass {
-	c := b.contents[index]
-	p := &pass{content: c, tag: uint64(index) << (passBits + offsetBits), wantedSRID: b.srid, keys: map[string]bool{}}
+func (b *batch) newPass(c *content) *pass {
+	p := &pass{content: c, tag: uint64(c.index) << (passBits + offsetBits), wantedSRID: b.srid, keys: map[string]bool{}}
 	if c.pass != nil {
 		p.tag = c.pass.tag + 1<<offsetBits
 		b.upserted.Add(-int64(len(c.pass.ids)))
@@ -230,7 +236,7 @@ func (b *batch) newPass(index int) *pass {
 	}
 	p.idPrefix = sync.OnceValue(c.idPrefix)
 	p.lines.Text, p.rejected = c.source(), &spool{dir: b.env.SpillDir}
-	c.pass = p
+	c.pass, c.loadedBefore, c.digests = p, 0, nil
 	return p
 }
 
@@ -248,52 +254,11 @@ func (b *batch) settleSRID(ctx context.Context) error {
 	if b.opts.AllowMixedSRID {
 		return nil
 	}
-	return b.scanAll(ctx, slices.DeleteFunc(b.indexes(), func(i int) bool {
-		c := b.contents[i]
-		return c.status != job.Loaded && c.status != job.Duplicate || c.pass == nil || !c.pass.mixed && cmp.Or(c.pass.srid, b.srid) == b.srid
+	return b.scanAll(ctx, b.those(func(c *content) bool {
+		return (c.status == job.Loaded || c.status == job.Duplicate) && c.pass != nil && (c.pass.mixed || cmp.Or(c.pass.srid, b.srid) != b.srid)
 	}))
 }
 
 func (b *batch) loading() []*content {
-	return slices.DeleteFunc(slices.Clone(b.contents), func(c *content) bool { return c.status != job.Loaded })
-}
-
-// shownExamples is how many quarantined features a result shows.
-const shownExamples = 5
-
-func (b *batch) report() {
-	result := &b.result
-	for _, f := range b.files {
-		if f.status != job.Loaded {
-			source := job.SourceResult{Source: f.name(), Status: f.status, Reason: f.reason}
-			if f.retried != nil {
-				source.Quarantined = f.retried.features
-				result.Quarantined += source.Quarantined
-			}
-			b.record(source)
-			continue
-		}
-		for _, c := range f.contents {
-			source := job.SourceResult{Source: c.name, Status: c.status}
-			if c.status == job.Skipped {
-				source.Reason = c.refusal.Error()
-			} else if p := c.pass; c.status == job.Loaded {
-				source.Rows, source.Quarantined = p.rows, p.quarantined
-				result.Rows, result.Quarantined, result.Verified = result.Rows+p.rows, result.Quarantined+p.quarantined, result.Verified+p.verified.Load()
-				result.Notes.Add(p.notes)
-				result.Examples = append(result.Examples, p.examples[:min(len(p.examples), shownExamples-len(result.Examples))]...)
-				b.pretended[c.hash] = b.env.DryRun
-			}
-			b.record(source)
-		}
-	}
-	done := b.outcome
-	if done.committed {
-		result.Commits++
-	}
-	result.TableCreated = result.TableCreated || done.created
-	result.FilesWritten += done.filesWritten
-	result.Rows -= done.superseded
-	result.Replaced, result.Superseded = result.Replaced+done.replaced, result.Superseded+done.superseded
-	result.NewKeys = slices.Compact(slices.Sorted(slices.Values(append(result.NewKeys, done.newKeys...))))
+	return b.those(func(c *content) bool { return c.status == job.Loaded })
 }

@@ -153,8 +153,8 @@ func (m *rowMaker) Accept(before, end int64) error {
 	m.env.Report(job.Progress{Stage: "read", Done: m.done.Add(end - p.read), Total: m.toRead.Load(), Unit: job.Bytes})
 	p.read = end
 	if m.opts.Mode == job.Upsert {
-		if limit := m.env.Memory / 2 / bytesPerID; m.upserted.Add(int64(len(m.made))) > limit {
-			return fmt.Errorf("an upsert of more than %d features does not fit in memory; raise --memory, or split the file", limit)
+		if err := m.holdIDs(len(m.made)); err != nil {
+			return err
 		}
 		for i, made := range m.made {
 			id, _ := m.target.ID.Bytes(m.row(i))

@@ -3,15 +3,16 @@ package ingest
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
@@ -22,28 +23,26 @@ import (
 // commit is a batch on its way into the table.
 type commit struct {
 	*batch
-	id       batchID
 	contents []*content
 	rows     int64
 	upsert   *upsert
 
-	data []*lake.File
-	// state has the quarantine files and ledger segments written so far.
-	state []string
-	// obsolete is the ledger segment that the latest attempt leaves behind.
-	obsolete string
+	data  []*lake.File
+	loads []load
+	// keys are the property keys of the rows.
+	keys map[string]bool
 }
 
 func (b *batch) commit(ctx context.Context) error {
-	c := &commit{batch: b}
+	c := &commit{batch: b, keys: map[string]bool{}}
 	if c.contents = b.loading(); len(c.contents) == 0 {
 		return nil
 	}
 	b.outcome.created = b.isDraft
-	// A collection with no features leaves nothing to load twice, and needs no snapshot.
-	c.contents = slices.DeleteFunc(c.contents, func(text *content) bool { return text.pass.rows == 0 })
+	c.contents = slices.DeleteFunc(c.contents, func(text *content) bool { return text.pass.isEmpty() })
 	for _, text := range c.contents {
 		c.rows += text.pass.rows
+		maps.Copy(c.keys, text.pass.keys)
 	}
 	if b.opts.Mode == job.Upsert {
 		c.upsert = newUpsert(b, c.contents)
@@ -58,26 +57,23 @@ func (b *batch) commit(ctx context.Context) error {
 			return err
 		}
 	}
-	if c.rows == 0 {
+	if len(c.contents) == 0 {
 		return nil
 	}
-	_, _ = rand.Read(c.id[:])
-	err := c.land(ctx)
+	return c.discardAfter(ctx, c.land(ctx))
+}
+
+// discardAfter removes the files of a commit that an error kept from landing.
+func (c *commit) discardAfter(ctx context.Context, err error) error {
 	if err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
-		c.abandon(ctx)
+		c.target.Table.Discard(ctx, c.data)
 	}
 	return err
 }
 
-// abandon removes the files of a commit that did not land.
-func (c *commit) abandon(ctx context.Context) {
-	c.target.Table.Discard(ctx, c.data)
-	c.removeState(ctx, c.state...)
-}
-
 func (c *commit) pretend(ctx context.Context) (err error) {
-	_, c.outcome.newKeys = mergeKeys(c.target.Table.Metadata().Properties(), c.contents)
-	if c.upsert != nil && !c.isDraft {
+	c.outcome.newKeys, err = c.ledger.NewKeys(ctx, c.keys)
+	if err == nil && c.upsert != nil && !c.isDraft {
 		_, c.outcome.replaced, err = c.upsert.plan(ctx, c.target.Table)
 	}
 	return err
@@ -99,13 +95,6 @@ func (c *commit) createTable(ctx context.Context) error {
 	return nil
 }
 
-// removeState deletes files that nothing refers to. If that fails they are only litter.
-func (c *commit) removeState(ctx context.Context, paths ...string) {
-	if err := c.target.Table.Storage().Delete(context.WithoutCancel(ctx), paths...); err != nil {
-		c.env.Log.Warn("cannot remove unused ingest state", "error", err)
-	}
-}
-
 // keeps says whether a row in the writer belongs in the commit.
 func (c *commit) keeps(tag uint64, row datafile.Row) bool {
 	text := c.batch.contents[tag>>(passBits+offsetBits)]
@@ -120,44 +109,51 @@ func (c *commit) land(ctx context.Context) (err error) {
 	if err := c.checkWritten(ctx); err != nil {
 		return err
 	}
-	if err := c.writeQuarantine(ctx); err != nil {
-		return err
-	}
-	if c.detached != nil {
-		c.outcome.staged = c.staged()
-		return nil
+	if c.loads = c.loadsOf(); c.detached != nil {
+		return c.stage(ctx)
 	}
 	return c.publish(ctx)
 }
 
 // publish commits the files that are written.
 func (c *commit) publish(ctx context.Context) (err error) {
-	change := lake.Change{Operation: table.OpAppend, Add: c.data, Prepare: c.prepare}
-	var landed *lake.Table
+	update := ledger.NewUpdate(c.keys)
+	for _, l := range c.loads {
+		update.Add(l.Entry, l.quarantine)
+	}
+	change := lake.Change{Operation: table.OpAppend, Add: c.data, Summary: update.Summary}
+	change.Prepare = func(ctx context.Context, fresh *lake.Table) (iceberg.Properties, error) {
+		return c.prepare(ctx, fresh, update)
+	}
 	if c.upsert != nil {
-		landed, err = c.upsert.commit(ctx, change)
+		err = c.upsert.commit(ctx, change)
 	} else {
-		landed, err = c.target.Table.Commit(ctx, change)
+		_, err = c.target.Table.Commit(ctx, change)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		update.Landed(ctx)
+		c.outcome.committed, c.outcome.filesWritten = true, len(c.data)
+		c.outcome.newKeys, c.outcome.untidy = update.NewKeys, update.Untidy()
+	} else if !errors.Is(err, lake.ErrUnknownOutcome) {
+		update.Abandon(ctx)
 	}
-	c.outcome.committed, c.outcome.filesWritten = true, len(c.data)
-	c.removeState(ctx, unusedSegments(landed, append(c.state, c.obsolete))...)
-	return nil
+	return err
 }
 
 // prepare checks that what the batch relied on still holds, and returns the properties that commit with its data.
-func (c *commit) prepare(ctx context.Context, fresh *lake.Table) (iceberg.Properties, error) {
+func (c *commit) prepare(ctx context.Context, fresh *lake.Table, update *ledger.Update) (iceberg.Properties, error) {
 	meta := fresh.Metadata()
-	current, err := loadLedger(ctx, fresh, c.ledger)
+	current, err := c.ledger.At(ctx, fresh)
 	if err != nil {
 		return nil, err
 	}
-	hashes := make([]contentHash, len(c.contents))
-	for i, text := range c.contents {
-		if hashes[i] = text.hash; !c.opts.Force && current.has(text.hash) {
-			return nil, errOvertaken
+	if !c.opts.Force {
+		texts := make([]ledger.Text, len(c.loads))
+		for i, l := range c.loads {
+			texts[i] = l.Text
+		}
+		if err := current.CheckUnseen(ctx, c.ledger, texts); err != nil {
+			return nil, err
 		}
 	}
 	if !meta.CurrentSchema().Equals(c.target.Schema) {
@@ -170,19 +166,9 @@ func (c *commit) prepare(ctx context.Context, fresh *lake.Table) (iceberg.Proper
 	case srid != c.srid && srid != c.target.Table.Metadata().Properties().GetInt(datafile.SRIDProperty, 0):
 		return nil, errOvertaken
 	}
-	if known, added := mergeKeys(meta.Properties(), c.contents); len(added) > 0 {
-		properties[keysProperty], c.outcome.newKeys = known, added
-	}
-	next := current.with(hashes, c.id)
-	if next.segmentData != nil {
-		path := segmentPath(fresh, next.Segment)
-		c.state, c.obsolete = append(c.state, path), segmentPath(fresh, current.Previous)
-		if err := fresh.Storage().WriteFile(ctx, path, next.segmentData); err != nil {
-			return nil, fmt.Errorf("write the ledger: %w", err)
-		}
-	}
-	properties[ledgerProperty] = next.encode()
-	return properties, nil
+	recorded, err := update.Prepare(ctx, current)
+	maps.Copy(properties, recorded)
+	return properties, err
 }
 
 // witness is a row whose geometry equals an independent parse of its source.

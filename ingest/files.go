@@ -24,8 +24,8 @@ type file struct {
 	modified time.Time
 	// folder is the folder or prefix in which the file was found, unless it was named.
 	folder string
-	// retried is the quarantine file that stands in for a source.
-	retried *quarantineFile
+	// retried is the quarantined features that stand in for a source.
+	retried *quarantined
 
 	// opened is set for a regular local file, which is read in place.
 	opened  *os.File

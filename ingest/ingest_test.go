@@ -32,6 +32,11 @@ type site struct {
 
 func newSite(t *testing.T) *site {
 	t.Parallel()
+	return newSiteIn(t)
+}
+
+// newSiteIn makes a further site for a test.
+func newSiteIn(t *testing.T) *site {
 	s := &site{T: t, dir: t.TempDir(), spec: job.TableSpec{PartitionBy: "none"}}
 	s.env = job.Env{Memory: 256 << 20, SpillDir: t.TempDir(), Log: slog.New(slog.DiscardHandler)}
 	return s.through(nil)

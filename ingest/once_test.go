@@ -2,8 +2,6 @@ package ingest
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
@@ -13,7 +11,6 @@ import (
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
 
@@ -75,26 +72,6 @@ func TestRolledBackContentLoadsAgain(t *testing.T) {
 	}
 	require.Equal(t, "a b c", s.ids())
 	require.Len(t, s.quarantine(), 1)
-}
-
-func TestTheLedgerStaysSmall(t *testing.T) {
-	s := newSite(t)
-	for round := range 4 {
-		for i := range maxRecent + 1 {
-			s.write(fmt.Sprintf("in/%d-%d.json", round, i), features(fmt.Sprint(round, "-", i)))
-		}
-		result := s.ingest(plain, filepath.Join(s.dir, "in"))
-		require.Equal(t, []int{maxRecent + 1, round * (maxRecent + 1)}, []int{result.Loaded, result.Duplicates})
-	}
-	require.Less(t, len(s.table().Metadata().Properties()[ledgerProperty]), 200)
-	folder, _ := lake.LocalPath(s.table().StatePath("ledger"))
-	segments, err := os.ReadDir(folder)
-	require.NoError(t, err)
-	require.Len(t, segments, 2)
-
-	require.NoError(t, os.RemoveAll(folder))
-	_, err = s.try(plain, filepath.Join(s.dir, "in"))
-	require.Equal(t, job.Corrupt, job.ClassOf(err))
 }
 
 func TestEveryFailingCallConverges(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -37,17 +38,26 @@ type content struct {
 	hash contentHash
 	// arrival stands in for text and hash until the first scan is over.
 	arrival *arrival
-	// undecodedHash is set for a re-encoded text, whose bytes may have been loaded as UTF-8 before.
-	undecodedHash *contentHash
+	// undecoded is set for a re-encoded text, whose bytes may have been loaded as UTF-8 before.
+	undecoded ledger.Text
 	// inBundle is set for a member of an archive.
 	inBundle bool
-	// origins places the features of a retried quarantine file in their first source.
+	// origins places the features that are tried again in their first source.
 	origins []origin
 
+	// clues is set in a copy that is read only to look for its features in the table.
+	clues *clues
+
 	// The rest is the outcome of the latest attempt at the batch.
-	pass    *pass
-	refusal *geojson.Refusal
-	status  job.SourceStatus
+	past
+	// index is the text's place in the batch.
+	index int
+	// loadedBefore counts the features before past.from, and digests has one for each row of a resent text.
+	loadedBefore int64
+	digests      []uint64
+	pass         *pass
+	refusal      *geojson.Refusal
+	status       job.SourceStatus
 }
 
 func (c *content) source() geojson.Text {
@@ -139,9 +149,9 @@ func (c *content) isBystander(inDrop bool) bool {
 }
 
 // decide gives every file and text its status. A file loads whole or not at all,
-// and of equal texts only the first that can load does.
-func decide(files []*file, inDrop bool, mayBeUnfinished func(*file) bool) {
-	loading := map[contentHash]bool{}
+// and of equal texts only one that can load does: the first, or the last if lastWins.
+func decide(files []*file, inDrop, lastWins bool, mayBeUnfinished func(*file) bool) {
+	loading := map[contentHash]*content{}
 	for _, f := range files {
 		refusal := f.refusal(inDrop)
 		switch {
@@ -160,10 +170,13 @@ func decide(files []*file, inDrop bool, mayBeUnfinished func(*file) bool) {
 				c.status = f.status
 			case c.refusal != nil:
 				c.status = job.Skipped
-			case c.pass == nil || loading[c.hash]:
+			case c.duplicate || c.loadedBefore > 0 && c.pass.isEmpty() || loading[c.hash] != nil && !lastWins:
 				c.status = job.Duplicate
 			default:
-				c.status, loading[c.hash] = job.Loaded, true
+				if earlier := loading[c.hash]; earlier != nil {
+					earlier.status = job.Duplicate
+				}
+				c.status, loading[c.hash] = job.Loaded, c
 			}
 		}
 	}

@@ -5,57 +5,26 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
-	"path"
-	"slices"
 	"strings"
 
-	"github.com/zeebo/xxh3"
-
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/internal/parallel"
 )
 
-// A quarantine file has a header line, then for each feature a line that describes it, its source text
-// byte for byte, and a line break. It is named HASH-BATCH, and counts only while the ledger has that pair.
-const (
-	quarantineFolder  = "quarantine"
-	quarantineSuffix  = ".quarantine"
-	quarantineVersion = 1
-)
+// A text's quarantined features are stored as a header line, then for each
+// feature a line that describes it, its source text byte for byte, and a line break.
+const quarantineVersion = 1
 
 type quarantineHeader struct {
 	Version  int     `json:"v"`
 	Source   string  `json:"source"`
 	Features int64   `json:"features"`
 	Reading  reading `json:"reading"`
-}
-
-func (c *commit) writeQuarantine(ctx context.Context) error {
-	texts := slices.DeleteFunc(slices.Clone(c.contents), func(text *content) bool { return text.pass.quarantined == 0 })
-	paths := make([]string, len(texts))
-	for i, text := range texts {
-		paths[i] = c.target.Table.StatePath(quarantineFolder, fmt.Sprintf("%x-%s%s", text.hash, c.id, quarantineSuffix))
-	}
-	c.state = append(c.state, paths...)
-	return parallel.Each(ctx, len(texts), 4*parallel.Workers(), func(ctx context.Context, _, i int) error {
-		out, err := c.target.Table.Storage().Create(ctx, paths[i])
-		if err == nil {
-			err = texts[i].pass.copyRejected(out, readingOf(c.opts))
-			err = cmp.Or(err, out.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("quarantine the features of %s: %w", texts[i].name, err)
-		}
-		return nil
-	})
 }
 
 func (p *pass) copyRejected(out io.Writer, how reading) error {
@@ -83,98 +52,83 @@ func (p *pass) copyRejected(out io.Writer, how reading) error {
 	return buffered.Flush()
 }
 
-// quarantineFile holds the features of one text that could not be stored.
-type quarantineFile struct {
-	lake.Object
-	storage lake.Storage
-	// counts is false for a file whose commit never landed, was rolled back, or has been tried again.
-	counts bool
+// quarantined is the features of one text that could not be stored.
+type quarantined struct {
+	ledger.Held
+	table string
 	// The rest is set by read.
 	source   string
 	features int64
 	reading  reading
 }
 
-// retryHash stands for the file in the ledger once its features have been tried again.
-func (q *quarantineFile) retryHash() contentHash {
-	return xxh3.HashString128(path.Base(q.Path)).Bytes()
-}
-
-// listQuarantine returns a table's quarantine files, oldest first.
-func listQuarantine(ctx context.Context, t *lake.Table) ([]*quarantineFile, error) {
-	loaded, err := loadLedger(ctx, t, nil)
-	if err != nil {
-		return nil, err
-	}
-	var files []*quarantineFile
-	for object, err := range t.Storage().List(ctx, t.StatePath(quarantineFolder)) {
-		if err != nil {
-			return nil, err
-		}
-		name, ours := strings.CutSuffix(path.Base(object.Path), quarantineSuffix)
-		hashText, batchText, _ := strings.Cut(name, "-")
-		if hash, err := hex.DecodeString(hashText); ours && err == nil && len(hash) == len(contentHash{}) {
-			q := &quarantineFile{Object: object, storage: t.Storage()}
-			q.counts = loaded.loadedBy(contentHash(hash), batchText) && !loaded.has(q.retryHash())
-			files = append(files, q)
-		}
-	}
-	slices.SortFunc(files, func(a, b *quarantineFile) int {
-		return cmp.Or(a.ModTime.Compare(b.ModTime), cmp.Compare(a.Path, b.Path))
-	})
-	return files, nil
-}
-
-// errEnough ends the reading of a quarantine file early.
+// errEnough ends the reading of quarantined features early.
 var errEnough = errors.New("enough")
 
-// read visits the file's features, if its source's name contains filter. A file that has just been cleared is empty.
-func (q *quarantineFile) read(ctx context.Context, filter string, visit func(job.QuarantinedFeature, io.Reader) error) error {
-	object, err := q.storage.Open(ctx, q.Path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if err != nil {
+// read visits the features, if their source's name contains filter. With no visit it reads only their header.
+func (q *quarantined) read(ctx context.Context, filter string, visit func(job.QuarantinedFeature, io.Reader) error) error {
+	stored, err := q.Open(ctx)
+	if err != nil {
 		return err
 	}
-	defer object.Close()
-	in := bufio.NewReader(readInLargeParts(object))
-	decodeLine := func(into any) error {
-		line, err := in.ReadBytes('\n')
-		if err == nil {
-			err = json.Unmarshal(line, into)
-		}
-		if err != nil {
-			return fmt.Errorf("read %s: %w", q.Path, err)
-		}
-		return nil
-	}
+	defer stored.Close()
+	in := bufio.NewReader(stored)
 	var header quarantineHeader
-	if err := decodeLine(&header); err != nil {
+	if err := q.decodeLine(in, &header); err != nil {
 		return err
 	}
 	if header.Version != quarantineVersion {
-		return fmt.Errorf("%s has version %d, which this geoberg cannot read; upgrade it", q.Path, header.Version)
+		return fmt.Errorf("the quarantine has version %d, which this geoberg cannot read; upgrade it", header.Version)
 	}
 	if !strings.Contains(header.Source, filter) {
 		return nil
 	}
-	q.source, q.features, q.reading = header.Source, header.Features, header.Reading
+	if q.source, q.features, q.reading = header.Source, header.Features, header.Reading; visit == nil {
+		return nil
+	}
 	for range header.Features {
 		var feature job.QuarantinedFeature
-		if err := cmp.Or(decodeLine(&feature), ctx.Err()); err != nil {
+		if err := cmp.Or(q.decodeLine(in, &feature), ctx.Err()); err != nil {
 			return err
+		}
+		if feature.Size < 0 || feature.Size > q.Size {
+			return q.damaged(io.ErrUnexpectedEOF)
 		}
 		text := &io.LimitedReader{R: in, N: feature.Size}
-		if err := visit(feature, text); errors.Is(err, errEnough) {
+		err := visit(feature, text)
+		if errors.Is(err, errEnough) {
 			return nil
-		} else if err != nil {
-			return err
+		} else if err == nil {
+			_, err = in.Discard(int(text.N) + 1)
 		}
-		if _, err := in.Discard(int(text.N) + 1); err != nil {
-			return fmt.Errorf("read %s: %w", q.Path, err)
+		if err != nil {
+			return q.cutShort(err)
 		}
 	}
 	return nil
+}
+
+func (q *quarantined) decodeLine(in *bufio.Reader, into any) error {
+	line, err := in.ReadBytes('\n')
+	if err != nil {
+		return q.cutShort(err)
+	}
+	if err := json.Unmarshal(line, into); err != nil {
+		return q.damaged(err)
+	}
+	return nil
+}
+
+// cutShort tells the early end of a text from a failure to fetch it.
+func (q *quarantined) cutShort(err error) error {
+	if job.ClassOf(err) == job.Failed && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
+		return q.damaged(io.ErrUnexpectedEOF)
+	}
+	return err
+}
+
+func (q *quarantined) damaged(cause error) error {
+	return ledger.DamagedQuarantine(q.table, fmt.Errorf("the features of %s: %w", cmp.Or(q.source, "a source"), cause))
 }
 
 // writeLine writes a quarantined feature as one line that can be ingested, with the crs that its file gave it.

@@ -30,7 +30,7 @@ func (first reading) under(given job.IngestOptions) job.IngestOptions {
 	return given
 }
 
-// retry loads quarantine files in their order. Neighbours that were first read alike share commits.
+// retry loads quarantined features in their order. Neighbours that were first read alike share commits.
 func (r *run) retry(ctx context.Context, files []*file) error {
 	given := r.opts
 	for len(files) > 0 {
@@ -64,34 +64,34 @@ func (r *run) quarantinedFiles(ctx context.Context) ([]*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	listed, err := listQuarantine(ctx, t)
+	l, err := openLedger(ctx, r.env, t)
+	if err == nil {
+		r.quarantine, err = l.Quarantine(ctx)
+	}
 	if err != nil {
 		return nil, err
 	}
 	var files []*file
-	for _, q := range listed {
-		if !q.counts {
-			continue
-		}
-		if err := q.read(ctx, "", func(job.QuarantinedFeature, io.Reader) error { return errEnough }); err != nil {
+	for _, held := range r.quarantine.Held {
+		q := &quarantined{Held: held, table: r.name}
+		if err := q.read(ctx, "", nil); err != nil {
 			return nil, err
 		}
 		if q.reading.Mode == job.Upsert && r.opts.Mode == "" {
 			return nil, job.Errorf(job.Usage, "%s was an upsert, and its ids may have newer rows by now; "+
 				"pass --mode upsert to replace those, or --mode append to keep both", q.source)
 		}
-		files = append(files, &file{path: q.Path, size: q.Size, retried: q})
+		files = append(files, &file{path: q.source, size: q.Size, retried: q})
 	}
 	return files, nil
 }
 
 func (r *run) openRetried(ctx context.Context, f *file) error {
-	text, c := f.newSpool(r.env), &content{file: f, hash: f.retried.retryHash()}
+	text, c := f.newSpool(r.env), &content{file: f, hash: f.retried.ID}
 	err := f.retried.read(ctx, "", func(feature job.QuarantinedFeature, source io.Reader) error {
 		c.origins = append(c.origins, origin{feature.Feature, feature.Line, feature.Offset})
 		return writeLine(text, feature, source)
 	})
-	f.path = cmp.Or(f.retried.source, f.path)
 	c.name, c.text, f.contents = f.path, text.section(0), []*content{c}
 	return err
 }

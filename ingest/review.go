@@ -4,10 +4,11 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"strings"
-	"time"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -15,43 +16,68 @@ import (
 const (
 	defaultListed = 50
 	listedText    = 1000
-	// abandonedAge is when a quarantine file can no longer be waiting for its commit.
-	abandonedAge = 24 * time.Hour
+	// A listed feature takes listedOverhead bytes besides its texts, and listedCopies times its size on its way to the user.
+	listedOverhead = 300
+	listedCopies   = 8
 )
 
-// review visits the chosen features, and returns their count and the files that hold them or have been abandoned.
+// review visits the chosen features until visit has had enough, and counts them.
+// It goes on past damaged ones, so that the rest can be saved, and then fails.
 func review(
-	ctx context.Context, t *lake.Table, opts job.QuarantineOptions, visit func(job.QuarantinedFeature, io.Reader) error,
-) (result *job.QuarantineResult, paths []string, err error) {
-	files, err := listQuarantine(ctx, t)
+	ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions, visit func(job.QuarantinedFeature, io.Reader) error,
+) (*job.QuarantineResult, error) {
+	l, err := ledger.Open(ctx, env, t)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	result = &job.QuarantineResult{}
-	for _, q := range files {
-		if q.counts {
-			if err := q.read(ctx, opts.Source, visit); err != nil {
-				return nil, nil, err
-			}
-		}
-		if q.features > 0 || !q.counts && opts.Source == "" && time.Since(q.ModTime) > abandonedAge {
-			result.Quarantined, paths = result.Quarantined+q.features, append(paths, q.Path)
-		}
+	quarantine, err := l.Quarantine(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return result, paths, nil
+	defer quarantine.Close()
+	result := &job.QuarantineResult{}
+	var damage error
+	var watched func(job.QuarantinedFeature, io.Reader) error
+	watched = func(feature job.QuarantinedFeature, text io.Reader) error {
+		err := visit(feature, text)
+		if errors.Is(err, errEnough) {
+			watched = nil
+		}
+		return err
+	}
+	for _, held := range quarantine.Held {
+		q := quarantined{Held: held, table: t.Name()}
+		if err := q.read(ctx, opts.Source, watched); job.ClassOf(err) == job.Corrupt {
+			damage = cmp.Or(damage, err)
+		} else if err != nil {
+			return nil, err
+		}
+		result.Quarantined += q.features
+	}
+	if damage != nil {
+		return nil, damage
+	}
+	return result, nil
 }
 
 // ListQuarantine counts a table's quarantined features and describes the oldest.
-func ListQuarantine(ctx context.Context, _ job.Env, t *lake.Table, opts job.QuarantineOptions) (*job.QuarantineResult, error) {
+func ListQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions) (*job.QuarantineResult, error) {
 	var features []job.QuarantinedFeature
-	result, _, err := review(ctx, t, opts, func(feature job.QuarantinedFeature, text io.Reader) error {
-		if len(features) >= cmp.Or(opts.Limit, defaultListed) {
+	room := env.Memory / listedCopies
+	result, err := review(ctx, env, t, opts, func(feature job.QuarantinedFeature, text io.Reader) error {
+		start, err := io.ReadAll(io.LimitReader(text, listedText))
+		if err != nil {
+			return err
+		}
+		feature.Text = strings.ToValidUTF8(string(start), "\ufffd")
+		if room -= int64(listedOverhead + len(feature.Text) + len(feature.Source) + len(feature.Reason)); room < 0 {
+			return job.Errorf(job.Usage, "a list of more than %d features does not fit in memory; "+
+				"lower --limit, raise --memory, or take them all with `geoberg quarantine export %s`", len(features), t.Name())
+		}
+		if features = append(features, feature); len(features) >= cmp.Or(opts.Limit, defaultListed) {
 			return errEnough
 		}
-		start, err := io.ReadAll(io.LimitReader(text, listedText))
-		feature.Text = strings.ToValidUTF8(string(start), "\ufffd")
-		features = append(features, feature)
-		return err
+		return nil
 	})
 	if err != nil {
 		return nil, err
@@ -63,20 +89,36 @@ func ListQuarantine(ctx context.Context, _ job.Env, t *lake.Table, opts job.Quar
 // ExportQuarantine writes the source text of quarantined features, one a line, to be mended and ingested.
 func ExportQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions) (*job.QuarantineResult, error) {
 	out := bufio.NewWriter(env.Stdout)
-	result, _, err := review(ctx, t, opts, func(feature job.QuarantinedFeature, text io.Reader) error {
+	result, err := review(ctx, env, t, opts, func(feature job.QuarantinedFeature, text io.Reader) error {
 		return writeLine(out, feature, text)
 	})
+	return result, cmp.Or(out.Flush(), err)
+}
+
+// ClearQuarantine deletes quarantined features. With no choice of source, that includes damaged ones.
+func ClearQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions) (*job.QuarantineResult, error) {
+	l, err := openLedger(ctx, env, t)
 	if err != nil {
 		return nil, err
 	}
-	return result, out.Flush()
-}
-
-// ClearQuarantine deletes quarantined features.
-func ClearQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions) (*job.QuarantineResult, error) {
-	result, paths, err := review(ctx, t, opts, func(job.QuarantinedFeature, io.Reader) error { return errEnough })
-	if err != nil || env.DryRun {
-		return result, err
+	quarantine, err := l.Quarantine(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return result, t.Storage().Delete(ctx, paths...)
+	defer quarantine.Close()
+	result, all := &job.QuarantineResult{}, opts.Source == ""
+	var ids []ledger.Hash
+	for _, held := range quarantine.Held {
+		q := quarantined{Held: held, table: t.Name()}
+		if err := q.read(ctx, opts.Source, nil); err != nil && (!all || job.ClassOf(err) != job.Corrupt) {
+			return nil, err
+		}
+		if all || q.features > 0 {
+			result.Quarantined, ids = result.Quarantined+q.features, append(ids, q.ID)
+		}
+	}
+	if !env.DryRun {
+		result.Companion, err = l.Clear(ctx, ids, all)
+	}
+	return result, err
 }

@@ -11,7 +11,9 @@ import (
 	"sync"
 	"time"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/cluster"
+	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -28,12 +30,14 @@ type run struct {
 	result job.IngestResult
 	// pretended holds the content that a dry run's earlier batches would have loaded.
 	pretended map[contentHash]bool
+	// quarantine holds the features that are tried again.
+	quarantine *ledger.Quarantine
 	// largeWindow lets one zstd stream at a time take much memory.
 	largeWindow sync.Mutex
 	// leftover is the first fault after a commit. It holds no later batch back.
 	leftover error
 	// detached takes the catalog's place in a Spark worker, whose batch stops short of its commit.
-	detached *lake.Table
+	detached *worker
 }
 
 // Run loads the sources, the drop folder or the quarantine that opts names, and creates the table if need be.
@@ -45,6 +49,7 @@ func Run(ctx context.Context, env job.Env, catalog *lake.Catalog, name string, o
 		return nil, err
 	}
 	defer spark.Close(ctx)
+	defer func() { r.quarantine.Close() }()
 	var files []*file
 	switch {
 	case opts.FromQuarantine:
@@ -104,23 +109,38 @@ func (r *run) refusalError() error {
 	return fmt.Errorf("%s: refused: %s", first.Source, first.Reason)
 }
 
-// errOvertaken means that another writer changed what a batch relied on, so the batch starts again.
-var errOvertaken = job.Errorf(job.Transient, "other writers keep changing the table; try again")
+var errOvertaken = ledger.ErrOvertaken
 
 const maxAttempts = 20
 
 // load takes a group of files through one commit.
 func (r *run) load(ctx context.Context, files []*file) error {
 	defer closeAll(files)
-	err := r.openAll(ctx, files)
-	if err != nil {
+	if err := r.openAll(ctx, files); err != nil {
 		return err
 	}
+	return r.loadOpened(ctx, files)
+}
+
+// loadOpened halves a group whose ids do not fit in memory, and refuses a single file of that size.
+func (r *run) loadOpened(ctx context.Context, files []*file) error {
 	for attempt := 1; ; attempt++ {
 		b := &batch{run: r, files: files, started: time.Now().UTC()}
-		if err = b.load(ctx); err == nil {
+		err := b.load(ctx)
+		if err == nil {
 			b.report()
 			break
+		}
+		if half := len(files) / 2; errors.Is(err, errTooManyIDs) && half > 0 {
+			if err := r.loadOpened(ctx, files[:half]); err != nil {
+				return err
+			}
+			return r.loadOpened(ctx, files[half:])
+		} else if errors.Is(err, errTooManyIDs) {
+			files[0].contents[0].arrival.close()
+			files[0].contents, files[0].unreadable = nil, &geojson.Refusal{Reason: fmt.Sprintf(
+				"an upsert of more than %d features does not fit in memory; raise --memory, or split the file", maxIDs(r.env))}
+			continue
 		}
 		if !errors.Is(err, errOvertaken) || attempt == maxAttempts {
 			return err
@@ -150,7 +170,7 @@ func closeAll(files []*file) {
 // storage reaches a source.
 func (r *run) storage(ctx context.Context, location string) (lake.Storage, error) {
 	if r.detached != nil {
-		return r.detached.Storage(), nil
+		return r.detached.ledger.Table().Storage(), nil
 	}
 	return r.catalog.Storage(ctx, location)
 }

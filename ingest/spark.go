@@ -2,9 +2,12 @@ package ingest
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"strings"
 	"time"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -46,9 +49,16 @@ func (r *run) loadWave(ctx context.Context, spark *cluster.App, batches [][]*fil
 	} else if err != nil {
 		return nil, err
 	}
+	exported, err := exportLedger(ctx, base.ledger)
+	if err != nil {
+		return nil, err
+	} else if exported != "" {
+		defer base.target.Table.Discard(ctx, []*lake.File{{Path: exported}})
+	}
 	inputs := make([]loadInput, len(batches))
 	for i, files := range batches {
-		inputs[i] = loadInput{Options: r.opts, Folders: r.env.Folders, Started: base.started}
+		// The ledger knows the rows of a commit by their ingestion time.
+		inputs[i] = loadInput{Options: r.opts, Folders: r.env.Folders, Started: base.started.Add(time.Duration(i) * time.Microsecond), Ledger: exported}
 		inputs[i].Options.Sources = r.opts.Sources[:1] // That there are some is all that a worker needs.
 		for _, f := range files {
 			inputs[i].Sources = append(inputs[i].Sources, source{[]byte(f.path), []byte(f.folder), f.size, f.modified})
@@ -58,7 +68,7 @@ func (r *run) loadWave(ctx context.Context, spark *cluster.App, batches [][]*fil
 	waiting, next := map[int]staged{}, 0
 	defer func() {
 		for _, s := range waiting {
-			s.resume(base).abandon(ctx)
+			base.target.Table.Discard(ctx, s.Data)
 		}
 	}()
 	err = loadTask.Each(ctx, spark, base.target.Table, inputs, func(i int, s staged, err error) error {
@@ -82,13 +92,21 @@ func (r *run) loadWave(ctx context.Context, spark *cluster.App, batches [][]*fil
 	return overtaken, err
 }
 
+// exportLedger writes the entries that workers cannot reach without the catalog, if there are any.
+// The file lies among the data files, so that orphan removal finds it if geoberg is killed.
+func exportLedger(ctx context.Context, l *ledger.Ledger) (path string, err error) {
+	entries, err := l.Export(ctx)
+	if err != nil || entries == nil {
+		return "", err
+	}
+	path = strings.TrimRight(l.Table().DataFolder(), "/") + "/geoberg-ledger-" + rand.Text()
+	return path, l.Table().Storage().WriteFile(ctx, path, entries)
+}
+
 func (r *run) commitStaged(ctx context.Context, base *batch, s staged) error {
-	c := s.resume(base)
-	if len(s.Data) > 0 {
-		if err := c.publish(ctx); err != nil {
-			if !errors.Is(err, lake.ErrUnknownOutcome) {
-				c.abandon(ctx)
-			}
+	c := s.resume(ctx, base)
+	if len(s.Loads) > 0 {
+		if err := c.discardAfter(ctx, c.publish(ctx)); err != nil {
 			return err
 		}
 	}

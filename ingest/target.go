@@ -3,10 +3,12 @@ package ingest
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
@@ -22,6 +24,12 @@ type target struct {
 	properties *datafile.StringMap
 	extra      *datafile.Leaf
 	date       *datafile.Leaf
+	stamps     ledger.Stamps
+	// day is the partition date, unless a property gives it.
+	day      int64
+	dayGiven bool
+	// stated are the leaves that a source and its options decide, and the time of its load does not.
+	stated []*datafile.Leaf
 	// blank is a row with only the values that the whole batch shares.
 	blank  []constant
 	extent *geometry.Box
@@ -32,8 +40,8 @@ type constant struct {
 	value int64
 }
 
-func newTarget(ctx context.Context, table *lake.Table, names job.Columns, opts job.IngestOptions, now time.Time) (*target, error) {
-	names, err := datafile.DetectStorage(ctx, table, names)
+func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.IngestOptions, now time.Time) (*target, error) {
+	names, err := datafile.DetectForNewRows(ctx, env, table)
 	if err != nil {
 		return nil, err
 	}
@@ -51,21 +59,18 @@ func newTarget(ctx context.Context, table *lake.Table, names job.Columns, opts j
 		}
 	}
 	t.extra = tabledef.ExtraLeaf(format)
-	if leaf := format.LeafNamed(tabledef.IngestionTime); leaf != nil {
-		switch leaf.Type.(type) {
-		case iceberg.TimestampType, iceberg.TimestampTzType:
-			t.blank = append(t.blank, constant{leaf, now.UnixMicro()})
-		case iceberg.TimestampNsType, iceberg.TimestampTzNsType:
-			t.blank = append(t.blank, constant{leaf, now.UnixNano()})
-		}
+	if t.stamps = ledger.StampsOf(format.Shape); t.stamps.Leaf != nil {
+		t.blank = append(t.blank, constant{t.stamps.Leaf, t.stamps.Stored(now.UnixMicro())})
 	}
 	if leaf := format.LeafNamed(tabledef.PartitionDate); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.Date) {
-		day, given := parseDay([]byte(opts.PartitionDate))
-		if !given {
-			day = dayOf(now)
+		if t.day, t.dayGiven = parseDay([]byte(opts.PartitionDate)); !t.dayGiven {
+			t.day = dayOf(now)
 		}
-		t.date, t.blank = leaf, append(t.blank, constant{leaf, day})
+		t.date, t.blank = leaf, append(t.blank, constant{leaf, t.day})
 	}
+	t.stated = slices.DeleteFunc(slices.Clone(format.Leaves), func(l *datafile.Leaf) bool {
+		return l == t.stamps.Leaf || l == t.date && !t.dayGiven && opts.PartitionDateProperty == "" || iceberg.IsMetadataColumn(l.ID)
+	})
 	if opts.Extent != "" {
 		extent, err := opts.Extent.Box()
 		if t.extent = &extent; err != nil {
@@ -90,7 +95,7 @@ func (t *target) supports(opts job.IngestOptions) error {
 }
 
 // existingSRID returns the table's SRID, or that of the rows which another engine gave it, or 0 if it has neither.
-func (t *target) existingSRID(ctx context.Context, memory int64) (int, error) {
+func (t *target) existingSRID(ctx context.Context, env job.Env) (int, error) {
 	if t.TableSRID != 0 || t.Table.Metadata().CurrentSnapshot() == nil {
 		return t.TableSRID, nil
 	}
@@ -98,7 +103,7 @@ func (t *target) existingSRID(ctx context.Context, memory int64) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return t.CommonSRID(ctx, files, memory)
+	return t.MainSRID(ctx, env, files)
 }
 
 func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / (24 * 60 * 60) }

@@ -1,13 +1,15 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"fmt"
-	"maps"
+	"io"
 	"os"
-	"slices"
 	"time"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -24,6 +26,8 @@ type loadInput struct {
 	Options job.IngestOptions `json:"options"`
 	Folders job.Folders       `json:"folders"`
 	Started time.Time         `json:"started"`
+	// Ledger is a file with the entries that the table's metadata does not hold, if there are any.
+	Ledger string `json:"ledger,omitempty"`
 }
 
 // source is a file as the job listed it.
@@ -37,18 +41,36 @@ type source struct {
 
 // staged is a batch whose files are written, with what its commit must check and record.
 type staged struct {
-	Result     job.IngestResult `json:"result"`
-	ID         batchID          `json:"id"`
-	Hashes     []contentHash    `json:"hashes"`
-	Keys       []string         `json:"keys"`
-	SRID       int              `json:"srid"`
-	Data       []*lake.File     `json:"data"`
-	Quarantine []string         `json:"quarantine"`
+	Result job.IngestResult `json:"result"`
+	Loads  []load           `json:"loads"`
+	Keys   map[string]bool  `json:"keys"`
+	SRID   int              `json:"srid"`
+	Data   []*lake.File     `json:"data"`
+}
+
+// worker is what a Spark worker has in place of the catalog.
+type worker struct {
+	ledger  *ledger.Ledger
+	scratch string
+}
+
+func newWorker(ctx context.Context, w cluster.Worker, exported string) (*worker, error) {
+	l, err := ledger.Open(ctx, w.Env, w.Format.Table)
+	if err == nil && exported != "" {
+		var entries []byte
+		if entries, err = l.Table().Storage().ReadFile(ctx, exported); err == nil {
+			err = l.Import(entries)
+		}
+	}
+	return &worker{l, w.Scratch}, err
 }
 
 func stage(ctx context.Context, w cluster.Worker, in loadInput) (staged, error) {
-	table := w.Format.Table
-	r := &run{env: w.Env, name: table.Name(), opts: in.Options, pretended: map[contentHash]bool{}, detached: table}
+	detached, err := newWorker(ctx, w, in.Ledger)
+	if err != nil {
+		return staged{}, err
+	}
+	r := &run{env: w.Env, name: w.Format.Table.Name(), opts: in.Options, pretended: map[contentHash]bool{}, detached: detached}
 	r.env.Folders = in.Folders
 	files := make([]*file, len(in.Sources))
 	for i, s := range in.Sources {
@@ -73,40 +95,32 @@ func stage(ctx context.Context, w cluster.Worker, in loadInput) (staged, error) 
 	return b.outcome.staged, nil
 }
 
-// describeDetached is describeTable for a worker.
-func (b *batch) describeDetached(ctx context.Context) (err error) {
-	if b.target, err = newTarget(ctx, b.detached, b.env.Columns, b.opts, b.started); err != nil {
-		return err
+// stage leaves the quarantined features in the job's scratch folder, and the commit to the job.
+func (c *commit) stage(ctx context.Context) error {
+	for i := range c.loads {
+		l := &c.loads[i]
+		if l.quarantine == nil {
+			continue
+		}
+		l.Quarantine = c.detached.scratch + "/" + rand.Text() + ".quarantine"
+		out, err := c.target.Table.Storage().Create(ctx, l.Quarantine)
+		if err == nil {
+			err = cmp.Or(l.quarantine(out), out.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("hand over quarantined features: %w", err)
+		}
 	}
-	// Later commits may have removed this version's segment. The commit looks for duplicates again.
-	if b.ledger, err = loadLedger(ctx, b.detached, nil); job.ClassOf(err) == job.Corrupt {
-		b.ledger = &ledger{}
-	} else if err != nil {
-		return err
-	}
-	b.srid, err = b.target.existingSRID(ctx, b.env.Memory/2)
-	return err
-}
-
-func (c *commit) staged() staged {
-	s := staged{ID: c.id, SRID: c.srid, Data: c.data, Quarantine: c.state}
-	keys := map[string]bool{}
-	for _, text := range c.contents {
-		s.Hashes = append(s.Hashes, text.hash)
-		maps.Copy(keys, text.pass.keys)
-	}
-	s.Keys = slices.Sorted(maps.Keys(keys))
-	return s
+	c.outcome.staged = staged{Loads: c.loads, Keys: c.keys, SRID: c.srid, Data: c.data}
+	return nil
 }
 
 // resume returns the commit of a batch that a worker staged on the table that base describes.
-func (s staged) resume(base *batch) *commit {
-	c := &commit{batch: &batch{run: base.run, target: base.target, ledger: base.ledger, srid: s.SRID}, id: s.ID, data: s.Data, state: s.Quarantine}
-	for _, hash := range s.Hashes {
-		c.contents = append(c.contents, &content{hash: hash, pass: &pass{keys: map[string]bool{}}})
+func (s staged) resume(ctx context.Context, base *batch) *commit {
+	for i, l := range s.Loads {
+		if l.Quarantine != "" {
+			s.Loads[i].quarantine = func(out io.Writer) error { return ledger.CopyFile(ctx, base.target.Table.Storage(), l.Quarantine, out) }
+		}
 	}
-	for _, key := range s.Keys {
-		c.contents[0].pass.keys[key] = true
-	}
-	return c
+	return &commit{batch: &batch{run: base.run, target: base.target, ledger: base.ledger, srid: s.SRID}, data: s.Data, loads: s.Loads, keys: s.Keys}
 }

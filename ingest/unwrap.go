@@ -22,6 +22,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -97,8 +98,11 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 	case starts("\xef\xbb\xbf"):
 		l.SectionReader = io.NewSectionReader(l, 3, l.Size()-3)
 	case starts("\xff\xfe") || starts("\xfe\xff") || !u.isUTF8():
-		undecoded, err := hashText(ctx, l.SectionReader)
-		if c.undecodedHash = &undecoded; err != nil {
+		hash, err := hashText(ctx, l.SectionReader)
+		if err == nil {
+			c.undecoded, err = ledger.Measure(l.SectionReader, hash)
+		}
+		if err != nil {
 			return cmp.Or(u.shortRead(err), err)
 		}
 		encoding, _ := htmlindex.Get(cmp.Or(u.opts.Encoding, "utf-8"))

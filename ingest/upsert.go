@@ -12,11 +12,25 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // bytesPerID is the heap that an upsert needs for each of its features.
 const bytesPerID = 100
+
+// errTooManyIDs makes a batch split. An upsert's ids get half of the job's memory.
+var errTooManyIDs = errors.New("too many ids")
+
+func maxIDs(env job.Env) int64 { return env.Memory / 2 / bytesPerID }
+
+// holdIDs counts more of an upsert's features.
+func (b *batch) holdIDs(count int) error {
+	if b.upserted.Add(int64(count)) > maxIDs(b.env) {
+		return errTooManyIDs
+	}
+	return nil
+}
 
 type taggedID struct {
 	id  xxh3.Uint128
@@ -28,6 +42,7 @@ type upsert struct {
 	*batch
 	// latest has the tag of the last occurrence of each id.
 	latest map[xxh3.Uint128]uint64
+	old    *oldIDs
 	// added are the batch's data files, once written.
 	added []*lake.File
 	// matches has the positions of the ids in each file searched so far. Files never change, so each is searched once.
@@ -36,6 +51,7 @@ type upsert struct {
 
 func newUpsert(b *batch, contents []*content) *upsert {
 	u := &upsert{batch: b, latest: make(map[xxh3.Uint128]uint64, b.upserted.Load()), matches: map[string][]int64{}}
+	u.old = newOldIDs(b, contents, b.ledger.Migrated())
 	for _, c := range contents {
 		for _, tagged := range c.pass.ids {
 			u.latest[tagged.id] = tagged.tag
@@ -50,11 +66,19 @@ func (u *upsert) isLatest(tag uint64, row datafile.Row) bool {
 	return u.latest[xxh3.Hash128(id)] == tag
 }
 
+func (u *upsert) has(id []byte) bool {
+	if id == nil {
+		return false
+	}
+	_, found := u.latest[xxh3.Hash128(id)]
+	return found
+}
+
 // mayHoldIDs rules out the files in buckets of the id to which the batch adds nothing.
 func (u *upsert) mayHoldIDs() func(*lake.File) bool {
 	spec := u.target.Table.Metadata().PartitionSpec()
 	for i := range spec.NumFields() {
-		if _, void := spec.Field(i).Transform.(iceberg.VoidTransform); void || spec.Field(i).SourceID() != u.target.ID.ID || u.added == nil {
+		if _, void := spec.Field(i).Transform.(iceberg.VoidTransform); void || spec.Field(i).SourceID() != u.target.ID.ID || u.added == nil || u.old != nil {
 			continue
 		}
 		var values [][]byte
@@ -86,12 +110,11 @@ func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*lake.F
 	})
 	var mu sync.Mutex
 	found := map[string][]int64{}
-	options := datafile.ScanOptions{Only: []*datafile.Leaf{u.target.ID}, Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
+	options := datafile.ScanOptions{Only: u.old.leaves(u.target.ID), Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
 	_, err = u.target.Scan(ctx, unsearched, options, func(_ int, b *datafile.Batch) error {
 		var hits []int64
 		for i, row := range b.Rows {
-			id, given := u.target.ID.Bytes(row)
-			if _, wanted := u.latest[xxh3.Hash128(id)]; given && wanted {
+			if id, given := u.target.ID.Bytes(row); given && (u.has(id) || u.has(u.old.respell(row))) {
 				hits = append(hits, b.Positions[i])
 			}
 		}
@@ -118,25 +141,24 @@ func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*lake.F
 
 // commit adds the deletes to an append, and plans them again whenever another writer
 // moves a row of one of the ids or adds one.
-func (u *upsert) commit(ctx context.Context, appended lake.Change) (*lake.Table, error) {
+func (u *upsert) commit(ctx context.Context, appended lake.Change) error {
 	u.added = appended.Add
 	t := u.target.Table
 	for attempt := 1; ; attempt++ {
 		var err error
 		if t, err = t.Reload(ctx); err != nil {
-			return nil, err
+			return err
 		}
-		landed, err := u.attempt(ctx, t, appended)
-		if !errors.Is(err, lake.ErrConflict) || attempt == maxAttempts {
-			return landed, err
+		if err = u.attempt(ctx, t, appended); !errors.Is(err, lake.ErrConflict) || attempt == maxAttempts {
+			return err
 		}
 	}
 }
 
-func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change) (*lake.Table, error) {
+func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change) error {
 	positions, rows, err := u.plan(ctx, t)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	planned := map[string]bool{}
 	for f, hits := range positions {
@@ -153,7 +175,7 @@ func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change)
 	current.Table = t
 	deletes, err := current.WriteDeletes(ctx, positions)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	prepare := change.Prepare
 	change.Add = slices.Concat(change.Add, deletes)
@@ -171,10 +193,10 @@ func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change)
 		}
 		return prepare(ctx, fresh)
 	}
-	landed, err := t.Commit(ctx, change)
+	_, err = t.Commit(ctx, change)
 	if err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
 		t.Discard(ctx, deletes)
 	}
 	u.outcome.replaced = rows
-	return landed, err
+	return err
 }

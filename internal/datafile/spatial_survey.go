@@ -230,13 +230,3 @@ func DetectForNewRows(ctx context.Context, env job.Env, tbl *lake.Table) (job.Co
 	}
 	return names, nil
 }
-
-// DetectStorage is DetectForNewRows.
-func DetectStorage(ctx context.Context, tbl *lake.Table, names job.Columns) (job.Columns, error) {
-	return DetectForNewRows(ctx, job.Env{Columns: names}, tbl)
-}
-
-// CommonSRID is MainSRID.
-func (f *Format) CommonSRID(ctx context.Context, files []*lake.File, memory int64) (int, error) {
-	return f.MainSRID(ctx, job.Env{Memory: 2 * memory}, files)
-}

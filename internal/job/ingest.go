@@ -105,6 +105,9 @@ type IngestResult struct {
 	Sources []SourceResult `json:"sources,omitempty"`
 	// Examples are the first few quarantined features.
 	Examples []QuarantinedFeature `json:"examples,omitempty"`
+
+	// Companion names the table of the ledger and the quarantine, if the runner should expire it.
+	Companion string `json:"-"`
 }
 
 // IngestNotes count the features that were stored, but were mended or look odd.

@@ -14,6 +14,8 @@ type QuarantineOptions struct {
 type QuarantineResult struct {
 	Quarantined int64                `json:"quarantined"`
 	Features    []QuarantinedFeature `json:"features,omitempty"`
+	// Companion is as in IngestResult.
+	Companion string `json:"-"`
 }
 
 // QuarantinedFeature is a feature that could not be stored.

@@ -41,7 +41,8 @@ type Catalog struct {
 type backend interface {
 	// load may return known, which may be nil, if that is still the current version.
 	load(ctx context.Context, name string, known *version) (*version, error)
-	create(ctx context.Context, name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error)
+	// create chooses a location if given none.
+	create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error)
 	// commit fails with errStale if base is outdated, and with ErrUnknownOutcome if it cannot tell.
 	commit(ctx context.Context, name string, base *version, requirements []table.Requirement, updates []table.Update) (*version, error)
 	list(ctx context.Context) ([]string, error)
@@ -122,7 +123,7 @@ func (c *Catalog) Create(ctx context.Context, name string, schema *iceberg.Schem
 	if err := CheckName(name); err != nil {
 		return nil, err
 	}
-	created, err := c.backend.create(ctx, name, schema, spec, maps.Clone(props))
+	created, err := c.backend.create(ctx, name, "", schema, spec, maps.Clone(props))
 	if err != nil {
 		return nil, fmt.Errorf("create %s: %w", name, err)
 	}
@@ -142,14 +143,14 @@ func (c *Catalog) Draft(name string, schema *iceberg.Schema, spec iceberg.Partit
 	return newTable(nil, name, &version{metadata: metadata, storage: c.storage}), nil
 }
 
-// List returns the names of all tables, sorted.
+// List returns the names of all tables but companions, sorted.
 func (c *Catalog) List(ctx context.Context) ([]string, error) {
 	names, err := c.backend.list(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list tables: %w", err)
 	}
 	slices.Sort(names)
-	return names, nil
+	return slices.DeleteFunc(names, IsCompanion), nil
 }
 
 // Storage reaches a location outside any table, with the catalog's storage properties.

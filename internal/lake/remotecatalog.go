@@ -147,7 +147,7 @@ func vendedStore(loaded *table.Table, others *objectStore) *objectStore {
 	}}
 }
 
-func (c *remoteCatalog) create(ctx context.Context, name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
+func (c *remoteCatalog) create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
 	var created *table.Table
 	err := c.call(ctx, "catalog-create", name, func(ctx context.Context, client catalog.Catalog) (err error) {
 		identifier := strings.Split(name, ".")
@@ -160,7 +160,7 @@ func (c *remoteCatalog) create(ctx context.Context, name string, schema *iceberg
 				return err
 			}
 		}
-		created, err = client.CreateTable(ctx, identifier, schema, catalog.WithPartitionSpec(&spec), catalog.WithProperties(props))
+		created, err = client.CreateTable(ctx, identifier, schema, catalog.WithPartitionSpec(&spec), catalog.WithProperties(props), catalog.WithLocation(location))
 		return err
 	})
 	if errors.Is(err, catalog.ErrTableAlreadyExists) {

@@ -100,15 +100,17 @@ func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*ve
 	}
 }
 
-func (c *sqlCatalog) create(ctx context.Context, name string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
+func (c *sqlCatalog) create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
 	if _, err := c.pointer(ctx, name); err == nil {
 		return nil, ErrTableExists
 	} else if !errors.Is(err, ErrNoTable) {
 		return nil, err
 	}
-	location, err := c.newLocation(ctx, name)
-	if err != nil {
-		return nil, classify(err)
+	if location == "" {
+		var err error
+		if location, err = c.newLocation(ctx, name); err != nil {
+			return nil, classify(err)
+		}
 	}
 	metadata, err := table.NewMetadata(schema, &spec, table.UnsortedSortOrder, location, props)
 	if err != nil {

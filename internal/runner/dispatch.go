@@ -6,7 +6,6 @@ import (
 	"github.com/geoberg/geoberg/alter"
 	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/compaction"
-	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/export"
 	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/job"
@@ -17,7 +16,7 @@ import (
 func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalog, req job.Request) (any, error) {
 	switch req.Kind {
 	case job.Ingest:
-		return untyped(ingest.Run(ctx, env, catalog, req.Table, req.Ingest, req.Create))
+		return untyped(keeper{catalog}.ingest(ctx, env, req))
 
 	case job.ListQuarantine:
 		return onTable(ctx, env, catalog, req.Table, req.Quarantine, ingest.ListQuarantine)
@@ -26,13 +25,13 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return onTable(ctx, env, catalog, req.Table, req.Quarantine, ingest.ExportQuarantine)
 
 	case job.ClearQuarantine:
-		return onTable(ctx, env, catalog, req.Table, req.Quarantine, ingest.ClearQuarantine)
+		return onTable(ctx, env, catalog, req.Table, req.Quarantine, keeper{catalog}.clearQuarantine)
 
 	case job.Compact:
 		return onTable(ctx, env, catalog, req.Table, req.Compact, compaction.Run)
 
 	case job.Expire:
-		return onTable(ctx, env, catalog, req.Table, req.Expire, expiry.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Expire, keeper{catalog}.expire)
 
 	case job.Audit:
 		return onTable(ctx, env, catalog, req.Table, req.Audit, audit.Run)

@@ -1,0 +1,44 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+func isDamage(err error) bool { return err != nil && job.ClassOf(err) == job.Corrupt }
+
+// damaged is the error for a ledger that cannot be trusted.
+func damaged(t *lake.Table, cause string, args ...any) error {
+	return job.Errorf(job.Corrupt, "the record of what %s has loaded is damaged: %w. Restore it, or run `geoberg table alter %[1]s --set-property %[3]s=` "+
+		"to forget the quarantine and the loaded sources, which then load again if they are sent again", t.Name(), fmt.Errorf(cause, args...), Property)
+}
+
+// quarantineDamage is damage that spares the entries.
+type quarantineDamage struct{ error }
+
+func (d quarantineDamage) Unwrap() error { return d.error }
+
+func isQuarantineDamage(err error) bool {
+	_, is := errors.AsType[quarantineDamage](err)
+	return is
+}
+
+// DamagedQuarantine is the error for quarantined features that cannot be trusted.
+func DamagedQuarantine(table string, cause error) error {
+	return job.Errorf(job.Corrupt, "the quarantine of %s is damaged: %w. Restore it, or save the rest with `geoberg quarantine export %[1]s > FILE` "+
+		"and run `geoberg quarantine clear %[1]s`", table, cause)
+}
+
+// withRemedy says what to do about damage to the companion's files.
+func (c *companion) withRemedy(err error) error {
+	switch {
+	case isQuarantineDamage(err):
+		return DamagedQuarantine(c.owner.Name(), err)
+	case isDamage(err):
+		return damaged(c.owner, "%w", err)
+	}
+	return err
+}

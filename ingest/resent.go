@@ -1,0 +1,104 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+	"golang.org/x/sys/unix"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// deliveryOf tells a drop of an upsert from any other of the same text, and is 0 for other sources.
+// A file that is moved in again keeps all but the time of its last change of status.
+func (b *batch) deliveryOf(f *file) int64 {
+	if b.opts.Mode != job.Upsert || !b.emptiesDrop() {
+		return 0
+	}
+	var status unix.Stat_t
+	if f.opened != nil {
+		_ = unix.Fstat(int(f.opened.Fd()), &status) // It has been read, so this cannot fail.
+	}
+	const bits = 41
+	return int64(xxh3.Hash(fmt.Appendln(nil, f.path, f.size, f.modified.UnixNano(), status.Ctim.Nano()))>>(64-bits)) | 1
+}
+
+// outcomeOfID is the row that a resent text would leave for an id.
+type outcomeOfID struct {
+	content *content
+	digest  uint64
+	// rows counts those that the table has.
+	rows int
+}
+
+// skipUnchanged makes duplicates of the resent texts of an upsert whose rows the table already has, value for value.
+func (b *batch) skipUnchanged(ctx context.Context) error {
+	loading := b.loading()
+	if !slices.ContainsFunc(loading, func(c *content) bool { return c.resent }) {
+		return nil
+	}
+	// Here the latest of an id is its place in outcomes.
+	u := &upsert{batch: b, latest: map[xxh3.Uint128]uint64{}, matches: map[string][]int64{}}
+	var outcomes []outcomeOfID
+	for _, c := range loading {
+		for i, tagged := range c.pass.ids {
+			if delete(u.latest, tagged.id); c.resent {
+				u.latest[tagged.id], outcomes = uint64(len(outcomes)), append(outcomes, outcomeOfID{content: c, digest: c.digests[i]})
+			}
+		}
+		c.digests = nil
+	}
+	changes, err := u.compare(ctx, outcomes)
+	if err != nil {
+		return err
+	}
+	for _, c := range loading {
+		if c.resent && !changes[c] {
+			c.status = job.Duplicate
+			continue
+		}
+		// A later text with one of these ids must load too, to have the last word.
+		for _, tagged := range c.pass.ids {
+			if place, found := u.latest[tagged.id]; found {
+				changes[outcomes[place].content] = true
+			}
+		}
+	}
+	return nil
+}
+
+// compare returns the texts that would change the table.
+func (u *upsert) compare(ctx context.Context, outcomes []outcomeOfID) (map[*content]bool, error) {
+	t, changes := u.target, map[*content]bool{}
+	positions, _, err := u.plan(ctx, t.Table)
+	if err != nil {
+		return nil, err
+	}
+	var mu sync.Mutex
+	options := datafile.ScanOptions{Only: t.stated, Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
+	_, err = t.Scan(ctx, slices.Collect(maps.Keys(positions)), options, func(_ int, b *datafile.Batch) error {
+		mu.Lock()
+		defer mu.Unlock()
+		for _, row := range b.Rows {
+			id, _ := t.ID.Bytes(row)
+			if place, found := u.latest[xxh3.Hash128(id)]; found {
+				o := &outcomes[place]
+				if o.rows++; o.digest != datafile.Digest(row, t.stated) {
+					changes[o.content] = true
+				}
+			}
+		}
+		return nil
+	})
+	for _, place := range u.latest {
+		if o := outcomes[place]; o.rows != 1 {
+			changes[o.content] = true
+		}
+	}
+	return changes, err
+}

@@ -1,0 +1,86 @@
+package lake
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/job"
+)
+
+// A companion is a table in which geoberg keeps its records of another table.
+var (
+	companionName = regexp.MustCompile(`\.geoberg_[0-9a-f]{8}_[a-z0-9_]+$`)
+	// unportable matches what some catalog refuses in a name.
+	unportable = regexp.MustCompile(`[^a-z0-9]+`)
+)
+
+// IsCompanion reports whether a table's name is that of a companion.
+func IsCompanion(name string) bool { return companionName.MatchString(name) }
+
+// CompanionName is the name for a new companion. It holds some of the table's UUID, so that a later
+// table of the same name gets another. Generations count from 1, and each takes over from a damaged one.
+func (t *Table) CompanionName(generation int) string {
+	namespace, short := splitName(t.name)
+	short = cmp.Or(strings.Trim(unportable.ReplaceAllString(strings.ToLower(short), "_"), "_"), "table")
+	name := fmt.Sprintf("%s.geoberg_%.8s_%.60s", namespace, t.Metadata().TableUUID(), short)
+	if generation > 1 {
+		name += fmt.Sprint("_", generation)
+	}
+	return name
+}
+
+// LoadCompanion loads a companion by the name that it was given, or else from the namespace that t is in now.
+func (t *Table) LoadCompanion(ctx context.Context, name string) (*Table, error) {
+	if t.catalog == nil {
+		return nil, errDetached
+	}
+	catalog := Catalog{backend: t.catalog}
+	companion, err := catalog.Load(ctx, name)
+	if !errors.Is(err, ErrNoTable) {
+		return companion, err
+	}
+	namespace, _ := splitName(t.name)
+	if first, short := splitName(name); first != namespace {
+		return catalog.Load(ctx, namespace+"."+short)
+	}
+	return nil, err
+}
+
+// CreateCompanion makes an unpartitioned companion, unless another process has.
+// If the catalog cannot place it, it goes beside t. Inside, it would be taken for t's orphans.
+func (t *Table) CreateCompanion(ctx context.Context, name string, schema *iceberg.Schema, props iceberg.Properties) (*Table, error) {
+	created, err := t.catalog.create(ctx, name, "", schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
+	if err != nil && !errors.Is(err, ErrTableExists) && job.ClassOf(err) != job.Transient {
+		home := strings.TrimRight(t.Metadata().Location(), "/")
+		_, short := splitName(name)
+		beside := home[:strings.LastIndexByte(home, '/')+1] + short
+		created, err = t.catalog.create(ctx, name, beside, schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
+	}
+	if errors.Is(err, ErrTableExists) {
+		return t.LoadCompanion(ctx, name)
+	} else if err != nil {
+		return nil, fmt.Errorf("create %s: %w", name, err)
+	}
+	return newTable(t.catalog, name, created), nil
+}
+
+// SetProperties commits what prepare returns, as Change.Prepare does, with no snapshot.
+// A REST catalog does not compare properties, so there a commit that was prepared earlier can replace them.
+func (t *Table) SetProperties(ctx context.Context, prepare func(context.Context, *Table) (iceberg.Properties, error)) (*Table, error) {
+	c := commit{Change: Change{Prepare: prepare}}
+	return t.update(ctx, func(fresh *Table) (*proposal, error) {
+		updates, err := c.prepare(ctx, fresh)
+		if err != nil || len(updates) == 0 {
+			return nil, err
+		}
+		return fresh.proposeUpdates([]table.Requirement{fresh.refUnchanged(table.MainBranch)}, updates)
+	})
+}
