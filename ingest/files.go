@@ -34,6 +34,8 @@ type file struct {
 	// contents are the texts inside, or else unreadable says why there are none.
 	contents   []*content
 	unreadable *geojson.Refusal
+	// fetched is the version of an object that was read.
+	fetched objectVersion
 	// unfetched is an object that could not be read, and so cannot be moved.
 	unfetched bool
 
@@ -64,11 +66,12 @@ func (f *file) close() {
 func (r *run) sourceFiles(ctx context.Context) ([]*file, error) {
 	var files []*file
 	for _, source := range r.opts.Sources {
+		refused := r.result.Refused
 		found, err := r.expand(ctx, source)
 		if err != nil {
 			return nil, err
 		}
-		if len(found) == 0 {
+		if len(found) == 0 && r.result.Refused == refused {
 			if info, err := os.Stat(source); err == nil && info.IsDir() {
 				return nil, fmt.Errorf("%s: the folder has no files to ingest", source)
 			}

@@ -129,6 +129,17 @@ func (r *run) moveObject(ctx context.Context, f *file, to place) error {
 	if err != nil {
 		return err
 	}
+	// Copying a batch takes long enough for a producer to send the key again.
+	now, err := storage.Open(ctx, f.path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	defer now.Close()
+	if versionOf(now) != f.fetched {
+		return nil
+	}
 	return storage.Delete(ctx, f.path)
 }
 

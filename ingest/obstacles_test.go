@@ -56,6 +56,12 @@ func TestLinksThatLeadNowhereAreReported(t *testing.T) {
 	result := s.ingest(s.dropOptions(0))
 	require.Equal(t, []int{1, 2, 1}, []int{result.Loaded, result.Refused, result.Skipped})
 	require.Equal(t, "a", s.ids())
+
+	_, err := s.try(plain, folder)
+	require.ErrorContains(t, err, "2 files were refused")
+	require.NoError(t, os.RemoveAll(filepath.Join(folder, archiveFolder)))
+	_, err = s.try(plain, folder)
+	require.ErrorContains(t, err, "2 files were refused", "a folder with nothing else")
 }
 
 func TestADropThatCannotBeMovedHoldsNoLaterBatchBack(t *testing.T) {

@@ -62,7 +62,7 @@ func (r *run) fetch(ctx context.Context, f *file) (*io.SectionReader, error) {
 			return nil, f.cannotFetch(ctx, err)
 		}
 		defer object.Close()
-		stream = readInLargeParts(object)
+		stream, f.fetched = readInLargeParts(object), versionOf(object)
 	default:
 		var err error
 		if f.opened, err = r.env.Folders.Open(f.path); err != nil {
@@ -157,6 +157,12 @@ func (r *run) openObject(ctx context.Context, location string) (lake.ReadFile, e
 		return nil, err
 	}
 	return storage.Open(ctx, location)
+}
+
+type objectVersion struct{ size, modified int64 }
+
+func versionOf(object lake.ReadFile) objectVersion {
+	return objectVersion{object.Size(), object.ModTime().UnixNano()}
 }
 
 func sameVersion(a, b fs.FileInfo) bool {
