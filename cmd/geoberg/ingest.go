@@ -52,7 +52,7 @@ func newIngestCommand(a *app) *cobra.Command {
 	flags.BoolVar(&opts.SwapAxes, "swap-axes", false, "read positions as latitude first")
 	flags.StringVar((*string)(&opts.Extent), "extent", "", "quarantine features that lie outside `MINX,MINY,MAXX,MAXY`")
 	flags.StringVar(&opts.Encoding, "encoding", "", "`NAME` of the encoding of files with no byte order mark (default utf-8)")
-	flags.BoolVar(&opts.AllowPartial, "allow-partial", false, "load one page of a longer result, or a sequence that is cut off")
+	flags.BoolVar(&opts.AllowPartial, "allow-partial", false, "load one page of a longer result, a sequence that is cut off, or a file that is open for writing")
 	flags.Float64Var(&maxBadShare, "max-bad-share", 1, "refuse a file if more than this `SHARE` of its features cannot be stored")
 	flags.IntVar(&opts.MaxExpansion, "max-expansion", 0, "refuse a file that unpacks to more than `N` times its size (default 200)")
 	flags.StringVar(&opts.PartitionDate, "partition-date", "", "give the rows this partition_date, as `YYYY-MM-DD`, instead of today's")
@@ -61,7 +61,7 @@ func newIngestCommand(a *app) *cobra.Command {
 	flags.StringVar(&opts.Drop, "drop", "", "empty the drop folder `DIR`: archive what loads and set aside what is refused")
 	flags.StringVar(&opts.Archive, "archive", "", "move loaded drops to `DIR` (default: archive, in the drop folder)")
 	flags.BoolVar(&opts.DeleteLoaded, "delete-loaded", false, "delete loaded drops instead of archiving them")
-	flags.Var(&settle, "settle", "leave a drop alone until it has been unchanged this long")
+	flags.Var(&settle, "settle", "leave a file alone until it has been unchanged this long")
 	addEngineFlag(cmd, &opts.Engine)
 	return cmd
 }
