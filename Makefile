@@ -13,7 +13,7 @@ BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/geoberg ./cm
 build:
 	$(BUILD)
 
-bin/geoberg: go.mod $(shell find . -path ./build -prune -o -type f \( -name '*.go' -o -name '*.html' -o -name '*.js' -o -name '*.py' \) -print)
+bin/geoberg: go.mod $(shell find . -path ./build -prune -o -type f \( -name '*.go' -o -name '*.html' -o -name '*.css' -o -name '*.js' -o -name '*.py' \) -print)
 	$(BUILD) && touch $@
 
 demo: build

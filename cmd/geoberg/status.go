@@ -97,5 +97,8 @@ func renderMap(w io.Writer, req job.Request, r *job.MapResult) {
 	if r.LayoutScoreBefore != nil {
 		fmt.Fprintf(w, ", and read %s before the last compaction", percent(*r.LayoutScoreBefore))
 	}
+	if r.ChangesSince > 0 {
+		fmt.Fprintf(w, "; %s changed the rows in between", count(r.ChangesSince, "commit"))
+	}
 	fmt.Fprintln(w, ".")
 }

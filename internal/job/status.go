@@ -70,4 +70,6 @@ type MapResult struct {
 	LayoutScore float64 `json:"layout_score"`
 	// LayoutScoreBefore is set if the snapshot before the last compaction is retained.
 	LayoutScoreBefore *float64 `json:"layout_score_before,omitempty"`
+	// ChangesSince counts the commits that have changed rows since that snapshot.
+	ChangesSince int `json:"changes_since,omitempty"`
 }

@@ -1,0 +1,119 @@
+package status
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// compaction is the last one in a table's history.
+type compaction struct {
+	At           time.Time `json:"at"`
+	FilesRemoved int       `json:"files_removed"`
+	FilesWritten int       `json:"files_written"`
+	// Score is that of the table as the compaction left it.
+	Score float64 `json:"score"`
+	// These count the commits that changed rows, between the compaction's own and after them.
+	ChangesDuring int `json:"changes_during"`
+	ChangesSince  int `json:"changes_since"`
+
+	before, after *table.Snapshot
+}
+
+// lastCompaction returns nil if there was none, or if the snapshot before it has expired.
+// A rewrite that carries no id, such as another engine's, counts as a compaction of its own.
+func lastCompaction(meta table.Metadata) *compaction {
+	history := ancestry(meta)
+	last := slices.IndexFunc(history, rewritesData)
+	if last < 0 {
+		return nil
+	}
+	c := &compaction{after: history[last], At: timeOf(history[last]), ChangesSince: countChanges(history[:last])}
+	id, first := c.after.Summary.Properties[lake.CompactionIDKey], last
+	for i, snapshot := range history {
+		if i == last || id != "" && rewritesData(snapshot) && snapshot.Summary.Properties[lake.CompactionIDKey] == id {
+			first = i
+			c.FilesRemoved += snapshot.Summary.Properties.GetInt("deleted-data-files", 0)
+			c.FilesWritten += snapshot.Summary.Properties.GetInt("added-data-files", 0)
+		}
+	}
+	if first+1 == len(history) {
+		return nil
+	}
+	c.before, c.ChangesDuring = history[first+1], countChanges(history[last:first])
+	return c
+}
+
+// ancestry lists the current snapshot and its retained ancestors, newest first.
+func ancestry(meta table.Metadata) (history []*table.Snapshot) {
+	byID := map[int64]*table.Snapshot{}
+	for _, snapshot := range meta.Snapshots() {
+		byID[snapshot.SnapshotID] = &snapshot
+	}
+	for snapshot := meta.CurrentSnapshot(); snapshot != nil; snapshot = byID[*snapshot.ParentSnapshotID] {
+		if history = append(history, snapshot); snapshot.ParentSnapshotID == nil {
+			break
+		}
+		delete(byID, snapshot.SnapshotID) // damaged metadata may loop
+	}
+	return history
+}
+
+// rewritesData is false of a rewrite of manifests or delete files alone.
+func rewritesData(snapshot *table.Snapshot) bool {
+	return operation(snapshot) == table.OpReplace && snapshot.Summary.Properties.GetInt("deleted-data-files", 0) > 0
+}
+
+func countChanges(snapshots []*table.Snapshot) (changes int) {
+	for _, snapshot := range snapshots {
+		if operation(snapshot) != table.OpReplace {
+			changes++
+		}
+	}
+	return changes
+}
+
+// addLastCompaction adds the layout before it, and marks the files that came after it. On an error it adds nothing.
+func (p *page) addLastCompaction(ctx context.Context, env job.Env, format *datafile.Format) error {
+	last := lastCompaction(format.Table.Metadata())
+	if last == nil {
+		return nil
+	}
+	files, err := format.Table.FilesAt(ctx, last.before)
+	if err != nil {
+		return err
+	}
+	before, err := newPanel(ctx, env, format, last.before, files)
+	if err != nil {
+		return err
+	}
+	if last.Score = p.Now.Score; last.ChangesSince > 0 {
+		if files, err = format.Table.FilesAt(ctx, last.after); err != nil {
+			return err
+		}
+		after, _, err := measure(ctx, format, files)
+		if err != nil {
+			return err
+		}
+		last.Score = after.Score
+		p.Now.markAddedTo(files)
+	}
+	p.Before, p.Compaction = before, last
+	return nil
+}
+
+func (p *panel) markAddedTo(earlier []*lake.File) {
+	known := map[string]bool{}
+	for _, file := range earlier {
+		known[file.Path] = true
+	}
+	for i := range p.Files {
+		p.Files[i].Added = !known[p.Files[i].path]
+	}
+}

@@ -1,0 +1,136 @@
+// What a plot shows. Boxes are summed into pixels rather than painted over each other,
+// so a colour means the same under ten row groups as under ten thousand.
+
+const COLOURS = { rows: "#1c2530", groups: "#5d6b7a", read: "#1457c2", added: "#0b7d4b", files: "#8a2fb5" };
+
+// Each shade is for the shares below its limit.
+const SHADES = [
+  { limit: 0.001, colour: "#fffdf2" },
+  { limit: 0.003, colour: "#fff8d9" },
+  { limit: 0.01, colour: "#fff0bd" },
+  { limit: 0.03, colour: "#fee29e" },
+  { limit: 0.1, colour: "#fdcb84" },
+  { limit: 0.3, colour: "#fbab72" },
+  { limit: Infinity, colour: "#f3856b" },
+];
+
+// A colour as the four bytes of an ImageData pixel.
+const pixelOf = (colour) => new Uint32Array(Uint8Array.from(`${colour}ff`.match(/\w\w/g), (hex) => parseInt(hex, 16)).buffer)[0];
+
+// Sums rectangles over the plot's pixels. Each costs four additions, whatever its size.
+class Coverage {
+  constructor(view) {
+    this.width = view.width;
+    this.height = view.height;
+    this.corners = new Float64Array((view.width + 1) * (view.height + 1));
+  }
+
+  // The right and bottom pixels are left out.
+  add(left, top, right, bottom, value) {
+    [left, right] = [clamp(left, 0, this.width), clamp(right, 0, this.width)];
+    [top, bottom] = [clamp(top, 0, this.height), clamp(bottom, 0, this.height)];
+    if (left >= right || top >= bottom) return;
+    const stride = this.width + 1;
+    this.corners[top * stride + left] += value;
+    this.corners[top * stride + right] -= value;
+    this.corners[bottom * stride + left] -= value;
+    this.corners[bottom * stride + right] += value;
+  }
+
+  // Colours each pixel whose sum is positive, and tells what share of the plot that was.
+  paint(pixelFor) {
+    const image = new ImageData(this.width, this.height);
+    const pixels = new Uint32Array(image.data.buffer);
+    const columns = new Float64Array(this.width);
+    let inked = 0;
+    for (let y = 0; y < this.height; y++) {
+      for (let x = 0, sum = 0; x < this.width; x++) {
+        sum += columns[x] += this.corners[y * (this.width + 1) + x];
+        if (sum > 0) {
+          pixels[y * this.width + x] = pixelFor(sum);
+          inked++;
+        }
+      }
+    }
+    const canvas = Object.assign(document.createElement("canvas"), { width: this.width, height: this.height });
+    canvas.getContext("2d").putImageData(image, 0, 0);
+    return { canvas, inked: inked / pixels.length };
+  }
+}
+
+// Shades each place by the share of rows that a window of this size reads when it is centred there.
+function drawShade(pen, view, layout, [width, height]) {
+  const coverage = new Coverage(view);
+  const add = (box, rows) => coverage.add(...view.pixelsOf(box).map(Math.round), rows);
+  for (const group of layout.groups) {
+    const reach = group.always ? EVERYWHERE : grown(group.box, width / 2, height / 2);
+    if (!goesRound) add(reach, group.rows);
+    else if (sizeOf(reach)[0] >= 360) add([-Infinity, reach[1], Infinity, reach[3]], group.rows);
+    else for (const shift of [-360, 0, 360]) add(shifted(reach, shift), group.rows);
+  }
+  const shades = SHADES.map(({ limit, colour }) => ({ rows: limit * layout.storedRows, pixel: pixelOf(colour) }));
+  pen.drawImage(coverage.paint((rows) => shades.find((shade) => rows < shade.rows).pixel).canvas, 0, 0);
+}
+
+// The more of the plot the outlines cover, the fainter they are, so that the shade shows through.
+function drawOutlines(pen, view, boxes, colour, opacity) {
+  if (boxes.length === 0) return;
+  const coverage = new Coverage(view);
+  for (const shift of view.copies) {
+    for (const box of boxes.filter((each) => !isEmpty(each))) {
+      const [left, top, right, bottom] = view.pixelsOf(shifted(box, shift)).map(Math.floor);
+      coverage.add(left, top, right + 1, bottom + 1, 1);
+      coverage.add(left + 1, top + 1, right, bottom, -1);
+    }
+  }
+  const pixel = pixelOf(colour);
+  const { canvas, inked } = coverage.paint(() => pixel);
+  pen.globalAlpha = opacity * clamp(0.05 / inked, 0.1, 1);
+  pen.drawImage(canvas, 0, 0);
+  pen.globalAlpha = 1;
+}
+
+// A row is a dot at its centre, and also a faint box once that is large enough to see.
+function drawRows(pen, view) {
+  const inSight = view.copies.flatMap((shift) => {
+    const sight = shifted(view.box, -shift);
+    return sample.filter((box) => meets(box, sight)).map((box) => shifted(box, shift));
+  });
+  const large = inSight.filter((box) => Math.max((box[2] - box[0]) * view.scaleX, (box[3] - box[1]) * view.scale) > 6);
+  drawOutlines(pen, view, large, COLOURS.rows, 0.2);
+  const density = inSight.length / (view.width * view.height);
+  const size = clamp(0.25 / Math.sqrt(density), 1, 3);
+  Object.assign(pen, { fillStyle: COLOURS.rows, globalAlpha: clamp(0.03 / density, 0.25, 0.7) });
+  for (const box of inSight) {
+    const [x, y] = centreOf(box);
+    pen.fillRect(view.toX(x) - size / 2, view.toY(y) - size / 2, size, size);
+  }
+  pen.globalAlpha = 1;
+}
+
+// Greys out what lies beyond the poles, and beyond the antimeridian where the map stops there.
+function drawWorldEdge(pen, view) {
+  const [west, east] = [view.copies[0] - 180, view.copies.at(-1) + 180];
+  const [left, top, right, bottom] = view.pixelsOf([west, -90, east, 90]);
+  pen.beginPath();
+  pen.rect(0, 0, view.width, view.height);
+  pen.rect(left, top, right - left, bottom - top);
+  pen.fillStyle = "#eef1f4";
+  pen.fill("evenodd");
+}
+
+// A window too small to see gets a ring.
+function drawWindow(pen, view, bbox) {
+  pen.beginPath();
+  for (const half of halvesOf(bbox)) {
+    for (const shift of view.copies) {
+      const [left, top, right, bottom] = view.pixelsOf(shifted(half, shift));
+      if (!meets(shifted(half, shift), view.box)) continue;
+      pen.rect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
+      if (Math.max(right - left, bottom - top) >= 10) continue;
+      pen.moveTo((left + right) / 2 + 11, (top + bottom) / 2);
+      pen.arc((left + right) / 2, (top + bottom) / 2, 11, 0, 2 * Math.PI);
+    }
+  }
+  for (const [strokeStyle, lineWidth] of [["#fff", 4], ["#000", 2]]) Object.assign(pen, { strokeStyle, lineWidth }).stroke();
+}
