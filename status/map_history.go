@@ -28,8 +28,7 @@ type compaction struct {
 
 // lastCompaction returns nil if there was none, or if the snapshot before it has expired.
 // A rewrite that carries no id, such as another engine's, counts as a compaction of its own.
-func lastCompaction(meta table.Metadata) *compaction {
-	history := ancestry(meta)
+func lastCompaction(history []*table.Snapshot) *compaction {
 	last := slices.IndexFunc(history, rewritesData)
 	if last < 0 {
 		return nil
@@ -81,7 +80,7 @@ func countChanges(snapshots []*table.Snapshot) (changes int) {
 
 // addLastCompaction adds the layout before it, and marks the files that came after it. On an error it adds nothing.
 func (p *page) addLastCompaction(ctx context.Context, env job.Env, format *datafile.Format) error {
-	last := lastCompaction(format.Table.Metadata())
+	last := lastCompaction(ancestry(format.Table.Metadata()))
 	if last == nil {
 		return nil
 	}
