@@ -88,6 +88,7 @@ linters:
             - github.com/geoberg/geoberg/internal/cluster
             - github.com/geoberg/geoberg/internal/amend
             - github.com/geoberg/geoberg/ingest/internal
+            - github.com/geoberg/geoberg/internal/crs
         daemon:
           list-mode: lax
           files: ["**/internal/daemon/*.go", "!$test"]

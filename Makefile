@@ -52,6 +52,14 @@ $(VENV)/.backends: test/backends/requirements.txt $(VENV)/.installed
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
+.PHONY: test-browser
+test-browser: build $(VENV)/.browser
+	$(VENV)/bin/pytest -q test/browser $(PYTEST_ARGS)
+
+$(VENV)/.browser: test/browser/requirements.txt $(VENV)/.installed
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
 build/seaweedfs:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge seaweedfs=4.18
 
@@ -90,12 +98,12 @@ $(VENV)/.bench: test/bench/requirements.txt $(VENV)/.spark
 
 # Everything that the tests download, so that CI can fetch it during the first build.
 .PHONY: test-tools
-test-tools: $(VENV)/.spark $(VENV)/.backends $(SPARK_JARS) build/seaweedfs build/rest-catalog
+test-tools: $(VENV)/.spark $(VENV)/.backends $(VENV)/.browser $(SPARK_JARS) build/seaweedfs build/rest-catalog
 
 # Each folder is a program of its own, and several have a conftest.py.
 PYTHON_DIRS = $(sort $(dir $(wildcard internal/*/*.py test/*/*.py)))
 
-lint: $(VENV)/.spark
+lint: $(VENV)/.spark $(VENV)/.browser
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	$(VENV)/bin/ruff check .

@@ -5,7 +5,7 @@ const GUTTER = 20;
 const AXIS_COLOUR = "#55616e";
 
 function ticks(low, high, pixelsPerUnit) {
-  const limit = 170 / pixelsPerUnit;
+  const limit = (inDegrees ? 140 : 170) / pixelsPerUnit;
   const step = inDegrees && limit >= 30 ? [180, 90, 60, 30].find((degrees) => degrees <= limit) : roundStep(limit);
   const first = Math.ceil(low / step);
   const length = clamp(Math.floor(high / step) - first + 1, 0, 100);
@@ -44,7 +44,7 @@ function drawScaleBar(pen, view) {
   const [pixels, bottom] = [length / perPixel, view.height - 8];
   Object.assign(pen, { fillStyle: "rgb(255 255 255 / 85%)", textAlign: "left" });
   pen.fillRect(4, bottom - 18, Math.max(pixels, pen.measureText(label).width) + 8, 22);
-  pen.fillStyle = COLOURS.rows;
+  pen.fillStyle = "#1c2530";
   pen.fillRect(8, bottom - 2, pixels, 2);
   pen.fillText(label, 8, bottom - 10);
 }

@@ -25,9 +25,10 @@ const layerLabel = (layer) => document.querySelector(`[data-layer=${layer}]`);
 
 function writeCaptions() {
   byId("crs").textContent = describeCRS();
+  byId("typical").textContent = page.now.window_side > 0 ? `A typical window is ${significant(page.now.window_side, 2)}${inDegrees ? "°" : ""} wide` : "";
   byId("history").textContent = describeHistory();
   byId("history").classList.toggle("quiet", !page.compaction);
-  for (const [layer, colour] of Object.entries(COLOURS)) layerLabel(layer).style.setProperty("--colour", colour);
+  for (const [layer, { colour }] of Object.entries(LAYERS)) layerLabel(layer).style.setProperty("--colour", colour);
   layerLabel("added").hidden = addedGroups.length === 0;
   SHADES.forEach(({ limit, colour }, i) => {
     const step = byId("ramp").appendChild(document.createElement("li"));

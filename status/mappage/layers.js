@@ -1,17 +1,24 @@
 // What a plot shows. Boxes are summed into pixels rather than painted over each other,
 // so a colour means the same under ten row groups as under ten thousand.
 
-const COLOURS = { rows: "#1c2530", groups: "#5d6b7a", read: "#1457c2", added: "#0b7d4b", files: "#8a2fb5" };
+// How each layer's boxes are outlined.
+const LAYERS = {
+  rows: { colour: "#1c2530", opacity: 0.25 },
+  groups: { colour: "#5d6b7a", opacity: 0.6 },
+  read: { colour: "#1457c2", opacity: 1, thickness: 2 },
+  added: { colour: "#0b7d4b", opacity: 0.9 },
+  files: { colour: "#8a2fb5", opacity: 0.9 },
+};
 
 // Each shade is for the shares below its limit.
 const SHADES = [
-  { limit: 0.001, colour: "#fffdf2" },
-  { limit: 0.003, colour: "#fff8d9" },
-  { limit: 0.01, colour: "#fff0bd" },
-  { limit: 0.03, colour: "#fee29e" },
-  { limit: 0.1, colour: "#fdcb84" },
-  { limit: 0.3, colour: "#fbab72" },
-  { limit: Infinity, colour: "#f3856b" },
+  { limit: 0.001, colour: "#fffdee" },
+  { limit: 0.003, colour: "#fff9da" },
+  { limit: 0.01, colour: "#fff2c2" },
+  { limit: 0.03, colour: "#fee6ab" },
+  { limit: 0.1, colour: "#fdd49a" },
+  { limit: 0.3, colour: "#fbbd90" },
+  { limit: Infinity, colour: "#f6a28c" },
 ];
 
 // A colour as the four bytes of an ImageData pixel.
@@ -37,24 +44,25 @@ class Coverage {
     this.corners[bottom * stride + right] += value;
   }
 
-  // Colours each pixel whose sum is positive, and tells what share of the plot that was.
+  // Colours each pixel whose sum is positive. Also tells what share of the plot that was, and its mean sum.
   paint(pixelFor) {
     const image = new ImageData(this.width, this.height);
     const pixels = new Uint32Array(image.data.buffer);
     const columns = new Float64Array(this.width);
-    let inked = 0;
+    let [inked, total] = [0, 0];
     for (let y = 0; y < this.height; y++) {
       for (let x = 0, sum = 0; x < this.width; x++) {
         sum += columns[x] += this.corners[y * (this.width + 1) + x];
         if (sum > 0) {
           pixels[y * this.width + x] = pixelFor(sum);
           inked++;
+          total += sum;
         }
       }
     }
     const canvas = Object.assign(document.createElement("canvas"), { width: this.width, height: this.height });
     canvas.getContext("2d").putImageData(image, 0, 0);
-    return { canvas, inked: inked / pixels.length };
+    return { canvas, inked: inked / pixels.length, depth: total / (inked || 1) };
   }
 }
 
@@ -72,20 +80,20 @@ function drawShade(pen, view, layout, [width, height]) {
   pen.drawImage(coverage.paint((rows) => shades.find((shade) => rows < shade.rows).pixel).canvas, 0, 0);
 }
 
-// The more of the plot the outlines cover, the fainter they are, so that the shade shows through.
-function drawOutlines(pen, view, boxes, colour, opacity) {
+// Outlines fade as they fill the plot or pile up in bands, so that the rows and the shade show through.
+function drawOutlines(pen, view, boxes, { colour, opacity, thickness = 1 }) {
   if (boxes.length === 0) return;
   const coverage = new Coverage(view);
   for (const shift of view.copies) {
     for (const box of boxes.filter((each) => !isEmpty(each))) {
       const [left, top, right, bottom] = view.pixelsOf(shifted(box, shift)).map(Math.floor);
       coverage.add(left, top, right + 1, bottom + 1, 1);
-      coverage.add(left + 1, top + 1, right, bottom, -1);
+      coverage.add(left + thickness, top + thickness, right + 1 - thickness, bottom + 1 - thickness, -1);
     }
   }
   const pixel = pixelOf(colour);
-  const { canvas, inked } = coverage.paint(() => pixel);
-  pen.globalAlpha = opacity * clamp(0.05 / inked, 0.1, 1);
+  const { canvas, inked, depth } = coverage.paint(() => pixel);
+  pen.globalAlpha = opacity * Math.min(clamp(0.05 / inked, 0.1, 1), clamp(1.5 / depth, 0.25, 1));
   pen.drawImage(canvas, 0, 0);
   pen.globalAlpha = 1;
 }
@@ -97,14 +105,17 @@ function drawRows(pen, view) {
     return sample.filter((box) => meets(box, sight)).map((box) => shifted(box, shift));
   });
   const large = inSight.filter((box) => Math.max((box[2] - box[0]) * view.scaleX, (box[3] - box[1]) * view.scale) > 6);
-  drawOutlines(pen, view, large, COLOURS.rows, 0.2);
-  const density = inSight.length / (view.width * view.height);
-  const size = clamp(0.25 / Math.sqrt(density), 1, 3);
-  Object.assign(pen, { fillStyle: COLOURS.rows, globalAlpha: clamp(0.03 / density, 0.25, 0.7) });
-  for (const box of inSight) {
-    const [x, y] = centreOf(box);
-    pen.fillRect(view.toX(x) - size / 2, view.toY(y) - size / 2, size, size);
+  drawOutlines(pen, view, large, LAYERS.rows);
+  // Rows in one pixel share a dot, so that a town is as easy to see as a lone row, and a crowd hides nothing.
+  const dots = new Map();
+  for (const [x, y] of inSight.map(centreOf)) {
+    const pixel = [view.toX(x), view.toY(y)];
+    dots.set(Math.floor(pixel[1]) * view.width + Math.floor(pixel[0]), pixel);
   }
+  const crowding = dots.size / (view.width * view.height);
+  const size = clamp(0.16 / Math.sqrt(crowding), 1.1, 3);
+  Object.assign(pen, { fillStyle: LAYERS.rows.colour, globalAlpha: clamp(0.012 / crowding, 0.5, 0.8) });
+  for (const [left, top] of dots.values()) pen.fillRect(left - size / 2, top - size / 2, size, size);
   pen.globalAlpha = 1;
 }
 

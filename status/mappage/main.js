@@ -39,7 +39,7 @@ let addressTimer = 0;
 
 function windowChanged(bbox) {
   for (const panel of panels) panel.setWindow(bbox);
-  byId("command").textContent = bbox ? exportCommand(bbox) : "";
+  byId("command").replaceChildren(...phrases(bbox ? exportCommand(bbox) : [], " "));
   Object.assign(byId("copy"), { disabled: !bbox, textContent: "Copy" });
   clearTimeout(addressTimer);
   if (bbox) addressTimer = setTimeout(() => history.replaceState(null, "", `#bbox=${bbox}`), 300);

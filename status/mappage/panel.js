@@ -7,10 +7,11 @@ class Panel {
     Object.assign(this, { layout, view, canvas: part("canvas"), reads: part(".reads"), pointer: part(".pointer") });
     part("h2").textContent = `${title}: a typical window reads ${percent(layout.score)}`;
     const deleted = layout.storedRows - layout.liveRows;
-    part(".holds").textContent = [
+    const facts = [
       count(layout.liveRows, "row") + (deleted > 0 ? `, and ${deleted.toLocaleString("en")} deleted but stored` : ""),
       count(layout.files.length, "file"), count(layout.groups.length, "row group"), minuteOf(layout.at),
-    ].join(" · ");
+    ];
+    part(".holds").append(...phrases(facts, " · "));
     this.canvas.setAttribute("aria-label", `Map: ${title}`);
     document.querySelector("main").append(element);
   }
@@ -50,8 +51,8 @@ class Panel {
     pen.imageSmoothingEnabled = false;
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(GUTTER, 0);
-    const outline = (layer, items, opacity) => {
-      if (shows(layer)) drawOutlines(pen, view, items.map((item) => item.box), COLOURS[layer], opacity);
+    const outline = (layer, items) => {
+      if (shows(layer)) drawOutlines(pen, view, items.map((item) => item.box), LAYERS[layer]);
     };
 
     pen.save();
@@ -59,10 +60,10 @@ class Panel {
     pen.clip();
     if (bbox) drawShade(pen, view, layout, sizeOf(unwrapped(bbox)));
     if (goesRound) drawWorldEdge(pen, view);
-    outline("groups", layout.groups, 0.45);
-    outline("added", layout === now ? addedGroups : [], 0.8);
-    outline("files", layout.files, 0.9);
-    outline("read", this.read.groups, 1);
+    outline("groups", layout.groups);
+    outline("added", layout === now ? addedGroups : []);
+    outline("files", layout.files);
+    outline("read", this.read.groups);
     if (shows("rows")) drawRows(pen, view);
     if (bbox) drawWindow(pen, view, bbox);
     pen.restore();

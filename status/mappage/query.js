@@ -53,5 +53,5 @@ function exportCommand(bbox) {
   const flags = [`--bbox=${bbox}`, "-o", "window.geojson"];
   if (page.crs.names.length > 1 && page.crs.srid) flags.unshift(`--srid=${page.crs.srid}`);
   const words = page.table.startsWith("-") ? [...flags, "--", page.table] : [page.table, ...flags];
-  return ["geoberg", "export", ...words].map(shellWord).join(" ");
+  return ["geoberg", "export", ...words].map(shellWord);
 }

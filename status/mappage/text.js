@@ -2,6 +2,10 @@
 
 const byId = (id) => document.getElementById(id);
 
+// Returns nodes whose lines break between the parts rather than inside them.
+const phrases = (parts, separator) => parts
+  .flatMap((textContent) => [separator, Object.assign(document.createElement("span"), { className: "phrase", textContent })]).slice(1);
+
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
 const percent = (share) => (share > 0 && share < 0.0005 ? "under 0.1%" : `${(100 * share).toFixed(1)}%`);
 const minuteOf = (time) => `${time.slice(0, 16).replace("T", " ")} UTC`;

@@ -29,7 +29,11 @@ def test_every_window_counts_as_its_export(open_map: Open, campus: Drawn) -> Non
         page.page.mouse.click(*page.pixel(across, down))
         assert numbers(page.value("centre")) == pytest.approx(place, abs=2e-5)
         seen.add(page.check())
-    for field, text in [("centre", "139.70312345 35.68254321"), ("width", "0.002"), ("bbox", "139.7,35.68,139.71,35.69")]:
+    for field, text in [
+        ("centre", "139.70312345 35.68254321"),
+        ("width", "0.002"),
+        ("bbox", "139.7,35.68,139.71,35.69"),
+    ]:
         page.enter(field, text)
         assert page.value(field) == text
         seen.add(page.check())
@@ -74,7 +78,9 @@ def test_deleted_rows_are_read_but_not_live(open_map: Open, site: Site, version:
 
     site.run("compact", table, "--force")
     page = open_map(draw(site, table))
-    expect(page.page.locator(".holds")).to_have_text([re.compile("^5,000 rows, and 3,000"), re.compile("^5,000 rows ·")])
+    expect(page.page.locator(".holds")).to_have_text(
+        [re.compile("^5,000 rows, and 3,000"), re.compile("^5,000 rows ·")]
+    )
 
 
 def test_rows_with_no_box_are_read_by_every_window(open_map: Open, site: Site) -> None:
@@ -110,7 +116,9 @@ def test_before_is_the_last_compaction_and_later_drops_are_named(open_map: Open,
         ]
     )
     history = page.page.locator("#history")
-    expect(history).to_contain_text(f"rewrote 1 file into 1 and took a typical window from {score_before} to {score_after}")
+    expect(history).to_contain_text(
+        f"rewrote 1 file into 1 and took a typical window from {score_before} to {score_after}"
+    )
     expect(history).to_contain_text("Since then, 2 commits added 3,000 rows in 2 files.")
     expect(page.page.get_by_label("Added since")).to_be_visible()
     page.enter("bbox", bbox)

@@ -97,12 +97,12 @@ def test_a_wrong_field_is_named_and_counts_nothing(open_map: Open, campus: Drawn
             assert "This window reads" not in shown and "NaN" not in shown and "--bbox=" not in shown, (field, text)
         expect(page.page.get_by_role("alert")).to_contain_text(field.replace("bbox", "MINX"))
 
-    page.press("Zoom to window")
+    page.press("Show window")
     west, south, east, north = page.sight()
     assert west < numbers(centre)[0] < east and south < numbers(centre)[1] < north, "the map is not flipped"
     for width in ("0", "360", "0.001"):
         page.enter("width", width)
-        page.press("Zoom to window")
+        page.press("Show window")
         page.check()
     assert numbers(page.value("centre")) == pytest.approx(numbers(centre))
     page.press("Show all")
