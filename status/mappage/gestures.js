@@ -68,7 +68,6 @@ function followKeys({ canvas, view }, fields, redraw) {
       view.reveal(fields.centre);
     } else if (event.key in ZOOM_KEYS) {
       view.zoom(ZOOM_KEYS[event.key]);
-      view.reveal(fields.centre);
     } else if (event.key === "Enter") {
       fields.moveTo([view.x, view.y], 1 / view.scale);
     } else {

@@ -69,7 +69,8 @@ class Coverage {
 // Shades each place by the share of rows that a window of this size reads when it is centred there.
 function drawShade(pen, view, layout, [width, height]) {
   const coverage = new Coverage(view);
-  const add = (box, rows) => coverage.add(...view.pixelsOf(box).map(Math.round), rows);
+  const sight = view.box;
+  const add = (box, rows) => meets(box, sight) && coverage.add(...view.pixelsOf(box).map(Math.round), rows);
   for (const group of layout.groups) {
     const reach = group.always ? EVERYWHERE : grown(group.box, width / 2, height / 2);
     if (!goesRound) add(reach, group.rows);
@@ -84,12 +85,10 @@ function drawShade(pen, view, layout, [width, height]) {
 function drawOutlines(pen, view, boxes, { colour, opacity, thickness = 1 }) {
   if (boxes.length === 0) return;
   const coverage = new Coverage(view);
-  for (const shift of view.copies) {
-    for (const box of boxes.filter((each) => !isEmpty(each))) {
-      const [left, top, right, bottom] = view.pixelsOf(shifted(box, shift)).map(Math.floor);
-      coverage.add(left, top, right + 1, bottom + 1, 1);
-      coverage.add(left + thickness, top + thickness, right + 1 - thickness, bottom + 1 - thickness, -1);
-    }
+  for (const box of boxes) {
+    const [left, top, right, bottom] = view.pixelsOf(box).map(Math.floor);
+    coverage.add(left, top, right + 1, bottom + 1, 1);
+    coverage.add(left + thickness, top + thickness, right + 1 - thickness, bottom + 1 - thickness, -1);
   }
   const pixel = pixelOf(colour);
   const { canvas, inked, depth } = coverage.paint(() => pixel);
@@ -100,10 +99,7 @@ function drawOutlines(pen, view, boxes, { colour, opacity, thickness = 1 }) {
 
 // A row is a dot at its centre, and also a faint box once that is large enough to see.
 function drawRows(pen, view) {
-  const inSight = view.copies.flatMap((shift) => {
-    const sight = shifted(view.box, -shift);
-    return sample.filter((box) => meets(box, sight)).map((box) => shifted(box, shift));
-  });
+  const inSight = view.inSight(sample);
   const large = inSight.filter((box) => Math.max((box[2] - box[0]) * view.scaleX, (box[3] - box[1]) * view.scale) > 6);
   drawOutlines(pen, view, large, LAYERS.rows);
   // Rows in one pixel share a dot, so that a town is as easy to see as a lone row, and a crowd hides nothing.
@@ -133,15 +129,12 @@ function drawWorldEdge(pen, view) {
 // A window too small to see gets a ring.
 function drawWindow(pen, view, bbox) {
   pen.beginPath();
-  for (const half of halvesOf(bbox)) {
-    for (const shift of view.copies) {
-      const [left, top, right, bottom] = view.pixelsOf(shifted(half, shift));
-      if (!meets(shifted(half, shift), view.box)) continue;
-      pen.rect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
-      if (Math.max(right - left, bottom - top) >= 10) continue;
-      pen.moveTo((left + right) / 2 + 11, (top + bottom) / 2);
-      pen.arc((left + right) / 2, (top + bottom) / 2, 11, 0, 2 * Math.PI);
-    }
+  for (const box of view.inSight(halvesOf(bbox))) {
+    const [left, top, right, bottom] = view.pixelsOf(box);
+    pen.rect(left - 0.5, top - 0.5, right - left + 1, bottom - top + 1);
+    if (Math.max(right - left, bottom - top) >= 10) continue;
+    pen.moveTo((left + right) / 2 + 11, (top + bottom) / 2);
+    pen.arc((left + right) / 2, (top + bottom) / 2, 11, 0, 2 * Math.PI);
   }
   for (const [strokeStyle, lineWidth] of [["#fff", 4], ["#000", 2]]) Object.assign(pen, { strokeStyle, lineWidth }).stroke();
 }

@@ -52,7 +52,7 @@ class Panel {
     pen.scale(devicePixelRatio, devicePixelRatio);
     pen.translate(GUTTER, 0);
     const outline = (layer, items) => {
-      if (shows(layer)) drawOutlines(pen, view, items.map((item) => item.box), LAYERS[layer]);
+      if (shows(layer)) drawOutlines(pen, view, view.inSight(items.map((item) => item.box)), LAYERS[layer]);
     };
 
     pen.save();

@@ -39,13 +39,13 @@ function withoutOutliers(rows, groups) {
 function findMainExtent() {
   const groups = now.groups.map((group) => group.box);
   const plain = withoutOutliers(sample, groups);
-  if (!goesRound || !(sizeOf(plain)[0] > 180)) return { box: plain, hasOutliers: !contains(plain, fullExtent) };
-  // Rows on both sides of the antimeridian are neighbours.
-  const eastward = sample.map((box) => (box[2] < 0 ? shifted(box, 360) : box));
-  const joined = withoutOutliers(eastward, []);
-  return sizeOf(joined)[0] < 120
-    ? { box: joined, hasOutliers: !contains(joined, unionOf(eastward)) }
-    : { box: plain, hasOutliers: !contains(plain, fullExtent) };
+  if (goesRound && sizeOf(plain)[0] > 180) {
+    // Rows on both sides of the antimeridian are neighbours.
+    const eastward = sample.map((box) => (box[2] < 0 ? shifted(box, 360) : box));
+    const joined = withoutOutliers(eastward, []);
+    if (sizeOf(joined)[0] < 120) return { box: joined, hasOutliers: !contains(joined, unionOf(eastward)) };
+  }
+  return { box: plain, hasOutliers: !contains(plain, fullExtent) };
 }
 
 const mainExtent = findMainExtent();

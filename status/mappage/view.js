@@ -20,14 +20,24 @@ class View {
     return [-360, 0, 360].filter((shift) => meets(this.box, [shift - 180, -Infinity, shift + 180, Infinity]));
   }
 
+  // The boxes that can be seen, each shifted to where it is drawn.
+  inSight(boxes) {
+    return this.copies.flatMap((shift) => {
+      const sight = shifted(this.box, -shift);
+      return boxes.filter((box) => meets(box, sight)).map((box) => shifted(box, shift));
+    });
+  }
+
   toX(x) { return this.width / 2 + (x - this.x) * this.scaleX; }
   toY(y) { return this.height / 2 - (y - this.y) * this.scale; }
   placeAt([left, top]) { return [this.x + (left - this.width / 2) / this.scaleX, this.y - (top - this.height / 2) / this.scale]; }
 
   // Returns left, top, right and bottom, cut off just outside the plot.
   pixelsOf(box) {
-    const [toX, toY] = [(x) => clamp(this.toX(x), -8, this.width + 8), (y) => clamp(this.toY(y), -8, this.height + 8)];
-    return [toX(box[0]), toY(box[3]), toX(box[2]), toY(box[1])];
+    return [
+      clamp(this.toX(box[0]), -8, this.width + 8), clamp(this.toY(box[3]), -8, this.height + 8),
+      clamp(this.toX(box[2]), -8, this.width + 8), clamp(this.toY(box[1]), -8, this.height + 8),
+    ];
   }
 
   centreOn([x, y]) {

@@ -95,6 +95,23 @@ def test_rows_with_no_box_are_read_by_every_window(open_map: Open, site: Site) -
     assert page.check().files == 2
 
 
+def test_a_native_column_is_counted_by_its_own_bounds(open_map: Open, site: Site) -> None:
+    site.run("table", "create", "gis.native", "--partition-by", "none", "--geometry", "geometry", "--box", "none")
+    ingest(site, "gis.native", scatter(6000, SQUARE))
+    assert 0 < open_map(draw(site, "gis.native")).check().rows < 6000
+
+
+def test_an_unreadable_past_leaves_the_present(open_map: Open, site: Site) -> None:
+    ingest(site, "gis.lost", scatter(100, SQUARE))
+    (replaced,) = site.warehouse.glob("**/lost/data/*.parquet")
+    site.run("compact", "gis.lost", "--force")
+    replaced.unlink()
+    assert replaced.name in site.run("map", "gis.lost", "-o", "-").stderr
+    page = open_map(draw(site, "gis.lost"))
+    expect(page.page.locator("section")).to_have_count(1)
+    assert page.check().rows == 100
+
+
 def test_before_is_the_last_compaction_and_later_drops_are_named(open_map: Open, site: Site) -> None:
     table, bbox = "gis.history", "4,4,4.1,4.1"
     for drop in range(4):

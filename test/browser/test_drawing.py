@@ -40,7 +40,8 @@ def test_outlines_do_not_hide_a_row(open_map: Open, site: Site) -> None:
     page = open_map(draw(site, "gis.crowded"))
     script = """(canvas) => {
         const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
-        return data.filter((red, i) => i % 4 === 0 && data[i + 3] > 0 && Math.max(red, data[i + 1], data[i + 2]) < 130).length;
+        const isDark = (i) => data[i + 3] > 0 && Math.max(data[i], data[i + 1], data[i + 2]) < 130;
+        return data.filter((_, i) => i % 4 === 0 && isDark(i)).length;
     }"""
     page.enter("bbox", "-2,-2,12,12")
     with_rows = page.canvas.evaluate(script)
@@ -51,13 +52,13 @@ def test_outlines_do_not_hide_a_row(open_map: Open, site: Site) -> None:
 
 def test_show_all_has_large_features_and_ignores_a_stray_row(open_map: Open, site: Site) -> None:
     river = {"type": "LineString", "coordinates": [[4, 44], [13, 51]]}
-    ingest(site, "gis.stray", [*scatter(2000, (8, 47, 9, 48)), river, point(-120, -60)])
+    ingest(site, "gis.stray", [*scatter(2000, (8, 47, 9, 48)), river, point(0, 0)])
     page = open_map(draw(site, "gis.stray"))
     west, south, east, north = page.sight()
     assert -10 < west < 4 and 40 < south < 44 and 13 < east < 30 and 51 < north < 55
     page.press("Show outliers")
     west, south, _, north = page.sight()
-    assert west < -120 and south < -60 and north > 51
+    assert west < 0 and south < 0 and north > 51
 
 
 def test_a_place_is_found_and_named_in_the_tables_units(open_map: Open, site: Site) -> None:
