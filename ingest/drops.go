@@ -3,7 +3,6 @@ package ingest
 import (
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -73,7 +72,7 @@ func nameIn(folder, location string) (name string, inside bool) {
 
 // dropFiles returns the drops that have settled, oldest first, since the last occurrence of an id wins an upsert.
 func (r *run) dropFiles(ctx context.Context) ([]*file, error) {
-	ours := []string{r.inDrop(archiveFolder), r.inDrop(refusedFolder)}
+	ours := []string{r.inDrop(archiveFolder), r.inDrop(refusedFolder), r.inDrop(watchedFolder)}
 	if archive := r.archive(); archive.path == "" {
 		return nil, job.Errorf(job.Usage, "the archive cannot be the drop folder itself")
 	} else if !archive.outside {
@@ -99,7 +98,7 @@ func (r *run) dropFiles(ctx context.Context) ([]*file, error) {
 	}), nil
 }
 
-// prepareDropFolder renames the drops that have the name of one of our folders.
+// prepareDropFolder renames the drops that have the name of one of our folders, and brings back those that went on growing.
 func (r *run) prepareDropFolder(ours []string) {
 	if r.env.Folders.Check(r.drop()) != nil {
 		return
@@ -115,6 +114,7 @@ func (r *run) prepareDropFolder(ours []string) {
 			r.noteLeftover(folder, root.Rename(name, freshName(name)))
 		}
 	}
+	r.reviewWatched(root)
 }
 
 func (r *run) noteLeftover(location string, err error) {
@@ -132,7 +132,8 @@ func (r *run) afterCommit(ctx context.Context, files []*file) {
 		r.clearDrops(context.WithoutCancel(ctx), files)
 	case r.leftover == nil && !r.opts.AllowPartial:
 		if i := slices.IndexFunc(files, func(f *file) bool { return f.status == job.Loaded && f.hasChanged() }); i >= 0 {
-			r.leftover = fmt.Errorf("%s changed after its first %d bytes were loaded. Ingest only the rest", files[i].name(), files[i].size)
+			r.leftover = fmt.Errorf("%s changed after its first %d bytes were loaded. If its writer is adding to it, "+
+				"ingest it again when that has finished, which loads only the rest", files[i].name(), files[i].size)
 		}
 	}
 }
@@ -149,10 +150,6 @@ func (r *run) clearDrops(ctx context.Context, files []*file) {
 	// One drop that cannot be moved must not hold the others back.
 	_ = parallel.Each(ctx, len(files), 4*parallel.Workers(), func(ctx context.Context, _, i int) error {
 		switch f := files[i]; {
-		case changed[f] && f.status == job.Loaded && f.wasAppendedTo(ctx):
-			f.status, f.reason = job.Refused, fmt.Sprintf("it grew after its first %d bytes were loaded; drop only the rest again", f.size)
-			r.env.Log.Warn("set a drop aside", "file", f.path, "reason", f.reason)
-			failures[i] = r.moveInto(ctx, f, place{path: refusedFolder})
 		case f.status == job.Waiting || f.unfetched || changed[f]:
 		case f.status == job.Refused:
 			failures[i] = r.moveInto(ctx, f, place{path: refusedFolder})
@@ -166,17 +163,4 @@ func (r *run) clearDrops(ctx context.Context, files []*file) {
 	for i, err := range failures {
 		r.noteLeftover(files[i].path, err)
 	}
-}
-
-func (f *file) wasAppendedTo(ctx context.Context) bool {
-	if f.version == nil || len(f.contents) != 1 {
-		return false
-	}
-	size := f.contents[0].text.Size()
-	now, err := f.opened.Stat()
-	if err != nil || now.Size() <= f.size || size > f.size {
-		return false
-	}
-	hash, err := hashText(ctx, io.NewSectionReader(f.opened, f.size-size, size))
-	return err == nil && hash == f.contents[0].hash
 }

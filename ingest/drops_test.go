@@ -100,7 +100,7 @@ func TestADropThatChangesUnderIngest(t *testing.T) {
 	}{
 		{"grows while read", "catalog-load", features("a", "b"), "a b", []string{"archive/x"}},
 		{"is overwritten during the commit", "catalog-commit", features("b", "c"), "a b c", []string{"archive/x"}},
-		{"grows during the commit", "catalog-commit", features("a", "b"), "a", []string{"refused/x", "refused/x.reason.txt"}},
+		{"grows during the commit", "catalog-commit", features("a", "b"), "a b", []string{"archive/x"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			s := newSite(t)

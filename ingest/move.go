@@ -73,14 +73,10 @@ func (r *run) move(ctx context.Context, f *file, to place) error {
 		err = setAside(root, from, to.path, f.reason)
 	case to.outside:
 		if err = r.store(ctx, to.path, io.NewSectionReader(f.opened, 0, f.size)); err == nil && f.isStillAtPath() {
-			err = root.Remove(from)
+			err = f.retire(root, from, "")
 		}
-	case to.path == "":
-		err = root.Remove(from)
 	default:
-		if err = makeRoom(root, to.path); err == nil {
-			err = root.Rename(from, to.path)
-		}
+		err = f.retire(root, from, to.path)
 	}
 	if _, missing := root.Lstat(from); errors.Is(err, fs.ErrNotExist) && missing != nil {
 		return nil // Another ingest has cleared it.

@@ -90,6 +90,9 @@ func (f *file) hasChanged() bool {
 	return err != nil || !sameVersion(f.version, now)
 }
 
+// isFinal is true if a local file is known to be as it was read, with nobody able to add to it.
+func (f *file) isFinal() bool { return writersOf(f.opened) == noWriters && !f.hasChanged() }
+
 func isReadOnly(file *os.File) bool {
 	flags, err := unix.FcntlInt(file.Fd(), unix.F_GETFL, 0)
 	return err == nil && flags&unix.O_ACCMODE == unix.O_RDONLY

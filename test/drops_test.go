@@ -39,6 +39,22 @@ func emptyDrop(flags ...string) []string {
 	return append([]string{"ingest", "gis.assets", "--drop", "drops", "--settle", "0s", "--partition-by", "none"}, flags...)
 }
 
+func TestADropOfAnotherUserKeepsItsEnd(t *testing.T) {
+	t.Parallel()
+	for _, flags := range [][]string{nil, {"--delete-loaded"}} {
+		s, wrapper := harness.New(t), asOrdinaryUser(t)
+		writer, err := os.OpenFile(s.Write("drops/slow.json", featureLines(t, 0, 10)), os.O_WRONLY|os.O_APPEND, 0)
+		require.NoError(t, err)
+		defer writer.Close()
+		require.NoError(t, writer.Chown(65534, 65534))
+		require.EqualValues(t, 10, runUnder(t, s, wrapper, emptyDrop(flags...)...).Rows)
+		_, err = writer.WriteString(featureLines(t, 10, 5))
+		require.NoError(t, err)
+		require.EqualValues(t, 5, runUnder(t, s, wrapper, emptyDrop(flags...)...).Rows)
+		require.EqualValues(t, 15, statusOf(s.OK("status", "--json")).Rows)
+	}
+}
+
 func TestAnUnreadableSubfolderBlocksNoDrop(t *testing.T) {
 	t.Parallel()
 	s, wrapper := harness.New(t), asOrdinaryUser(t)
