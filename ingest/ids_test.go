@@ -57,3 +57,15 @@ func TestEqualNumbersAreOneID(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUpsertFindsANumberThatAnOlderVersionStoredAsSpelled(t *testing.T) {
+	s := newSite(t)
+	// Without geojson_extra, the string leaves the very row that the number once did.
+	s.create(2, "geojson_extra")
+	s.load(plain, spelled(`"17.0"`, 1)+spelled(`"18.0"`, 1)+spelled(`"019"`, 1))
+	s.setProperties(map[string]string{"geoberg.ledger": `{"v":1}`})
+	for _, id := range []string{"17.0", "18", "19"} {
+		s.load(upserting, spelled(id, 2))
+	}
+	require.Equal(t, []string{"019/1", "17/2", "18/2", "19/2"}, s.rows("asset_id", "bbox_min_x"))
+}
