@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"slices"
 	"sync"
@@ -86,6 +87,8 @@ type list struct {
 	create func() (io.WriteCloser, error)
 	file   io.WriteCloser
 	out    *bufio.Writer
+	// log is set for the default file, which not all storage allows. Its failure is then only a warning.
+	log *slog.Logger
 }
 
 // newList clears the way for a findings file, so that none from an earlier audit is taken for this one's.
@@ -104,8 +107,9 @@ func newList(ctx context.Context, env job.Env, tbl *lake.Table, local string, re
 	}
 	path := tbl.StatePath("audit", "findings.jsonl")
 	if err := tbl.Storage().Delete(ctx, path); err != nil {
-		env.Log.Warn("cannot remove the last audit's findings", "file", path, "cause", err)
+		env.Log.Info("cannot remove the last audit's findings", "file", path, "cause", err)
 	}
+	l.log = env.Log
 	l.create = func() (io.WriteCloser, error) {
 		result.FindingsFile = path
 		return tbl.Storage().Create(ctx, path)
@@ -130,17 +134,35 @@ func (l *list) add(finding job.Finding) (err error) {
 
 	if l.file == nil && l.create != nil {
 		if l.file, err = l.create(); err != nil {
-			return fmt.Errorf("write the findings: %w; name another file with --findings", err)
+			l.file = nil
+			return l.failed(err)
 		}
 		l.out = bufio.NewWriter(l.file)
 	}
 	if l.file == nil {
 		return nil
 	}
-	return json.NewEncoder(l.out).Encode(struct {
+	return l.failed(json.NewEncoder(l.out).Encode(struct {
 		Version int `json:"version"`
 		job.Finding
-	}{findingsVersion, finding})
+	}{findingsVersion, finding}))
+}
+
+// failed gives up the file after an error, and passes nil on.
+func (l *list) failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	if l.file != nil {
+		_ = l.file.Close() // The first error is the one to report.
+	}
+	path := l.result.FindingsFile
+	l.file, l.create, l.result.FindingsFile = nil, nil, ""
+	if l.log == nil {
+		return fmt.Errorf("write the findings to %s: %w", path, err)
+	}
+	l.log.Warn("cannot write the full list of findings; name another file with --findings", "file", path, "cause", err)
+	return nil
 }
 
 // withExample keeps the first findings of each kind by file and position, whatever order they come in.
@@ -165,8 +187,5 @@ func (l *list) close() error {
 	}
 	file := l.file
 	l.file = nil
-	if err := errors.Join(l.out.Flush(), file.Close()); err != nil {
-		return fmt.Errorf("write the findings to %s: %w", l.result.FindingsFile, err)
-	}
-	return nil
+	return l.failed(errors.Join(l.out.Flush(), file.Close()))
 }

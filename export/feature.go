@@ -130,7 +130,11 @@ func (e *encoder) appendProperties(text []byte, row datafile.Row, extra *geojson
 
 // appendTyped prefers a property's source text, unless another engine has changed the column since.
 func (e *encoder) appendTyped(text []byte, row datafile.Row, column *tabledef.Column, source geojson.Value) (_ []byte, given bool) {
-	e.value, given = column.AppendText(e.value[:0], row)
+	if e.value, given = column.AppendText(e.value[:0], row); !given {
+		if name := column.NonFinite(row); name != nil {
+			return geojson.AppendString(text, name), true
+		}
+	}
 	switch {
 	case !given && source.Kind == geojson.Null, source.Kind > geojson.Null && column.Holds(row, source.Text):
 		if source.Kind == geojson.String {

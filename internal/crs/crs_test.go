@@ -23,3 +23,15 @@ func TestSRID(t *testing.T) {
 		require.Equal(t, want != 0, ok, name)
 	}
 }
+
+func TestSpellingsOfOneSystemGetOneName(t *testing.T) {
+	for member, want := range map[string]string{
+		``: "EPSG:4326", `null`: "", `"srid:0"`: "", `"srid:25832"`: "EPSG:25832", string(PROJJSON(25832)): "EPSG:25832",
+		`{"id":{"authority":"OGC","code":"CRS84"}}`: "EPSG:4326", `{"id":{"authority":"ESRI","code":54009}}`: "ESRI:54009",
+	} {
+		require.Equal(t, want, OfPROJJSON(json.RawMessage(member)), member)
+	}
+	local := Canonical(`{"name":"unknown","scale":1}`)
+	require.Equal(t, local, Canonical(`{"$schema":"v0.7", "scale": 1, "name": "unknown"}`))
+	require.NotEqual(t, local, Canonical(`{"name":"unknown","scale":2}`))
+}

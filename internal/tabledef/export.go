@@ -14,6 +14,24 @@ func ExtraLeaf(format *datafile.Format) *datafile.Leaf {
 	return nil
 }
 
+// NonFinite names a row's NaN or infinity, for which JSON has no number. It returns nil for any other value.
+func (c Column) NonFinite(row datafile.Row) []byte {
+	if v, _ := c.value(row); !isFinite(v.float) {
+		return nonFiniteText(v.float)
+	}
+	return nil
+}
+
+func nonFiniteText(value float64) []byte {
+	switch {
+	case value > 0:
+		return []byte("Infinity")
+	case value < 0:
+		return []byte("-Infinity")
+	}
+	return []byte("NaN")
+}
+
 // LiteralText is Column.AppendText for a value inside a list, map or struct.
 func LiteralText(literal iceberg.Literal) (text []byte, quoted, ok bool) {
 	codec, quoted := codecOf(literal.Type())
@@ -42,8 +60,11 @@ func LiteralText(literal iceberg.Literal) (text []byte, quoted, ok bool) {
 	case iceberg.TimestampNsLiteral:
 		v.integer = int64(l)
 	}
-	if codec == nil || !isFinite(v.float) {
+	if codec == nil {
 		return nil, false, false
+	}
+	if !isFinite(v.float) {
+		return nonFiniteText(v.float), true, true
 	}
 	return codec.format(nil, v), quoted, true
 }

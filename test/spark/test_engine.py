@@ -10,10 +10,12 @@ from typing import Any
 
 import numpy as np
 import psutil
+import pyarrow.parquet as pq
 import pytest
 from deployment import BOX, Cluster, create, ended, held, holding_worker, towns
 from engines import generate
 from harness import BINARY, Site
+from pyiceberg.manifest import DataFile
 from servers import Seaweed
 from standalone import standalone, wait_for
 
@@ -188,3 +190,44 @@ def test_audit_and_repair_through_the_daemon(cluster: Cluster, table: str) -> No
     assert '"repaired":40' in history.replace(" ", "")
     assert cluster.rows(table)["bbox_max_x"][-40:].equals(good["bbox_max_x"])
     assert cluster.site.json("audit", table, "--full")["findings"] == 0
+
+
+def test_a_damaged_file_and_another_crs_stay_apart(cluster: Cluster, table: str) -> None:
+    cluster.configure(task_size="1MiB")
+    create(cluster.catalog, table, 3, 20_000)
+    storage, files = cluster.s3.filesystem(), cluster.data_files(table)
+    damaged = min(path for path in files if "zone=0" in path)
+    labelled = sorted(path for path in files if "zone=1" in path)[:2]
+    intact = storage.open_input_file(damaged).read()
+    rows = cluster.rows(table)
+
+    column = {"encoding": "WKB", "geometry_types": [], "crs": {"id": {"authority": "EPSG", "code": 4258}}}
+    geo = json.dumps({"version": "1.1.0", "primary_column": "geom_wkb", "columns": {"geom_wkb": column}})
+    loaded = cluster.catalog.load_table(table)
+    with loaded.transaction() as transaction, transaction.update_snapshot().overwrite() as snapshot:
+        for file in (task.file for task in loaded.scan().plan_files()):
+            if (path := file.file_path.removeprefix("s3://")) in labelled:
+                content = pq.ParquetFile(path, filesystem=storage).read().replace_schema_metadata({"geo": geo})
+                pq.write_table(content, path + ".geo", filesystem=storage)
+                copy = DataFile.from_args(
+                    **{name: getattr(file, name) for name in ("content", "file_format", "partition", "record_count")},
+                    file_path=f"s3://{path}.geo",
+                    file_size_in_bytes=storage.get_file_info(path + ".geo").size,
+                )
+                copy.spec_id = file.spec_id
+                snapshot.delete_data_file(file)
+                snapshot.append_data_file(copy)
+
+    # The footer stays whole, so that only a task can find the damage.
+    with storage.open_output_stream(damaged) as out:
+        out.write(intact[:4] + bytes(len(intact) // 2) + intact[4 + len(intact) // 2 :])
+    result = cluster.site.json("compact", table, "--force", "--engine", "spark", code=1)
+    assert [left["file"] for left in result["left_out"]] == [f"s3://{damaged}"]
+    assert (result["files_rewritten"], result["class"]) == (8, "corrupt")
+    assert cluster.data_files(table) & files == {damaged}
+
+    with storage.open_output_stream(damaged) as out:
+        out.write(intact)
+    assert cluster.rows(table).equals(rows)
+    footers = [pq.read_metadata(path, filesystem=storage) for path in cluster.data_files(table) - {damaged}]
+    assert [footer.num_rows for footer in footers if b'"code":4258' in footer.metadata[b"geo"]] == [2000]

@@ -1,0 +1,33 @@
+package alter
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
+)
+
+func TestABackfillGoesOnAroundBadFiles(t *testing.T) {
+	cat, _ := newTable(t)
+	tbl := tabletest.Load(t, cat).Table
+	damaged := filetest.Files(t, tbl)[0]
+	// The first page holds ids, which only the rewrite reads.
+	restore := filetest.FlipBit(t, tbl, damaged)
+	tabletest.Append(t, tabletest.Load(t, cat), building("c", "7"))
+	opts := job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "floors", Type: "int"}}}
+
+	_, err := run(t, cat, opts, false)
+	require.ErrorContains(t, err, damaged.Path)
+	require.Equal(t, job.Corrupt, job.ClassOf(err))
+	restore()
+	require.Equal(t, map[string]string{"a": "map 3", "b": "map many", "c": "column 7"}, floors(t, cat))
+
+	filetest.ListAgain(t, tbl, damaged)
+	tabletest.Append(t, tabletest.Load(t, cat), building("d", "9"))
+	result, err := run(t, cat, opts, false)
+	require.ErrorContains(t, err, "1 data file was not rewritten: "+damaged.Path+": the table lists this file more than once")
+	require.Equal(t, 1, result.FilesRewritten)
+}

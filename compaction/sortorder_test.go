@@ -1,0 +1,107 @@
+package compaction_test
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/compaction"
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// sortedByMinX returns a table of three files that declare its sort order.
+func sortedByMinX(t *testing.T, rows int) (*lake.Table, []filetest.Asset) {
+	t.Helper()
+	order, err := table.NewSortOrder(1, []table.SortField{
+		{SourceIDs: []int{3}, Transform: iceberg.IdentityTransform{}, Direction: table.SortASC, NullOrder: table.NullsFirst},
+	})
+	require.NoError(t, err)
+	tbl, err := zoned(t, "2").Evolve(t.Context(), func(tx *table.Transaction) error { return tx.ReplaceSortOrder(order) })
+	require.NoError(t, err)
+	var all []filetest.Asset
+	for drop := range 3 {
+		assets := filetest.Assets(t, drop*rows, rows, 1)
+		for i := range assets {
+			assets[i].Payload = strings.Repeat("x", 400)
+		}
+		filetest.AppendWith(t, filetest.Env(t), tbl, sortkeys.BBox, assets)
+		all = append(all, assets...)
+	}
+	return tbl, all
+}
+
+// requireSortedFiles checks how many files declare the order, and that they have it.
+func requireSortedFiles(t *testing.T, tbl *lake.Table, want int) {
+	t.Helper()
+	type place struct {
+		position int64
+		x        float64
+	}
+	format, files := filetest.Fresh(t, tbl), map[string][]place{}
+	filetest.Visit(t, format, func(b *datafile.Batch, i int) {
+		if format.IsSorted(b.File) {
+			files[b.File.Path] = append(files[b.File.Path], place{b.Positions[i], format.Box(b.Rows[i]).MinX})
+		}
+	})
+	require.Len(t, files, want)
+	for _, places := range files {
+		slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.position, b.position) })
+		require.True(t, slices.IsSortedFunc(places, func(a, b place) int { return cmp.Compare(a.x, b.x) }))
+	}
+}
+
+func TestADeclaredSortOrderIsKeptUnlessAnotherIsNamed(t *testing.T) {
+	tbl, assets := sortedByMinX(t, 20_000)
+	for drop := range 2 {
+		unsorted := filetest.Assets(t, 100_000+drop*100, 100, 1)
+		filetest.Append(t, tbl, unsorted)
+		assets = append(assets, unsorted...)
+	}
+	result := compact(t, tbl, job.CompactOptions{})
+	assert.Equal(t, []int{2, 3}, []int{result.FilesRewritten, result.FilesInSortOrder})
+
+	deleted := func(id int64) bool { return id%3 == 0 && id < 40_000 }
+	require.NoError(t, filetest.Delete(t, tbl, deleted))
+	assets = without(assets, deleted)
+	spilling := filetest.Env(t)
+	spilling.Memory = 8 << 20
+	result, err := compaction.Run(t.Context(), spilling, filetest.Fresh(t, tbl).Table, job.CompactOptions{})
+	require.NoError(t, err)
+	assert.Equal(t, []int{2, 2}, []int{result.FilesRewritten, result.DeleteFilesRemoved})
+	requireSortedFiles(t, tbl, 3)
+	assert.Zero(t, compact(t, tbl, job.CompactOptions{}).FilesRewritten)
+
+	assert.Equal(t, 4, compact(t, tbl, job.CompactOptions{Force: true}).FilesRewritten)
+	requireSortedFiles(t, tbl, 3)
+
+	assert.Equal(t, 1, compact(t, tbl, job.CompactOptions{Sort: "packed", Force: true}).FilesWritten)
+	requireSortedFiles(t, tbl, 0)
+	filetest.RequireRows(t, tbl, assets)
+}
+
+func TestAnEditKeepsTheSortOrderUnlessItChangesAKey(t *testing.T) {
+	tbl, _ := sortedByMinX(t, 1000)
+	format, files := filetest.Fresh(t, tbl), filetest.Files(t, tbl)
+	written, err := format.Rewrite(t.Context(), filetest.Env(t), "", files, func(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (bool, error) {
+		if id, _ := s.ID.Int(row); id == 500 {
+			b.SetFloat(s.MinX, -180)
+		}
+		b.SetBytes(format.LeafNamed("payload"), nil)
+		return true, nil
+	})
+	require.NoError(t, err)
+	require.Len(t, written, 3)
+	_, err = format.Table.Commit(t.Context(), lake.Change{Operation: table.OpOverwrite, Add: written, Remove: files})
+	require.NoError(t, err)
+	requireSortedFiles(t, tbl, 2)
+}

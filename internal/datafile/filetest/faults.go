@@ -1,0 +1,31 @@
+package filetest
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/apache/iceberg-go/table"
+	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/internal/lake"
+)
+
+// FlipBit damages a file's first page, and returns the function that restores it.
+func FlipBit(t testing.TB, tbl *lake.Table, file *lake.File) (restore func()) {
+	t.Helper()
+	intact, err := tbl.Storage().ReadFile(t.Context(), file.Path)
+	require.NoError(t, err)
+	damaged := slices.Clone(intact)
+	damaged[30] ^= 4
+	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, damaged))
+	return func() { require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, intact)) }
+}
+
+// ListAgain commits a second entry for a live file.
+func ListAgain(t testing.TB, tbl *lake.Table, file *lake.File) {
+	t.Helper()
+	again := *file
+	again.Deletes, again.FirstRowID = nil, nil
+	_, err := Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{&again}})
+	require.NoError(t, err)
+}
