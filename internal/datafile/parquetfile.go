@@ -99,18 +99,25 @@ func (p *parquetFile) project(wanted []*Leaf) (sources []leafSource, columns []i
 }
 
 // memoryToRead estimates the buffers for the wanted leaves of some row groups, read one after another.
-func (p *parquetFile) memoryToRead(groups []int, wanted []*Leaf) (most int64) {
+// Verifying a file without a seal decodes the other columns too, one at a time.
+func (p *parquetFile) memoryToRead(groups []int, wanted []*Leaf, verify bool) (most int64) {
 	const usualPage = 1 << 20
 	_, columns := p.project(wanted)
 	for _, group := range groups {
-		meta, bytes := p.meta.RowGroups[group], int64(0)
-		for _, column := range columns {
+		var together, alone int64
+		meta := p.meta.RowGroups[group]
+		for column, chunk := range meta.Columns {
 			// Writers put up to about a thousand rows in a page whatever their size. A column
 			// holds a dictionary, and a page that is compressed, plain and in rows.
-			size := meta.Columns[column].MetaData.TotalUncompressedSize
-			bytes += 5 * max(size/max(meta.NumRows/maxBatchRows, 1), min(size, usualPage))
+			size := chunk.MetaData.TotalUncompressedSize
+			bytes := 5 * max(size/max(meta.NumRows/maxBatchRows, 1), min(size, usualPage), 0)
+			if _, read := slices.BinarySearch(columns, column); read {
+				together += bytes
+			} else if verify && p.seal == nil {
+				alone = max(alone, bytes)
+			}
 		}
-		most = max(most, bytes)
+		most = max(most, together+alone)
 	}
 	return most
 }

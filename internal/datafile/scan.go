@@ -187,7 +187,7 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 	if len(groups) == 0 {
 		return nil
 	}
-	need := min(p.memoryToRead(groups, s.opts.Only), s.opts.Memory)
+	need := min(p.memoryToRead(groups, s.opts.Only, s.opts.Verify), s.opts.Memory)
 	if err := s.memory.Acquire(ctx, need); err != nil {
 		return err
 	}
