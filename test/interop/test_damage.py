@@ -1,0 +1,116 @@
+"""Each kind of damage stops the jobs, and the steps in docs/damage.md bring the table back."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from harness import Site
+from spatial_tables import NAME, data_files, read, shapes, write_geojson
+
+EXPIRE = ("expire", NAME, "--older-than", "0s")
+
+
+def local(location: str) -> Path:
+    return Path(location.removeprefix("file://"))
+
+
+def flip(path: Path) -> None:
+    content = bytearray(path.read_bytes())
+    content[len(content) // 3] ^= 4
+    path.write_bytes(content)
+
+
+def ids(site: Site) -> list[str]:
+    return [row["asset_id"] for row in read(site, "asset_id")]
+
+
+def load(site: Site) -> tuple[Path, Path]:
+    """Append two sources to a new table, and return them."""
+    site.run("table", "create", NAME, "--partition-by", "none")
+    first, second = (write_geojson(site, shapes(50), prefix=prefix) for prefix in "ab")
+    site.run("ingest", NAME, first)
+    site.run("ingest", NAME, second)
+    return first, second
+
+
+def assert_jobs_stop(site: Site, damaged: Path) -> None:
+    failure = site.json("compact", NAME, "--force", code=1)
+    assert failure["error_class"] == "corrupt"
+    assert damaged.name in failure["error"]
+    # An audit lists a damaged data or delete file, and cannot get past any other.
+    assert damaged.name in site.run("audit", NAME, "--json", code=4 if damaged.suffix == ".parquet" else 1).stdout
+
+
+def assert_whole(site: Site, wanted: list[str]) -> None:
+    site.run(*EXPIRE)
+    site.run("compact", NAME, "--force")
+    site.run(*EXPIRE)
+    site.run("audit", NAME, "--full")
+    assert ids(site) == wanted
+
+
+def test_a_data_file_is_removed_and_its_source_upserted(site: Site) -> None:
+    sources = load(site)
+    wanted = ids(site)
+    site.run("compact", NAME)
+    (damaged,) = data_files(site)
+    flip(damaged)
+    assert site.json("audit", NAME, code=4)["by_kind"] == {"corrupt_file": 1}
+    assert_jobs_stop(site, damaged)
+
+    table = site.table(NAME)
+    with table.transaction() as transaction, transaction.update_snapshot().overwrite() as overwrite:
+        for task in table.scan().plan_files():
+            if task.file.file_path.endswith(damaged.name):
+                overwrite.delete_data_file(task.file)
+    site.run("ingest", NAME, *sources, "--mode", "upsert", "--force")
+    assert_whole(site, wanted)
+
+
+@pytest.mark.parametrize("kind", ["data", "deletes", "manifest", "delete manifest", "list"])
+def test_a_rollback_leaves_the_damage_behind(site: Site, kind: str) -> None:
+    load(site)
+    wanted, old_files = ids(site), data_files(site)
+    changes = write_geojson(site, shapes(5, seed=2), [{"state": "closed"}] * 5, prefix="a")
+    site.run("ingest", NAME, changes, "--mode", "upsert")
+    table = site.table(NAME)
+    snapshot = table.current_snapshot()
+    assert snapshot is not None
+    assert snapshot.parent_snapshot_id is not None
+    added = {m.content.name: m for m in snapshot.manifests(table.io) if m.added_snapshot_id == snapshot.snapshot_id}
+    damaged = local(
+        {
+            "data": added["DATA"].fetch_manifest_entry(table.io)[0].data_file.file_path,
+            "deletes": added["DELETES"].fetch_manifest_entry(table.io)[0].data_file.file_path,
+            "manifest": added["DATA"].manifest_path,
+            "delete manifest": added["DELETES"].manifest_path,
+            "list": snapshot.manifest_list,
+        }[kind]
+    )
+    flip(damaged)
+    assert_jobs_stop(site, damaged)
+    if damaged.suffix == ".avro":
+        assert site.json(*EXPIRE, code=1)["error_class"] == "corrupt"
+    assert all(path.exists() for path in old_files)
+
+    site.table(NAME).manage_snapshots().rollback_to_snapshot(snapshot.parent_snapshot_id).commit()
+    site.run("ingest", NAME, changes, "--mode", "upsert")
+    assert_whole(site, wanted)
+    assert sum(bool(row["properties"]) for row in read(site, "asset_id")) == 5
+
+
+def test_the_catalog_is_set_back_past_a_damaged_metadata_file(site: Site) -> None:
+    sources = load(site)
+    wanted, damaged = ids(site), local(site.table(NAME).metadata_location)
+    flip(damaged)
+    assert_jobs_stop(site, damaged)
+
+    with closing(sqlite3.connect(site.warehouse / "catalog.db")) as catalog, catalog:
+        catalog.execute(
+            "UPDATE iceberg_tables SET metadata_location = previous_metadata_location"
+            " WHERE table_namespace = 'gis' AND table_name = 'assets'"
+        )
+    damaged.rename(site.dir / damaged.name)
+    assert site.json("ingest", NAME, *sources)["duplicates"] == 1
+    assert_whole(site, wanted)
