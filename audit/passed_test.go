@@ -58,5 +58,9 @@ func TestAuditIsRightWhereItsFolderIsForbidden(t *testing.T) {
 	files, err := tabletest.Load(t, cat).Table.Files(t.Context())
 	require.NoError(t, err)
 	overwriteWithZeros(t, files[0])
-	require.Equal(t, map[string]int64{corruptFile: 1}, run(t, bucket, job.AuditOptions{Findings: t.TempDir() + "/findings"}).ByKind)
+	for _, findings := range []string{"", t.TempDir() + "/findings"} {
+		result := run(t, bucket, job.AuditOptions{Findings: findings})
+		require.Equal(t, map[string]int64{corruptFile: 1}, result.ByKind)
+		require.Equal(t, findings, result.FindingsFile)
+	}
 }

@@ -44,7 +44,7 @@ func (f Faults) Error() string {
 		text = "1 data file was not rewritten: "
 	}
 	if text += strings.Join(reasons, "; "); f.damaged() {
-		text += ". geoberg audit lists the damaged files: restore them from a backup, or remove them with another engine and load their rows again"
+		text += ". geoberg audit lists the damaged files: restore them from a backup, or roll the table back to before they were written"
 	}
 	return text
 }
