@@ -44,7 +44,7 @@ func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem st
 	return ""
 }
 
-// spellNumber gives equal numbers one id, and keeps the source's spelling for export.
+// spellNumber gives equal whole numbers one id, and keeps the source's spelling for export.
 func (m *rowMaker) spellNumber(id geojson.Value) []byte {
 	var ok bool
 	if m.idText, ok = geojson.AppendNumberID(m.idText[:0], id.Text); !ok {
@@ -94,7 +94,7 @@ func (o *oldIDs) respell(row datafile.Row) []byte {
 	return bytes.Clone(today)
 }
 
-// cameInQuotes tells the string "1.10" from the number 1.1, where the table has kept the difference.
+// cameInQuotes tells the string "17.0" from the number 17, where the table has kept the difference.
 func (o *oldIDs) cameInQuotes(row datafile.Row) bool {
 	if o.extra == nil {
 		return false

@@ -20,31 +20,26 @@ const (
 	maxPadding = 40
 )
 
-// AppendNumberID appends the one spelling that a number has as an id: its exact value,
-// with no plus sign, exponent or needless zero. So 17.0 and 1.7e1 are 17.
-// It returns false for what is no number, and for a code with leading zeros, such as 007.
+// AppendNumberID appends the one spelling that a whole number has as an id: its exact value,
+// with no plus sign, exponent or needless zero. So 17.0 and 1.7e1 are 17. It returns false for what is no number,
+// and for the codes that keep their digits: one with leading zeros, such as 007, or with a fraction, such as 1.10.
 func AppendNumberID(dst, text []byte) (_ []byte, ok bool) {
 	if n := countDigits(text); n == len(text) && n > 0 && n <= maxPadding && text[0] != '0' {
 		return append(dst, text...), true
 	}
 	negative, significant, point, ok := splitNumber(text)
-	if !ok {
-		return dst, false
-	}
-	if len(significant) == 0 {
+	if ok && len(significant) == 0 {
 		return append(dst, '0'), true
+	}
+	if !ok || point < len(significant) {
+		return dst, false
 	}
 	if negative {
 		dst = append(dst, '-')
 	}
 	const zeros = "0000000000000000000000000000000000000000"
-	switch {
-	case point < -maxPadding || point > len(significant)+maxPadding:
+	if point > len(significant)+maxPadding {
 		return strconv.AppendInt(append(append(dst, significant...), 'e'), int64(point-len(significant)), 10), true
-	case point <= 0:
-		return append(append(append(dst, "0."...), zeros[:-point]...), significant...), true
-	case point < len(significant):
-		return append(append(append(dst, significant[:point]...), '.'), significant[point:]...), true
 	}
 	return append(append(dst, significant...), zeros[:point-len(significant)]...), true
 }

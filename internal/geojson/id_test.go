@@ -10,12 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func TestEverySpellingOfANumberIsOneID(t *testing.T) {
+func TestEverySpellingOfAWholeNumberIsOneID(t *testing.T) {
 	for want, spellings := range map[string]string{
 		"17":                   "17 17.0 17.000000000000000 1.7e1 1.7E+01 170e-1 0.017e3 +17 17.",
 		"0":                    "0 -0 0.0 -0.0 0e9",
-		"-1.5":                 "-1.5 -1.50 -15e-1",
-		"0.05":                 "0.05 .05 5e-2 0.0500",
+		"-15":                  "-15 -15.0 -150e-1",
 		"1200":                 "1200 1200.0 1.2e3",
 		"9007199254740993":     "9007199254740993 9007199254740993.0 9.007199254740993e15",
 		"12000000000000000000": "1.2e+19",
@@ -28,18 +27,21 @@ func TestEverySpellingOfANumberIsOneID(t *testing.T) {
 			require.Equal(t, want, string(got), spelling)
 		}
 	}
-	for _, text := range []string{"", "007", "-", ".", "e5", "1e", "1.2.3", "17a", "NaN", "1e99999999999"} {
+	for _, text := range []string{"", "007", "1.10", "5e-2", "-", ".", "e5", "1e", "1.2.3", "17a", "NaN", "1e99999999999"} {
 		_, ok := AppendNumberID(nil, []byte(text))
 		require.False(t, ok, text)
 	}
 }
 
-func TestNumberIDsAreEqualExactlyWhenTheirValuesAre(t *testing.T) {
+func TestWholeNumberIDsAreEqualExactlyWhenTheirValuesAre(t *testing.T) {
 	random, spellings := rand.New(rand.NewPCG(1, 2)), map[string]string{}
 	for range 20_000 {
 		text := fmt.Sprintf("%d.%0*de%d", random.IntN(25)*10-120, 1+random.IntN(3), random.IntN(11), random.IntN(100)-50)
-		id, _ := AppendNumberID(nil, []byte(text))
+		id, respelled := AppendNumberID(nil, []byte(text))
 		value, _ := new(big.Rat).SetString(text)
+		if require.Equal(t, value.IsInt(), respelled, text); !respelled {
+			continue
+		}
 		stored, _ := new(big.Rat).SetString(string(id))
 		require.Zero(t, value.Cmp(stored), text)
 		if first, seen := spellings[value.String()]; seen {
