@@ -194,6 +194,9 @@ func (p *planner) partition() error {
 	for _, term := range have {
 		if !has(want, term) {
 			update, changed = update.RemoveField(term.Name), true
+			if err := p.replaceBuckets(meta, term, want); err != nil {
+				return err
+			}
 		}
 	}
 	for _, term := range want {
@@ -209,4 +212,17 @@ func (p *planner) partition() error {
 	}
 	p.changes = append(p.changes, fmt.Sprintf("partition by %s instead of %s", tabledef.FormatPartitioning(want), tabledef.FormatPartitioning(have)))
 	return nil
+}
+
+// replaceBuckets gives a column Bloom filters when it loses its buckets, so that look-ups stay cheap.
+func (p *planner) replaceBuckets(meta table.Metadata, lost tabledef.PartitionTerm, kept []tabledef.PartitionTerm) error {
+	key := tabledef.BloomFilterProperty(lost.Column)
+	_, bucketed := lost.Transform.(iceberg.BucketTransform)
+	_, set := meta.Properties()[key]
+	_, chosen := p.opts.SetProperties[key]
+	if !bucketed || set || chosen || slices.ContainsFunc(kept, func(t tabledef.PartitionTerm) bool { return t.Column == lost.Column }) {
+		return nil
+	}
+	p.changes = append(p.changes, "set property "+key)
+	return p.tx.SetProperties(iceberg.Properties{key: "true"})
 }

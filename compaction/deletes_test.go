@@ -3,6 +3,8 @@ package compaction_test
 import (
 	"bytes"
 	"encoding/binary"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -13,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/job"
@@ -82,4 +85,77 @@ func TestADeleteFileThatAlsoCoversAnotherFileStays(t *testing.T) {
 	filetest.RequireRows(t, tbl, want)
 	assert.Equal(t, 1, compact(t, tbl, job.CompactOptions{}).DeleteFilesRemoved)
 	filetest.RequireRows(t, tbl, want)
+}
+
+// large returns a table of one compacted file, too large to be rewritten for a few deletes.
+func large(t *testing.T, version string) (*lake.Table, []filetest.Asset) {
+	t.Helper()
+	tbl := zoned(t, version)
+	assets := fill(t, tbl, 2000, 1)
+	compact(t, tbl, job.CompactOptions{})
+	return tbl, assets
+}
+
+func deleteFilesOf(t *testing.T, tbl *lake.Table) string {
+	t.Helper()
+	return filetest.Fresh(t, tbl).Table.Metadata().CurrentSnapshot().Summary.Properties["total-delete-files"]
+}
+
+func TestFewDeletesAreMergedAndNoDataIsRewritten(t *testing.T) {
+	for _, version := range []string{"2", "3"} {
+		for _, equality := range []bool{false, true} {
+			tbl, assets := large(t, version)
+			path := filetest.Files(t, tbl)[0].Path
+			for _, gone := range []int64{3, 4000, 5999} {
+				require.NoError(t, filetest.Delete(t, tbl, func(id int64) bool { return id == gone }))
+				assets = without(assets, func(id int64) bool { return id == gone })
+			}
+			operation := map[string]table.Operation{"2": table.OpReplace, "3": table.OpDelete}[version]
+			if equality {
+				deleteIDs(t, tbl, `[{"id": 3}, {"id": 8}, {"id": 123456}]`)
+				assets, operation = without(assets, func(id int64) bool { return id == 8 }), table.OpDelete
+			}
+			result := compact(t, tbl, job.CompactOptions{})
+			assert.Zero(t, result.BytesRewritten)
+			assert.Equal(t, path, filetest.Files(t, tbl)[0].Path)
+			assert.Equal(t, "1", deleteFilesOf(t, tbl))
+			assert.Equal(t, operation, filetest.Fresh(t, tbl).Table.Metadata().CurrentSnapshot().Summary.Operation)
+			filetest.RequireRows(t, tbl, assets)
+			assert.Zero(t, compact(t, tbl, job.CompactOptions{}).Commits)
+		}
+	}
+}
+
+func TestEqualityDeletesThatHitManyRowsAreMergedAndThenPurged(t *testing.T) {
+	tbl, assets := large(t, "2")
+	var rows []string
+	for id := range 1000 {
+		rows = append(rows, fmt.Sprintf(`{"id": %d}`, id))
+	}
+	deleteIDs(t, tbl, "["+strings.Join(rows, ",")+"]")
+	assert.EqualValues(t, 1000, compact(t, tbl, job.CompactOptions{}).RowsDropped)
+	assert.Equal(t, "0", deleteFilesOf(t, tbl))
+	filetest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id < 1000 }))
+}
+
+func TestAMergeOfDeletesUndoesNoneThatCameMeanwhile(t *testing.T) {
+	for _, version := range []string{"2", "3"} {
+		for _, equality := range []bool{false, true} {
+			tbl, assets := large(t, version)
+			deleteIDs(t, tbl, `[{"id": 1}]`)
+			stale := filetest.Fresh(t, tbl).Table
+			conflicts := 0
+			if equality {
+				deleteIDs(t, tbl, `[{"id": 2}]`)
+			} else {
+				require.NoError(t, filetest.Delete(t, tbl, func(id int64) bool { return id == 2 }))
+				conflicts = 1
+			}
+			result, err := compaction.Run(t.Context(), filetest.Env(t), stale, job.CompactOptions{})
+			require.NoError(t, err)
+			assert.Equal(t, conflicts, result.Conflicts)
+			assert.Equal(t, "1", deleteFilesOf(t, tbl))
+			filetest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id == 1 || id == 2 }))
+		}
+	}
 }

@@ -90,7 +90,7 @@ func (c *compaction) rewriteAll(ctx context.Context, groups []group, finished ch
 			return nil
 		}
 		env.Progress = c.progressOf(g)
-		outputs, err := c.format.Rewrite(ctx, env, c.goals.order, g.Inputs, nil)
+		outputs, err := c.format.Within(g.Within).Rewrite(ctx, env, c.goals.order, g.Inputs, nil)
 		return g.finish(outputs, err, finished)
 	})
 }
@@ -135,17 +135,15 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 	if len(groups) == 0 {
 		return nil
 	}
-	change := lake.Change{Operation: table.OpReplace, Summary: map[string]string{"geoberg.sort": string(c.order)}}
+	change := lake.Change{Operation: table.OpReplace, Summary: map[string]string{"geoberg.sort": string(c.order), lake.CompactionIDKey: c.id}}
 	for _, g := range groups {
 		change.Remove, change.Add = append(change.Remove, g.Inputs...), append(change.Add, g.outputs...)
 	}
 	after, err := c.format.Table.Commit(ctx, change)
 	switch {
 	case err == nil:
+		c.countCommit(after)
 		c.committed(groups)
-		if summary := after.Metadata().CurrentSnapshot().Summary; summary != nil {
-			c.result.DeleteFilesRemoved += summary.Properties.GetInt("removed-delete-files", 0)
-		}
 		return nil
 	case errors.Is(err, lake.ErrUnknownOutcome):
 		return err
@@ -193,10 +191,16 @@ func (c *compaction) lostRace(g group) {
 		"partition", c.format.Table.PartitionName(g.Inputs[0]))
 }
 
-func (c *compaction) committed(groups []rewritten) {
+func (c *compaction) countCommit(after *lake.Table) {
 	c.result.Commits++
+	if summary := after.Metadata().CurrentSnapshot().Summary; summary != nil {
+		c.result.DeleteFilesRemoved += summary.Properties.GetInt("removed-delete-files", 0)
+	}
+}
+
+func (c *compaction) committed(groups []rewritten) {
 	for _, g := range groups {
-		c.record(g.group)
+		c.record(g.group, g.outputs)
 		c.goals.budget -= g.Bytes
 		rows := datafile.RowsIn(g.outputs)
 		c.result.FilesWritten += len(g.outputs)

@@ -24,12 +24,15 @@ type goals struct {
 	// order is empty unless the user named one.
 	order          sortkeys.Order
 	specID         int
+	unpartitioned  bool
 	targetFileSize int64
 	limits         sortkeys.Limits
 	// forced files, by path, are rewritten regardless.
 	forced map[string]bool
 	// sorted files, by path, keep the sort order that they declare.
 	sorted map[string]bool
+	// arrivals are the columns that tell how recent a row is.
+	arrivals []arrivalColumn
 	// budget bounds the bytes of all groups.
 	budget int64
 	// groupBytes, by partition key, makes groups smaller where another writer keeps winning the race.
@@ -37,6 +40,8 @@ type goals struct {
 	// oldSpecBytes, if set, bounds the groups of older specs. Their rows go to many partitions,
 	// so splitting them by region would leave tiny files. The next round merges what they write.
 	oldSpecBytes int64
+	// partitionRows are those of the partition being planned.
+	partitionRows int64
 }
 
 // group is a self-contained rewrite.
@@ -44,6 +49,8 @@ type group struct {
 	job.CompactGroup
 	Inputs     []*lake.File `json:"inputs"`
 	PlainBytes int64        `json:"plain_bytes"`
+	// Within says little for rows that move to other partitions.
+	Within sortkeys.Surroundings `json:"within"`
 }
 
 func (g group) gainPerByte() float64 {
@@ -109,9 +116,20 @@ func (g goals) plan(files []datafile.FileLayout) (groups []group, left int) {
 	return groups, len(all) - len(groups)
 }
 
-func (g goals) planPartition(files []datafile.FileLayout, maxBytes int64) []group {
+func (g goals) planPartition(files []datafile.FileLayout, maxBytes int64) (groups []group) {
 	slices.SortFunc(files, func(a, b datafile.FileLayout) int { return strings.Compare(a.File.Path, b.File.Path) })
-	windows := sortkeys.TypicalWindows(datafile.Tiles(files...))
+	for _, file := range files {
+		g.partitionRows += file.File.Rows
+	}
+	for _, pool := range g.byAge(files) {
+		groups = append(groups, g.planPool(g.touched(pool), maxBytes)...)
+	}
+	return groups
+}
+
+// planPool plans files that may be merged with one another.
+func (g goals) planPool(files []datafile.FileLayout, maxBytes int64) []group {
+	windows := sortkeys.GuessWindows(datafile.Tiles(files...))
 	whole := g.choose(files, windows)
 	if whole.units == 0 {
 		return nil
@@ -152,13 +170,18 @@ func splitByRegion(files []datafile.FileLayout, maxBytes int64) [][]datafile.Fil
 func (g goals) groupOf(s selection) group {
 	planned := group{PlainBytes: s.plainBytes, CompactGroup: job.CompactGroup{
 		Reasons: s.reasons, Files: len(s.files), Bytes: s.bytes, Rows: s.rows,
-		RowsRead: int64(math.Round(s.rowsRead)), RowsReadAfter: int64(math.Round(s.rowsReadAfter(g.limits))),
+		RowsRead: int64(math.Round(s.rowsRead)), RowsReadAfter: int64(math.Round(g.rowsReadAfter(s))),
 	}}
 	if g.sorted[s.files[0].File.Path] {
 		planned.RowsReadAfter = planned.RowsRead
 	}
 	for _, file := range s.files {
 		planned.Inputs = append(planned.Inputs, file.File)
+	}
+	if g.partitionKey(planned.Inputs[0]) != "" {
+		planned.Within = sortkeys.Surroundings{Staying: g.partitionRows - s.rows, Replaced: datafile.Tiles(s.files...)}
+	} else if g.unpartitioned {
+		planned.Within.Staying = g.limits.TableRows - s.rows
 	}
 	return planned
 }

@@ -1,6 +1,7 @@
 package compaction
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
 	"slices"
@@ -20,7 +21,7 @@ const rowsPerMB = 10_000
 
 func usualGoals() goals {
 	limits := sortkeys.Limits{GroupRows: sortkeys.MaxGroupRows, GroupBytes: 8 << 20, Files: 1}
-	return goals{targetFileSize: 512e6, limits: limits, budget: math.MaxInt64}
+	return goals{targetFileSize: 512e6, limits: limits, budget: math.MaxInt64, arrivals: []arrivalColumn{{dateColumn, 1}}}
 }
 
 // sorted is another writer's file whose row groups tile the strip of the world from x to x+width.
@@ -56,6 +57,24 @@ func run(name string, files int, megabytes float64) []datafile.FileLayout {
 	return layouts
 }
 
+// named tells the files of a run apart.
+func named(files []datafile.FileLayout) []datafile.FileLayout {
+	for i, file := range files {
+		file.File.Path += fmt.Sprint(i)
+	}
+	return files
+}
+
+func arranged(f *datafile.FileLayout) { f.Order, f.Run = sortkeys.Packed, f.File.Path }
+
+const dateColumn = 9
+
+func dated(first, last uint32, file datafile.FileLayout) datafile.FileLayout {
+	bounds := lake.ColumnStats{Lower: binary.LittleEndian.AppendUint32(nil, first), Upper: binary.LittleEndian.AppendUint32(nil, last)}
+	file.File.Columns = map[int]lake.ColumnStats{dateColumn: bounds}
+	return file
+}
+
 func one(files ...datafile.FileLayout) []datafile.FileLayout { return files }
 
 func with(file datafile.FileLayout, change func(*datafile.FileLayout)) datafile.FileLayout {
@@ -65,7 +84,7 @@ func with(file datafile.FileLayout, change func(*datafile.FileLayout)) datafile.
 
 func deleting(rows int64) func(*datafile.FileLayout) {
 	return func(f *datafile.FileLayout) {
-		f.File.Deletes = []*lake.File{{Content: iceberg.EntryContentPosDeletes, Rows: rows}}
+		f.File.Deletes = []*lake.File{{Content: iceberg.EntryContentPosDeletes, Rows: rows, ReferencedFile: f.File.Path}}
 	}
 }
 
@@ -98,16 +117,27 @@ func TestWhatIsPicked(t *testing.T) {
 		"1% appended unsorted":          {files: append(run("a", 1, 100), unsorted("b", 1)), want: "overlap: b"},
 		"1 GB appended to 40":           {files: append(run("a", 80, 500), unsorted("b", 500), unsorted("c", 500)), want: "overlap: b c"},
 		"1 GB ingested into 40":         {files: concat(run("a", 80, 500), run("b", 2, 500))},
-		"drops beside a large run":      {files: concat(run("a", 1, 300), run("b", 1, 0.01), run("c", 1, 0.01), run("d", 1, 0.02)), want: "small files: b c d"},
+		"drops beside a large run":      {files: concat(run("a", 1, 300), run("b", 1, 0.01), run("c", 1, 0.01), run("d", 1, 0.02)), want: "overlap+small files: b c d"},
 		"small disjoint files":          {files: one(sorted("a", 20, 0, 80), sorted("b", 20, 80, 80)), want: "small files: a b"},
 		"merging would save no file":    {files: one(sorted("a", 300, 0, 80), sorted("b", 300, 80, 80))},
 		"oversized":                     {files: one(sorted("a", 1000, 0, 160)), want: "oversized: a"},
 		"one row deleted from 500 MB":   {files: one(with(sorted("a", 500, 0, 160), deleting(1)))},
 		"a tenth deleted from 500 MB":   {files: one(with(sorted("a", 500, 0, 160), deleting(50*rowsPerMB))), want: "deletes: a"},
-		"one row deleted from 5 MB":     {files: one(with(sorted("a", 5, 0, 160), deleting(1))), want: "deletes: a"},
-		"an older spec":                 {files: one(with(run("a", 1, 500)[0], func(f *datafile.FileLayout) { f.File.SpecID = 1 })), want: "old partitioning: a"},
-		"another order is asked for":    {files: run("a", 2, 500), order: sortkeys.Hilbert, want: "other order: a"},
-		"packed is asked for":           {files: one(sorted("a", 500, 0, 160)), order: sortkeys.Packed},
+		"one row deleted from 5 MB":     {files: one(with(sorted("a", 5, 0, 160), deleting(1)))},
+		"one row deleted from 20 kB":    {files: one(with(sorted("a", 0.02, 0, 160), deleting(1))), want: "deletes: a"},
+		"new data in one region of a large run": {
+			files: append(named(run("a", 8, 500)), with(sorted("b", 400, 1, 18), arranged)), want: "overlap: a0 b",
+		},
+		"a week of drops beside a year": {
+			files: one(dated(1, 358, run("a", 1, 4)[0]), dated(359, 362, run("b", 1, 1)[0]), dated(363, 365, run("c", 1, 1)[0])), want: "overlap+small files: b c",
+		},
+		"the same, two weeks old": {
+			files: one(dated(1, 358, run("a", 1, 4)[0]), dated(359, 362, run("b", 1, 1)[0]), dated(363, 365, run("c", 1, 1)[0]), dated(380, 380, run("d", 1, 0.3)[0])),
+			want:  "overlap+small files: a b c",
+		},
+		"an older spec":              {files: one(with(run("a", 1, 500)[0], func(f *datafile.FileLayout) { f.File.SpecID = 1 })), want: "old partitioning: a"},
+		"another order is asked for": {files: run("a", 2, 500), order: sortkeys.Hilbert, want: "other order: a"},
+		"packed is asked for":        {files: one(sorted("a", 500, 0, 160)), order: sortkeys.Packed},
 	} {
 		g := usualGoals()
 		g.order = c.order

@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"math"
-	"slices"
 	"sync/atomic"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
@@ -21,6 +22,7 @@ const maxRounds = 8
 
 // compaction is one run of the job.
 type compaction struct {
+	id       string
 	env      job.Env
 	opts     job.CompactOptions
 	order    sortkeys.Order
@@ -42,6 +44,12 @@ type compaction struct {
 	// faults and listedTwice are the files that are left out of every plan.
 	faults      datafile.FaultLog
 	listedTwice map[string]bool
+	// sharedOutside are the delete files, by path, that a file outside this round's plan needs.
+	sharedOutside map[string]bool
+	// windows are the same for the whole job, so that its figures compare.
+	windows sortkeys.Windows
+	// outputs has the new files of each group in the result.
+	outputs [][]*lake.File
 	// bytesPlanned and bytesDone are for progress.
 	bytesPlanned int64
 	bytesDone    atomic.Int64
@@ -53,7 +61,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 		return nil, job.Errorf(job.Usage, "%w", err)
 	}
 	c := &compaction{
-		env: env, opts: opts, order: cmp.Or(sortkeys.Order(opts.Sort), sortkeys.Packed), deadline: time.Now().Add(time.Duration(opts.MaxTime)),
+		id: uuid.NewString(), env: env, opts: opts, order: cmp.Or(sortkeys.Order(opts.Sort), sortkeys.Packed), deadline: time.Now().Add(time.Duration(opts.MaxTime)),
 		layouts: map[string]datafile.FileLayout{}, inScope: map[string]bool{}, contested: map[string]bool{}, listedTwice: map[string]bool{},
 		goals: goals{
 			order: sortkeys.Order(opts.Sort), budget: cmp.Or(int64(opts.MaxBytes), math.MaxInt64),
@@ -93,26 +101,31 @@ func (c *compaction) run(ctx context.Context, tbl *lake.Table) error {
 			}
 			continue
 		}
-		tiles := datafile.Tiles(files...)
-		c.result.LayoutScore = sortkeys.Score(tiles)
-		if len(c.result.Groups) == 0 {
-			c.result.LayoutScoreBefore = c.result.LayoutScore
+		if err := c.score(ctx, files); err != nil {
+			return err
 		}
 		groups, left := c.goals.plan(files)
 		c.result.GroupsLeft, c.result.FilesInSortOrder = left, c.goals.countSorted(files)
+		merges := planMerges(files, groups, c.sharedOutside)
 		if c.env.DryRun {
-			c.predict(groups)
+			c.result.DeletesMerged = len(merges)
+			if err := c.predict(ctx, files, groups); err != nil {
+				return err
+			}
 			break
 		}
 		if round >= maxRounds || round > 1 && c.outOfTime() {
 			c.result.GroupsLeft += len(groups)
 			break
 		}
-		if len(groups) == 0 {
+		if len(groups)+len(merges) == 0 {
 			break
 		}
 		clear(c.contested)
 		if err := c.execute(ctx, groups); err != nil {
+			return err
+		}
+		if err := c.mergeDeletes(ctx, merges); err != nil {
 			return err
 		}
 		if tbl, err = tbl.Reload(ctx); err != nil {
@@ -138,29 +151,4 @@ func (c *compaction) overtaken(ctx context.Context, cause error, round int) (*la
 		return nil, cause
 	}
 	return fresh, nil
-}
-
-// predict fills in the result of a dry run.
-func (c *compaction) predict(groups []group) {
-	var before, saved float64
-	for _, layout := range c.layouts {
-		before += float64(layout.File.Rows) * c.result.LayoutScoreBefore
-	}
-	for _, g := range groups {
-		c.record(g)
-		saved += float64(g.RowsRead - g.RowsReadAfter)
-	}
-	if before > 0 {
-		c.result.LayoutScore *= max(1-saved/before, 0)
-	}
-}
-
-func (c *compaction) record(g group) {
-	g.Partition = c.format.Table.PartitionName(g.Inputs[0])
-	if slices.ContainsFunc(g.Inputs, func(f *lake.File) bool { return f.PartitionKey() != g.Inputs[0].PartitionKey() }) {
-		g.Partition += " and others"
-	}
-	c.result.Groups = append(c.result.Groups, g.CompactGroup)
-	c.result.FilesRewritten += g.Files
-	c.result.BytesRewritten += g.Bytes
 }

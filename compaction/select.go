@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/apache/iceberg-go"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -25,17 +23,13 @@ const (
 const (
 	// Files are well sized between these shares of the target, as in Iceberg's own rewrite.
 	smallShare, oversizedShare = 0.75, 1.8
-	// A file is rewritten for its deletes when they hit deletedShare of its rows,
-	// or when it has a delete file for every bytesPerDeleteFile.
-	deletedShare       = 0.1
-	bytesPerDeleteFile = 32 << 20
 	// tierRatio bounds write amplification: good files are merged only with at
-	// least a fifth of their size, unless they are tiny.
-	tierRatio = 5
+	// least half their size, unless they are tiny. Runs so settle in levels.
+	tierRatio = 2
 	tinyBytes = 256 << 10
 	// Rewriting a whole partition must save minGain of what a window reads, and a part of it
-	// proportionally less. Each row rewritten must also save minRowGain rows a window.
-	minGain, minRowGain = 0.25, 0.001
+	// proportionally less.
+	minGain = 0.25
 	// groupsPerWindow is how many row groups of freshly packed files a window meets.
 	groupsPerWindow = 1.5
 )
@@ -88,8 +82,9 @@ func (s *selection) pick(reason string, units ...*unit) {
 
 // rowsReadAfter estimates what a window will read of the rewritten rows. Where
 // geometries overlap by nature, an arranged run shows how good it can get.
-func (s selection) rowsReadAfter(limits sortkeys.Limits) float64 {
-	groups := max(limits.Groups(s.rows, s.plainBytes), 1)
+func (g goals) rowsReadAfter(s selection) float64 {
+	g.limits.Staying = g.partitionRows - s.rows
+	groups := max(g.limits.Groups(s.rows, s.plainBytes), 1)
 	return min(max(groupsPerWindow*float64(s.rows)/float64(groups), s.largestRun.rowsRead), s.rowsRead)
 }
 
@@ -117,18 +112,16 @@ func (g goals) choose(files []datafile.FileLayout, windows sortkeys.Windows) sel
 	}
 	g.pickOverlapping(&chosen, units)
 	g.pickSmall(&chosen, slices.DeleteFunc(units, func(u *unit) bool { return u.picked }))
+	if filesAfter := chosen.bytes/g.targetFileSize + 1; 2*filesAfter <= int64(len(chosen.files)) && !slices.Contains(chosen.reasons, reasonSmall) {
+		chosen.reasons = append(chosen.reasons, reasonSmall)
+	}
 	return chosen
 }
 
 // mustRewrite gives the reason, if any, that holds for a file whatever its neighbours are.
 func (g goals) mustRewrite(layout datafile.FileLayout) string {
 	file := layout.File
-	var deleted, size int64
-	for _, deletes := range file.Deletes {
-		if deletes.Content == iceberg.EntryContentPosDeletes {
-			deleted += deletes.Rows
-		}
-	}
+	var size int64
 	for _, group := range layout.Groups {
 		size += group.Bytes
 	}
@@ -138,7 +131,7 @@ func (g goals) mustRewrite(layout datafile.FileLayout) string {
 		return reasonForced
 	case file.SpecID != g.specID:
 		return reasonOldSpec
-	case len(file.Deletes) > 0 && (float64(deleted) >= deletedShare*float64(file.Rows) || file.Size <= int64(len(file.Deletes))*bytesPerDeleteFile):
+	case isWorthPurging(file):
 		return reasonDeletes
 	case layout.LacksBounds:
 		return reasonNoBounds
@@ -157,8 +150,8 @@ func (g goals) pickOverlapping(chosen *selection, units []*unit) {
 	for _, u := range units {
 		all = all.with(u)
 	}
-	price := max(minRowGain, minGain*all.rowsRead/float64(max(all.rows, 1)))
-	worth := func(s selection) float64 { return s.rowsRead - s.rowsReadAfter(g.limits) - price*float64(s.rows) }
+	price := minGain * all.rowsRead / float64(max(all.rows, 1))
+	worth := func(s selection) float64 { return s.rowsRead - g.rowsReadAfter(s) - price*float64(s.rows) }
 
 	slices.SortStableFunc(units, func(a, b *unit) int {
 		return cmp.Compare(b.rowsRead*float64(a.rows), a.rowsRead*float64(b.rows))

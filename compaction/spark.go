@@ -35,7 +35,7 @@ func (c *compaction) rewriteOnSpark(ctx context.Context, groups []group, finishe
 			large, firstIsLarge = append(large, g), firstIsLarge || i == 0
 			continue
 		}
-		input := rewriteInput{Files: g.Inputs, Order: c.goals.order}
+		input := rewriteInput{Files: g.Inputs, Order: c.goals.order, Within: g.Within}
 		if i > 0 && c.opts.MaxTime > 0 {
 			input.NotAfter = c.deadline
 		}

@@ -27,6 +27,7 @@ func (c *compaction) survey(ctx context.Context, tbl *lake.Table, first bool) ([
 	if _, err := c.format.PartitionOf(c.goals.specID); err != nil {
 		return nil, err
 	}
+	c.goals.unpartitioned, c.goals.arrivals = tbl.Metadata().PartitionSpec().IsUnpartitioned(), arrivalColumns(c.format)
 	files, err := c.filesInScope(ctx, tbl, first)
 	if err != nil {
 		return nil, err
@@ -58,6 +59,7 @@ func (c *compaction) filesInScope(ctx context.Context, tbl *lake.Table, first bo
 	if err != nil {
 		return nil, err
 	}
+	c.goals.limits.TableRows = datafile.RowsIn(all)
 	files := slices.DeleteFunc(slices.Clone(all), func(file *lake.File) bool {
 		if c.inScope[file.Path] {
 			return false
@@ -85,7 +87,9 @@ func (c *compaction) filesInScope(ctx context.Context, tbl *lake.Table, first bo
 			return nil, err
 		}
 	}
-	return slices.DeleteFunc(files, func(file *lake.File) bool { return repeated[file.Path] || faulty[file.Path] }), nil
+	files = slices.DeleteFunc(files, func(file *lake.File) bool { return repeated[file.Path] || faulty[file.Path] })
+	c.sharedOutside = deletesOutside(all, files)
+	return files, nil
 }
 
 func (c *compaction) layoutOf(ctx context.Context, file *lake.File) (layout datafile.FileLayout, err error) {

@@ -14,8 +14,9 @@ import (
 var Tasks = []cluster.Handler{rewriteTask, sampleTask, scatterTask, gatherTask}
 
 type rewriteInput struct {
-	Files []*lake.File   `json:"files"`
-	Order sortkeys.Order `json:"order"`
+	Files  []*lake.File          `json:"files"`
+	Order  sortkeys.Order        `json:"order"`
+	Within sortkeys.Surroundings `json:"within"`
 	// NotAfter, unless zero, is when it becomes too late to start.
 	NotAfter time.Time `json:"not_after,omitzero"`
 }
@@ -31,7 +32,7 @@ var rewriteTask = cluster.Task[rewriteInput, rewriteOutput]{
 		if !in.NotAfter.IsZero() && time.Now().After(in.NotAfter) {
 			return rewriteOutput{TooLate: true}, nil
 		}
-		files, err := w.Format.Rewrite(ctx, w.Env, in.Order, in.Files, nil)
+		files, err := w.Format.Within(in.Within).Rewrite(ctx, w.Env, in.Order, in.Files, nil)
 		return rewriteOutput{Files: files}, err
 	},
 }

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"sync/atomic"
 
-	"github.com/zeebo/xxh3"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
@@ -158,7 +156,7 @@ func (m *rowMaker) Accept(before, end int64) error {
 		}
 		for i, made := range m.made {
 			id, _ := m.target.ID.Bytes(m.row(i))
-			p.ids = append(p.ids, taggedID{xxh3.Hash128(id), p.tag | uint64(made.offset)})
+			p.ids = append(p.ids, tagID(id, p.tag|uint64(made.offset)))
 		}
 	}
 	return m.acceptRejected(before)

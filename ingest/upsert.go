@@ -17,7 +17,7 @@ import (
 )
 
 // bytesPerID is the heap that an upsert needs for each of its features.
-const bytesPerID = 100
+const bytesPerID = 108
 
 // errTooManyIDs makes a batch split. An upsert's ids get half of the job's memory.
 var errTooManyIDs = errors.New("too many ids")
@@ -33,8 +33,13 @@ func (b *batch) holdIDs(count int) error {
 }
 
 type taggedID struct {
-	id  xxh3.Uint128
-	tag uint64
+	id xxh3.Uint128
+	// probe is the id's hash in Bloom filters.
+	probe, tag uint64
+}
+
+func tagID(id []byte, tag uint64) taggedID {
+	return taggedID{xxh3.Hash128(id), datafile.BloomHash(id), tag}
 }
 
 // upsert deletes the table's rows of a batch's ids, by position: PyIceberg cannot apply equality deletes.
@@ -43,6 +48,8 @@ type upsert struct {
 	// latest has the tag of the last occurrence of each id.
 	latest map[xxh3.Uint128]uint64
 	old    *oldIDs
+	// lookup is nil where an id may be stored in another spelling.
+	lookup *datafile.Lookup
 	// added are the batch's data files, once written.
 	added []*lake.File
 	// matches has the positions of the ids in each file searched so far. Files never change, so each is searched once.
@@ -52,9 +59,13 @@ type upsert struct {
 func newUpsert(b *batch, contents []*content) *upsert {
 	u := &upsert{batch: b, latest: make(map[xxh3.Uint128]uint64, b.upserted.Load()), matches: map[string][]int64{}}
 	u.old = newOldIDs(b, contents, b.ledger.Migrated())
+	if u.old == nil {
+		u.lookup = datafile.NewLookup(b.target.ID)
+	}
 	for _, c := range contents {
 		for _, tagged := range c.pass.ids {
 			u.latest[tagged.id] = tagged.tag
+			u.lookup.Add(tagged.probe)
 		}
 		c.pass.ids = nil
 	}
@@ -110,7 +121,7 @@ func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*lake.F
 	})
 	var mu sync.Mutex
 	found := map[string][]int64{}
-	options := datafile.ScanOptions{Only: u.old.leaves(u.target.ID), Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
+	options := datafile.ScanOptions{Only: u.old.leaves(u.target.ID), Lookup: u.lookup, Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
 	_, err = u.target.Scan(ctx, unsearched, options, func(_ int, b *datafile.Batch) error {
 		var hits []int64
 		for i, row := range b.Rows {

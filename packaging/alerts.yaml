@@ -29,6 +29,12 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "No {{ $labels.kind }} of {{ $labels.table }} has succeeded for 8 days"}
 
+      - alert: GeobergLayoutSlow
+        expr: geoberg_layout_slowed
+        for: 8d
+        labels: {severity: warning}
+        annotations: {summary: "Queries on {{ $labels.table }} are slowed by {{ $labels.cause }}; see geoberg status"}
+
       - alert: GeobergDropBacklog
         expr: geoberg_drop_backlog_files > 0 and geoberg_drop_backlog_age_seconds > 1800
         for: 10m

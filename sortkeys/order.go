@@ -91,32 +91,6 @@ func floatKey(v float64) uint64 {
 	return bits | 1<<63
 }
 
-// Limits bound an arrangement.
-type Limits struct {
-	// GroupRows and GroupBytes cap a row group. Groups are smaller when rows are few.
-	GroupRows  int
-	GroupBytes int64
-	// Files is the number of files to share the rows among.
-	Files int
-	// OtherRows are arranged apart, but share the files. A third of them count toward the size of a group:
-	// enough to keep the footer small, while smaller groups make up for the ragged edges between the parts.
-	OtherRows int64
-}
-
-// Sizes of row groups in rows. Smaller groups prune better, larger ones scan and compress better.
-const (
-	MinGroupRows = 512
-	MaxGroupRows = 8192
-	// wantedGroups lets even a small file skip most of its rows.
-	wantedGroups = 32
-)
-
-// Groups is the number of row groups that so many rows and bytes get.
-func (l Limits) Groups(rows, bytes int64) int {
-	size := min(max((rows+l.OtherRows/3+wantedGroups-1)/wantedGroups, MinGroupRows), int64(l.GroupRows))
-	return int(min(rows, max((rows+size-1)/size, (bytes+l.GroupBytes-1)/l.GroupBytes)))
-}
-
 // Group is one row group.
 type Group struct {
 	// Rows index the boxes, in the order to write them.
@@ -142,13 +116,13 @@ func (o Order) Arrange(boxes []geometry.Box, sizes []uint32, limits Limits) []Gr
 	}
 	var groups []Group
 	if o == Packed {
-		groups = pack(placed, boxes, sizes, limits)
+		groups = packNoWorse(placed, boxes, sizes, limits)
 	} else {
 		sortRows(placed, func(row int32) Key { return o.Key(boxes[row]) })
 		groups = cutInOrder(placed, sizes, limits)
 	}
 	lastFile := max(limits.Files-1, 0)
-	limits.Files, limits.OtherRows = 1, 0
+	limits.Files, limits.OtherRows, limits.Staying = 1, 0, 0
 	for _, g := range cutInOrder(empty, sizes, limits) {
 		groups = append(groups, Group{Rows: g.Rows, File: lastFile, Outliers: o == Packed, Empty: true})
 	}

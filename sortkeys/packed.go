@@ -35,8 +35,8 @@ func pack(rows []int32, boxes []geometry.Box, sizes []uint32, limits Limits) []G
 
 	groups := inInputOrder(tiles, rows, len(boxes))
 	outliers := removeOutliers(groups, points, boxes)
-	limits.Files, limits.OtherRows = 1, 0
-	for _, g := range pack(outliers, boxes, sizes, limits) {
+	apart := Limits{GroupRows: int(limits.groupRows(int64(len(points)))), GroupBytes: limits.GroupBytes, Files: 1, TableRows: limits.TableRows}
+	for _, g := range pack(outliers, boxes, sizes, apart) {
 		groups = append(groups, Group{Rows: g.Rows, File: files - 1, Outliers: true})
 	}
 	return groups

@@ -2,53 +2,178 @@ package status
 
 import (
 	"fmt"
+	"path"
+	"slices"
+	"strings"
 	"time"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/sortkeys"
 )
 
-// Buckets are worth a word once they double the rows read, in a table too large to read whole at no cost.
+// A layout is worth mending once a window reads notableRatio times the rows of a better one, and notableRows more.
 const (
-	notableBucketCost = 2
-	notableRows       = 10_000
+	notableRatio = 1.5
+	notableRows  = 4 * sortkeys.MinGroupRows
 )
 
-// Advise says what to do next with a table, most urgent first.
-func Advise(s job.TableStatus) []string {
-	advice := []string{}
-	add := func(format string, args ...any) { advice = append(advice, fmt.Sprintf(format, args...)) }
-	if s.Halted != "" {
-		add("The daemon has halted its jobs: %s. Run `geoberg audit %s --full`, repair the table, then `geoberg jobs resume %[2]s`.", s.Halted, s.Name)
-	} else if s.Paused {
-		add("Its jobs are paused. Run `geoberg jobs resume %s`.", s.Name)
+// The causes that status finds itself. Compaction's reasons give the others.
+const (
+	causePartitioning = "partitioning"
+	causeOverlap      = "overlap"
+	causeDeletes      = "deletes"
+)
+
+// AddCompaction records what a dry run of compaction found.
+func AddCompaction(s *job.TableStatus, plan *job.CompactResult) {
+	if s.CompactableFiles = plan.FilesRewritten; s.CompactableFiles > 0 {
+		s.CompactedScore = plan.LayoutScore
 	}
-	if s.Findings > 0 {
-		add("The last audit left %s, so queries may miss rows. Run `geoberg audit %s --repair`.", plural(s.Findings, "finding"), s.Name)
+	s.GroupsLeft, s.FilesInSortOrder, s.LeftOut = plan.GroupsLeft, plan.FilesInSortOrder, plan.LeftOut
+	s.MergeableDeletes, s.DeadDeleteFiles = plan.DeletesMerged, plan.DeleteFilesRemoved
+	for _, group := range plan.Groups {
+		s.CompactionReasons = append(s.CompactionReasons, group.Reasons...)
 	}
-	for _, run := range s.Runs {
-		if run.State == "failed" && run.Error != s.Halted {
-			add("The last %s failed: %s", run.Kind, run.Error)
+	slices.Sort(s.CompactionReasons)
+	s.CompactionReasons = slices.Compact(s.CompactionReasons)
+}
+
+// adviser writes the lines of advice on one table.
+type adviser struct {
+	*job.TableStatus
+	flags []string
+}
+
+// Advise fills in the causes, and what to do next in the order to do it. Every command ends with the flags.
+func Advise(s *job.TableStatus, flags []string) {
+	s.Advice, s.Causes = []string{}, []string{}
+	if s.NoGeometry {
+		return
+	}
+	a := adviser{s, flags}
+	a.onTrouble()
+	if s.Error == "" {
+		a.onLayout()
+	}
+	a.onHistory()
+}
+
+func (a adviser) say(format string, args ...any) {
+	a.Advice = append(a.Advice, fmt.Sprintf(format, args...))
+}
+
+// command puts the table's name after the verb, and quotes each word for a shell.
+func (a adviser) command(verb string, args ...string) string {
+	return "`geoberg " + verb + " " + shellescape.QuoteCommand(slices.Concat([]string{a.Name}, args, a.flags)) + "`"
+}
+
+func (a adviser) onTrouble() {
+	switch {
+	case a.Halted != "":
+		a.say("The daemon has halted its jobs: %s. Run %s, repair the table, then %s.", a.Halted, a.command("audit", "--full"), a.command("jobs resume"))
+	case a.Error != "":
+		a.say("Some of it cannot be read. Run %s to find all that is wrong.", a.command("audit", "--full"))
+	case a.Paused:
+		a.say("Its jobs are paused. Run %s.", a.command("jobs resume"))
+	}
+	if a.Findings > 0 {
+		a.say("The last audit left %s, so queries may miss rows. Run %s.", plural(a.Findings, "finding"), a.command("audit", "--repair"))
+	}
+	if len(a.LeftOut) > 0 {
+		a.say("Compaction leaves out %s, such as %s: %s. Run %s to list them.",
+			plural(int64(len(a.LeftOut)), "file"), path.Base(a.LeftOut[0].File), a.LeftOut[0].Reason, a.command("audit"))
+	}
+	for _, run := range a.Runs {
+		switch {
+		case run.State != "failed" || run.Error == a.Halted:
+		case run.Kind == job.Ingest:
+			a.say("The last ingest failed: %s. Run %s to see which, and send its files again.", run.Error, a.command("jobs list"))
+		default:
+			a.say("The last %s failed: %s. Run %s to try again.", run.Kind, run.Error, a.command(string(run.Kind)))
 		}
 	}
-	if s.CompactableFiles > 0 {
-		add("Run `geoberg compact %s` to rewrite %s. A window would read about %.1f%% of the rows.",
-			s.Name, plural(int64(s.CompactableFiles), "file"), 100*s.CompactedScore)
+}
+
+func (a adviser) isWorse(score, than float64) bool {
+	return score > notableRatio*than && (score-than)*float64(a.Rows) > notableRows
+}
+
+// onLayout gives the cheapest cure that comes near the best layout.
+func (a adviser) onLayout() {
+	var order []string
+	if a.FilesInSortOrder > 0 {
+		order = []string{"--sort", string(sortkeys.Packed)}
 	}
-	if s.ExpirableSnapshots > 0 || s.ReclaimableBytes > 0 {
-		add("Run `geoberg expire %s` to drop %s and free %s.", s.Name, plural(int64(s.ExpirableSnapshots), "snapshot"), job.Size(s.ReclaimableBytes))
+	// A budget hides how far compaction would get in the end.
+	outOfReach := a.isWorse(a.CompactedScore, a.BestScore) && a.GroupsLeft == 0
+	byPartitions := a.isWorse(a.PartitionedScore, a.BestScore) && a.isWorse(a.CompactedScore, a.BestScore)
+	a.findCauses(byPartitions)
+	switch {
+	case byPartitions:
+		a.say("Its partitioning, %s, makes a window read %s of the rows however they are sorted. Without it a window would read about %s. "+
+			"Unless your queries name a partition and no place, run %s, then %s.", a.Partitioning, job.Percent(a.PartitionedScore), job.Percent(a.BestScore),
+			a.command("table alter", "--partition-by", "none"), a.command("compact", order...))
+	case outOfReach && order != nil:
+		a.say("Compaction keeps %s in the table's declared sort order. If windows matter more than that order, run %s. A window would read about %s of the rows.",
+			plural(int64(a.FilesInSortOrder), "file"), a.command("compact", order...), job.Percent(a.PartitionedScore))
+	case outOfReach && a.isWorse(a.CompactedScore, a.PartitionedScore):
+		a.say("Its files overlap more than a usual compaction mends. Run %s to rewrite them all. A window would read about %s of the rows.",
+			a.command("compact", "--force"), job.Percent(a.PartitionedScore))
+	default:
+		a.onCompaction()
 	}
-	for _, writer := range s.Writers {
-		add("The progress of the %s writer %s, which last committed to %s on %s, holds back %s and about %s. "+
-			"If the writer is retired, run `geoberg expire %s --release-writer %[2]s`.", writer.Engine, writer.ID, writer.Branch,
-			writer.LastCommit.Format(time.DateOnly), plural(int64(writer.SnapshotsHeld), "snapshot"), job.Size(writer.BytesHeld), s.Name)
+}
+
+func (a adviser) findCauses(byPartitions bool) {
+	if byPartitions {
+		a.Causes = append(a.Causes, causePartitioning)
 	}
-	if s.BucketCost >= notableBucketCost && s.Rows >= notableRows {
-		add("Its %d id buckets make a window read about %.0fx the rows. If you rarely look rows up by id, "+
-			"leave the buckets out with `geoberg table alter %s --partition-by '%s'`, then compact.", s.Buckets, s.BucketCost, s.Name, s.Unbucketed)
+	if a.isWorse(a.LayoutScore, a.PartitionedScore) && !slices.Contains(a.CompactionReasons, "old partitioning") {
+		a.Causes = append(a.Causes, causeOverlap)
 	}
-	return advice
+	if a.MergeableDeletes+a.DeadDeleteFiles > 0 {
+		a.Causes = append(a.Causes, causeDeletes)
+	}
+	for _, reason := range a.CompactionReasons {
+		if !slices.Contains(a.Causes, reason) {
+			a.Causes = append(a.Causes, reason)
+		}
+	}
+}
+
+func (a adviser) onCompaction() {
+	var work []string
+	if a.CompactableFiles > 0 {
+		work = append(work, fmt.Sprintf("rewrite %s (%s)", plural(int64(a.CompactableFiles), "file"), strings.Join(a.CompactionReasons, ", ")))
+	}
+	if a.MergeableDeletes > 0 {
+		work = append(work, "merge the deletes of "+plural(int64(a.MergeableDeletes), "file"))
+	}
+	if a.DeadDeleteFiles > 0 {
+		work = append(work, "drop "+plural(int64(a.DeadDeleteFiles), "dead delete file"))
+	}
+	switch {
+	case a.GroupsLeft > 0:
+		a.say("It needs more compaction than max_bytes allows in one run. Run %s.", a.command("compact", "--max-bytes", "0"))
+	case a.CompactableFiles > 0:
+		a.say("Run %s to %s. A window would read about %s of the rows.", a.command("compact"), english.WordSeries(work, "and"), job.Percent(a.CompactedScore))
+	case work != nil:
+		a.say("Run %s to %s.", a.command("compact"), english.WordSeries(work, "and"))
+	}
+}
+
+func (a adviser) onHistory() {
+	if a.ExpirableSnapshots > 0 || a.ReclaimableBytes > 0 {
+		a.say("Run %s to drop %s and free %s.", a.command("expire"), plural(int64(a.ExpirableSnapshots), "snapshot"), job.Size(a.ReclaimableBytes))
+	}
+	for _, writer := range a.Writers {
+		a.say("The progress of the %s writer %s, which last committed to %s on %s, holds back %s and about %s. If the writer is retired, run %s.",
+			writer.Engine, writer.ID, writer.Branch, writer.LastCommit.Format(time.DateOnly), plural(int64(writer.SnapshotsHeld), "snapshot"),
+			job.Size(writer.BytesHeld), a.command("expire", "--release-writer", writer.ID))
+	}
 }
 
 func plural(n int64, noun string) string { return english.Plural(int(n), noun, "") }

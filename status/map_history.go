@@ -96,7 +96,7 @@ func (p *page) addLastCompaction(ctx context.Context, env job.Env, format *dataf
 		if files, err = format.Table.FilesAt(ctx, last.after); err != nil {
 			return err
 		}
-		after, _, err := measure(ctx, format, files)
+		after, err := format.Measure(ctx, env, files)
 		if err != nil {
 			return err
 		}

@@ -70,23 +70,13 @@ func finite(x float64) float64 {
 	return min(max(x, -math.MaxFloat32), math.MaxFloat32)
 }
 
-// measure scores files as status does, and returns the width of the windows that it used.
-func measure(ctx context.Context, format *datafile.Format, files []*lake.File) (_ *datafile.Layout, windowSide float64, _ error) {
-	layout, err := format.Measure(ctx, files)
-	if err != nil {
-		return nil, 0, err
-	}
-	window := sortkeys.TypicalWindows(datafile.Tiles(layout.Files...))[0]
-	return layout, finite(window.MaxX - window.MinX), nil
-}
-
 func newPanel(ctx context.Context, env job.Env, format *datafile.Format, snapshot *table.Snapshot, files []*lake.File) (*panel, error) {
-	layout, windowSide, err := measure(ctx, format, files)
+	layout, err := format.Measure(ctx, env, files)
 	if err != nil {
 		return nil, err
 	}
 	p := &panel{
-		At: timeOf(snapshot), Score: layout.Score, WindowSide: windowSide,
+		At: timeOf(snapshot), Score: layout.Score, WindowSide: finite(sortkeys.WindowSide(datafile.Tiles(layout.Files...))),
 		Files: make([]drawnFile, len(layout.Files)), rowGroups: len(datafile.Tiles(layout.Files...)),
 	}
 	if p.rowGroups > maxRowGroups {

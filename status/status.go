@@ -3,20 +3,19 @@ package status
 
 import (
 	"context"
-	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/sortkeys"
 )
 
-// Describe fills in what a table's metadata and footers tell. On an error, s holds what was read before it.
-func Describe(ctx context.Context, env job.Env, tbl *lake.Table, s *job.TableStatus) error {
+// Describe fills in what a table's metadata and footers tell. The best layouts are those in an order.
+// On an error, s holds what was read before it.
+func Describe(ctx context.Context, env job.Env, tbl *lake.Table, order sortkeys.Order, s *job.TableStatus) error {
 	meta := tbl.Metadata()
 	s.Location, s.FormatVersion, s.Snapshots = meta.Location(), meta.Version(), len(meta.Snapshots())
 	for i := range s.Runs {
@@ -31,7 +30,7 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, s *job.TableSta
 	if err != nil {
 		return err
 	}
-	layout, err := format.Measure(ctx, files)
+	layout, err := format.Measure(ctx, env, files)
 	if err != nil {
 		return err
 	}
@@ -41,23 +40,7 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, s *job.TableSta
 			return err
 		}
 	}
-	if s.Buckets = buckets(meta.PartitionSpec()); s.Buckets == 0 || s.Rows == 0 {
-		return nil
-	}
-	s.Unbucketed = tabledef.FormatPartitioning(slices.DeleteFunc(
-		tabledef.PartitionTerms(meta.PartitionSpec(), meta.CurrentSchema()),
-		func(term tabledef.PartitionTerm) bool { _, is := term.Transform.(iceberg.BucketTransform); return is },
-	))
-	settings, err := format.Settings()
-	if err != nil {
-		return err
-	}
-	// A window meets about as many row groups in each bucket as it would meet in all
-	// without buckets, so it reads a share that falls with the groups in a partition.
-	partitions, merged := int64(s.Partitions), int64(max(s.Partitions/s.Buckets, 1))
-	s.BucketCost = float64(settings.Limits.Groups(s.Rows/merged+1, s.Bytes/merged)) /
-		float64(settings.Limits.Groups(s.Rows/partitions+1, s.Bytes/partitions))
-	return nil
+	return forecastScores(ctx, env, format, layout, order, s)
 }
 
 func countFiles(files []*lake.File, s *job.TableStatus) {
@@ -84,31 +67,9 @@ func liveRows(ctx context.Context, env job.Env, format *datafile.Format, files [
 			deletedFrom = append(deletedFrom, file)
 		}
 	}
-	options := datafile.ScanOptions{Only: boxSource(format)[:1], Memory: env.Memory, SpillDir: env.SpillDir}
+	options := datafile.ScanOptions{Only: format.BoxLeaves()[:1], Memory: env.Memory, SpillDir: env.SpillDir}
 	stats, err := format.Scan(ctx, deletedFrom, options, func(int, *datafile.Batch) error { return nil })
 	return rows - stats.RowsDeleted, err
-}
-
-// boxSource returns the leaves that a row's box comes from.
-func boxSource(format *datafile.Format) []*datafile.Leaf {
-	if format.MinX == nil {
-		return []*datafile.Leaf{format.Geometry}
-	}
-	return []*datafile.Leaf{format.MinX, format.MinY, format.MaxX, format.MaxY}
-}
-
-// buckets returns into how many hash buckets a partitioning splits the rows of one place, or 0.
-func buckets(spec iceberg.PartitionSpec) int {
-	product := 1
-	for i := range spec.NumFields() {
-		if bucket, ok := spec.Field(i).Transform.(iceberg.BucketTransform); ok {
-			product *= bucket.NumBuckets
-		}
-	}
-	if product == 1 {
-		return 0
-	}
-	return product
 }
 
 // lastCommit returns when any writer last did the work of an ingest or a compaction.

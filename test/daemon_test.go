@@ -118,7 +118,7 @@ func TestAMissingDataFileHaltsItsTable(t *testing.T) {
 	d := s.Serve(dropConfig)
 	d.Run("compact", "gis.assets", "--force").Fails(1, "missing")
 	d.Run("expire", "gis.assets").Fails(1, "is halted")
-	require.Contains(t, d.Run("status").Exits(0).Stdout, "geoberg jobs resume gis.assets")
+	require.Contains(t, d.Run("status").Exits(1).Stdout, "geoberg jobs resume gis.assets")
 
 	require.NoError(t, os.Rename(s.Path("moved"), s.Path("warehouse/gis/assets/data")))
 	d.Run("jobs", "resume", "gis.assets").Exits(0)

@@ -17,7 +17,7 @@ go run ./test/generate -features 300000 -framing seq | split -l 3000 - "$dir/dro
 drops=("$dir"/drops/*)
 
 say "Ingest them one at a time, as they would arrive"
-run ingest gis.assets "${drops[0]}" --partition-by partition_date
+run ingest gis.assets "${drops[0]}"
 for drop in "${drops[@]:1}"; do
     geoberg ingest gis.assets "$drop" > /dev/null
 done

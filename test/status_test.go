@@ -1,7 +1,6 @@
 package test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -43,18 +42,6 @@ func TestStatusForetellsWhatTheJobsDo(t *testing.T) {
 
 	s.OK("ingest", "gis.assets", s.Write("drop.json", strings.Join(lines[:50], "")), "--mode", "upsert")
 	require.EqualValues(t, 8000, status().Rows, "replaced rows are not counted")
-}
-
-func TestStatusTellsWhatBucketsCost(t *testing.T) {
-	s := harness.New(t)
-	source := s.Write("a.json", featureLines(t, 0, 16000))
-	s.OK("ingest", "gis.bucketed", source)
-	s.OK("ingest", "gis.whole", source, "--partition-by", "none")
-	tables := harness.Decode[job.StatusResult](s.OK("status", "--json")).Tables
-	require.Equal(t, 16, tables[0].Buckets)
-	require.InEpsilon(t, tables[0].LayoutScore/tables[1].LayoutScore, tables[0].BucketCost, 0.6)
-	require.Contains(t, fmt.Sprint(tables[0].Advice), "--partition-by 'partition_date'")
-	require.Empty(t, tables[1].Advice)
 }
 
 func TestATableNameStaysTextOnTheMap(t *testing.T) {

@@ -19,7 +19,7 @@ func newCompactCommand(a *app) *cobra.Command {
 		Use:   "compact TABLE",
 		Short: "Rewrite data files in spatial order",
 		Long: "Rewrite the data files that cost queries the most: overlapping, small or oversized files, and files\n" +
-			"with deletes or an older partitioning. No value changes, and other writers can go on.",
+			"with many deletes or an older partitioning. Merge the other files' deletes.\nNo value changes, and other writers can go on.",
 		Example: "  geoberg compact gis.assets --dry-run\n" +
 			"  geoberg compact gis.assets --partition 'partition_date=2027-01-*' --max-time 2h",
 	}, renderCompact)
@@ -37,9 +37,9 @@ func newCompactCommand(a *app) *cobra.Command {
 const shownGroups = 40
 
 func renderCompact(w io.Writer, req job.Request, r *job.CompactResult) {
-	rewrote, removed := "rewrote", "removed"
+	rewrote, removed, merged := "rewrote", "removed", "merged"
 	if req.DryRun {
-		rewrote, removed = "would rewrite", "would remove"
+		rewrote, removed, merged = "would rewrite", "would remove", "would merge"
 		renderGroups(w, r.Groups)
 	}
 	switch {
@@ -48,17 +48,20 @@ func renderCompact(w io.Writer, req job.Request, r *job.CompactResult) {
 	case len(r.Groups) == 0 && len(r.LeftOut) > 0:
 		fmt.Fprintf(w, "%s: nothing to rewrite, apart from the files left out\n", req.Table)
 	case len(r.Groups) == 0:
-		fmt.Fprintf(w, "%s: nothing to rewrite; a typical window reads %s of the rows\n", req.Table, percent(r.LayoutScore))
+		fmt.Fprintf(w, "%s: nothing to rewrite; a typical window reads %s of the rows\n", req.Table, job.Percent(r.LayoutScore))
 	case req.DryRun:
 		fmt.Fprintf(w, "%s: would rewrite %s (%s) in %s order\n", req.Table, count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten), r.Sort)
-		fmt.Fprintf(w, "a typical window reads %s of the rows, and would read about %s\n", percent(r.LayoutScoreBefore), percent(r.LayoutScore))
+		fmt.Fprintf(w, "a typical window reads %s of the rows, and would read about %s\n", job.Percent(r.LayoutScoreBefore), job.Percent(r.LayoutScore))
 	default:
 		fmt.Fprintf(w, "%s: rewrote %s (%s) as %s (%s, %s) in %s order\n", req.Table, count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten),
 			count(r.FilesWritten, "file"), job.Size(r.BytesWritten), count(r.RowsWritten, "row"), r.Sort)
-		fmt.Fprintf(w, "a typical window read %s of the rows, and now reads %s\n", percent(r.LayoutScoreBefore), percent(r.LayoutScore))
+		fmt.Fprintf(w, "a typical window read %s of the rows, and now reads %s\n", job.Percent(r.LayoutScoreBefore), job.Percent(r.LayoutScore))
 	}
 	if r.RowsDropped > 0 {
 		fmt.Fprintf(w, "dropped %s\n", count(r.RowsDropped, "deleted row"))
+	}
+	if r.DeletesMerged > 0 {
+		fmt.Fprintf(w, "%s the deletes of %s\n", merged, count(r.DeletesMerged, "data file"))
 	}
 	if r.DeleteFilesRemoved > 0 {
 		fmt.Fprintf(w, "%s %s\n", removed, count(r.DeleteFilesRemoved, "dead delete file"))

@@ -43,7 +43,7 @@ func newIngestCommand(a *app) *cobra.Command {
 		},
 	}, renderIngest)
 	flags := cmd.Flags()
-	flags.StringVar(&req.Create.PartitionBy, "partition-by", "", "partition a new table by `SPEC`, or none (default \"partition_date, bucket(16, asset_id)\")")
+	flags.StringVar(&req.Create.PartitionBy, "partition-by", "", "partition a new table by `SPEC`, such as 'partition_date, bucket(16, asset_id)' (default none)")
 	flags.StringVar(&opts.Mode, "mode", "", "`MODE`: append (default), or upsert to replace the rows that have the same id")
 	flags.BoolVar(&opts.Force, "force", false, "load content again that was loaded before")
 	flags.StringVar(&opts.IDProperty, "id-property", "", "take each feature's id from the property `KEY`")

@@ -54,6 +54,12 @@ func jobCommand[Result any](
 		if encoded == nil {
 			return err
 		}
+		if req.Kind == job.Status {
+			var readErr error
+			if encoded, readErr = withFlags(cmd, encoded); readErr != nil {
+				return readErr
+			}
+		}
 		result := new(Result)
 		if err := json.Unmarshal(encoded, result); err != nil {
 			return fmt.Errorf("read the job's result: %w", err)

@@ -163,7 +163,7 @@ func took(j admin.Job) string {
 func jobSummary(j admin.Job) string {
 	switch p := j.Progress; {
 	case p != nil && p.Total > 0:
-		return p.Stage + " " + percent(float64(p.Done)/float64(p.Total))
+		return p.Stage + " " + job.Percent(float64(p.Done)/float64(p.Total))
 	case p != nil:
 		return fmt.Sprintf("%s %d %s", p.Stage, p.Done, p.Unit)
 	case j.Error != "":

@@ -76,6 +76,4 @@ func count[N int | int64](n N, noun string) string {
 }
 
 // percent writes a share of 0.0142 as "1.4%".
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
 func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05Z") }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net"
@@ -10,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/runner"
 )
 
 func newStatusCommand(a *app) *cobra.Command {
@@ -28,6 +30,22 @@ func newStatusCommand(a *app) *cobra.Command {
 	}, renderStatus)
 }
 
+// withFlags makes the commands in a status's advice find the tables as this one did.
+func withFlags(cmd *cobra.Command, encoded json.RawMessage) (json.RawMessage, error) {
+	var flags []string
+	for _, name := range []string{"warehouse", "config", "socket"} {
+		if cmd.Flag(name).Changed {
+			flags = append(flags, "--"+name, cmd.Flag(name).Value.String())
+		}
+	}
+	var result job.StatusResult
+	if err := json.Unmarshal(encoded, &result); err != nil {
+		return nil, fmt.Errorf("read the job's result: %w", err)
+	}
+	runner.Advise(&result, flags)
+	return json.Marshal(result)
+}
+
 func renderStatus(w io.Writer, _ job.Request, r *job.StatusResult) {
 	if len(r.Tables) == 0 {
 		fmt.Fprintln(w, "No tables. Make one with `geoberg ingest TABLE FILE`.")
@@ -37,6 +55,10 @@ func renderStatus(w io.Writer, _ job.Request, r *job.StatusResult) {
 			fmt.Fprintln(w)
 		}
 		fmt.Fprintln(w, t.Name)
+		if t.NoGeometry {
+			fmt.Fprintln(w, "  It has no geometry column, so geoberg leaves it alone.")
+			continue
+		}
 		rows := newColumns(w)
 		if t.Location != "" {
 			addFigures(rows, t)
@@ -52,7 +74,7 @@ func renderStatus(w io.Writer, _ job.Request, r *job.StatusResult) {
 		for _, advice := range t.Advice {
 			rows.add("  To do", advice)
 		}
-		if len(t.Advice) == 0 && t.Error == "" {
+		if len(t.Advice) == 0 {
 			rows.add("  To do", "Nothing.")
 		}
 		rows.flush()
@@ -66,7 +88,11 @@ func addFigures(rows columns, t job.TableStatus) {
 	}
 	rows.add("  Data", data)
 	if t.RowGroups > 0 {
-		rows.add("  Layout", fmt.Sprintf("a typical window reads %s of the rows; %s", percent(t.LayoutScore), count(t.RowGroups, "row group")))
+		rows.add("  Layout", fmt.Sprintf("a typical window reads %s of the rows, and %s at best; %s",
+			job.Percent(t.LayoutScore), job.Percent(t.BestScore), count(t.RowGroups, "row group")))
+	}
+	if len(t.Causes) > 0 {
+		rows.add("  Slowed by", strings.Join(t.Causes, ", "))
 	}
 	rows.add("  History", fmt.Sprintf("%s; %s reclaimable", count(t.Snapshots, "snapshot"), job.Size(t.ReclaimableBytes)))
 }
@@ -93,9 +119,9 @@ func newMapCommand(a *app) *cobra.Command {
 
 func renderMap(w io.Writer, req job.Request, r *job.MapResult) {
 	fmt.Fprintf(w, "Drew %s and %s of %s. A typical window reads %s of the rows",
-		count(r.Files, "file"), count(r.RowGroups, "row group"), req.Table, percent(r.LayoutScore))
+		count(r.Files, "file"), count(r.RowGroups, "row group"), req.Table, job.Percent(r.LayoutScore))
 	if r.LayoutScoreBefore != nil {
-		fmt.Fprintf(w, ", and read %s before the last compaction", percent(*r.LayoutScoreBefore))
+		fmt.Fprintf(w, ", and read %s before the last compaction", job.Percent(*r.LayoutScoreBefore))
 	}
 	if r.ChangesSince > 0 {
 		fmt.Fprintf(w, "; %s changed the rows in between", count(r.ChangesSince, "commit"))

@@ -45,12 +45,12 @@ func newCreateCommand(a *app) *cobra.Command {
 		Use:   "create TABLE",
 		Short: "Create an empty table",
 		Long:  "Create makes a table ahead of its first ingest, with typed columns for chosen properties or another spatial layout.",
-		Example: "  geoberg table create gis.buildings --column height:double --column name:string:required --partition-by none\n" +
+		Example: "  geoberg table create gis.buildings --column height:double --column name:string:required\n" +
 			"  geoberg table create gis.routes --geometry geography --box none",
 	}, renderCreate)
 	flags, spec := cmd.Flags(), &req.Create
 	flags.Var(columnsFlag{&spec.Columns}, "column", columnUsage+"; :required may follow")
-	flags.StringVar(&spec.PartitionBy, "partition-by", "", partitionUsage+" (default 'partition_date, bucket(16, asset_id)')")
+	flags.StringVar(&spec.PartitionBy, "partition-by", "", partitionUsage+" (default none)")
 	flags.IntVar(&spec.SRID, "srid", 0, "EPSG `CODE` of the coordinates (default that of the first data, or 4326 for a native type)")
 	flags.StringVar(&spec.Geometry, "geometry", "", "`FORM` of the geometry: wkb, ewkb, sedona, sedona-geography, or the native geometry or geography (default wkb)")
 	flags.StringVar(&spec.Edges, "edges", "", "`KIND` of edges in a binary column: planar or spherical (default planar)")

@@ -39,6 +39,7 @@ type Options struct {
 type jobRunner interface {
 	Run(context.Context, job.Request, job.Env) (any, error)
 	Tables(context.Context) ([]string, error)
+	HasNoGeometry(ctx context.Context, table string) bool
 	Close() error
 }
 
@@ -48,6 +49,8 @@ type generation struct {
 	runner jobRunner
 	heap   int64
 	users  sync.WaitGroup
+	// skipped are the tables that the log has said to have no geometry.
+	skipped sync.Map
 }
 
 type daemon struct {

@@ -68,6 +68,7 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 	if status, ok := result.(*job.StatusResult); ok {
 		d.addRuns(status)
 	}
+	d.noteLayouts(t.Request, result, err)
 	if result != nil {
 		var encodeErr error
 		t.Result, encodeErr = json.Marshal(result)

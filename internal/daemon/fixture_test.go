@@ -60,8 +60,10 @@ func (r playedRunner) Run(ctx context.Context, req job.Request, env job.Env) (an
 }
 
 func (playedRunner) Tables(context.Context) ([]string, error) {
-	return []string{"gis.a", "gis.b", "raw.c"}, nil
+	return []string{"gis.a", "gis.b", "gis.codes", "raw.c"}, nil
 }
+
+func (playedRunner) HasNoGeometry(_ context.Context, table string) bool { return table == "gis.codes" }
 
 func (playedRunner) Close() error { return nil }
 

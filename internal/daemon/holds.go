@@ -93,5 +93,5 @@ func (d *daemon) addRuns(status *job.StatusResult) {
 			table.Findings = resultOf[job.AuditResult](audit).Unrepaired
 		}
 	}
-	runner.Advise(status)
+	runner.Advise(status, nil)
 }

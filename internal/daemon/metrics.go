@@ -116,13 +116,12 @@ func (g gauges) readState(gauge func(name, help string, value float64, labels pr
 		if !run.LastSuccess.IsZero() {
 			gauge("geoberg_job_last_success_timestamp_seconds", "When the job last ended well.", float64(run.LastSuccess.Unix()), both)
 		}
-		switch {
-		case run.Result == nil:
-		case run.Kind == job.Compact:
-			gauge("geoberg_layout_score", "Share of rows that a typical window read after the last compaction.", resultOf[job.CompactResult](run).LayoutScore, table)
-		case run.Kind == job.Audit:
+		if run.Kind == job.Audit && run.Result != nil {
 			gauge("geoberg_audit_findings", "Unrepaired findings of the last audit.", float64(resultOf[job.AuditResult](run).Unrepaired), table)
 		}
+	}
+	for table, known := range d.state.layouts.values {
+		known.report(table, gauge)
 	}
 	return localDrops(d.current.Config)
 }

@@ -60,9 +60,12 @@ var errStopping = job.Errorf(job.Interrupted, "cancelled: the daemon is stopping
 
 // enqueue adds a task. The caller holds d.mu, as for everything in this file that does not take it.
 func (d *daemon) enqueue(t *task) {
-	var err error
-	t.ID, err = d.state.nextID()
-	d.remember(err)
+	// The daemon's own look at a table leaves no gap in the numbers of jobs.
+	if !t.automatic() || t.Request.Kind != job.Status {
+		var err error
+		t.ID, err = d.state.nextID()
+		d.remember(err)
+	}
 	t.State, t.Queued, t.ended = admin.Queued, time.Now().UTC(), make(chan struct{})
 	d.queue = append(d.queue, t)
 	d.record(t)

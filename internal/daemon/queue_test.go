@@ -43,6 +43,8 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 	record := f.ended(id)
 	require.Equal(t, []any{admin.Done, 2, ""}, []any{record.State, record.Attempts, record.Error})
 	require.Contains(t, f.metrics(), `geoberg_layout_score{table="gis.a"} 0.25`)
+	f.expect(job.Status, "gis.a").end(&job.StatusResult{Tables: []job.TableStatus{{Name: "gis.a", LayoutScore: 0.5}}}, nil)
+	f.eventually(func() bool { return strings.Contains(f.metrics(), `geoberg_layout_score{table="gis.a"} 0.5`) })
 
 	id = f.submit(job.Compact, "gis.a")
 	for range 3 {

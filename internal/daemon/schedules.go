@@ -112,10 +112,11 @@ func (d *daemon) covered(ctx context.Context, g *generation, entry string) (tabl
 	for backoff := time.Duration(g.Retry.Backoff); ; backoff = min(2*backoff, maxBackoff) {
 		err := errgroup.Catch(func() (err error) {
 			tables, err = g.runner.Tables(ctx)
+			tables = slices.DeleteFunc(tables, func(name string) bool { return g.Table(name).Name != entry || d.skips(ctx, g, name) })
 			return err
 		})
 		if err == nil {
-			return slices.DeleteFunc(tables, func(name string) bool { return g.Table(name).Name != entry }), nil
+			return tables, nil
 		}
 		if ctx.Err() == nil {
 			d.Log.Error("cannot list tables; will try again", "pattern", entry, "error", err)
@@ -126,4 +127,15 @@ func (d *daemon) covered(ctx context.Context, g *generation, entry string) (tabl
 		case <-time.After(backoff):
 		}
 	}
+}
+
+// skips reports whether a table that matches a pattern has no geometry, and logs that once.
+func (d *daemon) skips(ctx context.Context, g *generation, table string) bool {
+	if !g.runner.HasNoGeometry(ctx, table) {
+		return false
+	}
+	if _, logged := g.skipped.LoadOrStore(table, true); !logged {
+		d.Log.Info("skipping a table with no geometry column", "table", table, "pattern", g.Table(table).Name)
+	}
+	return true
 }

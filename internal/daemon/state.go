@@ -35,6 +35,8 @@ type state struct {
 	*store
 	holds *facts[admin.Hold]
 	runs  *facts[lastRun]
+	// layouts are by table.
+	layouts *facts[layout]
 	// fired is when each schedule last fired, or was first seen.
 	fired *facts[time.Time]
 	// owed are the scheduled runs that a stop or a hold has kept from running.
@@ -47,13 +49,14 @@ func openState(dir string) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, failures := &state{store: db}, make([]error, 6)
+	s, failures := &state{store: db}, make([]error, 7)
 	s.holds, failures[0] = loadFacts[admin.Hold](db, "holds")
 	s.runs, failures[1] = loadFacts[lastRun](db, "runs")
 	s.fired, failures[2] = loadFacts[time.Time](db, "fired")
 	s.owed, failures[3] = loadFacts[duty](db, "owed")
 	s.counter, failures[4] = loadFacts[int64](db, "counter")
-	failures[5] = s.closeUnfinished()
+	s.layouts, failures[5] = loadFacts[layout](db, "layouts")
+	failures[6] = s.closeUnfinished()
 	if err := errors.Join(failures...); err != nil {
 		return nil, errors.Join(err, s.close())
 	}

@@ -5,7 +5,6 @@ import (
 	"math/bits"
 
 	"github.com/apache/thrift/lib/go/thrift"
-	"github.com/cespare/xxhash/v2"
 )
 
 // bloomSettings ask for a Bloom filter on each chunk of a column, unless they are zero.
@@ -40,7 +39,7 @@ func (b *bloomBuilder) add(leaf *Leaf, values []byte) {
 	for len(values) > 0 {
 		var value []byte
 		value, values = leaf.nextValue(values)
-		b.hashes = append(b.hashes, xxhash.Sum64(value))
+		b.hashes = append(b.hashes, BloomHash(value))
 	}
 }
 

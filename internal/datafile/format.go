@@ -7,6 +7,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // Format is how one version of a table is read and written.
@@ -15,12 +16,21 @@ type Format struct {
 	*Shape
 	Spatial
 
-	files *fileSpatials
+	files        *fileSpatials
+	surroundings sortkeys.Surroundings
 }
 
 // Describe finds a table's columns, and refuses by name what it cannot store.
 func Describe(tbl *lake.Table, names job.Columns) (*Format, error) {
 	return DescribeAs(tbl, tbl.Metadata(), names)
+}
+
+// tableRows counts deleted rows too, and is 0 where the snapshot does not say.
+func (f *Format) tableRows() int64 {
+	if snapshot := f.Table.Metadata().CurrentSnapshot(); snapshot != nil && snapshot.Summary != nil {
+		return int64(snapshot.Summary.Properties.GetInt("total-records", 0))
+	}
+	return 0
 }
 
 // DescribeAs describes a table as it would be with other metadata, for reading it in a dry run.

@@ -85,14 +85,7 @@ func (in *Input) add(row Row, tag uint64) error {
 		return err
 	}
 	srid := in.origin.spatial.SRIDOf(row)
-	in.key = le.AppendUint32(in.key[:4], uint32(srid))
-	for _, value := range partition {
-		if value == nil {
-			in.key = append(in.key, 0)
-		} else {
-			in.key = appendByteArray(append(in.key, 1), value)
-		}
-	}
+	in.key = appendPartition(le.AppendUint32(in.key[:4], uint32(srid)), partition)
 	var region int
 	if s := in.writer.scattering; s != nil {
 		region = s.regions.Of(in.origin.spatial.Box(row))

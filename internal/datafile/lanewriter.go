@@ -107,7 +107,7 @@ func (lw *laneWriter) write(ctx context.Context, all []record) error {
 		}
 	}
 	limits := lw.settings.Limits
-	limits.OtherRows = lw.lane.rows - int64(len(all))
+	limits.OtherRows, limits.TableRows = lw.lane.rows-int64(len(all)), max(lw.format.tableRows(), lw.allRows)
 	limits.Files = max(int(math.Ceil(float64(bytes)*lw.ratio/target)), 1)
 	var groups []sortkeys.Group
 	if lw.lane.sorted == nil {

@@ -3,6 +3,7 @@ package datafile
 import (
 	"context"
 
+	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -39,8 +40,9 @@ type FileLayout struct {
 // Layout is how some files are laid out.
 type Layout struct {
 	Files []FileLayout
-	// Score is the share of rows that a typical window reads.
-	Score float64
+	// Windows are typical queries, and Score is the share of rows that they read.
+	Windows sortkeys.Windows
+	Score   float64
 }
 
 // Tiles lists the row groups of files.
@@ -82,8 +84,8 @@ func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, err
 // FooterReaders is how many footers to fetch at once: they wait on storage more than on a core.
 func FooterReaders() int { return max(parallel.Workers(), 8) }
 
-// Measure reads the footers of files.
-func (f *Format) Measure(ctx context.Context, files []*lake.File) (*Layout, error) {
+// Measure reads the footers of files, and a few of their boxes.
+func (f *Format) Measure(ctx context.Context, env job.Env, files []*lake.File) (*Layout, error) {
 	layout := &Layout{Files: make([]FileLayout, len(files))}
 	err := parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) (err error) {
 		layout.Files[i], err = f.LayoutOf(ctx, files[i])
@@ -92,6 +94,7 @@ func (f *Format) Measure(ctx context.Context, files []*lake.File) (*Layout, erro
 	if err != nil {
 		return nil, err
 	}
-	layout.Score = sortkeys.Score(Tiles(layout.Files...))
-	return layout, nil
+	layout.Windows, err = f.TypicalWindows(ctx, env, layout.Files, nil)
+	layout.Score = layout.Windows.Score(Tiles(layout.Files...))
+	return layout, err
 }

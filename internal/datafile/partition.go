@@ -30,6 +30,10 @@ func (f *Format) newPartitioner(specID int) (*partitioner, error) {
 	if spec == nil {
 		return nil, fmt.Errorf("table %s has no partition spec %d", f.Table.Name(), specID)
 	}
+	return f.partitionerOf(*spec)
+}
+
+func (f *Format) partitionerOf(spec iceberg.PartitionSpec) (*partitioner, error) {
 	p := &partitioner{values: make([][]byte, spec.NumFields())}
 	for _, field := range spec.Fields() {
 		compiled := partitionField{transform: field.Transform}
@@ -85,4 +89,16 @@ func (f *Format) PartitionOf(specID int) (func(Row) ([][]byte, error), error) {
 		return nil, err
 	}
 	return p.of, nil
+}
+
+// appendPartition appends bytes that are equal for equal partition values.
+func appendPartition(key []byte, partition [][]byte) []byte {
+	for _, value := range partition {
+		if value == nil {
+			key = append(key, 0)
+		} else {
+			key = appendByteArray(append(key, 1), value)
+		}
+	}
+	return key
 }

@@ -15,6 +15,13 @@ import (
 // s describes the row's file.
 type Edit func(s *Spatial, b *Builder, row Row) (changed bool, err error)
 
+// Within returns a format whose rewrites size their row groups to suit the rest of one partition.
+func (f *Format) Within(surroundings sortkeys.Surroundings) *Format {
+	within := *f
+	within.surroundings = surroundings
+	return &within
+}
+
 // Rewrite writes the live rows of files anew, after an edit if there is one, and
 // checks that every row is accounted for. It commits nothing. Without an order, each file
 // that declares one keeps it, and the others are packed. If files cannot be read, the error has their Faults.
@@ -24,6 +31,7 @@ func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order,
 		return nil, err
 	}
 	defer writer.Close()
+	writer.settings.Limits.Surroundings = f.surroundings
 	sorted := map[*lake.File]*sortedFile{}
 	for _, file := range files {
 		if order == "" && f.IsSorted(file) {

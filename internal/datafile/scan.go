@@ -3,6 +3,7 @@ package datafile
 import (
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -18,7 +19,11 @@ type ScanOptions struct {
 	// Only lists the leaves to read; the others read as null. Nil reads all.
 	Only []*Leaf
 	// Skip rules out files and row groups by their bounds.
-	Skip        func(geometry.Box) bool
+	Skip func(geometry.Box) bool
+	// Lookup rules out row groups by their Bloom filters.
+	Lookup *Lookup
+	// Groups, if set, lists the row groups to read of each file, in order.
+	Groups      map[*lake.File][]int
 	KeepDeleted bool
 	// Verify also checks all that the scan has no need of: the other columns, Bloom filters, and the rest of
 	// each delete file. It leaves a data file's row count and size for the caller to compare with the manifest's.
@@ -176,11 +181,22 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 		if start := p.chunkRange(group, 0).from; start < sp.from || start >= sp.to {
 			continue
 		}
+		if _, listed := slices.BinarySearch(s.opts.Groups[sp.file.file], group); s.opts.Groups != nil && !listed {
+			continue
+		}
 		if s.opts.Skip != nil {
 			if box, ok := s.groupBox(p, group); ok && s.opts.Skip(box) {
 				atomic.AddInt64(&s.stats.GroupsSkipped, 1)
 				continue
 			}
+		}
+		absent, err := s.opts.Lookup.rulesOut(p, group)
+		if err != nil {
+			return err
+		}
+		if absent {
+			atomic.AddInt64(&s.stats.GroupsSkipped, 1)
+			continue
 		}
 		groups = append(groups, group)
 	}

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -22,6 +23,9 @@ const (
 	PlanarEdges    = "planar"
 	SphericalEdges = "spherical"
 )
+
+// ErrNoGeometry is for a table that is not spatial at all. Its text ends a sentence on the columns.
+var ErrNoGeometry = errors.New("is named or typed as a geometry")
 
 var (
 	geometryName = regexp.MustCompile(`(?i)^((the_|wkb_)?geo(m|metry|g|graphy)?(_e?wkb)?|e?wkb|shape)$`)
@@ -107,7 +111,7 @@ func (s *Spatial) detectGeometry(shape *Shape, names job.Columns) (err error) {
 	case len(candidates) > 1:
 		return fmt.Errorf("the geometry could be in %s; set columns.geometry in the table's config", strings.Join(candidates, " or "))
 	default:
-		return fmt.Errorf("none of the table's %d columns is named or typed as a geometry; set columns.geometry in the table's config", shape.Schema.NumFields())
+		return fmt.Errorf("none of the table's %d columns %w; set columns.geometry in the table's config", shape.Schema.NumFields(), ErrNoGeometry)
 	}
 	return nil
 }

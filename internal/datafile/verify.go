@@ -12,7 +12,7 @@ import (
 // verifyGroup checks what a read of some columns leaves out of a row group, and another engine may read.
 func (r *groupReader) verifyGroup(ctx context.Context, view *prefetched, group int, decoded []int) error {
 	for column := range view.meta.Schema.NumColumns() {
-		err := view.verifyBloomFilter(group, column)
+		_, err := view.bloomFilter(group, column)
 		if _, read := slices.BinarySearch(decoded, column); err == nil && !read {
 			err = r.verifyChunk(view, group, column)
 		}
@@ -51,25 +51,6 @@ func (r *groupReader) verifyChunk(view *prefetched, group, column int) error {
 			return err
 		}
 		left -= int64(n)
-	}
-	return nil
-}
-
-func (v *prefetched) verifyBloomFilter(group, column int) error {
-	meta := v.meta.RowGroups[group].Columns[column].MetaData
-	if v.seal == nil || meta.BloomFilterOffset == nil {
-		return nil
-	}
-	at := byteRange{*meta.BloomFilterOffset, *meta.BloomFilterOffset + int64(meta.GetBloomFilterLength())}
-	filter, sums := v.held(at), v.seal.chunk(group, column)
-	if filter == nil {
-		filter = make([]byte, at.to-at.from)
-		if err := v.readFull(filter, at.from); err != nil {
-			return err
-		}
-	}
-	if !sums.bloom.matchNext(filter) {
-		return fmt.Errorf("the Bloom filter at byte %d %w", at.from, errChecksum)
 	}
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -30,7 +31,7 @@ func plainTable(t *testing.T, props iceberg.Properties) *lake.Table {
 
 func layoutOf(t *testing.T, tbl *lake.Table) *datafile.Layout {
 	t.Helper()
-	layout, err := filetest.Fresh(t, tbl).Measure(t.Context(), filetest.Files(t, tbl))
+	layout, err := filetest.Fresh(t, tbl).Measure(t.Context(), job.Env{}, filetest.Files(t, tbl))
 	require.NoError(t, err)
 	return layout
 }

@@ -44,10 +44,12 @@ type CompactResult struct {
 	BytesWritten   int64  `json:"bytes_written"`
 	RowsWritten    int64  `json:"rows_written"`
 	// RowsDropped were already deleted, and are now gone from the data files.
-	RowsDropped        int64 `json:"rows_dropped"`
-	DeleteFilesRemoved int   `json:"delete_files_removed"`
-	ManifestsRewritten int   `json:"manifests_rewritten"`
-	Commits            int   `json:"commits"`
+	RowsDropped int64 `json:"rows_dropped"`
+	// DeletesMerged counts the data files whose deletes were gathered in one delete file each.
+	DeletesMerged      int `json:"deletes_merged"`
+	DeleteFilesRemoved int `json:"delete_files_removed"`
+	ManifestsRewritten int `json:"manifests_rewritten"`
+	Commits            int `json:"commits"`
 	// Conflicts counts the groups that were planned again because another writer changed their files.
 	Conflicts int `json:"conflicts"`
 	// GroupsLeft were worth a rewrite, but beyond the budget or lost to other writers each time.

@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // StatusResult describes one table, or all of a catalog's.
 type StatusResult struct {
@@ -11,7 +14,9 @@ type StatusResult struct {
 type TableStatus struct {
 	Name string `json:"name"`
 	// Error says why some of the rest is missing.
-	Error         string `json:"error,omitempty"`
+	Error string `json:"error,omitempty"`
+	// NoGeometry marks a table that is listed among all, but that geoberg has no work on.
+	NoGeometry    bool   `json:"no_geometry,omitempty"`
 	Location      string `json:"location"`
 	FormatVersion int    `json:"format_version"`
 	// Rows does not count deleted rows.
@@ -24,6 +29,12 @@ type TableStatus struct {
 	Snapshots   int   `json:"snapshots"`
 	// LayoutScore is the share of rows that a typical window reads.
 	LayoutScore float64 `json:"layout_score"`
+	// BestScore is what it would read of the rows arranged all together, and PartitionedScore of each partition's arranged together.
+	BestScore        float64 `json:"best_score"`
+	PartitionedScore float64 `json:"partitioned_score"`
+	Partitioning     string  `json:"partitioning"`
+	// Causes say why a query reads more than it need.
+	Causes []string `json:"causes"`
 	// Buckets is into how many hash buckets the partitioning splits the rows of each place, or 0.
 	Buckets int `json:"buckets,omitempty"`
 	// BucketCost estimates how many times more rows a window reads for it, once the table is compacted.
@@ -31,11 +42,17 @@ type TableStatus struct {
 	// Unbucketed is the table's partitioning without the buckets.
 	Unbucketed string `json:"unbucketed,omitempty"`
 
-	// The next four are what a dry run of compaction and of expiry reports.
-	CompactableFiles   int     `json:"compactable_files"`
-	CompactedScore     float64 `json:"compacted_score"`
-	ExpirableSnapshots int     `json:"expirable_snapshots"`
-	ReclaimableBytes   int64   `json:"reclaimable_bytes"`
+	// These are what a dry run of compaction and of expiry reports.
+	CompactableFiles   int           `json:"compactable_files"`
+	CompactedScore     float64       `json:"compacted_score"`
+	CompactionReasons  []string      `json:"compaction_reasons,omitempty"`
+	GroupsLeft         int           `json:"groups_left,omitempty"`
+	MergeableDeletes   int           `json:"mergeable_deletes,omitempty"`
+	DeadDeleteFiles    int           `json:"dead_delete_files,omitempty"`
+	FilesInSortOrder   int           `json:"files_in_sort_order,omitempty"`
+	LeftOut            []LeftOutFile `json:"left_out,omitempty"`
+	ExpirableSnapshots int           `json:"expirable_snapshots"`
+	ReclaimableBytes   int64         `json:"reclaimable_bytes"`
 	// Writers has the streaming writers whose progress keeps snapshots from expiring.
 	Writers []StreamingWriter `json:"writers,omitempty"`
 
@@ -72,4 +89,12 @@ type MapResult struct {
 	LayoutScoreBefore *float64 `json:"layout_score_before,omitempty"`
 	// ChangesSince counts the commits that have changed rows since that snapshot.
 	ChangesSince int `json:"changes_since,omitempty"`
+}
+
+// Percent shows a share, with enough digits to tell small ones apart.
+func Percent(share float64) string {
+	if share > 0 && share < 0.001 {
+		return fmt.Sprintf("%.3f%%", 100*share)
+	}
+	return fmt.Sprintf("%.1f%%", 100*share)
 }

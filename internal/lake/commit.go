@@ -24,7 +24,10 @@ type Change struct {
 	// with ErrConflict if one is gone or its deletes have changed.
 	Remove []*File
 	// Touch has the data files that added deletes point into, and is checked like Remove.
-	Touch   []*File
+	Touch []*File
+	// Merge has data files whose Deletes are all repeated in the added ones, and so no longer count for them.
+	// It is checked like Remove, except that equality deletes made meanwhile stay and are no conflict.
+	Merge   []*File
 	Summary map[string]string
 	// Prepare, if set, runs before every attempt with the very metadata that the attempt commits on.
 	// It returns table properties to set in the same commit ("" removes one), or an error to stop.

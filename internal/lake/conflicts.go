@@ -73,10 +73,14 @@ func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnaps
 			replacedVectors[file.ReferencedFile] = true
 		}
 	}
+	merged := map[string]map[fileID]bool{}
+	for _, file := range c.Merge {
+		merged[file.Path] = idsOf(file.Deletes)
+	}
 	keepDeletesOf := func(file *File, stays, positions bool) {
 		for _, applying := range deletes.of(file) {
 			delete(dangling, applying.id())
-			if stays && (positions || applying.Content == iceberg.EntryContentEqDeletes) {
+			if stays && !merged[file.Path][applying.id()] && (positions || applying.Content == iceberg.EntryContentEqDeletes) {
 				delete(removed, applying.id())
 			}
 		}
@@ -88,10 +92,11 @@ func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnaps
 	}
 	if c.keptSequence != nil {
 		for _, file := range c.Add {
-			added := *file
-			added.Sequence = *c.keptSequence
-			// No position delete can name a file that is new.
-			keepDeletesOf(&added, true, false)
+			if added := *file; file.isData() {
+				added.Sequence = *c.keptSequence
+				// No position delete can name a file that is new.
+				keepDeletesOf(&added, true, false)
+			}
 		}
 	}
 	// A vector takes the place of the position deletes of its file.
@@ -110,12 +115,12 @@ func (c *commit) checkPlanned(live []*File, deletes *deleteIndex) (map[string]*F
 			data[file.Path] = file
 		}
 	}
-	for i, planned := range slices.Concat(c.Remove, c.Touch) {
-		current, removes := data[planned.Path], i < len(c.Remove)
+	for i, planned := range slices.Concat(c.Remove, c.Touch, c.Merge) {
+		current, removes, merges := data[planned.Path], i < len(c.Remove), i >= len(c.Remove)+len(c.Touch)
 		switch {
 		case current == nil:
 			return nil, fmt.Errorf("%w: %s is no longer in the table", ErrConflict, planned.Path)
-		case !c.sameDeletes(planned, deletes.of(current)):
+		case !c.sameDeletes(planned, deletes.of(current), merges):
 			return nil, fmt.Errorf("%w: rows of %s were deleted meanwhile", ErrConflict, planned.Path)
 		case removes && twice[planned.Path]:
 			return nil, fmt.Errorf("%w: %s is in the table twice, and both would go", ErrConflict, planned.Path)
@@ -139,7 +144,7 @@ func (c *commit) chooseSequence(live []*File) *int64 {
 		return f.Content == iceberg.EntryContentEqDeletes && f.Sequence > planned.SequenceNumber
 	}
 	clinging := func(f *File) bool {
-		return f.Content == iceberg.EntryContentPosDeletes && f.onlyTarget() == "" && f.Sequence >= planned.SequenceNumber
+		return f.Content == iceberg.EntryContentPosDeletes && f.OnlyTarget() == "" && f.Sequence >= planned.SequenceNumber
 	}
 	if slices.ContainsFunc(live, clinging) && !slices.ContainsFunc(live, newerEquality) {
 		return nil
@@ -147,17 +152,23 @@ func (c *commit) chooseSequence(live []*File) *int64 {
 	return &planned.SequenceNumber
 }
 
-func (c *commit) sameDeletes(planned *File, current []*File) bool {
-	want, got := map[fileID]bool{}, map[fileID]bool{}
-	for _, file := range planned.Deletes {
-		want[file.id()] = true
-	}
+func (c *commit) sameDeletes(planned *File, current []*File, merges bool) bool {
+	want, got := idsOf(planned.Deletes), map[fileID]bool{}
 	for _, file := range current {
-		if want[file.id()] || !c.carriesOver(file, planned) {
+		stillApplies := merges && file.Content == iceberg.EntryContentEqDeletes || c.carriesOver(file, planned)
+		if want[file.id()] || !stillApplies {
 			got[file.id()] = true
 		}
 	}
 	return maps.Equal(want, got)
+}
+
+func idsOf(files []*File) map[fileID]bool {
+	ids := make(map[fileID]bool, len(files))
+	for _, file := range files {
+		ids[file.id()] = true
+	}
+	return ids
 }
 
 // carriesOver reports whether a concurrent delete will apply to the rewritten

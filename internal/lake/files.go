@@ -55,7 +55,7 @@ func (t *Table) indexDeletes(files []*File) *deleteIndex {
 		unpartitioned[spec.ID()] = spec.IsUnpartitioned()
 	}
 	for _, file := range files {
-		switch target := file.onlyTarget(); {
+		switch target := file.OnlyTarget(); {
 		case file.isData():
 		case file.isVector():
 			index.vectors[target] = file
@@ -71,8 +71,8 @@ func (t *Table) indexDeletes(files []*File) *deleteIndex {
 	return index
 }
 
-// onlyTarget is the one data file that a position delete file points into, if it says so.
-func (f *File) onlyTarget() string {
+// OnlyTarget is the one data file that a position delete file points into, if it says so.
+func (f *File) OnlyTarget() string {
 	if f.Content != iceberg.EntryContentPosDeletes {
 		return ""
 	}
@@ -107,7 +107,7 @@ func (f *File) mayPointInto(data *File) bool {
 	if f.Sequence < data.Sequence {
 		return false
 	}
-	if f.onlyTarget() != "" {
+	if f.OnlyTarget() != "" {
 		return true
 	}
 	paths := f.Columns[deletePathID]

@@ -1,18 +1,25 @@
 package runner
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
+	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/sortkeys"
 	"github.com/geoberg/geoberg/status"
 )
 
-// status describes one table, or all of them. Among all, a table that cannot be read reports its own error.
+// status describes one table, or all of them. A table that cannot be read reports its own error, and fails the job at the end.
 func (r *Runner) status(ctx context.Context, env job.Env, catalog *lake.Catalog, name string) (_ *job.StatusResult, err error) {
 	names := []string{name}
 	if name == "" {
@@ -22,21 +29,30 @@ func (r *Runner) status(ctx context.Context, env job.Env, catalog *lake.Catalog,
 	}
 	result, quiet := &job.StatusResult{Tables: make([]job.TableStatus, len(names))}, env
 	quiet.DryRun, quiet.Progress = true, nil
+	var unread []string
 	for i, each := range names {
 		env.Report(job.Progress{Stage: "measuring", Done: int64(i), Total: int64(len(names)), Unit: "tables"})
 		described := &result.Tables[i]
 		described.Name = each
-		if failure := r.describe(ctx, quiet, catalog, described); failure != nil {
-			if ctx.Err() != nil || name != "" && described.Location == "" {
-				return nil, failure
-			}
-			described.Error = failure.Error()
-			if name != "" {
-				err = fmt.Errorf("the status of %s is incomplete: %w", name, failure)
-			}
+		switch failure := r.describe(ctx, quiet, catalog, described); {
+		case failure == nil:
+		case ctx.Err() != nil || name != "" && described.Location == "":
+			return nil, failure
+		case name != "":
+			described.Error, err = failure.Error(), fmt.Errorf("the status of %s is incomplete: %w", name, failure)
+		case errors.Is(failure, lake.ErrNoTable):
+			described.Name = "" // It was dropped since the listing.
+		case errors.Is(failure, datafile.ErrNoGeometry):
+			described.NoGeometry, described.Runs = true, []job.RunStatus{}
+		default:
+			described.Error, unread = failure.Error(), append(unread, each)
 		}
-		described.Advice = status.Advise(*described)
 	}
+	if len(unread) > 0 {
+		err = job.Errorf(job.Failed, "the status of %s is incomplete", english.WordSeries(unread, "and"))
+	}
+	result.Tables = slices.DeleteFunc(result.Tables, func(s job.TableStatus) bool { return s.Name == "" })
+	Advise(result, nil)
 	return result, err
 }
 
@@ -51,7 +67,7 @@ func (r *Runner) describe(ctx context.Context, dryRun job.Env, catalog *lake.Cat
 		return err
 	}
 	dryRun.Columns = entry.Columns
-	if err := status.Describe(ctx, dryRun, table, s); err != nil {
+	if err := status.Describe(ctx, dryRun, table, cmp.Or(sortkeys.Order(entry.Compact.Options.Sort), sortkeys.Packed), s); err != nil {
 		return err
 	}
 	s.CompactedScore = s.LayoutScore
@@ -59,9 +75,7 @@ func (r *Runner) describe(ctx context.Context, dryRun job.Env, catalog *lake.Cat
 	if err != nil {
 		return err
 	}
-	if s.CompactableFiles = compacted.FilesRewritten; s.CompactableFiles > 0 {
-		s.CompactedScore = compacted.LayoutScore
-	}
+	status.AddCompaction(s, compacted)
 	expired, err := expiry.Estimate(ctx, dryRun, table, entry.Expire.Options)
 	if err != nil {
 		return err
@@ -70,9 +84,22 @@ func (r *Runner) describe(ctx context.Context, dryRun job.Env, catalog *lake.Cat
 	return nil
 }
 
-// Advise renews the advice in a status whose tables have been added to.
-func Advise(result *job.StatusResult) {
+// Advise renews the causes and advice in a status. Its commands get the flags, which say where the tables are.
+func Advise(result *job.StatusResult, flags []string) {
 	for i := range result.Tables {
-		result.Tables[i].Advice = status.Advise(result.Tables[i])
+		status.Advise(&result.Tables[i], flags)
 	}
+}
+
+// HasNoGeometry reports whether a table is known not to be spatial. Any other trouble is for its jobs to report.
+func (r *Runner) HasNoGeometry(ctx context.Context, name string) bool {
+	catalog, err := r.catalog(ctx)
+	if err != nil {
+		return false
+	}
+	table, err := catalog.Load(ctx, name)
+	if err == nil {
+		_, err = datafile.Describe(table, r.config.Table(name).Columns)
+	}
+	return errors.Is(err, datafile.ErrNoGeometry)
 }

@@ -29,7 +29,7 @@ func ParsePartitioning(text string, schema *iceberg.Schema) ([]PartitionTerm, er
 	for rest := text; strings.TrimSpace(text) != "none" && (rest != "" || terms == nil); {
 		match := partitionTerm.FindStringSubmatch(rest)
 		if match == nil {
-			return nil, job.Errorf(job.Usage, "partitioning %q: cannot read %q; write it like %q, or none", text, rest, defaultPartitioning)
+			return nil, job.Errorf(job.Usage, "partitioning %q: cannot read %q; write it like %q, or none", text, rest, ReferencePartitioning)
 		}
 		term, err := newPartitionTerm(strings.ToLower(match[1]), match[2], match[3]+match[4], schema)
 		if err != nil {

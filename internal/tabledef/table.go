@@ -32,7 +32,13 @@ const (
 // NativeColumn is the name of a geometry column that does not hold plain WKB bytes.
 const NativeColumn = "geom"
 
-const defaultPartitioning = "partition_date, bucket(16, asset_id)"
+// ReferencePartitioning suits queries that name a day and no place. Every partition covers the whole map, so it is not the default.
+const ReferencePartitioning = "partition_date, bucket(16, asset_id)"
+
+// BloomFilterProperty returns the property that gives a column Bloom filters, with which a look-up skips row groups as it would buckets.
+func BloomFilterProperty(column string) string {
+	return "write.parquet.bloom-filter-enabled.column." + column
+}
 
 // Definition is everything that creating a table needs.
 type Definition struct {
@@ -111,7 +117,11 @@ func define(spec job.TableSpec) (def Definition, err error) {
 	if _, err := datafile.GeoParquetMode(def.Properties); err != nil {
 		return def, err
 	}
-	def.Partitioning, err = newPartitionSpec(cmp.Or(spec.PartitionBy, defaultPartitioning), def.Schema)
+	def.Partitioning, err = newPartitionSpec(cmp.Or(spec.PartitionBy, "none"), def.Schema)
+	id := def.Schema.Field(0)
+	if _, chosen := spec.Properties[BloomFilterProperty(id.Name)]; !chosen && len(def.Partitioning.FieldsBySourceID(id.ID)) == 0 {
+		def.Properties[BloomFilterProperty(id.Name)] = "true"
+	}
 	return def, err
 }
 

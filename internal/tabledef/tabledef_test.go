@@ -25,14 +25,16 @@ func TestDefaultTable(t *testing.T) {
 		"bbox_min_x double", "bbox_max_x double", "bbox_min_y double", "bbox_max_y double", "srid int",
 		"properties map<string, string>", "ingestion_ts timestamp required", "partition_date date", "geojson_extra string",
 	}, columns)
-	require.Equal(t, defaultPartitioning, FormatPartitioning(PartitionTerms(def.Partitioning, def.Schema)))
+	require.Equal(t, "none", FormatPartitioning(PartitionTerms(def.Partitioning, def.Schema)))
+	require.Equal(t, "true", def.Properties[BloomFilterProperty("asset_id")])
 	require.Equal(t, "2", def.Properties["format-version"])
 	require.NotContains(t, def.Properties, datafile.SRIDProperty)
 }
 
 func TestPartitioning(t *testing.T) {
 	for text, want := range map[string]string{
-		" none ": "none",
+		" none ":              "none",
+		ReferencePartitioning: ReferencePartitioning,
 		"DAYS( ingestion_ts ),truncate(2,asset_id)": "day(ingestion_ts), truncate(2, asset_id)",
 		"identity(srid), addr:city":                 "srid, addr:city",
 	} {

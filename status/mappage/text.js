@@ -7,7 +7,7 @@ const phrases = (parts, separator) => parts
   .flatMap((textContent) => [separator, Object.assign(document.createElement("span"), { className: "phrase", textContent })]).slice(1);
 
 const count = (n, noun) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-const percent = (share) => (share > 0 && share < 0.0005 ? "under 0.1%" : `${(100 * share).toFixed(1)}%`);
+const percent = (share) => `${(100 * share).toFixed(share > 0 && share < 0.001 ? 3 : 1)}%`;
 const minuteOf = (time) => `${time.slice(0, 16).replace("T", " ")} UTC`;
 const significant = (value, digits) => Number(value.toPrecision(digits));
 

@@ -225,8 +225,6 @@ def test_columns_are_projected_in_the_specs_order(site: Site) -> None:
 
 
 def test_duckdb_skips_row_groups_by_the_bloom_filter(site: Site) -> None:
-    site.run("table", "create", NAME, "--partition-by", "none")
-    site.run("table", "alter", NAME, "--set-property", "write.parquet.bloom-filter-enabled.column.asset_id=true")
     site.run("ingest", NAME, write_geojson(site, shapes(5000)))
     (path,) = data_files(site)
     probe = "SELECT list(row_group_id) FROM parquet_bloom_probe(?, 'asset_id', ?) WHERE NOT bloom_filter_excludes"

@@ -1,0 +1,62 @@
+package datafile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// MergeDeletes writes all the deletes of each data file as one position delete file or vector, or none if no row is deleted.
+// Of a data file it reads only the columns that equality deletes name. If files cannot be read, the error has their Faults.
+func (f *Format) MergeDeletes(ctx context.Context, env job.Env, files []*lake.File) ([]*lake.File, error) {
+	index := newDeleteIndex(f.Table, env.Memory/2)
+	for _, file := range files {
+		index.add(file)
+	}
+	var unread FaultLog
+	written := make([][]*lake.File, len(files))
+	err := parallel.Each(ctx, len(files), parallel.Workers(), func(ctx context.Context, _, i int) error {
+		positions, err := f.deletedPositions(ctx, index, files[i])
+		if err != nil {
+			return unread.Note(files[i], err)
+		}
+		written[i], err = f.WriteDeletes(ctx, map[*lake.File][]int64{files[i]: positions})
+		return err
+	})
+	if err == nil {
+		err = unread.Faults().Err()
+	}
+	if err != nil {
+		f.Table.Discard(ctx, slices.Concat(written...))
+		return nil, err
+	}
+	return slices.Concat(written...), nil
+}
+
+func (f *Format) deletedPositions(ctx context.Context, index *deleteIndex, file *lake.File) (positions []int64, err error) {
+	p, err := openParquet(ctx, f.Table, file, f.Shape)
+	if err != nil {
+		return nil, err
+	}
+	defer p.close()
+	if err := p.checkCounts(); err != nil {
+		return nil, err
+	}
+	deletes, err := index.load(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	isDeleted, err := deletes.inGroups(ctx, upTo(len(p.meta.RowGroups)), &groupReader{})
+	if err != nil {
+		return nil, err
+	}
+	for position := range file.Rows {
+		if isDeleted(uint64(position)) {
+			positions = append(positions, position)
+		}
+	}
+	return positions, nil
+}

@@ -1,0 +1,208 @@
+package datafile
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// Trial is files that might be rewritten together.
+type Trial struct {
+	Files  []FileLayout
+	Within sortkeys.Surroundings
+}
+
+// Forecast is what a Trial would come to.
+type Forecast struct {
+	// Rows are the live ones, and RowsRead is how many of them a window would read.
+	Rows     int64
+	RowsRead float64
+}
+
+const (
+	// A forecast holds at most maxForecastRows boxes, at forecastRowBytes each.
+	maxForecastRows, forecastRowBytes = 4 << 20, 128
+	// fewWindows are those that a forecast for more rows looks at.
+	fewWindows = 96
+	// Where more than fewLayers row groups lie on top of one another, some of them stand for all.
+	fewLayers = 32
+)
+
+// forecastLane is the boxes that one trial would put in one partition.
+type forecastLane struct {
+	trial int
+	boxes []geometry.Box
+	sizes []uint32
+}
+
+// Forecast reads the boxes of the trials' files, and arranges them as a rewrite under a spec would. It writes nothing.
+// Beyond its memory it takes only the row groups around a few windows, and if need be only some of their rows.
+func (f *Format) Forecast(ctx context.Context, env job.Env, order sortkeys.Order, spec iceberg.PartitionSpec,
+	trials []Trial, windows sortkeys.Windows, onFileError func(*lake.File, error) error,
+) ([]Forecast, error) {
+	settings, err := f.Settings()
+	if err != nil {
+		return nil, err
+	}
+	settings.Limits.TableRows = f.tableRows()
+	sample := chooseGroups(trials, windows, min(cmp.Or(env.Memory/forecastRowBytes, maxForecastRows), maxForecastRows))
+	lanes, err := f.readLanes(ctx, env, spec, trials, sample, onFileError)
+	if err != nil {
+		return nil, err
+	}
+	read, forecasts := make([]float64, len(lanes)), make([]Forecast, len(trials))
+	live := make([]float64, len(trials))
+	parallel.For(len(lanes), func(i int) {
+		lane, limits := lanes[i], settings.Limits
+		limits.Surroundings = trials[lane.trial].Within
+		if scale := sample.scale(lane.trial); scale > 1 {
+			limits = limits.Thinned(int64(float64(len(lane.boxes))*scale), sample.shareOf(lane.trial))
+		}
+		tiles := sortkeys.TilesOf(order.Arrange(lane.boxes, lane.sizes, limits), lane.boxes)
+		read[i] = sample.windows.RowsRead(tiles) / (sample.groupShare * sample.rowShare)
+	})
+	for i, lane := range lanes {
+		forecasts[lane.trial].RowsRead += read[i]
+		live[lane.trial] += float64(len(lane.boxes)) * sample.scale(lane.trial)
+	}
+	for i := range forecasts {
+		if forecasts[i].Rows = int64(live[i]); sample.taken[i] == 0 {
+			forecasts[i].Rows = sample.rows[i]
+		}
+	}
+	return forecasts, nil
+}
+
+// groupSample is the row groups that a forecast reads.
+type groupSample struct {
+	groups  map[*lake.File][]int
+	windows sortkeys.Windows
+	// groupShare of the row groups around the windows are read, and rowShare of their rows are kept.
+	groupShare, rowShare float64
+	// rows, near and taken count all rows of each trial, those around the windows, and those that are read.
+	rows, near, taken []int64
+}
+
+// scale is how many of a trial's rows there are for each that is kept.
+func (s groupSample) scale(trial int) float64 {
+	return float64(s.rows[trial]) / (float64(s.taken[trial]) * s.rowShare)
+}
+
+// shareOf is the share of a trial's rows around the windows that is kept.
+func (s groupSample) shareOf(trial int) float64 {
+	return float64(s.taken[trial]) * s.rowShare / float64(s.near[trial])
+}
+
+// keeps spreads its choice evenly, by multiples of the golden ratio.
+func (s groupSample) keeps(position int64) bool {
+	return float64(uint64(position)*0x9e3779b97f4a7c15>>11) < s.rowShare*(1<<53)
+}
+
+func chooseGroups(trials []Trial, windows sortkeys.Windows, maxRows int64) groupSample {
+	s := groupSample{groups: map[*lake.File][]int{}, windows: windows}
+	s.rows, s.near, s.taken = make([]int64, len(trials)), make([]int64, len(trials)), make([]int64, len(trials))
+	each := func(visit func(trial int, file *lake.File, index int, group RowGroup)) {
+		for t, trial := range trials {
+			for _, file := range trial.Files {
+				for i, group := range file.Groups {
+					visit(t, file.File, i, group)
+				}
+			}
+		}
+	}
+	var all, near int64
+	each(func(t int, _ *lake.File, _ int, group RowGroup) {
+		all, s.rows[t] = all+group.Rows, s.rows[t]+group.Rows
+	})
+	isNear := func(group RowGroup) bool { return all <= maxRows || !group.HasBox || s.windows.Meeting(group.Box) > 0 }
+	if all > maxRows {
+		s.windows = nil
+		for i := 0; i < len(windows); i += max(len(windows)/fewWindows, 1) {
+			s.windows = append(s.windows, windows[i])
+		}
+	}
+	var layers float64
+	each(func(t int, _ *lake.File, _ int, group RowGroup) {
+		if isNear(group) {
+			near, s.near[t] = near+group.Rows, s.near[t]+group.Rows
+		}
+		if all > maxRows {
+			layers += s.windows.Meeting(group.Box)
+		}
+	})
+	share := min(float64(maxRows)/float64(max(near, 1)), 1)
+	s.groupShare = min(max(fewLayers/max(layers, 1), share), 1)
+	s.rowShare = share / s.groupShare
+	// The groups of a file are neighbours, so a fixed stride could take the same place from every file.
+	random := rand.New(rand.NewPCG(1, 1))
+	each(func(t int, file *lake.File, index int, group RowGroup) {
+		if isNear(group) && random.Float64() < s.groupShare {
+			s.groups[file], s.taken[t] = append(s.groups[file], index), s.taken[t]+group.Rows
+		}
+	})
+	return s
+}
+
+func (f *Format) readLanes(ctx context.Context, env job.Env, spec iceberg.PartitionSpec, trials []Trial,
+	sample groupSample, onFileError func(*lake.File, error) error,
+) ([]*forecastLane, error) {
+	partitioner, err := f.partitionerOf(spec)
+	if err != nil {
+		return nil, err
+	}
+	opts := ScanOptions{Only: f.BoxLeaves(), Groups: sample.groups, Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: onFileError}
+	for _, field := range partitioner.fields {
+		opts.Only = append(opts.Only, field.source)
+	}
+	type source struct {
+		trial   int
+		rowSize uint32
+	}
+	sources := map[*lake.File]source{}
+	for t, trial := range trials {
+		for _, file := range trial.Files {
+			var bytes int64
+			for _, group := range file.Groups {
+				bytes += group.PlainBytes
+			}
+			sources[file.File] = source{t, uint32(min(bytes/max(file.File.Rows, 1)+1, MaxRowSize))}
+		}
+	}
+	var mu sync.Mutex
+	var key []byte
+	lanes := map[string]*forecastLane{}
+	_, err = f.Scan(ctx, slices.Collect(maps.Keys(sample.groups)), opts, func(_ int, batch *Batch) error {
+		from, spatial := sources[batch.File], f.SpatialOf(batch)
+		mu.Lock()
+		defer mu.Unlock()
+		for i, row := range batch.Rows {
+			if !sample.keeps(batch.Positions[i]) {
+				continue
+			}
+			partition, err := partitioner.of(row)
+			if err != nil {
+				return err
+			}
+			key = appendPartition(le.AppendUint32(key[:0], uint32(from.trial)), partition)
+			lane := lanes[string(key)]
+			if lane == nil {
+				lane = &forecastLane{trial: from.trial}
+				lanes[string(key)] = lane
+			}
+			lane.boxes, lane.sizes = append(lane.boxes, spatial.Box(row)), append(lane.sizes, from.rowSize)
+		}
+		return nil
+	})
+	return slices.Collect(maps.Values(lanes)), err
+}
