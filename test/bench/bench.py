@@ -13,12 +13,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import aged
+import checks
 import duckdb_extensions
 import layout
 from harness import BINARY
 from race import HEADER, Side, program, race, run
 from servers import Seaweed
-from workbench import UNPARTITIONED, Workbench, Workload
+from workbench import REFERENCE, Workbench, Workload
 
 USUAL = Workload()
 SHAPES = {
@@ -85,9 +87,9 @@ def maintain(b: Workbench, label: str, w: Workload, *flags: str, target: float =
 
 def main_suite(b: Workbench) -> None:
     ingest(b, "1M", USUAL, target=2)
-    ingest(b, "1M unpartitioned", USUAL, *UNPARTITIONED, target=2)
+    ingest(b, "1M, reference partitioning", USUAL, *REFERENCE, target=2)
     maintain(b, "1M", USUAL, target=2, sedona=True)
-    maintain(b, "1M unpartitioned", USUAL, *UNPARTITIONED, target=2)
+    maintain(b, "1M, reference partitioning", USUAL, *REFERENCE, target=2)
 
 
 def pyiceberg_suite(b: Workbench) -> None:
@@ -110,15 +112,15 @@ def spark_suite(b: Workbench) -> None:
 
     b.clear()
     for table in ("gis.warm", "gis.assets"):
-        b.load(USUAL, *UNPARTITIONED, table=table)
+        b.load(USUAL, table=table)
     ours = Side("geoberg", lambda: b.geoberg("compact", "gis.assets"), b.in_table)
     theirs = Side("Spark", program("spark_peer.py", "compact", b.warehouse), b.in_table, 8)
-    race("Compact, 1M unpartitioned", b.keep(), b.runs, ours, theirs)
+    race("Compact, 1M", b.keep(), b.runs, ours, theirs)
 
 
 def snapshots_suite(b: Workbench) -> None:
     b.clear()
-    b.load(Workload(100_000), *UNPARTITIONED, drops=1000)
+    b.load(Workload(100_000), drops=1000)
     source = b.source(Workload(100, seed=2000))
     ours = Side("geoberg", lambda: b.geoberg("ingest", "gis.assets", source), lambda _: (b.in_table()[0], 0))
     theirs = Side("PyIceberg", peer("pyiceberg_ingest", source, "seq", b.warehouse), ours.outcome, 5)
@@ -130,7 +132,7 @@ def snapshots_suite(b: Workbench) -> None:
         return (b.in_table()[0], len(b.table().snapshots()), stored), 0
 
     reset()
-    b.load(Workload(20_000), *UNPARTITIONED, drops=200, table="gis.warm")
+    b.load(Workload(20_000), drops=200, table="gis.warm")
     for table in ("gis.warm", "gis.assets"):
         b.geoberg("compact", table)
     ours = Side("geoberg", lambda: b.geoberg("expire", "gis.assets", "--older-than", "0s"), left)
@@ -216,18 +218,19 @@ def daemon_suite(b: Workbench) -> None:
 
 
 SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
+SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--dir", help="where to work; it needs 20 GB")
-    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join([*SUITES, "layout"]))
+    parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
     arguments = parser.parse_args()
-    if unknown := set(arguments.suites) - {*SUITES, "layout"}:
-        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}, layout")
-    for extension in ("spatial", "httpfs"):
+    if unknown := set(arguments.suites) - set(SUITES):
+        parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
+    for extension in ("spatial", "httpfs", "avro", "iceberg"):
         duckdb_extensions.import_extension(extension)
     print(HEADER)
-    for name in arguments.suites or [*SUITES, "layout"]:
+    for name in arguments.suites or SUITES:
         with tempfile.TemporaryDirectory(prefix="geoberg-bench-", dir=arguments.dir) as folder:
-            (SUITES | {"layout": layout.report})[name](Workbench(Path(folder), arguments.runs))
+            SUITES[name](Workbench(Path(folder), arguments.runs))

@@ -9,7 +9,7 @@ import numpy as np
 import peers
 import pyarrow.parquet as pq
 from race import program
-from workbench import UNPARTITIONED, Workbench, Workload
+from workbench import REFERENCE, Workbench, Workload
 
 SIDES = ["bbox_min_x", "bbox_min_y", "bbox_max_x", "bbox_max_y"]
 
@@ -31,16 +31,16 @@ def row_groups(files: list[str]) -> Any:
     return np.array(groups)
 
 
-def share_read(files: list[str]) -> float:
-    """Return the share of rows in the row groups that a 0.1° window meets, over 2,000 windows."""
+def share_read(files: list[str], side: float = 0.1) -> float:
+    """Return the share of rows in the row groups that a window meets, over 2,000 windows."""
     rows, min_x, min_y, max_x, max_y = row_groups(files).T
     x, y = np.array(centres(files, 2000)).T[:, :, None]
-    meets = (min_x <= x + 0.05) & (max_x >= x - 0.05) & (min_y <= y + 0.05) & (max_y >= y - 0.05)
+    meets = (min_x <= x + side / 2) & (max_x >= x - side / 2) & (min_y <= y + side / 2) & (max_y >= y - side / 2)
     return float((meets @ rows).mean() / rows.sum())
 
 
-def show(check: str, measured: str, target: str) -> None:
-    print(f"| {check} | {measured} | {target} |", flush=True)
+def show(check: str, measured: str, target: str, met: bool = True) -> None:
+    print(f"| {check} | {measured} | {target}{'' if met else ', missed'} |", flush=True)
 
 
 def shares_by_order(b: Workbench, orders: list[str]) -> dict[str, float]:
@@ -97,7 +97,7 @@ def after_a_small_append(b: Workbench, label: str) -> None:
 def in_little_memory(b: Workbench, features: int) -> tuple[float, float, float]:
     """Return the time, peak memory and share read of a compaction within 512 MiB."""
     b.clear()
-    b.load(Workload(features), *UNPARTITIONED)
+    b.load(Workload(features))
     reset, samples = b.keep(), []
     for _ in range(b.runs):
         reset()
@@ -108,9 +108,9 @@ def in_little_memory(b: Workbench, features: int) -> tuple[float, float, float]:
 def report(b: Workbench) -> None:
     print("\n| Check | Measured | Target |\n|---|---|---|")
     b.clear()
-    b.load(Workload(), *UNPARTITIONED)
-    show("1M unpartitioned: rows read", listed(shares_by_order(b, ["hilbert"])), "at most 2%, and half of Hilbert's")
-    for label, flags, target in [("1M unpartitioned", UNPARTITIONED, ""), ("1M in 16 id buckets", (), "at most 10%")]:
+    b.load(Workload())
+    show("1M: rows read", listed(shares_by_order(b, ["hilbert"])), "at most 2%, and half of Hilbert's")
+    for label, flags, target in [("1M", (), ""), ("1M, reference partitioning", REFERENCE, "at most 10%")]:
         b.clear()
         b.load(Workload(), *flags)
         before = share_read(b.files())
@@ -120,7 +120,7 @@ def report(b: Workbench) -> None:
         after_a_small_append(b, label)
     for kind in ("points", "lines", "city"):
         b.clear()
-        b.load(Workload(kind=kind), *UNPARTITIONED)
+        b.load(Workload(kind=kind))
         show(
             f"1M {kind}: rows read",
             listed(shares_by_order(b, ["hilbert", "h3", "bbox"])),

@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+import time
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,10 @@ HILBERT = """ST_Hilbert((bbox_min_x + bbox_max_x) / 2, (bbox_min_y + bbox_max_y)
     {min_x: -180, min_y: -90, max_x: 180, max_y: 90}::BOX_2D)"""
 ESCAPES = """NOT (bbox_min_x <= ST_XMin(g) AND bbox_max_x >= ST_XMax(g)
     AND bbox_min_y <= ST_YMin(g) AND bbox_max_y >= ST_YMax(g))"""
+
+
+# When each connection was ready. A peer's time starts there, after Python, its imports and its extensions.
+CONNECTED: list[float] = []
 
 
 def connect(spatial: bool = True) -> Any:
@@ -33,6 +38,7 @@ def connect(spatial: bool = True) -> Any:
                 s3["s3.secret-access-key"],
             ],
         )
+    CONNECTED.append(time.perf_counter())
     return db
 
 
@@ -111,6 +117,7 @@ def sedona(files: str) -> Any:
     import sedonadb
 
     db = sedonadb.connect()
+    CONNECTED.append(time.perf_counter())
     db.read_parquet(json.loads(files.replace("'", '"'))).to_view("assets")
     return db
 
@@ -127,11 +134,12 @@ def sedona_audit(files: str) -> None:
     print(json.dumps({"findings": db.sql(query).count()}))
 
 
+def bytes_read() -> int:
+    return int(Path("/proc/self/io").read_text().split()[1])
+
+
 def duckdb_query(files: str, windows: str) -> None:
     """Print the bytes that window queries read, each in a fresh connection."""
-
-    def bytes_read() -> int:
-        return int(Path("/proc/self/io").read_text().split()[1])
 
     table, read, rows = f"read_parquet({files}, hive_partitioning = false)", 0, 0
     for x, y in json.loads(windows):
@@ -148,7 +156,6 @@ def duckdb_query(files: str, windows: str) -> None:
 def duckdb_scan(*tables: str) -> None:
     """Print the median time of a full scan of each list of files. They take turns, as the machine's speed drifts."""
     import statistics
-    import time
 
     db = connect(spatial=False)
     db.execute("SET enable_geoparquet_conversion = false; SET enable_external_file_cache = false")
@@ -162,3 +169,4 @@ def duckdb_scan(*tables: str) -> None:
 
 if __name__ == "__main__":
     globals()[sys.argv[1]](*sys.argv[2:])
+    print(json.dumps({"wall": time.perf_counter() - CONNECTED[0]}))

@@ -17,17 +17,13 @@ HEADER = """The ratio is a peer's wall time over geoberg's. A target of 1x means
 
 
 def run(*command: object) -> dict[str, Any]:
-    """Return the stopwatch's figures, and the JSON object that the command printed, if any.
-
-    A command that times itself, to leave out its start-up, has no other figures.
-    """
+    """Return the stopwatch's figures, and the JSON that the command printed, such as a time without its start-up."""
     done = subprocess.run(
         [sys.executable, "-S", HERE / "stopwatch.py", *map(str, command)], capture_output=True, text=True, check=False
     )
     assert done.returncode == 0, f"{command} failed:\n{done.stdout[-2000:]}{done.stderr[-4000:]}"
-    *printed, timing = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
-    own: dict[str, Any] = printed[-1] if printed else {}
-    return own if "wall" in own else own | timing
+    *printed, figures = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
+    return {key: value for each in (figures, *printed) for key, value in each.items()}
 
 
 def program(script: str, *arguments: object) -> Callable[[], dict[str, Any]]:

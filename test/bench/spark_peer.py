@@ -48,4 +48,4 @@ if __name__ == "__main__":
     globals()[job](session, "gis.warm", *arguments)
     started = time.perf_counter()
     globals()[job](session, "gis.assets", *arguments)
-    print(json.dumps({"wall": time.perf_counter() - started}))
+    print(json.dumps({"wall": time.perf_counter() - started, "cpu": 0, "rss": 0}))

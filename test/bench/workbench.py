@@ -15,7 +15,7 @@ from harness import BINARY, ROOT
 from pyiceberg.catalog.sql import SqlCatalog
 from race import run
 
-UNPARTITIONED = ("--partition-by", "none")
+REFERENCE = ("--partition-by", "partition_date, bucket(16, asset_id)")
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Workbench:
     """Everything on disk. With S3 properties, tables and the peers' outputs go to that store."""
 
     def __init__(self, folder: Path, runs: int, s3: dict[str, str] | None = None, bucket: str = "") -> None:
-        self.folder, self.runs, self.s3 = folder, runs, s3 or {}
+        self.folder, self.runs, self.s3, self.binary = folder, runs, s3 or {}, BINARY
         self.warehouse, self.out = folder / "warehouse", folder / "out"
         self.parquet = f"s3://{bucket}/peer.parquet" if s3 else str(self.out / "peer.parquet")
         self.config = folder / "geoberg.yaml"
@@ -61,7 +61,7 @@ class Workbench:
 
     def geoberg(self, *args: object) -> dict[str, Any]:
         """Run the binary with default settings."""
-        return run(BINARY, *args, "--config", self.config, "--json")
+        return run(self.binary, *args, "--config", self.config, "--json")
 
     def load(self, w: Workload, *flags: str, drops: int = 10, table: str = "gis.assets") -> None:
         """Fill a table as successive drops do: with files that all cover the whole extent."""
@@ -88,13 +88,13 @@ class Workbench:
 
         return restore
 
-    def table(self) -> Any:
-        """Load gis.assets with PyIceberg."""
-        return SqlCatalog("default", uri=f"sqlite:///{self.warehouse}/catalog.db", **self.s3).load_table("gis.assets")
+    def table(self, name: str = "gis.assets") -> Any:
+        """Load a table with PyIceberg."""
+        return SqlCatalog("default", uri=f"sqlite:///{self.warehouse}/catalog.db", **self.s3).load_table(name)
 
-    def files(self) -> list[str]:
+    def files(self, name: str = "gis.assets") -> list[str]:
         """List the table's data files."""
-        return [task.file.file_path.removeprefix("file://") for task in self.table().scan().plan_files()]
+        return [task.file.file_path.removeprefix("file://") for task in self.table(name).scan().plan_files()]
 
     def in_table(self, _: object = None) -> tuple[object, int]:
         """Return the digest of the table's rows, and its size."""
