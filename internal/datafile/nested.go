@@ -7,6 +7,15 @@ type Pair struct {
 	Key, Value any
 }
 
+// Instant is a timestamp with a zone. iceberg-go has one literal for timestamps with and without.
+type Instant struct {
+	iceberg.Literal
+	typ iceberg.Type
+}
+
+// Type is the column's type.
+func (i Instant) Type() iceberg.Type { return i.typ }
+
 // Value assembles a top-level column of any type. The result is nil, an
 // iceberg.Literal, []any for a list, or []Pair for a struct, variant or map.
 func (s *Shape) Value(column string, row Row) any {
@@ -55,6 +64,10 @@ func (a assembly) value(n *node) any {
 			stored, first.values = n.leaf.nextValue(stored)
 		}
 		first.advance()
+		switch n.leaf.Type.(type) {
+		case iceberg.TimestampTzType, iceberg.TimestampTzNsType:
+			return Instant{n.leaf.literal(stored), n.leaf.Type}
+		}
 		return n.leaf.literal(stored)
 	case isCollection(n.field.Type):
 		return a.entries(n, first, true)

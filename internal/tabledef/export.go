@@ -35,6 +35,9 @@ func nonFiniteText(value float64) []byte {
 // LiteralText is Column.AppendText for a value inside a list, map or struct.
 func LiteralText(literal iceberg.Literal) (text []byte, quoted, ok bool) {
 	codec, quoted := codecOf(literal.Type())
+	if instant, ok := literal.(datafile.Instant); ok {
+		literal = instant.Literal
+	}
 	v := value{literal: literal}
 	switch l := literal.(type) {
 	case iceberg.StringLiteral:
