@@ -126,7 +126,10 @@ func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
 	if err != nil {
 		return nil, err
 	}
-	rewrites := parent.rewrites(removed)
+	rewrites, err := c.withDroppedSources(ctx, fresh, parent, parent.rewrites(removed))
+	if err != nil {
+		return nil, err
+	}
 	if c.tidy != nil {
 		*c.tidy = TidyResult{DeleteFilesRemoved: len(removed), ManifestsRewritten: len(slices.Concat(rewrites...))}
 		if len(rewrites) == 0 || c.dryRun {
