@@ -92,7 +92,12 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 	return &c.result, err
 }
 
-func (c *compaction) run(ctx context.Context, tbl *lake.Table) error {
+func (c *compaction) run(ctx context.Context, tbl *lake.Table) (err error) {
+	if !c.env.DryRun {
+		if tbl, err = tbl.AssignRowIDs(ctx); err != nil {
+			return err
+		}
+	}
 	for round := 1; ; round++ {
 		files, err := c.survey(ctx, tbl, round == 1)
 		if err != nil {

@@ -221,3 +221,12 @@ func (t *Table) Tidy(ctx context.Context, dryRun bool) (TidyResult, error) {
 	}
 	return *c.tidy, nil
 }
+
+// AssignRowIDs gives the rows of a table that was just upgraded to format 3 their ids, by a snapshot that changes no file.
+// Any commit does that, so a job of several commits would otherwise outdate its own copies of rows with its first.
+func (t *Table) AssignRowIDs(ctx context.Context) (*Table, error) {
+	if current := t.Metadata().CurrentSnapshot(); t.Metadata().Version() < 3 || current == nil || current.FirstRowID != nil {
+		return t, nil
+	}
+	return t.Commit(ctx, Change{Operation: table.OpReplace})
+}
