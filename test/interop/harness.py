@@ -2,7 +2,9 @@
 
 import json
 import os
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +64,12 @@ class Site:
         """Open the embedded catalog with PyIceberg, creating it if need be."""
         self.warehouse.mkdir(exist_ok=True)
         return SqlCatalog("default", uri=f"sqlite:///{self.warehouse}/catalog.db", warehouse=f"file://{self.warehouse}")
+
+    def metadata_file(self, name: str) -> Path:
+        """Return the metadata file that the catalog names, also of a table that PyIceberg cannot load."""
+        query = "SELECT metadata_location FROM iceberg_tables WHERE table_namespace || '.' || table_name = ?"
+        with closing(sqlite3.connect(self.warehouse / "catalog.db")) as catalog:
+            return Path(catalog.execute(query, [name]).fetchone()[0].removeprefix("file:").removeprefix("//"))
 
     def table(self, name: str) -> Table:
         """Load a table afresh with PyIceberg."""
