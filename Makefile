@@ -87,6 +87,13 @@ build/jars/iceberg-spark-runtime-4.1_2.13-%.jar:
 build/jars/sqlite-jdbc-%.jar:
 	$(FETCH_JAR)org.xerial:sqlite-jdbc:$*
 
+# Random tables that Iceberg's Java library builds and judges. Each takes the next seed.
+JAVA_SEED   ?= 1
+JAVA_TABLES ?= 15
+.PHONY: test-java
+test-java: build $(VENV)/.spark $(SPARK_JARS)
+	$(VENV)/bin/pytest -q test/java --seed $(JAVA_SEED) --tables $(JAVA_TABLES) $(PYTEST_ARGS)
+
 .PHONY: bench
 bench: build $(VENV)/.bench $(SPARK_JARS) build/seaweedfs
 	go build -o build/generate ./test/generate
