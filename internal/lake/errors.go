@@ -81,7 +81,8 @@ func isTransient(err error) bool {
 	if slices.ContainsFunc(transientErrors, func(target error) bool { return errors.Is(err, target) }) {
 		return true
 	}
-	if _, ok := errors.AsType[*net.OpError](err); ok {
+	// net/http does not export its error for a connection that the server closed just as a request took it.
+	if _, ok := errors.AsType[*net.OpError](err); ok || strings.Contains(err.Error(), "http: server closed idle connection") {
 		return true
 	}
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
