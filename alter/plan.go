@@ -69,7 +69,8 @@ func (p *planner) add(name string, typ iceberg.Type) (int, error) {
 	if err := tabledef.CheckNameIsFree(meta.CurrentSchema().Fields(), name); err != nil {
 		return 0, err
 	}
-	if err := p.tx.UpdateSchema(true, false).AddColumn([]string{name}, typ, "", false, nil).Commit(); err != nil {
+	// Files without field ids that are registered later would read as null in a column that the name mapping lacks.
+	if err := p.tx.UpdateSchema(true, false, table.WithNameMapping(meta.NameMapping())).AddColumn([]string{name}, typ, "", false, nil).Commit(); err != nil {
 		return 0, fmt.Errorf("add column %q: %w", name, err)
 	}
 	p.changes = append(p.changes, fmt.Sprintf("add column %s %s", name, tabledef.TypeName(typ)))

@@ -3,6 +3,7 @@
 Each function takes its own changes out of the later version. The rest must equal the earlier one, number for number.
 """
 
+import json
 from collections.abc import Callable, Iterator
 from copy import deepcopy
 from typing import Any
@@ -12,6 +13,7 @@ from library import Number, Reading
 Metadata = dict[str, Any]
 Undo = Callable[[Metadata, Metadata], None]
 ABSENT = "nothing"
+NAME_MAPPING = "schema.name-mapping.default"
 
 
 def differences(old: Any, new: Any, path: str = "") -> Iterator[str]:
@@ -111,6 +113,10 @@ def new_column(name: str, kind: str) -> Undo:
         require_same([*base["fields"], column], schema["fields"], "the new schema")
         assert schema.get("identifier-field-ids", []) == base.get("identifier-field-ids", [])
         assert ("schema" in new) == ("schema" in old)
+        if NAME_MAPPING in old["properties"]:
+            was, now = (json.loads(each["properties"][NAME_MAPPING]) for each in (old, new))
+            require_same([*was, {"field-id": int(new["last-column-id"]), "names": [name]}], now, "the name mapping")
+            restore(old["properties"], new["properties"], NAME_MAPPING)
         restore(old, new, "schema", "current-schema-id", "last-column-id")
 
     return undo
