@@ -143,7 +143,7 @@ def expiry(expired: set[Number], refs: set[str]) -> Undo:
     """Take snapshots and references out of the earlier version, with the statistics and the log that go with them."""
 
     def undo(old: Metadata, _: Metadata) -> None:
-        for key in ("snapshots", "statistics", "partition-statistics"):
+        for key in old.keys() & {"snapshots", "statistics", "partition-statistics"}:
             old[key] = [entry for entry in old[key] if entry["snapshot-id"] not in expired]
         # The log has no gaps, or time travel would find the wrong snapshot.
         gaps = [i for i, entry in enumerate(old["snapshot-log"]) if entry["snapshot-id"] in expired]
