@@ -64,7 +64,7 @@ def opaque(kind: Any) -> bool:
 
 def comparable(value: Any, kind: Any) -> Any:
     """Return a value in one form, whether Java or export wrote it."""
-    if value is None or (kind in ("float", "double") and value in NOT_FINITE):
+    if value is None:
         return None
     if isinstance(kind, str):
         return scalar(value.text if isinstance(value, Number) else value, kind)
