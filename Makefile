@@ -37,11 +37,11 @@ $(VENV)/.installed: test/interop/requirements.txt
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
-# Longer runs of the fault, kill and race tests that `make test` includes. SEED repeats one.
+# Longer runs of the fault, kill, race and bit-flip tests that `make test` includes. SEED repeats one.
 SEED ?= $(shell date +%s)
 .PHONY: test-proof
 test-proof: build
-	go test -count=1 -timeout 2h ./test/proof -args -rounds 10 -seed $(SEED)
+	go test -count=1 -timeout 2h ./test/proof -args -rounds 10 -flips 2000 -seed $(SEED)
 
 .PHONY: test-backends
 test-backends: build $(VENV)/.backends build/seaweedfs build/rest-catalog

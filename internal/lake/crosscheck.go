@@ -51,7 +51,11 @@ func (t *Table) checkComplete(ctx context.Context, snapshot *table.Snapshot, lis
 		(live[0] >= stated[0] || live[0] == before[0]+growth[0]) && (live[1] >= stated[1] || live[1] == before[1]+growth[1]) {
 		return nil
 	}
-	return damaged(snapshot.ManifestList, fmt.Errorf("it counts %d data and %d delete files, and its snapshot %d and %d", live[0], live[1], stated[0], stated[1]))
+	err = damaged(snapshot.ManifestList, fmt.Errorf("it counts %d data and %d delete files, and its snapshot %d and %d", live[0], live[1], stated[0], stated[1]))
+	if !found && len(list) > 0 {
+		return fmt.Errorf("%w. If no rows are missing, its writer miscounted, and that engine's next commit ends this", err)
+	}
+	return err
 }
 
 // parentList reads the list of a snapshot's parent, if that has not expired.

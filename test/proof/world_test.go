@@ -153,7 +153,7 @@ func repairing() step {
 	repair := func(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
 		result, err := audit.Run(ctx, env, tbl, opts)
 		if err == nil && result.Unrepaired > 0 {
-			err = fmt.Errorf("unrepaired findings: %v", result.Examples)
+			err = job.Errorf(job.Corrupt, "unrepaired findings: %v", result.Examples)
 		}
 		return result, err
 	}
