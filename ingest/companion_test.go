@@ -245,7 +245,7 @@ func TestAListReadsAndHoldsOnlyWhatItShows(t *testing.T) {
 }
 
 // The calls of a drop are what it costs on an object store.
-func TestASmallDropRarelyWritesToTheCompanion(t *testing.T) {
+func TestASmallDropRarelyTouchesTheCompanion(t *testing.T) {
 	s := newSite(t)
 	s.ingest(plain, s.folder("first", overflow))
 	var mu sync.Mutex
@@ -262,8 +262,8 @@ func TestASmallDropRarelyWritesToTheCompanion(t *testing.T) {
 	for i := range drops {
 		s.load(plain, features(fmt.Sprint(i)))
 	}
-	t.Log(calls)
-	require.LessOrEqual(t, calls["catalog-commit"], drops/40)
+	require.LessOrEqual(t, calls["catalog-commit"], drops/40, calls)
+	require.LessOrEqual(t, calls["catalog-load"], drops/10, calls)
 }
 
 func TestALargeQuarantineComesBackWhole(t *testing.T) {

@@ -28,7 +28,6 @@ type Ledger struct {
 	old *oldFiles
 
 	// These are read when first needed.
-	links   []link
 	entries []Entry
 	history *history
 }
@@ -54,11 +53,7 @@ func (l *Ledger) At(ctx context.Context, t *lake.Table) (*Ledger, error) {
 	if t.MetadataLocation() == l.table.MetadataLocation() {
 		return l, nil
 	}
-	later, err := Open(ctx, l.env, t)
-	if err == nil && later.head.Last == l.head.Last && later.head.Companion == l.head.Companion {
-		later.links, later.companion.format = l.links, l.companion.format
-	}
-	return later, err
+	return Open(ctx, l.env, t)
 }
 
 // Table is the version that the ledger is of.

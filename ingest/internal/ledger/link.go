@@ -3,6 +3,7 @@ package ledger
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/zeebo/xxh3"
 )
@@ -10,17 +11,17 @@ import (
 // A link is a row of the companion with the entries and keys that outgrew the head. It names the link
 // before it, and its id is its hash. So the head vouches for all links that count, and for no other.
 type link struct {
-	id, dataSum uint64
-	before      pointer
+	pointer
+	dataSum uint64
+	before  pointer
 	// leads has the Lead of each entry, so that a new text is known to be new without reading the entries.
 	leads, keys words
-	// commit is that of the entries which were written before their commit had a number.
-	commit int64
 }
 
 type pointer struct {
-	ID     uint64 `json:"id,string"`
-	Commit int64  `json:"commit"`
+	ID uint64 `json:"id,string"`
+	// Commit is that of the entries which were written before their commit had a number.
+	Commit int64 `json:"commit"`
 }
 
 // pending stands in a link for the commit that first names the link. One link then serves all attempts at that commit.
@@ -42,10 +43,18 @@ func newLink(before pointer, entries []Entry, keys words) (id uint64, r record) 
 	return id, r
 }
 
+// lastRead has, by table UUID, the links that this process read last. A pointer is a hash of all
+// that it leads to, so they cannot go stale, and they spare most of a daemon's drops the companion.
+var lastRead sync.Map
+
 // readLinks returns the links that count, oldest first.
 func (l *Ledger) readLinks(ctx context.Context) ([]link, error) {
-	if l.links != nil || l.head.Last.ID == 0 {
-		return l.links, nil
+	if l.head.Last.ID == 0 {
+		return nil, nil
+	}
+	known, _ := lastRead.Load(l.head.Table)
+	if links, _ := known.([]link); len(links) > 0 && links[len(links)-1].pointer == l.head.Last {
+		return links, nil
 	}
 	indexes := map[uint64][]byte{}
 	err := l.companion.scan(ctx, linkKind, false, func(r record) error {
@@ -63,7 +72,7 @@ func (l *Ledger) readLinks(ctx context.Context) ([]link, error) {
 		}
 		keysAt := linkHeader + 4*int(le.Uint32(index[24:]))
 		links = append(links, link{
-			id: at.ID, commit: at.Commit, before: pointer{le.Uint64(index), int64(le.Uint64(index[8:]))},
+			pointer: at, before: pointer{le.Uint64(index), int64(le.Uint64(index[8:]))},
 			dataSum: le.Uint64(index[16:]), leads: index[linkHeader:keysAt], keys: index[keysAt:],
 		})
 		entries += links[len(links)-1].leads.count()
@@ -72,7 +81,7 @@ func (l *Ledger) readLinks(ctx context.Context) ([]link, error) {
 		return nil, l.lostRows()
 	}
 	slices.Reverse(links)
-	l.links = links
+	lastRead.Store(l.head.Table, links)
 	return links, nil
 }
 
@@ -100,7 +109,7 @@ func (l *Ledger) readLinked(ctx context.Context) ([]Entry, error) {
 		if entries, err = decodeEntries(entries, data[link.dataSum]); err != nil || len(entries) != first+link.leads.count() {
 			return nil, l.lostRows()
 		}
-		setCommit(entries[first:], link.commit)
+		setCommit(entries[first:], link.Commit)
 	}
 	return entries, nil
 }
