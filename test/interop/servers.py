@@ -77,7 +77,7 @@ class Seaweed(Server):
 
     def __init__(self, folder: Path) -> None:
         services = [f"{name}.port{kind}" for name in ("s3", "master", "volume", "filer") for kind in ("", ".grpc")]
-        self.ports = free_ports(len(services))
+        *self.ports, self.catalog_port = free_ports(len(services) + 1)
         self.port = self.ports[0]
         self.endpoint = f"http://127.0.0.1:{self.port}"
         self.properties = {
@@ -86,13 +86,14 @@ class Seaweed(Server):
             "s3.access-key-id": "geoberg",
             "s3.secret-access-key": "test-secret-key",
         }
-        program = os.environ.get("SEAWEEDFS", ROOT / "build" / "seaweedfs" / "bin" / "weed")
+        self.program = os.environ.get("SEAWEEDFS", ROOT / "build" / "seaweedfs" / "bin" / "weed")
         flags = [
             *(f"-{service}={port}" for service, port in zip(services, self.ports, strict=True)),
             *("-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false", "-master.peers=none"),
-            *("-s3", "-s3.config=s3.json", "-s3.port.iceberg=0", "-volume.max=200", "-master.volumeSizeLimitMB=1024"),
+            *("-s3", "-s3.config=s3.json", f"-s3.port.iceberg={self.catalog_port}"),
+            *("-volume.max=200", "-master.volumeSizeLimitMB=1024"),
         ]
-        super().__init__(folder, [program, "server", f"-dir={folder}", *flags])
+        super().__init__(folder, [self.program, "server", f"-dir={folder}", *flags])
         keys = {"accessKey": self.properties["s3.access-key-id"], "secretKey": self.properties["s3.secret-access-key"]}
         identity = {"name": "test", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
@@ -105,6 +106,14 @@ class Seaweed(Server):
             access_key=self.properties["s3.access-key-id"],
             secret_key=self.properties["s3.secret-access-key"],
             allow_bucket_creation=True,
+        )
+
+    def create_table_bucket(self, name: str) -> None:
+        """Make a bucket that takes only Iceberg's own files. Its REST catalog is at catalog_port."""
+        master = f"-master=127.0.0.1:{self.ports[2]}.{self.ports[3]}"
+        command = f"s3tables.bucket -create -name {name} -account 000000000000\n"
+        subprocess.run(
+            [self.program, "shell", master], input=command, text=True, cwd=self.folder, check=True, timeout=60
         )
 
     def probe(self) -> None:

@@ -78,7 +78,7 @@ def test_a_table_of_spark_goes_round_the_loop(spark: SparkSession, site: Site, t
 def test_maintenance_by_spark_keeps_geoberg_working(
     spark: SparkSession, site: Site, table: str, drops: list[Path]
 ) -> None:
-    # So many files that the ledger moves to a file of its own.
+    # So many files that the ledger moves to its companion table.
     folder = site.dir / "many"
     folder.mkdir()
     for i, line in enumerate(drops[0].read_text().splitlines(keepends=True)[:200]):
@@ -90,15 +90,21 @@ def test_maintenance_by_spark_keeps_geoberg_working(
     rows = sorted(select(spark, f"SELECT asset_id, geom_wkb, geojson_extra FROM {table}"))
 
     location = Path(site.table(table).location().removeprefix("file://"))
-    assert list(location.glob("_geoberg/ledger/*"))
+    companion = json.loads(site.table(table).properties["geoberg.ledger"])["companion"]
+    kinds = select(spark, f"SELECT kind, contains(string(content), '[0,99]') FROM {companion} ORDER BY kind")
+    assert kinds == [("ledger", False), ("quarantine", True)]
     orphan = Path(shutil.copy(next(location.glob("data/*.parquet")), location / "data" / "orphan.parquet"))
     for path in location.rglob("*"):
         os.utime(path, (time.time() - 10 * 86400,) * 2)
     tomorrow = datetime.now(UTC) + timedelta(days=1)
-    spark.sql(f"CALL system.rewrite_data_files(table => '{table}', options => map('rewrite-all', 'true'))")
-    spark.sql(f"CALL system.expire_snapshots(table => '{table}', older_than => TIMESTAMP '{tomorrow:%F} 23:00:00')")
-    spark.sql(f"CALL system.remove_orphan_files(table => '{table}')")
-    assert len(site.table(table).snapshots()) == 1 and not orphan.exists()
+    for each in (table, companion):
+        spark.sql(f"CALL system.rewrite_data_files(table => '{each}', options => map('rewrite-all', 'true'))")
+        spark.sql(f"CALL system.expire_snapshots(table => '{each}', older_than => TIMESTAMP '{tomorrow:%F} 23:00:00')")
+        spark.sql(f"CALL system.remove_orphan_files(table => '{each}')")
+        assert len(site.table(each).snapshots()) == 1
+    assert not orphan.exists()
+    # Trino's orphan removal spares no hidden folder.
+    shutil.rmtree(location / "_geoberg")
 
     assert site.json("ingest", table, folder, drops[1])["duplicates"] == 201
     assert site.json("quarantine", "list", table) == quarantine and "0.geojsonl" in json.dumps(quarantine)
@@ -108,6 +114,20 @@ def test_maintenance_by_spark_keeps_geoberg_working(
     assert site.json("ingest", table, drops[2])["rows"] == FEATURES
     site.run("expire", table, "--older-than", "1ms")
     assert select(spark, f"SELECT count(DISTINCT asset_id) FROM {table}") == [(len(rows) + FEATURES,)]
+
+
+def test_a_new_or_emptied_table_loads_what_the_old_one_had(spark: SparkSession, site: Site, table: str) -> None:
+    source = generate(site.dir / "ten.geojsonl", 10)
+    site.run("ingest", table, source, "--partition-by", "none")
+    ((ddl,),) = select(spark, f"SHOW CREATE TABLE {table}")
+    assert "geoberg.ledger" in ddl
+    spark.sql(ddl.replace(table[4:], "copied_by_ddl"))
+    spark.sql(f"CREATE OR REPLACE TABLE {table} USING iceberg AS SELECT * FROM {table}")
+    assert site.json("ingest", table, source)["duplicates"] == 1, "the rows were kept"
+    spark.sql(f"CREATE OR REPLACE TABLE {table} USING iceberg AS SELECT * FROM {table} WHERE false")
+    for each in (table, "gis.copied_by_ddl"):
+        assert [site.json("ingest", each, source)["rows"] for _ in range(2)] == [10, 0]
+        assert select(spark, f"SELECT count(*) FROM {each}") == [(10,)]
 
 
 KINDS = {

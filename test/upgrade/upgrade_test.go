@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -162,6 +163,19 @@ func TestTheLastUpsertChangesNothingWhenSentAgain(t *testing.T) {
 		s.OK("ingest", table, "sources/upsert-1.geojsonl")
 		require.Equal(t, sortedLines(s.said(t, name+".geojsonl")), s.rows(table))
 	})
+}
+
+func TestACutLedgerIsDamageThatItsRemedyEnds(t *testing.T) {
+	s := unpack(t)
+	segments, err := filepath.Glob(s.Path("warehouse/gis/many/_geoberg/ledger/*"))
+	require.NoError(t, err)
+	for _, segment := range segments {
+		require.NoError(t, os.Truncate(segment, 0))
+	}
+	s.Run("ingest", "gis.many", "sources/many").Fails(1, "`geoberg table alter gis.many --set-property geoberg.ledger=`")
+	require.Equal(t, sortedLines(s.said(t, "many.geojsonl")), s.rows("gis.many"))
+	s.OK("table", "alter", "gis.many", "--set-property", "geoberg.ledger=")
+	require.EqualValues(t, 1, s.ingestNew("gis.many", "{}")["rows"])
 }
 
 func TestKnownKeysAreNotReportedAgain(t *testing.T) {
