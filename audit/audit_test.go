@@ -106,7 +106,7 @@ func TestWrongNativeBoundsAreRepaired(t *testing.T) {
 		cat, _ := newTable(t, job.TableSpec{Geometry: kind, Box: "none"})
 		format := tabletest.Load(t, cat)
 		files := tabletest.Write(t, format, good("a"), tabletest.Point{ID: "far", X: 100, Y: 50})
-		binary.LittleEndian.PutUint64(files[0].Columns[format.Geometry.ID].Upper, math.Float64bits(20))
+		binary.LittleEndian.PutUint64(files[0].Columns.Of(format.Geometry.ID).Upper, math.Float64bits(20))
 		_, err := format.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
 		require.NoError(t, err)
 

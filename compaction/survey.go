@@ -111,7 +111,7 @@ func (c *compaction) checkOrderFits(file *lake.File) error {
 	if c.format.SRID == nil {
 		return nil
 	}
-	stats := file.Columns[c.format.SRID.ID]
+	stats := file.Columns.Of(c.format.SRID.ID)
 	for _, bound := range [][]byte{stats.Lower, stats.Upper} {
 		if len(bound) >= 4 {
 			if err := c.order.Accepts(int(binary.LittleEndian.Uint32(bound))); err != nil {

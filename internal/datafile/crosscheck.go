@@ -32,7 +32,7 @@ func (p *parquetFile) checkCounts() error {
 func (p *parquetFile) checkColumns() error {
 	hasIDs := slices.ContainsFunc(fieldsOf(p.meta.Schema.Root()), hasID)
 	for i, leaf := range p.shape.Leaves {
-		source, listed := p.sources[i], p.file.Columns[leaf.ID]
+		source, listed := p.sources[i], p.file.Columns.Of(leaf.ID)
 		if source.missing && source.constant == nil && hasIDs && (listed.Lower != nil || listed.Size != nil && *listed.Size > 0) {
 			return p.blame(fmt.Errorf("it has no field %d, but its manifest lists values of that column, %s", leaf.ID, leaf.Name))
 		}

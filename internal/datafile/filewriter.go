@@ -166,15 +166,16 @@ func (w *fileWriter) finish() error {
 		return err
 	}
 	file := w.file
-	file.Columns = map[int]lake.ColumnStats{}
+	metrics := map[int]lake.ColumnStats{}
 	for i, leaf := range w.shape.Leaves {
 		if column := w.columns[i]; leaf.ID >= 0 {
-			file.Columns[leaf.ID] = column.forManifest(leaf, w.settings.columns[i].metrics, column.size, column.values)
+			metrics[leaf.ID] = column.forManifest(leaf, w.settings.columns[i].metrics, column.size, column.values)
 		}
 	}
-	if err := describeGeometries(w.geo, meta, file); err != nil {
+	if err := describeGeometries(w.geo, meta, metrics); err != nil {
 		return err
 	}
+	file.Columns = lake.PackColumns(metrics)
 	footer, err := meta.Serialize(context.Background())
 	if err != nil {
 		return err

@@ -72,13 +72,15 @@ func TestNoFlipInAFileWithoutChecksumsCrashesTheReader(t *testing.T) {
 func TestAFileIsHeldAgainstItsManifestEntry(t *testing.T) {
 	format, file := foreignFile(t)
 	long := func(n byte) []byte { return []byte{n, 3, 0, 0, 0, 0, 0, 0} }
-	file.Columns = map[int]lake.ColumnStats{1: {Lower: long(232), Upper: long(251)}}
+	file.Columns = lake.PackColumns(map[int]lake.ColumnStats{1: {Lower: long(232), Upper: long(251)}})
 	_, err := digest(t, format, []*lake.File{file}, datafile.ScanOptions{})
 	require.NoError(t, err)
 	for message, falsify := range map[string]func(*lake.File){
-		"lists 21 rows":                   func(f *lake.File) { f.Rows++ },
-		"lists 20 rows in 9 bytes":        func(f *lake.File) { f.Size = 9 },
-		"the manifest lists 1000 to 1018": func(f *lake.File) { f.Columns = map[int]lake.ColumnStats{1: {Lower: long(232), Upper: long(250)}} },
+		"lists 21 rows":            func(f *lake.File) { f.Rows++ },
+		"lists 20 rows in 9 bytes": func(f *lake.File) { f.Size = 9 },
+		"the manifest lists 1000 to 1018": func(f *lake.File) {
+			f.Columns = lake.PackColumns(map[int]lake.ColumnStats{1: {Lower: long(232), Upper: long(250)}})
+		},
 	} {
 		entry := *file
 		falsify(&entry)

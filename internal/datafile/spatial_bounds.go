@@ -13,7 +13,7 @@ func (s *Spatial) FileBox(file *lake.File) (geometry.Box, bool) {
 		box, ok := s.nativeFileBox(file)
 		return box.Unwrapped(), ok
 	}
-	return s.boxFrom(file.Rows, func(l *Leaf) lake.ColumnStats { return file.Columns[l.ID] })
+	return s.boxFrom(file.Rows, func(l *Leaf) lake.ColumnStats { return file.Columns.Of(l.ID) })
 }
 
 // groupBox returns the box that a footer gives a row group's rows.
@@ -55,7 +55,7 @@ func (s *Spatial) nativeFileBox(file *lake.File) (geometry.Box, bool) {
 	if s.Native() == nil {
 		return geometry.EmptyBox(), false
 	}
-	stats := file.Columns[s.Native().ID]
+	stats := file.Columns.Of(s.Native().ID)
 	isPoint := func(bound []byte) bool { return len(bound) == 16 || len(bound) == 24 || len(bound) == 32 }
 	if !isPoint(stats.Lower) || !isPoint(stats.Upper) {
 		return geometry.EmptyBox(), false
@@ -94,7 +94,7 @@ type Claims struct {
 func (s *Spatial) FileClaims(file *lake.File) Claims {
 	claims := Claims{Rows: file.Rows}
 	for _, l := range s.BoxLeaves() {
-		claims.Box = append(claims.Box, file.Columns[l.ID])
+		claims.Box = append(claims.Box, file.Columns.Of(l.ID))
 	}
 	claims.Native, claims.HasNative = s.nativeFileBox(file)
 	return claims

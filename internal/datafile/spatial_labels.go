@@ -160,7 +160,7 @@ func (f *Format) soleSRID(p *parquetFile) (srid int) {
 	if f.SRID == nil {
 		return 0
 	}
-	if srid, ok := onlyValue(p.file.Columns[f.SRID.ID]); ok {
+	if srid, ok := onlyValue(p.file.Columns.Of(f.SRID.ID)); ok {
 		return srid
 	}
 	for group := range p.meta.RowGroups {

@@ -117,7 +117,7 @@ func (c *geoColumn) box() (geometry.Box, bool) {
 }
 
 // describeGeometries completes a new file's footer and manifest entry.
-func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, file *lake.File) error {
+func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, metrics map[int]lake.ColumnStats) error {
 	if len(groups) == 0 {
 		return nil
 	}
@@ -134,9 +134,9 @@ func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, file 
 		if err := c.restoreLogicalType(footer); err != nil {
 			return err
 		}
-		if stats, counted := file.Columns[c.leaf.ID]; counted && c.leaf.IsNative() {
+		if stats, counted := metrics[c.leaf.ID]; counted && c.leaf.IsNative() {
 			stats.Lower, stats.Upper = c.manifestBounds()
-			file.Columns[c.leaf.ID] = stats
+			metrics[c.leaf.ID] = stats
 		}
 	}
 	return s.addGeoParquet(footer, whole)

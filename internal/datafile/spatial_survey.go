@@ -44,7 +44,7 @@ func (f *Format) CRSs(ctx context.Context, env job.Env, files []*lake.File) (Tal
 	switch {
 	case f.SRID != nil:
 		for i, file := range files {
-			srid, _ := onlyValue(file.Columns[f.SRID.ID])
+			srid, _ := onlyValue(file.Columns.Of(f.SRID.ID))
 			names[i] = crs.EPSG(srid)
 		}
 	case f.Geometry.IsNative():

@@ -184,10 +184,10 @@ func TestWritePropertiesAreHonoured(t *testing.T) {
 		filetest.RequireRows(t, tbl, assets)
 		for _, file := range layoutOf(t, tbl).Files {
 			assert.InDelta(t, target, file.File.Size, 0.35*target, codec)
-			assert.Nil(t, file.File.Columns[1].Values)
-			assert.Nil(t, file.File.Columns[8].Lower)
-			assert.EqualValues(t, file.File.Rows, *file.File.Columns[8].Values)
-			assert.Nil(t, file.File.Columns[2].Lower, "WKB has no bounds")
+			assert.Nil(t, file.File.Columns.Of(1).Values)
+			assert.Nil(t, file.File.Columns.Of(8).Lower)
+			assert.EqualValues(t, file.File.Rows, *file.File.Columns.Of(8).Values)
+			assert.Nil(t, file.File.Columns.Of(2).Lower, "WKB has no bounds")
 			for _, group := range file.Groups {
 				assert.LessOrEqual(t, group.Rows, int64(700))
 			}
@@ -204,7 +204,7 @@ func TestLongValuesStayWithinTheFileBounds(t *testing.T) {
 		assets[i].Payload = "m"
 	}
 	assets[5].Payload, assets[1500].Payload = strings.Repeat("a", 5000), strings.Repeat("z", 5000)
-	stats := filetest.Append(t, tbl, assets)[0].Columns[9]
+	stats := filetest.Append(t, tbl, assets)[0].Columns.Of(9)
 	assert.LessOrEqual(t, string(stats.Lower), assets[5].Payload)
 	assert.GreaterOrEqual(t, string(stats.Upper), assets[1500].Payload)
 }
@@ -244,7 +244,7 @@ func TestAColumnMayOutgrowItsDictionary(t *testing.T) {
 			assets[i].Payload = strconv.Itoa(i)
 		}
 	}
-	stats := filetest.Append(t, tbl, assets)[0].Columns[9]
+	stats := filetest.Append(t, tbl, assets)[0].Columns.Of(9)
 	filetest.RequireRows(t, tbl, assets)
 	assert.Equal(t, []string{"", "ab"}, []string{string(stats.Lower), string(stats.Upper)})
 }

@@ -24,10 +24,10 @@ func TestEveryFormatReadsBackAsWritten(t *testing.T) {
 		t.Run(fmt.Sprint("format ", version), func(t *testing.T) {
 			tbl := newTable(t, version)
 			a, b, c := dataFile(tbl, -1, 10), dataFile(tbl, 7, 20), dataFile(tbl, 7, 20)
-			a.Columns = map[int]lake.ColumnStats{
+			a.Columns = lake.PackColumns(map[int]lake.ColumnStats{
 				1: {Size: new(int64(5)), Values: new(int64(10)), Nulls: new(int64(0)), Lower: []byte{}, Upper: []byte("z")},
 				2: {NaNs: new(int64(0))},
-			}
+			})
 			a.SplitOffsets, a.SortOrderID = []int64{4, 900}, new(0)
 			tbl = appendFiles(tbl, a, b)
 			tbl = must(replace(tbl, live(t, tbl, b), c))

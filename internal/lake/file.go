@@ -17,12 +17,12 @@ type File struct {
 	SpecID  int                          `json:"spec_id"`
 	// Partition has one value for each field of the spec, in Iceberg's
 	// single-value binary form for the field's current type. Nil is null.
-	Partition    [][]byte            `json:"partition"`
-	Rows         int64               `json:"rows"`
-	Size         int64               `json:"size"`
-	Columns      map[int]ColumnStats `json:"columns,omitempty"`
-	SplitOffsets []int64             `json:"split_offsets,omitempty"`
-	SortOrderID  *int                `json:"sort_order_id,omitempty"`
+	Partition    [][]byte `json:"partition"`
+	Rows         int64    `json:"rows"`
+	Size         int64    `json:"size"`
+	Columns      Columns  `json:"columns,omitempty"`
+	SplitOffsets []int64  `json:"split_offsets,omitempty"`
+	SortOrderID  *int     `json:"sort_order_id,omitempty"`
 
 	// Sequence is the data sequence number, and FirstRowID the format 3 row
 	// lineage. Both are set on committed files only.
@@ -57,17 +57,6 @@ func (f *File) id() fileID { return fileID{f.Path, f.ContentOffset} }
 func (f *File) isData() bool { return f.Content == iceberg.EntryContentData }
 
 func (f *File) isVector() bool { return f.Format == iceberg.PuffinFile }
-
-// ColumnStats are the metrics of one field. Nil is unknown. Bounds are in
-// Iceberg's single-value binary form, for the type that the field had when written.
-type ColumnStats struct {
-	Size   *int64 `json:"size,omitempty"`
-	Values *int64 `json:"values,omitempty"`
-	Nulls  *int64 `json:"nulls,omitempty"`
-	NaNs   *int64 `json:"nans,omitempty"`
-	Lower  []byte `json:"lower"`
-	Upper  []byte `json:"upper"`
-}
 
 // PartitionKey is equal for exactly the files of one partition of one spec.
 func (f *File) PartitionKey() string {

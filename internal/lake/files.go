@@ -76,7 +76,7 @@ func (f *File) OnlyTarget() string {
 	if f.Content != iceberg.EntryContentPosDeletes {
 		return ""
 	}
-	if paths := f.Columns[deletePathID]; f.ReferencedFile == "" && bytes.Equal(paths.Lower, paths.Upper) {
+	if paths := f.Columns.Of(deletePathID); f.ReferencedFile == "" && bytes.Equal(paths.Lower, paths.Upper) {
 		return string(paths.Lower)
 	}
 	return f.ReferencedFile
@@ -110,6 +110,6 @@ func (f *File) mayPointInto(data *File) bool {
 	if f.OnlyTarget() != "" {
 		return true
 	}
-	paths := f.Columns[deletePathID]
+	paths := f.Columns.Of(deletePathID)
 	return paths.Lower == nil || paths.Upper == nil || string(paths.Lower) <= data.Path && data.Path <= string(paths.Upper)
 }

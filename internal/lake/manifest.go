@@ -146,12 +146,13 @@ func (t *Table) readManifest(ctx context.Context, m *manifest) (files []*File, e
 	if err != nil {
 		return nil, err
 	}
+	var packer columnPacker
 	nextRowID := orZero(m.FirstRowID)
 	read, err := t.readEntries(ctx, m, func(entry *entryRecord) error {
 		if entry.Status == iceberg.EntryStatusDELETED {
 			return nil
 		}
-		file, err := entry.file(m, spec)
+		file, err := entry.file(m, spec, &packer)
 		if err != nil {
 			return err
 		}

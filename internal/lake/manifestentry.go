@@ -1,7 +1,7 @@
 package lake
 
 import (
-	"maps"
+	"cmp"
 	"slices"
 	"strings"
 
@@ -73,13 +73,14 @@ func nilIfEmpty[T any](values []T) *[]T {
 }
 
 // file converts an entry, with what it inherits from its manifest's line in the list.
-func (e *entryRecord) file(from *manifest, spec *partitioning) (*File, error) {
+// It copies strings, since the decoder cuts them from larger blocks that the file would hold on to.
+func (e *entryRecord) file(from *manifest, spec *partitioning, packer *columnPacker) (*File, error) {
 	r := &e.File
 	f := &File{
-		Content: r.Content, Path: r.Path, Format: iceberg.FileFormat(strings.ToUpper(r.Format)), SpecID: from.SpecID,
-		Partition: make([][]byte, len(spec.fields)), Rows: r.Rows, Size: r.Size, Columns: r.columns(),
-		SplitOffsets: orZero(r.SplitOffsets), SortOrderID: r.SortOrderID, Sequence: from.Sequence, FirstRowID: r.FirstRowID,
-		EqualityIDs: orZero(r.EqualityIDs), ReferencedFile: orZero(r.ReferencedFile),
+		Content: r.Content, Path: strings.Clone(r.Path), Format: fileFormat(r.Format), SpecID: from.SpecID,
+		Partition: make([][]byte, len(spec.fields)), Rows: r.Rows, Size: r.Size, Columns: packer.pack(r),
+		SplitOffsets: slices.Clone(orZero(r.SplitOffsets)), SortOrderID: r.SortOrderID, Sequence: from.Sequence, FirstRowID: r.FirstRowID,
+		EqualityIDs: orZero(r.EqualityIDs), ReferencedFile: strings.Clone(orZero(r.ReferencedFile)),
 		ContentOffset: orZero(r.ContentOffset), ContentSize: orZero(r.ContentSize),
 		addedBy: from.AddedBy, fileSequence: e.FileSequence, keyMetadata: r.KeyMetadata,
 	}
@@ -101,15 +102,36 @@ func (e *entryRecord) file(from *manifest, spec *partitioning) (*File, error) {
 	return f, nil
 }
 
-func (r *fileRecord) columns() map[int]ColumnStats {
-	columns := make(map[int]ColumnStats, len(orZero(r.Values)))
-	mergeColumns(columns, r.ColumnSizes, func(s *ColumnStats, v *int64) { s.Size = v })
-	mergeColumns(columns, r.Values, func(s *ColumnStats, v *int64) { s.Values = v })
-	mergeColumns(columns, r.Nulls, func(s *ColumnStats, v *int64) { s.Nulls = v })
-	mergeColumns(columns, r.NaNs, func(s *ColumnStats, v *int64) { s.NaNs = v })
-	mergeColumns(columns, r.Lower, func(s *ColumnStats, v *[]byte) { s.Lower = knownBytes(*v) })
-	mergeColumns(columns, r.Upper, func(s *ColumnStats, v *[]byte) { s.Upper = knownBytes(*v) })
-	return columns
+func fileFormat(name string) iceberg.FileFormat {
+	if strings.EqualFold(name, string(iceberg.ParquetFile)) {
+		return iceberg.ParquetFile
+	}
+	return iceberg.FileFormat(strings.Clone(strings.ToUpper(name)))
+}
+
+// columnPacker has the buffers that packing one entry's metrics after another needs.
+type columnPacker struct {
+	// ids are those of all entries so far, in order, and stats has this entry's metrics for each.
+	ids    []int
+	stats  []ColumnStats
+	packed Columns
+}
+
+func (p *columnPacker) pack(r *fileRecord) Columns {
+	clear(p.stats)
+	mergeColumns(p, r.ColumnSizes, func(s *ColumnStats, v *int64) { s.Size = v })
+	mergeColumns(p, r.Values, func(s *ColumnStats, v *int64) { s.Values = v })
+	mergeColumns(p, r.Nulls, func(s *ColumnStats, v *int64) { s.Nulls = v })
+	mergeColumns(p, r.NaNs, func(s *ColumnStats, v *int64) { s.NaNs = v })
+	mergeColumns(p, r.Lower, func(s *ColumnStats, v *[]byte) { s.Lower = knownBytes(*v) })
+	mergeColumns(p, r.Upper, func(s *ColumnStats, v *[]byte) { s.Upper = knownBytes(*v) })
+	p.packed = p.packed[:0]
+	for i, id := range p.ids {
+		if s := p.stats[i]; cmp.Or(s.Size, s.Values, s.Nulls, s.NaNs) != nil || s.Lower != nil || s.Upper != nil {
+			p.packed = p.packed.with(id, s)
+		}
+	}
+	return append(Columns(nil), p.packed...)
 }
 
 // knownBytes keeps an empty bound apart from an unknown one.
@@ -120,12 +142,13 @@ func knownBytes(value []byte) []byte {
 	return value
 }
 
-func mergeColumns[T any](columns map[int]ColumnStats, values *[]columnValue[T], set func(*ColumnStats, *T)) {
-	var stats ColumnStats
+func mergeColumns[T any](p *columnPacker, values *[]columnValue[T], set func(*ColumnStats, *T)) {
 	for i, value := range orZero(values) {
-		stats = columns[value.ID]
-		set(&stats, &(*values)[i].Value)
-		columns[value.ID] = stats
+		at, found := slices.BinarySearch(p.ids, value.ID)
+		if !found {
+			p.ids, p.stats = slices.Insert(p.ids, at, value.ID), slices.Insert(p.stats, at, ColumnStats{})
+		}
+		set(&p.stats[at], &(*values)[i].Value)
 	}
 }
 
@@ -133,8 +156,7 @@ func mergeColumns[T any](columns map[int]ColumnStats, values *[]columnValue[T], 
 func newFileRecord(f *File) fileRecord {
 	var sizes, values, nulls, nans []columnValue[int64]
 	var lower, upper []columnValue[[]byte]
-	for _, id := range slices.Sorted(maps.Keys(f.Columns)) {
-		stats := f.Columns[id]
+	for id, stats := range f.Columns.All() {
 		sizes, values = appendCount(sizes, id, stats.Size), appendCount(values, id, stats.Values)
 		nulls, nans = appendCount(nulls, id, stats.Nulls), appendCount(nans, id, stats.NaNs)
 		lower, upper = appendBound(lower, id, stats.Lower), appendBound(upper, id, stats.Upper)
