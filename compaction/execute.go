@@ -20,6 +20,9 @@ import (
 // commitInterval lets small groups that finish together share a snapshot.
 const commitInterval = time.Second
 
+// commitPause is how many times the length of a commit passes before the next.
+const commitPause = 4
+
 // rewritten is a group with its new files, or with the faults of those that could not be read.
 type rewritten struct {
 	group
@@ -49,7 +52,8 @@ func (c *compaction) execute(ctx context.Context, groups []group) error {
 	}
 	rewriting, stop := context.WithCancel(ctx)
 	defer stop()
-	finished := make(chan rewritten)
+	// Rewriting goes on while a commit waits for the catalog.
+	finished := make(chan rewritten, len(groups))
 	var rewriteErr, commitErr error
 	// Both sides always run to their end, so that no finished file is forgotten.
 	_ = parallel.Each(context.WithoutCancel(ctx), 2, 2, func(_ context.Context, _, side int) error {
@@ -122,9 +126,12 @@ func (c *compaction) commitAll(ctx context.Context, finished <-chan rewritten) e
 			}
 		case <-due.C:
 		}
+		started := time.Now()
 		if err := errors.Join(c.commit(ctx, pending), c.leaveOut(ctx, r)); err != nil {
 			return err
 		}
+		// A commit takes longer on a larger table or a slower catalog. At a fixed pace, commits would be all the work.
+		due.Reset(max(commitInterval, commitPause*time.Since(started)))
 		pending = nil
 	}
 	return nil

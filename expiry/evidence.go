@@ -1,7 +1,9 @@
 package expiry
 
 import (
+	"cmp"
 	"context"
+	"encoding/binary"
 	"hash/maphash"
 	"slices"
 
@@ -14,8 +16,8 @@ import (
 // condemnExpired walks the table's snapshots and finds the files that go with the expired ones.
 // That no retained manifest names a file is not enough, since a manifest may be damaged unnoticed.
 func (s *survey) condemnExpired(ctx context.Context) error {
-	removed := map[string]bool{}
-	noteRemoval := func(path string) { removed[s.live.key(path)] = true }
+	removed := s.spill.newSet()
+	noteRemoval := func(path string) { removed.add(member{key: s.live.key(path)}) }
 	s.live.walk.Removed = noteRemoval
 	if err := s.live.walk.Run(ctx, s.table, s.verdict.kept); err != nil {
 		return err
@@ -32,7 +34,7 @@ func (s *survey) condemnExpired(ctx context.Context) error {
 
 	// A file that a retained snapshot may have inherited needs the record of its removal. The other
 	// files belong to expired snapshots alone: those of a rollback, a dropped branch or an old tag.
-	needRecord, alone := map[string]lake.Needed{}, []job.TableFile(nil)
+	needRecord, alone := s.spill.newSet(), s.spill.newSet()
 	inAncestors := true
 	walk := s.live.walk.Skipping()
 	walk.Removed = noteRemoval
@@ -46,9 +48,9 @@ func (s *survey) condemnExpired(ctx context.Context) error {
 		case file.Manifest == "":
 			s.condemn(file.TableFile)
 		case inAncestors || inherited[file.AddedBy]:
-			needRecord[key] = file
+			needRecord.add(member{key, file.TableFile, file.Manifest})
 		default:
-			alone = append(alone, file.TableFile)
+			alone.add(member{key: key, TableFile: file.TableFile})
 		}
 	}
 	if err := walk.Run(ctx, s.table, ancestors); err != nil {
@@ -58,11 +60,14 @@ func (s *survey) condemnExpired(ctx context.Context) error {
 	if err := walk.Run(ctx, s.table, others); err != nil {
 		return err
 	}
-	for key, file := range needRecord {
-		if s.condemn(file.TableFile); !removed[key] {
-			s.spare(key, job.KeptNoEvidence, "")
+	if err := s.reserveFor(needRecord, alone); err != nil {
+		return err
+	}
+	for file := range needRecord.all() {
+		if s.condemn(file.TableFile); !removed.has(file.key) {
+			s.spare(file.key, job.KeptNoEvidence, "")
 			// The manifest may be the one that a garbled list means.
-			s.spare(s.live.key(file.Manifest), job.KeptNoEvidence, "")
+			s.spare(s.live.key(file.manifest), job.KeptNoEvidence, "")
 		}
 	}
 	s.condemnUnrecorded(alone)
@@ -84,38 +89,43 @@ func lineage(all, heads []table.Snapshot) map[int64]bool {
 
 // condemnUnrecorded condemns files whose removal nothing records, unless one has a live file's size and
 // nearly its path. Writers number their files, so a garbled path can lead to another file that exists.
-func (s *survey) condemnUnrecorded(files []job.TableFile) {
-	if len(files) == 0 {
+func (s *survey) condemnUnrecorded(files *pathSet) {
+	type likeness struct {
+		half uint64
+		path string
+	}
+	seed, condemned := maphash.MakeSeed(), make([]likeness, 0, 2*files.len())
+	for file := range files.all() {
+		if s.condemn(file.TableFile) {
+			for _, half := range halves(seed, file.key, file.Size) {
+				condemned = append(condemned, likeness{half, file.Path})
+			}
+		}
+	}
+	if len(condemned) == 0 {
 		return
 	}
-	seed, similar := maphash.MakeSeed(), map[[2]uint64][]string{}
-	for _, file := range s.live.files {
-		key := s.live.key(file.Path)
-		for _, half := range halves(seed, key, file.Size) {
-			similar[half] = append(similar[half], key)
-		}
-	}
-	for _, file := range files {
-		if !s.condemn(file) {
-			continue
-		}
-		key := s.live.key(file.Path)
-		for _, half := range halves(seed, key, file.Size) {
-			if slices.ContainsFunc(similar[half], func(live string) bool { return differInOneByte(live, key) }) {
-				s.spare(key, job.KeptNoEvidence, "")
+	slices.SortFunc(condemned, func(a, b likeness) int { return cmp.Compare(a.half, b.half) })
+	for live := range s.live.members.all() {
+		for _, half := range halves(seed, live.key, live.Size) {
+			i, _ := slices.BinarySearchFunc(condemned, half, func(l likeness, half uint64) int { return cmp.Compare(l.half, half) })
+			for ; live.Path != "" && i < len(condemned) && condemned[i].half == half; i++ {
+				if key := s.live.key(condemned[i].path); differInOneByte(live.key, key) {
+					s.spare(key, job.KeptNoEvidence, "")
+				}
 			}
 		}
 	}
 }
 
-// halves hashes the even and the odd bytes of a path. Paths that differ in one byte agree in one of the two.
-func halves(seed maphash.Seed, path string, size int64) (hashes [2][2]uint64) {
+// halves hashes a size with the even and with the odd bytes of a path. Paths that differ in one byte agree in one of the two.
+func halves(seed maphash.Seed, path string, size int64) (hashes [2]uint64) {
 	for start := range hashes {
-		half := make([]byte, 0, 256)
+		half := binary.AppendVarint(make([]byte, 0, 256), size)
 		for i := start; i < len(path); i += 2 {
 			half = append(half, path[i])
 		}
-		hashes[start] = [2]uint64{maphash.Bytes(seed, half), uint64(size)}
+		hashes[start] = maphash.Bytes(seed, half)
 	}
 	return hashes
 }

@@ -5,6 +5,7 @@
 package expiry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,12 +23,14 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptio
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
-	s := &survey{env: env, table: tbl, opts: opts, now: time.Now()}
-	if err := s.run(ctx); err != nil {
+	s := newSurvey(env, tbl, opts)
+	defer s.spill.close()
+	err := s.run(ctx)
+	if err = cmp.Or(s.spill.err, err); err != nil {
 		return nil, fmt.Errorf("expire %s: nothing deleted: %w", tbl.Name(), err)
 	}
 	if env.DryRun {
-		return s.preview(), nil
+		return s.preview(), s.spill.err
 	}
 	result, err := s.execute(ctx)
 	if err != nil {
@@ -43,11 +46,13 @@ func Estimate(ctx context.Context, env job.Env, tbl *lake.Table, opts job.Expire
 		return &job.ExpireResult{}, nil
 	}
 	opts.Orphans = false
-	s := &survey{env: env, table: tbl, opts: opts, now: time.Now()}
+	env.DryRun = false // It prints no files.
+	s := newSurvey(env, tbl, opts)
+	defer s.spill.close()
 	if err := s.findDead(ctx); err != nil {
 		return nil, err
 	}
-	return s.preview(), nil
+	return s.preview(), s.spill.err
 }
 
 func (s *survey) newResult() *job.ExpireResult {
@@ -162,6 +167,9 @@ func (s *survey) reinstate(ctx context.Context, fresh *lake.Table, committed ret
 const deleteStep = 8000
 
 func (s *survey) deleteFiles(ctx context.Context, files []job.TableFile, result *job.ExpireResult) error {
+	if s.spill.err != nil {
+		return s.spill.err
+	}
 	total := int64(result.FilesDeleted + len(files))
 	for step := range slices.Chunk(files, deleteStep) {
 		paths := make([]string, len(step))

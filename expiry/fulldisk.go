@@ -20,7 +20,7 @@ func (s *survey) makeRoom(ctx context.Context, result *job.ExpireResult) error {
 	if err == nil {
 		fresh, err = fresh.Reload(ctx)
 	}
-	needed := newLiveSet()
+	needed := newLiveSet(s.spill)
 	if err == nil {
 		needed.walk.Unreadable = func(error) {} // the survey has read the retained snapshots
 		err = needed.addTable(ctx, fresh)

@@ -1,6 +1,7 @@
 package expiry
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"encoding/json"
@@ -27,6 +28,28 @@ type journal struct {
 	Files     []job.TableFile `json:"files"`
 }
 
+// encode writes the files one by one into a buffer of the right size. json.Marshal would hold their text three times.
+func (j journal) encode() ([]byte, error) {
+	files, size := j.Files, 0
+	for _, file := range files {
+		size += len(file.Path) + len(`{"kind":"manifest_list","path":"","size":1234567890},`)
+	}
+	j.Files = []job.TableFile{}
+	head, err := json.Marshal(j)
+	if err != nil {
+		return nil, err
+	}
+	data := append(make([]byte, 0, len(head)+size), bytes.TrimSuffix(head, []byte("]}"))...)
+	for _, file := range files {
+		text, err := json.Marshal(file)
+		if err != nil {
+			return nil, err
+		}
+		data = append(append(data, text...), ',')
+	}
+	return append(bytes.TrimSuffix(data, []byte(",")), "]}"...), nil
+}
+
 func journalFolder(tbl *lake.Table) string {
 	return tbl.StatePath("expiry", tbl.Metadata().TableUUID().String())
 }
@@ -43,7 +66,7 @@ func (s *survey) writeJournal(ctx context.Context) (location string, err error) 
 	if len(files)+len(s.verdict.expired) == 0 {
 		return "", nil
 	}
-	data, err := json.Marshal(journal{journalVersion, s.verdict.expiredIDs(), s.verdict.expiredRefs, files})
+	data, err := journal{journalVersion, s.verdict.expiredIDs(), s.verdict.expiredRefs, files}.encode()
 	if err != nil {
 		return "", err
 	}
@@ -77,7 +100,8 @@ type leftJournal struct {
 	verified bool
 }
 
-func readJournals(ctx context.Context, env job.Env, tbl *lake.Table) (journals []leftJournal, err error) {
+func (s *survey) readJournals(ctx context.Context) (journals []leftJournal, err error) {
+	env, tbl := s.env, s.table
 	for object, err := range tbl.Storage().List(ctx, journalFolder(tbl)) {
 		if lake.IsForbidden(err) {
 			break
@@ -86,6 +110,10 @@ func readJournals(ctx context.Context, env job.Env, tbl *lake.Table) (journals [
 		}
 		left := leftJournal{Object: object, verified: strings.Contains(path.Base(object.Path), "-")}
 		if !lake.IsUnfinished(object.Path) {
+			// Its text, its files, and then the same as dead ones.
+			if err := s.reserve(4 * object.Size); err != nil {
+				return nil, err
+			}
 			data, err := tbl.Storage().ReadFile(ctx, object.Path)
 			if isGone(err) {
 				continue
@@ -125,7 +153,13 @@ func (s *survey) condemnJournalled(ctx context.Context) error {
 		}
 		return err
 	})
-	s.condemnUnrecorded(slices.DeleteFunc(unverified, func(file job.TableFile) bool { return file.Path == "" }))
+	unchanged := s.spill.newSet()
+	for _, file := range unverified {
+		if file.Path != "" {
+			unchanged.add(member{key: s.live.key(file.Path), TableFile: file})
+		}
+	}
+	s.condemnUnrecorded(unchanged)
 	return err
 }
 

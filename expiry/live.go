@@ -10,40 +10,37 @@ import (
 // liveSet holds the files that the table needs. It only grows.
 type liveSet struct {
 	speller
-	keys map[string]struct{}
-	// files are those that a walk names but does not read.
-	files []job.TableFile
-	walk  *lake.Walk
+	// members has a path for the files that a walk names but does not read.
+	members *pathSet
+	walk    *lake.Walk
 }
 
-func newLiveSet() *liveSet {
-	live := &liveSet{keys: map[string]struct{}{}}
+func newLiveSet(spilled *spill) *liveSet {
+	live := &liveSet{members: spilled.newSet()}
 	live.walk = &lake.Walk{Visit: func(file lake.Needed) {
-		if live.add(file.Path) && file.Kind != job.ManifestFile && file.Kind != job.ManifestListFile {
-			live.files = append(live.files, file.TableFile)
+		if file.Kind == job.ManifestFile || file.Kind == job.ManifestListFile {
+			live.add(file.Path)
+		} else {
+			live.addAs(file.Path, file.TableFile)
 		}
 	}}
 	return live
 }
 
-func (l *liveSet) add(location string) (isNew bool) {
-	key := l.key(location)
-	if _, known := l.keys[key]; known {
-		return false
+func (l *liveSet) add(location string) { l.addAs(location, job.TableFile{}) }
+
+func (l *liveSet) addAs(location string, file job.TableFile) {
+	if !l.members.add(member{key: l.key(location), TableFile: file}) {
+		return
 	}
-	l.keys[key] = struct{}{}
 	if target, isLink := l.target(location); isLink {
-		l.keys[target] = struct{}{}
+		l.members.add(member{key: target})
 	}
-	return true
 }
 
 func (l *liveSet) has(location string) bool { return l.hasKey(l.key(location)) }
 
-func (l *liveSet) hasKey(key string) bool {
-	_, ok := l.keys[key]
-	return ok
-}
+func (l *liveSet) hasKey(key string) bool { return l.members.has(key) }
 
 // addTable adds all that a version of a table names.
 func (l *liveSet) addTable(ctx context.Context, tbl *lake.Table) error {
@@ -61,11 +58,29 @@ func loggedVersions(tbl *lake.Table) (locations []string) {
 	return locations
 }
 
+// worthListing is how many files a listing must vouch for to cost less than asking for each.
+const worthListing = 1000
+
 // requireFiles fails if a live file is gone, for its path may be a garbled one of a file that looks dead.
 func (l *liveSet) requireFiles(ctx context.Context, tbl *lake.Table) error {
-	locations := make([]string, len(l.files))
-	for i, file := range l.files {
-		locations[i] = file.Path
+	listed := l.members.newSet()
+	if _, local := lake.LocalPath(tbl.DataFolder()); !local && l.members.len() >= worthListing {
+		// What a failed listing leaves out is asked for below.
+		for file := range tbl.Storage().List(ctx, tbl.DataFolder()) {
+			listed.add(member{key: file.Path})
+		}
+	}
+	var locations []string
+	for file := range l.members.all() {
+		if file.Path != "" && !listed.has(file.Path) {
+			locations = append(locations, file.Path)
+		}
+		if len(locations) == worthListing {
+			if err := tbl.RequireFiles(ctx, locations); err != nil {
+				return err
+			}
+			locations = nil
+		}
 	}
 	return tbl.RequireFiles(ctx, locations)
 }

@@ -26,12 +26,14 @@ const (
 // listing is what lies in a table's folders.
 type listing struct {
 	// live has the keys of the live files that were found.
-	live                 map[string]struct{}
+	live                 *pathSet
 	liveFiles, liveBytes int64
-	// strays are the other files that could be the table's.
-	strays []lake.Object
-	// checksums are named like Hadoop's.
-	checksums []lake.Object
+	// strays are the other files that could be the table's, by name. Orphans are those that are old enough, by key.
+	strays, orphans *pathSet
+	// flinkManifests are the strays that are named like Flink's.
+	flinkManifests []string
+	// checksums are old, and named like Hadoop's.
+	checksums *pathSet
 	// nested are the keys of folders that hold other tables.
 	nested map[string]bool
 }
@@ -46,28 +48,18 @@ func (s *survey) condemnOrphans(ctx context.Context) (*listing, error) {
 	if err != nil || s.mayBeBehind() {
 		return found, err
 	}
-	ownVersions := map[string]bool{}
-	for _, version := range s.strays {
-		ownVersions[version.Path] = version.Owner == s.table.Metadata().TableUUID()
-	}
-	cutoff := s.now.Add(-time.Duration(*cmp.Or(s.opts.OrphansOlderThan, new(defaultOrphanAge))))
-	isOld := func(file lake.Object) bool { return file.ModTime.Before(cutoff) && !file.ModTime.IsZero() }
-	var orphans []job.TableFile
-	var strays []string
-	for _, file := range found.strays {
-		if strays = append(strays, file.Path); isOld(file) && (!isVersion(file.Path) || ownVersions[file.Path]) {
-			orphans = append(orphans, job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size})
-		}
-	}
-	for _, file := range found.checksums {
+	for file := range found.checksums.all() {
 		if lone, err := s.isLoneChecksum(ctx, file.Path); err != nil {
 			return nil, err
-		} else if lone && isOld(file) {
-			orphans = append(orphans, job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size})
+		} else if lone {
+			found.orphans.add(file)
 		}
 	}
-	s.condemnUnrecorded(orphans)
-	return found, s.sparePending(ctx, strays)
+	if err := s.reserveFor(found.orphans); err != nil {
+		return nil, err
+	}
+	s.condemnUnrecorded(found.orphans)
+	return found, s.sparePending(ctx, found.flinkManifests)
 }
 
 // vetOrphans takes back the orphans in other tables' folders, and stops if the rest are implausible.
@@ -109,7 +101,8 @@ func isVersion(location string) bool {
 }
 
 func (s *survey) list(ctx context.Context) (*listing, error) {
-	found := &listing{live: map[string]struct{}{}, nested: map[string]bool{}}
+	found := &listing{live: s.spill.newSet(), strays: s.spill.newSet(), orphans: s.spill.newSet(), checksums: s.spill.newSet(), nested: map[string]bool{}}
+	mayGo := s.orphanRule()
 	location := strings.TrimRight(s.table.Metadata().Location(), "/") + "/"
 	state := s.live.folder(s.table.StatePath())
 	// The data and metadata folders come first, since a listing of the location does not enter them if they are links.
@@ -130,21 +123,50 @@ func (s *survey) list(ctx context.Context) (*listing, error) {
 			relative := strings.TrimPrefix(file.Path, folder)
 			switch of, isChecksum := checksummed(path.Base(key)); {
 			case s.live.hasKey(key):
-				found.live[key] = struct{}{}
+				found.live.add(member{key: key})
 				found.liveFiles++
 				found.liveBytes += file.Size
 			case file.Link:
 			case isChecksum && inLocation && !isHidden(parent(relative)+of):
-				found.checksums = append(found.checksums, file)
+				if mayGo(file, true) {
+					found.checksums.add(orphan(key, file))
+				}
 			case isHidden(relative), strings.HasPrefix(key, state):
 			case !inLocation && !s.table.Named(key) && !isVersion(key):
 				// Tables of other catalogs may write here too, and leave no sign of it.
 			case folder != location || isTableFile(key):
-				found.strays = append(found.strays, file)
+				found.addStray(orphan(key, file), mayGo(file, false))
 			}
 		}
 	}
 	return found, nil
+}
+
+// orphanRule returns the test of a file that the table does not name: it must be old, and no other table's metadata file.
+func (s *survey) orphanRule() func(file lake.Object, isChecksum bool) bool {
+	ownVersions := map[string]bool{}
+	for _, version := range s.strays {
+		ownVersions[version.Path] = version.Owner == s.table.Metadata().TableUUID()
+	}
+	cutoff := s.now.Add(-time.Duration(*cmp.Or(s.opts.OrphansOlderThan, new(defaultOrphanAge))))
+	return func(file lake.Object, isChecksum bool) bool {
+		return file.ModTime.Before(cutoff) && !file.ModTime.IsZero() && (isChecksum || !isVersion(file.Path) || ownVersions[file.Path])
+	}
+}
+
+func orphan(key string, file lake.Object) member {
+	return member{key: key, TableFile: job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size}}
+}
+
+func (l *listing) addStray(file member, isOrphan bool) {
+	name := path.Base(file.Path)
+	l.strays.add(member{key: name, TableFile: file.TableFile})
+	if isOrphan {
+		l.orphans.add(file)
+	}
+	if flinkManifestName.MatchString(name) {
+		l.flinkManifests = append(l.flinkManifests, file.Path)
+	}
 }
 
 // noteTableAt records the folder of a metadata file as another table's.
@@ -198,16 +220,13 @@ func (s *survey) checkStrangers(ctx context.Context, neighbours neighbourhood) e
 
 // checkSpellings stops if a live file may be among the strays under another spelling.
 func (s *survey) checkSpellings(found *listing) error {
-	strayNamed := make(map[string]string, len(found.strays))
-	for _, file := range found.strays {
-		strayNamed[path.Base(file.Path)] = file.Path
-	}
-	for key := range s.live.keys {
-		if _, listed := found.live[key]; listed || isVersion(key) {
+	for live := range s.live.members.all() {
+		key := live.key
+		if found.live.has(key) || isVersion(key) {
 			continue
 		}
-		if stray, ok := strayNamed[path.Base(key)]; ok {
-			return fmt.Errorf("path spellings do not match: the metadata names %s, and storage has %s; make them agree first", key, stray)
+		if stray, ok := found.strays.get(path.Base(key)); ok {
+			return fmt.Errorf("path spellings do not match: the metadata names %s, and storage has %s; make them agree first", key, stray.Path)
 		}
 		if isUnder(key, s.roots) {
 			return fmt.Errorf("path spellings do not match, or a file is lost: storage does not list %s; `geoberg audit` names lost files", key)

@@ -6,13 +6,18 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // speller gives all spellings of one file the same key. It never URL-decodes:
 // "%3A" in a path is three characters.
-type speller struct{ folders sync.Map }
+type speller struct {
+	folders sync.Map
+	// memory is what folders takes.
+	memory atomic.Int64
+}
 
 var sameStore = map[string]string{"s3a": "s3", "s3n": "s3", "gcs": "gs", "abfss": "abfs", "wasb": "abfs", "wasbs": "abfs"}
 
@@ -47,7 +52,12 @@ func (s *speller) folder(location string) string {
 		resolved = absolute
 	}
 	resolved = strings.TrimRight(resolved, "/") + "/"
+	if path = strings.Clone(path); path == resolved {
+		resolved = path
+	}
+	const entrySize = 128
 	s.folders.Store(path, resolved)
+	s.memory.Add(int64(len(path) + entrySize))
 	return resolved
 }
 

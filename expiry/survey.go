@@ -22,6 +22,7 @@ type survey struct {
 	now   time.Time
 
 	verdict retention
+	spill   *spill
 	live    *liveSet
 	// roots are the keys of the table's folders.
 	roots []string
@@ -34,6 +35,32 @@ type survey struct {
 	strays    []lake.StrayVersion
 	// sharesVersions is set if another name in the catalog may lead to one of the table's metadata files.
 	sharesVersions bool
+	// deadBytes is the memory that the dead files will take.
+	deadBytes int64
+}
+
+func newSurvey(env job.Env, tbl *lake.Table, opts job.ExpireOptions) *survey {
+	return &survey{env: env, table: tbl, opts: opts, now: time.Now(), spill: newSpill(env.SpillDir)}
+}
+
+// reserveFor fails unless the job's memory has room for more dead files.
+func (s *survey) reserveFor(sets ...*pathSet) error {
+	// A dead file is in a map and in lists, and its path also in the journal or in a dry run's output.
+	const besidesPath, pathCopies = 250, 2
+	var bytes int64
+	for _, set := range sets {
+		bytes += int64(set.len())*besidesPath + set.pathBytes*pathCopies
+	}
+	return s.reserve(bytes)
+}
+
+func (s *survey) reserve(bytes int64) error {
+	s.deadBytes += bytes
+	if s.env.DryRun {
+		s.deadBytes += bytes / 2
+	}
+	_, err := s.env.Holding(s.deadBytes+s.spill.memory()+s.live.memory.Load(), "the paths of the files to delete")
+	return err
 }
 
 type sparedFile struct {
@@ -48,9 +75,9 @@ func (s *survey) findDead(ctx context.Context) (err error) {
 	if s.verdict, err = planRetention(s.table.Metadata(), s.opts, s.now); err != nil {
 		return err
 	}
-	s.live, s.dead, s.spared = newLiveSet(), map[string]job.TableFile{}, map[string]sparedFile{}
+	s.live, s.dead, s.spared = newLiveSet(s.spill), map[string]job.TableFile{}, map[string]sparedFile{}
 	s.roots = s.live.roots(s.table)
-	if s.journals, err = readJournals(ctx, s.env, s.table); err != nil {
+	if s.journals, err = s.readJournals(ctx); err != nil {
 		return err
 	}
 	s.env.Report(job.Progress{Stage: "reading manifests", Unit: job.Files})
@@ -106,6 +133,9 @@ func (s *survey) condemn(file job.TableFile) bool {
 	if s.live.hasKey(key) || s.dead[key].Path != "" || s.spared[key].Path != "" {
 		return false
 	}
+	if strings.HasSuffix(file.Path, key) {
+		key = file.Path[len(file.Path)-len(key):] // One string serves for both.
+	}
 	s.dead[key] = file
 	// A file that geoberg named is the table's wherever it lies, as after a change of write.data.path.
 	if owned := isUnder(key, s.roots) || s.table.Named(key); !owned && !s.opts.DeleteRegistered {
@@ -124,6 +154,7 @@ func (s *survey) spare(key string, reason job.KeepReason, keptFor string) {
 
 // doomed returns the dead files that nothing has since been found to need. Checksums sort before their files.
 func (s *survey) doomed() (files []job.TableFile) {
+	files = slices.Grow(files, len(s.dead)+len(s.checksums))
 	for key, file := range s.dead {
 		if s.live.hasKey(key) {
 			continue

@@ -151,10 +151,22 @@ func DetectEncoding(ctx context.Context, env job.Env, tbl *lake.Table) (job.Colu
 	if err != nil || f.Geometry.IsNative() {
 		return names, err
 	}
-	files, err := tbl.Files(ctx)
-	if err != nil {
-		return names, err
+	for _, list := range []func(context.Context) ([]*lake.File, error){tbl.SampleFiles, tbl.Files} {
+		files, err := list(ctx)
+		if err != nil {
+			return names, err
+		}
+		encodings, err := f.firstEncodings(ctx, env, files)
+		if err != nil || len(encodings) > 0 {
+			names.Encoding = encodings.Commonest()
+			return names, err
+		}
 	}
+	return names, nil
+}
+
+// firstEncodings counts the encodings of the first values in the first few files that have any.
+func (f *Format) firstEncodings(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
 	var mu sync.Mutex
 	encodings, enough := Tally{}, errors.New("enough")
 	opts := ScanOptions{Only: []*Leaf{f.Geometry}, KeepDeleted: true, Memory: 32 << 20, SpillDir: env.SpillDir, OnFileError: skipUnreadable}
@@ -173,12 +185,10 @@ func DetectEncoding(ctx context.Context, env job.Env, tbl *lake.Table) (job.Colu
 		if errors.Is(err, enough) {
 			sampled++
 		} else if err != nil {
-			return names, err
+			return nil, err
 		}
 	}
-	delete(encodings, "")
-	names.Encoding = encodings.Commonest()
-	return names, nil
+	return encodings, nil
 }
 
 // DetectForNewRows is DetectEncoding for a job that adds rows. Where the table states no CRS
@@ -193,7 +203,7 @@ func DetectForNewRows(ctx context.Context, env job.Env, tbl *lake.Table) (job.Co
 	if err != nil || f.Geometry.IsNative() {
 		return names, err
 	}
-	files, err := tbl.Files(ctx)
+	files, err := tbl.SampleFiles(ctx)
 	if err != nil {
 		return names, err
 	}

@@ -1,6 +1,7 @@
 package job
 
 import (
+	"fmt"
 	"io"
 	"log/slog"
 )
@@ -10,6 +11,10 @@ type Env struct {
 	DryRun bool
 	// Memory is the heap, in bytes, that the job may hold at once.
 	Memory int64
+	// Borrow, if set, raises the job's whole memory to a size, or says why it cannot. Call Holding instead of calling it.
+	Borrow func(size int64) error
+	// held is what Holding has taken out of Memory.
+	held int64
 	// SpillDir is an existing local folder for temporary files.
 	SpillDir string
 	// Columns names the spatial columns where the table's layout is not detected.
@@ -30,6 +35,23 @@ func (e Env) Report(p Progress) {
 	if e.Progress != nil {
 		e.Progress(p)
 	}
+}
+
+// leastToWork is the memory that a job needs besides what it holds.
+const leastToWork = 32 << 20
+
+// Holding returns the surroundings of a job that keeps something in memory which it cannot spill.
+func (e Env) Holding(bytes int64, what string) (Env, error) {
+	// With less room than this, the collector would run without a pause.
+	bytes += bytes / 4
+	rest := max(e.Memory-bytes, min(e.Memory, leastToWork))
+	if bytes+rest > e.Memory && e.Borrow != nil {
+		if err := e.Borrow(e.held + bytes + rest); err != nil {
+			return e, fmt.Errorf("%s take about %s of memory: %w", what, Size(bytes), err)
+		}
+	}
+	e.held, e.Memory = e.held+bytes, rest
+	return e, nil
 }
 
 // Progress says how far one stage of a job has come. Total is 0 when unknown.

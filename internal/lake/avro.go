@@ -115,8 +115,8 @@ func (deflateCodec) Decompress(block []byte) ([]byte, error) {
 	return io.ReadAll(inflater)
 }
 
-// encodeAvro returns a sealed container file of the given records.
-func encodeAvro[T any](schemaText string, meta map[string]string, records []T) ([]byte, error) {
+// encodeAvro returns a sealed container file of the records that fill adds.
+func encodeAvro(schemaText string, meta map[string]string, fill func(add func(record any) error) error) ([]byte, error) {
 	schema, err := plainSchema(schemaText)
 	if err != nil {
 		return nil, err
@@ -130,10 +130,8 @@ func encodeAvro[T any](schemaText string, meta map[string]string, records []T) (
 	if err != nil {
 		return nil, err
 	}
-	for i := range records {
-		if err := writer.Encode(&records[i]); err != nil {
-			return nil, err
-		}
+	if err := fill(writer.Encode); err != nil {
+		return nil, err
 	}
 	if err := writer.Close(); err != nil {
 		return nil, err

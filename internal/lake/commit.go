@@ -117,10 +117,7 @@ func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
 	}
 	parent, err := c.readParent(ctx, fresh)
 	if err != nil {
-		if err = fresh.explainMissing(ctx, err); errors.Is(err, ErrConflict) {
-			return nil, errStale
-		}
-		return nil, err
+		return nil, fresh.staleIfExpired(ctx, err)
 	}
 	removed, err := c.removals(ctx, fresh, parent)
 	if err != nil {
@@ -161,6 +158,14 @@ func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
 			return found != nil && found.Summary != nil && found.Summary.Properties[operationIDKey] == c.operationID
 		},
 	}, nil
+}
+
+// staleIfExpired starts an attempt again if it could not read a snapshot that has expired meanwhile.
+func (t *Table) staleIfExpired(ctx context.Context, err error) error {
+	if err = t.explainMissing(ctx, err); errors.Is(err, ErrConflict) {
+		return errStale
+	}
+	return err
 }
 
 func (c *commit) prepare(ctx context.Context, fresh *Table) (updates []table.Update, err error) {

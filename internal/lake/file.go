@@ -42,7 +42,7 @@ type File struct {
 	fileSequence *int64
 	keyMetadata  *[]byte
 
-	// unsealedIn is the manifest that lists the file, if that has no checksum.
+	// unsealedIn is the manifest that lists a delete file, if that has no checksum.
 	unsealedIn string
 }
 

@@ -10,6 +10,7 @@ import (
 )
 
 // Files returns the live data files of the main branch, each whole and with the deletes that apply to it.
+// The slice is the caller's. The files are shared: do not change them.
 func (t *Table) Files(ctx context.Context) ([]*File, error) {
 	return t.FilesAt(ctx, t.Metadata().CurrentSnapshot())
 }
@@ -27,12 +28,15 @@ func (t *Table) FilesAt(ctx context.Context, snapshot *table.Snapshot) ([]*File,
 	live := slices.Concat(byManifest...)
 	deletes := t.indexDeletes(live)
 	files := make([]*File, 0, len(live))
-	for _, shared := range live {
-		if shared.isData() {
-			file := *shared
-			file.Deletes = deletes.of(shared)
-			files = append(files, &file)
+	for _, file := range live {
+		if !file.isData() {
+			continue
 		}
+		if applying := deletes.of(file); len(applying) > 0 {
+			file = new(*file)
+			file.Deletes = applying
+		}
+		files = append(files, file)
 	}
 	return files, nil
 }

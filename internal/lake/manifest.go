@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"sync"
+	"reflect"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -60,6 +60,15 @@ func (r *listRecord) line() manifest {
 
 // spent is true when the manifest only records what an earlier snapshot removed.
 func (m *manifest) spent() bool { return !m.uncounted && m.AddedFiles+m.ExistingFiles == 0 }
+
+// liveFiles is a guess where the list has no counts.
+func (m *manifest) liveFiles() int {
+	const packedEntrySize = 64
+	if m.uncounted {
+		return int(max(m.Length, 0)/packedEntrySize) + 1
+	}
+	return m.AddedFiles + m.ExistingFiles
+}
 
 // avroFile is what reading a manifest or a manifest list tells besides its records.
 type avroFile struct {
@@ -141,14 +150,15 @@ func (t *Table) readEntries(ctx context.Context, m *manifest, visit func(*entryR
 	return file, err
 }
 
-func (t *Table) readManifest(ctx context.Context, m *manifest) (files []*File, err error) {
+// scanManifest visits the live files of a manifest.
+func (t *Table) scanManifest(ctx context.Context, m *manifest, visit func(*File) error) (avroFile, error) {
 	spec, err := t.partitioning(m.SpecID)
 	if err != nil {
-		return nil, err
+		return avroFile{}, err
 	}
 	var packer columnPacker
 	nextRowID := orZero(m.FirstRowID)
-	read, err := t.readEntries(ctx, m, func(entry *entryRecord) error {
+	return t.readEntries(ctx, m, func(entry *entryRecord) error {
 		if entry.Status == iceberg.EntryStatusDELETED {
 			return nil
 		}
@@ -160,65 +170,25 @@ func (t *Table) readManifest(ctx context.Context, m *manifest) (files []*File, e
 			file.FirstRowID = new(nextRowID)
 			nextRowID += file.Rows
 		}
+		return visit(file)
+	})
+}
+
+// readManifest returns the live files of a manifest. Those that are the same in known, by path, are taken from there.
+func (t *Table) readManifest(ctx context.Context, m *manifest, known map[string]*File) (files []*File, err error) {
+	read, err := t.scanManifest(ctx, m, func(file *File) error {
+		if same := known[file.Path]; same != nil && reflect.DeepEqual(same, file) {
+			file = same
+		}
 		files = append(files, file)
 		return nil
 	})
-	if !read.sealed {
+	if !read.sealed && m.Content == iceberg.ManifestContentDeletes {
 		for _, file := range files {
 			file.unsealedIn = m.Path
 		}
 	}
 	return files, err
-}
-
-// manifestCache holds the files of the manifests that were last asked for, so
-// that a job's commits and their retries read only the manifests that are new.
-type manifestCache struct {
-	mu    sync.Mutex
-	files map[manifestKey][]*File
-}
-
-// manifestKey has all that a manifest's files depend on: an upgrade to format 3
-// gives an old manifest row ids, and a new schema may widen partition values.
-type manifestKey struct {
-	path       string
-	firstRowID int64
-	schemaID   int
-}
-
-func (t *Table) manifestKey(m *manifest) manifestKey {
-	key := manifestKey{m.Path, -1, t.Metadata().CurrentSchema().ID}
-	if m.FirstRowID != nil {
-		key.firstRowID = *m.FirstRowID
-	}
-	return key
-}
-
-// readManifests returns the live files of each manifest. They are shared: do not change them.
-func (t *Table) readManifests(ctx context.Context, list []manifest) ([][]*File, error) {
-	t.manifests.mu.Lock()
-	cached := t.manifests.files
-	t.manifests.mu.Unlock()
-
-	files := make([][]*File, len(list))
-	err := InParallel(ctx, list, func(ctx context.Context, i int, m manifest) (err error) {
-		var ok bool
-		if files[i], ok = cached[t.manifestKey(&m)]; !ok && !m.spent() {
-			files[i], err = t.readManifest(ctx, &m)
-		}
-		return err
-	})
-	if err != nil {
-		return nil, err
-	}
-	read := make(map[manifestKey][]*File, len(list))
-	for i := range list {
-		read[t.manifestKey(&list[i])] = files[i]
-	}
-	t.manifests.mu.Lock()
-	t.manifests.files = read
-	t.manifests.mu.Unlock()
-	return files, nil
 }
 
 // explainMissing classes the error of a metadata file that is gone: another

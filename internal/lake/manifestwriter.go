@@ -16,8 +16,11 @@ import (
 type draft struct {
 	// key is equal for drafts of equal content, across the attempts of a commit.
 	key   string
-	files []*File
+	kind  manifestKind
 	added bool
+	// files has the entries. If it is empty, they are read from sources while the draft is written.
+	files   [][]*File
+	sources []manifest
 }
 
 // maxAddedFiles keeps a new manifest to a few megabytes.
@@ -39,7 +42,8 @@ func (c *commit) writeManifests(ctx context.Context, fresh *Table, parent *paren
 	var drafts []draft
 	for _, files := range groupBy(c.Add, kindOf) {
 		for chunk := range slices.Chunk(files, maxAddedFiles) {
-			drafts = append(drafts, draft{fmt.Sprint(fresh.Metadata().Version(), chunk[0].id(), c.keptSequence == nil), chunk, true})
+			key := fmt.Sprint(fresh.Metadata().Version(), chunk[0].id(), c.keptSequence == nil)
+			drafts = append(drafts, draft{key: key, kind: kindOf(chunk[0]), added: true, files: [][]*File{chunk}})
 		}
 	}
 	slots := make([]string, len(drafts), len(drafts)+len(parent.list))
@@ -52,21 +56,11 @@ func (c *commit) writeManifests(ctx context.Context, fresh *Table, parent *paren
 	}
 	parentSlots := slots[len(drafts):]
 	for _, group := range rewrites {
-		key := fmt.Append(nil, fresh.Metadata().Version())
-		var files []*File
 		for _, i := range group {
-			key = fmt.Append(key, fresh.manifestKey(&parent.list[i]))
-			files = append(files, parent.files[i]...)
 			parentSlots[i] = ""
 		}
-		for _, file := range files {
-			if removed[file.id()] != nil {
-				key = fmt.Append(key, file.id())
-			}
-		}
-		if len(files) > 0 {
-			drafts = append(drafts, draft{key: string(key), files: files})
-			parentSlots[group[0]] = string(key)
+		if d := parent.redraft(fresh, group, removed); len(d.files)+len(d.sources) > 0 {
+			drafts, parentSlots[group[0]] = append(drafts, d), d.key
 		}
 	}
 
@@ -94,6 +88,30 @@ func (c *commit) writeManifests(ctx context.Context, fresh *Table, parent *paren
 	return list, nil
 }
 
+// redraft describes the manifest that takes the place of a group of the parent's.
+func (p *parentSnapshot) redraft(fresh *Table, group []int, removed map[fileID]*File) draft {
+	d := draft{kind: manifestKind{p.list[group[0]].SpecID, p.list[group[0]].Content}}
+	key := fmt.Append(nil, fresh.Metadata().Version())
+	for _, i := range group {
+		key = fmt.Append(key, fresh.manifestKey(&p.list[i]))
+		if p.files == nil {
+			d.sources = append(d.sources, p.list[i])
+		} else if len(p.files[i]) > 0 {
+			d.files = append(d.files, p.files[i])
+		}
+	}
+	for _, files := range d.files {
+		for position, file := range files {
+			if removed[file.id()] != nil {
+				key = fmt.Append(key, " ", position)
+			}
+		}
+		key = append(key, ';')
+	}
+	d.key = string(key)
+	return d
+}
+
 // newPath names a metadata file after the operation and a running number.
 func (c *commit) newPath(fresh *Table, pattern string) string {
 	path := join(fresh.MetadataFolder(), fmt.Sprintf(pattern, c.operationID, len(c.written)))
@@ -103,7 +121,7 @@ func (c *commit) newPath(fresh *Table, pattern string) string {
 
 // writeManifest writes a draft to m.Path and fills in the rest of m.
 func (c *commit) writeManifest(ctx context.Context, fresh *Table, m *manifest, d draft, removed map[fileID]*File) error {
-	kind := kindOf(d.files[0])
+	kind := d.kind
 	spec, err := fresh.partitioning(kind.specID)
 	if err != nil {
 		return err
@@ -115,27 +133,33 @@ func (c *commit) writeManifest(ctx context.Context, fresh *Table, m *manifest, d
 	m.SpecID, m.Content, m.AddedBy, m.Partitions = kind.specID, kind.content, c.snapshotID, &summaries
 	m.Sequence, m.MinSequence = inheritedSequence, inheritedSequence
 
-	entries := make([]entryRecord, len(d.files))
-	for i, file := range d.files {
-		literals, err := spec.literals(file.Partition)
-		if err != nil {
-			return fmt.Errorf("%s: %w", file.Path, err)
+	data, err := encodeManifest(fresh.Metadata(), spec, kind.content, func(add func(any) error) error {
+		partition := make(map[string]any, len(spec.fields))
+		write := func(file *File) error {
+			literals, err := spec.literals(file.Partition)
+			if err != nil {
+				return fmt.Errorf("%s: %w", file.Path, err)
+			}
+			for i, field := range spec.fields {
+				partition[partitionFieldKey(field.FieldID)] = field.toAvro(file.Partition[i], literals[i])
+				summaries[i].add(field.normalize(file.Partition[i]), literals[i])
+			}
+			entry := c.newEntry(file, d.added, removed[file.id()] != nil)
+			entry.File.Partition = partition
+			m.count(&entry)
+			return add(&entry)
 		}
-		entries[i] = c.newEntry(file, d.added, removed[file.id()] != nil)
-		entries[i].File.Partition = make(map[string]any, len(literals))
-		for j, field := range spec.fields {
-			entries[i].File.Partition[partitionFieldKey(field.FieldID)] = field.toAvro(file.Partition[j], literals[j])
-			summaries[j].add(field.normalize(file.Partition[j]), literals[j])
+		if len(d.sources) > 0 {
+			return fresh.streamManifests(ctx, d.sources, write)
 		}
-		m.count(&entries[i])
+		return visitAll(d.files, write)
+	})
+	if err != nil {
+		return err
 	}
 	// Readers take a summary without bounds for all nulls, but a manifest without summaries for unknown.
 	if slices.ContainsFunc(summaries, func(s fieldSummary) bool { return s.orderDisputed }) {
 		m.Partitions = nil
-	}
-	data, err := encodeManifest(fresh.Metadata(), spec, kind.content, entries)
-	if err != nil {
-		return err
 	}
 	m.Length = int64(len(data))
 	return fresh.Storage().WriteFile(ctx, m.Path, data)
@@ -174,7 +198,7 @@ func (m *manifest) count(entry *entryRecord) {
 	}
 }
 
-func encodeManifest(metadata table.Metadata, spec *partitioning, content iceberg.ManifestContent, entries []entryRecord) ([]byte, error) {
+func encodeManifest(metadata table.Metadata, spec *partitioning, content iceberg.ManifestContent, fill func(add func(any) error) error) ([]byte, error) {
 	schema, err := entrySchema(metadata.Version(), spec)
 	if err != nil {
 		return nil, err
@@ -193,7 +217,7 @@ func encodeManifest(metadata table.Metadata, spec *partitioning, content iceberg
 		"schema": string(schemaJSON), "schema-id": strconv.Itoa(tableSchema.ID),
 		"partition-spec": string(specJSON), "partition-spec-id": strconv.Itoa(spec.spec.ID()),
 		"format-version": strconv.Itoa(metadata.Version()), "content": content.String(),
-	}, entries)
+	}, fill)
 }
 
 // schemaWithSources prefers a schema from which a reader of the manifest alone can tell the partition's types.
@@ -244,7 +268,12 @@ func (c *commit) writeList(ctx context.Context, fresh *Table, snapshot *table.Sn
 		meta["first-row-id"] = fmt.Sprint(firstRowID)
 		snapshot.FirstRowID, snapshot.AddedRows = &firstRowID, new(nextRowID-firstRowID)
 	}
-	data, err := encodeAvro(listSchema(version), meta, list)
+	data, err := encodeAvro(listSchema(version), meta, func(add func(any) error) (err error) {
+		for i := 0; err == nil && i < len(list); i++ {
+			err = add(&list[i])
+		}
+		return err
+	})
 	if err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package lake
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -11,7 +12,7 @@ import (
 // parentSnapshot is what an attempt knows of the snapshot that it builds on.
 type parentSnapshot struct {
 	list []manifest
-	// files has the live files of each manifest that the attempt had to read.
+	// files has the live files of each manifest. An append does without.
 	files [][]*File
 	// merges are the groups of manifests, by index, that each become one.
 	merges [][]int
@@ -21,8 +22,7 @@ type parentSnapshot struct {
 // tidyMergeCount is how many small manifests make a commit of its own worthwhile.
 const tidyMergeCount = 16
 
-// readParent reads as little as the change allows: for an append, the manifest
-// list and now and then the small manifests that are due to merge.
+// readParent reads as little as the change allows: for an append, mostly just the manifest list.
 func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot, error) {
 	snapshot := fresh.Metadata().CurrentSnapshot()
 	list, _, err := fresh.readList(ctx, snapshot)
@@ -30,6 +30,17 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 		return nil, err
 	}
 	p := &parentSnapshot{list: slices.DeleteFunc(list, func(m manifest) bool { return m.spent() })}
+	if c.Operation == table.OpAppend {
+		err = p.check(ctx, fresh, snapshot)
+	} else if p.files, err = fresh.readManifests(ctx, p.list); err == nil {
+		p.totals = totals{}
+		for _, files := range p.files {
+			p.totals.add(files)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
 	props := fresh.Metadata().Properties()
 	target := int64(props.GetInt(table.ManifestTargetSizeBytesKey, table.ManifestTargetSizeBytesDefault))
 	if c.tidy != nil {
@@ -37,35 +48,33 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 	} else if props.GetBool(table.ManifestMergeEnabledKey, true) {
 		p.merges = planMerges(p.list, props.GetInt(table.ManifestMinMergeCountKey, table.ManifestMinMergeCountDefault), target)
 	}
-
-	var known bool
-	if p.totals, known = totalsOf(snapshot); !known || !p.totals.agreesWith(p.list) || c.Operation != table.OpAppend {
-		if p.files, err = fresh.readManifests(ctx, p.list); err != nil {
-			return nil, err
-		}
-		p.totals = totals{}
-		for _, files := range p.files {
-			p.totals.add(files)
-		}
-		return p, nil
-	}
-	due := slices.Concat(append(p.rewrites(nil), fresh.unconfirmed(ctx, snapshot, p.list))...)
-	if len(due) == 0 {
-		return p, nil
-	}
-	some := make([]manifest, len(due))
-	for i, index := range due {
-		some[i] = p.list[index]
-	}
-	files, err := fresh.readManifests(ctx, some)
-	if err != nil {
-		return nil, err
-	}
-	p.files = make([][]*File, len(p.list))
-	for i, index := range due {
-		p.files[index] = files[i]
-	}
 	return p, nil
+}
+
+// check finds the totals for an append, and reads the manifests that nothing vouches for. It keeps no file.
+func (p *parentSnapshot) check(ctx context.Context, fresh *Table, snapshot *table.Snapshot) error {
+	var known bool
+	if p.totals, known = totalsOf(snapshot); known && p.totals.agreesWith(p.list) {
+		return InParallel(ctx, fresh.unconfirmed(ctx, snapshot, p.list), func(ctx context.Context, _, i int) error {
+			_, err := fresh.scanManifest(ctx, &p.list[i], func(*File) error { return nil })
+			return err
+		})
+	}
+	var mu sync.Mutex
+	p.totals = totals{}
+	filled := map[string]bool{}
+	err := InParallel(ctx, p.list, func(ctx context.Context, _ int, m manifest) error {
+		_, err := fresh.scanManifest(ctx, &m, func(file *File) error {
+			mu.Lock()
+			defer mu.Unlock()
+			p.totals.add([]*File{file})
+			filled[m.Path] = true
+			return nil
+		})
+		return err
+	})
+	p.list = slices.DeleteFunc(p.list, func(m manifest) bool { return !filled[m.Path] })
+	return err
 }
 
 type manifestKind struct {

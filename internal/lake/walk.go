@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -51,6 +52,9 @@ func (w *Walk) Skipping() *Walk {
 	return &Walk{lists: maps.Clone(w.lists), manifests: maps.Clone(w.manifests)}
 }
 
+// maxWalkedFiles bounds the entries that wait until the rest of their manifests is found to be sound.
+const maxWalkedFiles = 40_000
+
 // Run walks snapshots of a table, with their statistics files. It fails if one does not add up.
 func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) error {
 	if w.lists == nil {
@@ -75,7 +79,15 @@ func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) er
 		return nil
 	})
 	if err == nil {
-		err = InParallel(ctx, unread, func(ctx context.Context, _ int, m *walkedManifest) error { return w.visitManifest(ctx, t, m) })
+		room := semaphore.NewWeighted(maxWalkedFiles)
+		err = InParallel(ctx, unread, func(ctx context.Context, _ int, m *walkedManifest) error {
+			files := int64(min(m.liveFiles()+m.DeletedFiles, maxWalkedFiles))
+			if err := room.Acquire(ctx, files); err != nil {
+				return err
+			}
+			defer room.Release(files)
+			return w.visitManifest(ctx, t, m)
+		})
 	}
 	for i := 0; err == nil && i < len(snapshots); i++ {
 		err = w.tolerate(checkFileCount(&snapshots[i], uncounted[i]))
@@ -189,32 +201,46 @@ func (t *Table) NamedIn(ctx context.Context, manifestPath string) (paths []strin
 	return paths, err
 }
 
-// worthListing is how many files a listing must vouch for to cost less than asking for each.
-const worthListing = 1000
-
 // RequireFiles fails unless all the files exist. The error is of the class Corrupt if the main branch needs the lost one.
 func (t *Table) RequireFiles(ctx context.Context, locations []string) error {
-	if _, local := LocalPath(t.DataFolder()); !local && len(locations) >= worthListing {
-		listed := map[string]bool{}
-		// What a failed listing leaves out is asked for below.
-		for file := range t.Storage().List(ctx, t.DataFolder()) {
-			listed[file.Path] = true
-		}
-		locations = slices.DeleteFunc(slices.Clone(locations), func(location string) bool { return listed[location] })
-	}
-	return InParallel(ctx, locations, func(ctx context.Context, _ int, location string) error {
+	var once sync.Once
+	var lost string
+	var cause error
+	err := InParallel(ctx, locations, func(ctx context.Context, _ int, location string) error {
 		file, err := t.Storage().Open(ctx, location)
 		if err == nil {
 			return file.Close()
 		}
-		if err = t.explainMissing(ctx, err); job.ClassOf(err) != job.Corrupt {
-			return err
-		}
-		current, _ := t.Files(ctx)
-		is := func(f *File) bool { return f.Path == location }
-		if slices.ContainsFunc(current, func(f *File) bool { return is(f) || slices.ContainsFunc(f.Deletes, is) }) {
-			return fmt.Errorf("%w. The file is lost, or its path in a manifest is garbled; restore either, or roll the table back", err)
-		}
-		return job.Errorf(job.Failed, "%w. Its current rows do not need the file; restore it, or let the snapshots that name it expire, with --older-than", err)
+		once.Do(func() { lost, cause = location, err })
+		return err
 	})
+	if cause == nil {
+		return err
+	}
+	if err = t.explainMissing(ctx, cause); job.ClassOf(err) != job.Corrupt {
+		return err
+	}
+	if t.rowsNeed(ctx, lost) {
+		return fmt.Errorf("%w. The file is lost, or its path in a manifest is garbled; restore either, or roll the table back", err)
+	}
+	return job.Errorf(job.Failed, "%w. Its current rows do not need the file; restore it, or let the snapshots that name it expire, with --older-than", err)
+}
+
+// rowsNeed reports whether the main branch is known to need a file. Only a delete file takes the whole list to tell.
+func (t *Table) rowsNeed(ctx context.Context, location string) bool {
+	var kind job.FileKind
+	if head := t.Metadata().CurrentSnapshot(); head != nil {
+		walk := Walk{Visit: func(file Needed) {
+			if file.Path == location {
+				kind = file.Kind
+			}
+		}}
+		_ = walk.Run(ctx, t, []table.Snapshot{*head})
+	}
+	if kind != job.DeleteFile {
+		return kind == job.DataFile
+	}
+	current, _ := t.Files(ctx)
+	is := func(f *File) bool { return f.Path == location }
+	return slices.ContainsFunc(current, func(f *File) bool { return slices.ContainsFunc(f.Deletes, is) })
 }

@@ -12,14 +12,17 @@ var state struct {
 	sync.Mutex
 	// jobs is what jobs may use, or 0 before Set. Mapped is the part that they hold outside Go's heap.
 	jobs, mapped int64
+	// lent is what running jobs have, and borrowed the part of it that is beyond their shares.
+	lent, borrowed int64
 }
+
+// binary is the program's own part. A kernel that maps files in huge pages makes nearly all of it resident.
+const binary = 112 << 20
 
 // Set keeps the process within a budget of resident memory, and returns the part
 // of it that jobs may use. The rest is for what Go's limit does not count: the
 // binary's own pages, SQLite and C libraries, and overshoot during a collection.
 func Set(budget job.Size) int64 {
-	// A kernel that maps files in huge pages makes nearly all of the binary resident.
-	const binary = 112 << 20
 	state.Lock()
 	defer state.Unlock()
 	state.jobs = int64(budget - binary - budget/16)

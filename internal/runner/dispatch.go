@@ -28,16 +28,16 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return onTable(ctx, env, catalog, req.Table, req.Quarantine, keeper{catalog}.clearQuarantine)
 
 	case job.Compact:
-		return onTable(ctx, env, catalog, req.Table, req.Compact, compaction.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Compact, withList(planBytes, compaction.Run))
 
 	case job.Expire:
 		return onTable(ctx, env, catalog, req.Table, req.Expire, keeper{catalog}.expire)
 
 	case job.Audit:
-		return onTable(ctx, env, catalog, req.Table, req.Audit, audit.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Audit, withList(auditBytes, audit.Run))
 
 	case job.Export:
-		return onTable(ctx, env, catalog, req.Table, req.Export, export.Run)
+		return onTable(ctx, env, catalog, req.Table, req.Export, withList(scanBytes, export.Run))
 
 	case job.Create:
 		return untyped(alter.Create(ctx, env, catalog, req.Table, req.Create))
@@ -49,7 +49,7 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return untyped(r.status(ctx, env, catalog, req.Table))
 
 	case job.Map:
-		return onTable(ctx, env, catalog, req.Table, req.Map, status.Map)
+		return onTable(ctx, env, catalog, req.Table, req.Map, withList(planBytes, status.Map))
 	}
 	return nil, job.Errorf(job.Usage, "%q is not a job", req.Kind)
 }

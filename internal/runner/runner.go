@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/memlimit"
 )
 
 // Runner runs jobs under one config. It is safe for concurrent use.
@@ -103,5 +104,11 @@ func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, 
 		return nil, err
 	}
 	defer unlock()
+	loan, err := memlimit.Lend(ctx, env.Memory)
+	if err != nil {
+		return nil, err
+	}
+	defer loan.Return()
+	env.Memory, env.Borrow = loan.Size(), loan.Grow
 	return r.dispatch(ctx, env, catalog, req)
 }

@@ -67,6 +67,10 @@ func (r *Runner) describe(ctx context.Context, dryRun job.Env, catalog *lake.Cat
 		return err
 	}
 	dryRun.Columns = entry.Columns
+	if dryRun, err = table.ReserveList(ctx, dryRun, planBytes); err != nil {
+		s.Location = table.Metadata().Location()
+		return err
+	}
 	if err := status.Describe(ctx, dryRun, table, cmp.Or(sortkeys.Order(entry.Compact.Options.Sort), sortkeys.Packed), s); err != nil {
 		return err
 	}

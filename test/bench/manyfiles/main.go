@@ -1,0 +1,85 @@
+// Command manyfiles fills gis.assets with many small files, as years of drops with no upkeep would.
+package main
+
+import (
+	"context"
+	"encoding/binary"
+	"flag"
+	"fmt"
+	"log/slog"
+	"math"
+	"math/rand/v2"
+	"os"
+
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/sortkeys"
+)
+
+// Each commit has one file in each of 16 buckets of 25 days. Every partition ends up with 20 files.
+const daysEach, filesEach, commitsEach, rowsADay = 25, 25 * 16, 20, 160
+
+func main() {
+	warehouse := flag.String("warehouse", "", "the folder")
+	files := flag.Int("files", 20_000, "about how many files")
+	flag.Parse()
+	if err := fill(context.Background(), *warehouse, *files); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func fill(ctx context.Context, warehouse string, files int) error {
+	catalog, err := lake.Open(ctx, lake.Config{Warehouse: warehouse})
+	if err != nil {
+		return err
+	}
+	defer catalog.Close()
+	tbl, err := tabledef.Create(ctx, catalog, "gis.assets", job.TableSpec{PartitionBy: "partition_date, bucket(16, asset_id)", SRID: geometry.WGS84})
+	if err != nil {
+		return err
+	}
+	format, err := datafile.Describe(tbl, job.Columns{})
+	for drop := 0; err == nil && drop < files/filesEach; drop++ {
+		change := lake.Change{Operation: table.OpAppend}
+		if change.Add, err = write(ctx, format, drop); err == nil {
+			tbl, err = tbl.Commit(ctx, change)
+		}
+	}
+	return err
+}
+
+func write(ctx context.Context, format *datafile.Format, drop int) ([]*lake.File, error) {
+	writer, err := format.NewWriter(job.Env{Memory: 1 << 30, SpillDir: os.TempDir(), Log: slog.Default()}, sortkeys.Packed)
+	if err != nil {
+		return nil, err
+	}
+	defer writer.Close()
+	input, b, random := writer.NewInput(), format.NewBuilder(), rand.New(rand.NewPCG(1, uint64(drop)))
+	for i := range daysEach * rowsADay {
+		const firstDay, microsADay = 18_000, 86_400_000_000
+		day, x, y := int64(firstDay+drop/commitsEach*daysEach+i/rowsADay), 10*random.Float64(), 45+10*random.Float64()
+		wkb := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64([]byte{1, 1, 0, 0, 0}, math.Float64bits(x)), math.Float64bits(y))
+		b.Reset()
+		if err := format.SetGeometry(b, wkb, geometry.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}, geometry.WGS84); err != nil {
+			return nil, err
+		}
+		b.SetBytes(format.ID, fmt.Appendf(nil, "asset-%d-%d", i, drop))
+		b.SetInt(format.LeafNamed(tabledef.PartitionDate), day)
+		b.SetInt(format.LeafNamed(tabledef.IngestionTime), day*microsADay+int64(drop))
+		b.SetMap(format.StringMap(tabledef.Properties), []datafile.Entry{{Key: []byte("name"), Value: fmt.Append(nil, i)}})
+		row, err := b.AppendTo(nil)
+		if err == nil {
+			err = input.Add([]datafile.Row{row}, nil)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return writer.Finish(ctx, nil)
+}
