@@ -43,6 +43,9 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return untyped(alter.Create(ctx, env, catalog, req.Table, req.Create))
 
 	case job.Alter:
+		if req.Alter.AddBox != "" || req.Alter.Migrate || len(req.Alter.AddColumns) > 0 {
+			return onTable(ctx, env, catalog, req.Table, req.Alter, withList(auditBytes, alter.Run))
+		}
 		return onTable(ctx, env, catalog, req.Table, req.Alter, alter.Run)
 
 	case job.Status:
