@@ -83,8 +83,8 @@ def measure_all(b: Workbench, files: int) -> None:
     assert measure(b, "Audit", files, "audit")["files_checked"] > files * 0.99
     assert measure(b, "Audit again", files, "audit")["files_checked"] == 0
     measure(b, "Append 100 features", files, "ingest", drop(b, "new", "new-{}"))
-    upsert = measure(b, "Upsert 100 features", files, "ingest", drop(b, "known", "asset-{}-7"), "--mode", "upsert")
-    assert upsert["replaced"] == 100
+    upsert = measure(b, "Upsert 100 features", files, "ingest", drop(b, "known", "asset-{}-0"), "--mode", "upsert")
+    assert upsert["replaced"] == 1000, "the table has each row ten times"
     measure(b, "Expire", files, *EXPIRE)
     measure(b, "Expire, with orphans", files, *EXPIRE, "--orphans")
     with slow_commits(b.warehouse / "catalog.db"):

@@ -24,6 +24,9 @@ import (
 // Each commit has one file in each of 16 buckets of 25 days. Every partition ends up with 20 files.
 const daysEach, filesEach, commitsEach, rowsADay = 25, 25 * 16, 20, 160
 
+// repeats is how many commits add the same rows. Hard links take far less time than new files.
+const repeats = 10
+
 func main() {
 	warehouse := flag.String("warehouse", "", "the folder")
 	files := flag.Int("files", 20_000, "about how many files")
@@ -45,13 +48,35 @@ func fill(ctx context.Context, warehouse string, files int) error {
 		return err
 	}
 	format, err := datafile.Describe(tbl, job.Columns{})
+	var added []*lake.File
 	for drop := 0; err == nil && drop < files/filesEach; drop++ {
-		change := lake.Change{Operation: table.OpAppend}
-		if change.Add, err = write(ctx, format, drop); err == nil {
-			tbl, err = tbl.Commit(ctx, change)
+		if drop%repeats == 0 {
+			added, err = write(ctx, format, drop)
+		} else {
+			added, err = link(tbl, added)
+		}
+		if err == nil {
+			tbl, err = tbl.Commit(ctx, lake.Change{Operation: table.OpAppend, Add: added})
 		}
 	}
 	return err
+}
+
+// link gives files a second name.
+func link(tbl *lake.Table, files []*lake.File) (links []*lake.File, err error) {
+	for _, file := range files {
+		linked := *file
+		if linked.Path, err = tbl.NewDataPath(file.SpecID, file.Partition, "parquet"); err != nil {
+			return nil, err
+		}
+		from, _ := lake.LocalPath(file.Path)
+		to, _ := lake.LocalPath(linked.Path)
+		if err := os.Link(from, to); err != nil {
+			return nil, err
+		}
+		links = append(links, &linked)
+	}
+	return links, nil
 }
 
 func write(ctx context.Context, format *datafile.Format, drop int) ([]*lake.File, error) {
