@@ -144,6 +144,9 @@ func (b *batch) describeTable(ctx context.Context) error {
 	} else if err == nil && b.create.PartitionBy != "" && !b.emptiesDrop() {
 		err = b.checkPartitioning(table)
 	}
+	if err == nil {
+		err = b.reserveList(ctx, table)
+	}
 	if err != nil {
 		return err
 	}
@@ -151,6 +154,16 @@ func (b *batch) describeTable(ctx context.Context) error {
 		return err
 	}
 	return b.describeTarget(ctx)
+}
+
+// reserveList leaves room for the table's files where they are listed: to upsert, and to find an SRID that the table does not state.
+func (r *run) reserveList(ctx context.Context, table *lake.Table) (err error) {
+	const besidesEachFile = 300
+	if !r.listReserved && (r.opts.Mode == job.Upsert || table.Metadata().Properties()[datafile.SRIDProperty] == "") {
+		r.env, err = table.ReserveList(ctx, r.env, besidesEachFile)
+		r.listReserved = err == nil
+	}
+	return err
 }
 
 func (b *batch) describeTarget(ctx context.Context) (err error) {

@@ -34,6 +34,8 @@ type run struct {
 	quarantine *ledger.Quarantine
 	// largeWindow lets one zstd stream at a time take much memory.
 	largeWindow sync.Mutex
+	// listReserved is set once env leaves room for the list of the table's files.
+	listReserved bool
 	// leftover is the first fault after a commit. It holds no later batch back.
 	leftover error
 	// detached takes the catalog's place in a Spark worker, whose batch stops short of its commit.

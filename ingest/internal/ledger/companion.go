@@ -128,7 +128,7 @@ const maxAttempts = 20
 
 // kindOf returns the kind of all rows of a file. Another engine's compaction may have mixed them.
 func (c *companion) kindOf(f *lake.File) string {
-	if kinds := f.Columns[c.format.Leaves[0].ID]; bytes.Equal(kinds.Lower, kinds.Upper) {
+	if kinds := f.Columns.Of(c.format.Leaves[0].ID); bytes.Equal(kinds.Lower, kinds.Upper) {
 		return string(kinds.Lower)
 	}
 	return anyKind

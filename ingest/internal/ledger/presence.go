@@ -113,7 +113,7 @@ func (l *Ledger) strikeStamps(ctx context.Context, files []*lake.File, missing m
 		return nil
 	}
 	files = slices.DeleteFunc(slices.Clone(files), func(f *lake.File) bool {
-		bounds := f.Columns[stamps.Leaf.ID]
+		bounds := f.Columns.Of(stamps.Leaf.ID)
 		if len(bounds.Lower) != 8 || len(bounds.Upper) != 8 {
 			return false
 		}
