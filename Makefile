@@ -96,7 +96,7 @@ test-java: build $(VENV)/.spark $(SPARK_JARS)
 
 .PHONY: bench
 bench: build $(VENV)/.bench $(SPARK_JARS) build/seaweedfs
-	go build -o build/generate ./test/generate
+	go build -o build/ ./test/generate ./test/bench/manyfiles
 	PYTHONPATH=test/interop:test/spark $(VENV)/bin/python test/bench/bench.py $(BENCH_ARGS)
 
 $(VENV)/.bench: test/bench/requirements.txt $(VENV)/.spark

@@ -16,6 +16,7 @@ from typing import Any
 import aged
 import checks
 import duckdb_extensions
+import growth
 import layout
 from harness import BINARY
 from race import HEADER, Side, program, race, run
@@ -217,6 +218,7 @@ def daemon_suite(b: Workbench) -> None:
     )
 
 
+growth_suite = growth.report
 SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
 SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report}
 
