@@ -24,5 +24,5 @@ func TestANativeGeographyBeyond180IsRefusedFoundAndNeverBounded(t *testing.T) {
 		b.SetBytes(f.Geometry, east) // As another writer might.
 	}})
 	require.Equal(t, map[string]int64{badCoordinates: 1}, run(t, cat, job.AuditOptions{}).ByKind)
-	require.Nil(t, filetest.Files(t, format.Table)[0].Columns[format.Geometry.ID].Lower)
+	require.Nil(t, filetest.Files(t, format.Table)[0].Columns.Of(format.Geometry.ID).Lower)
 }

@@ -105,7 +105,7 @@ func drawFile(ctx context.Context, asExport *datafile.Format, layout datafile.Fi
 		drawn.Bounds = cellsOf(bounds)
 	}
 	trusted := layout
-	if asExport.MinX != nil && (!bounded || layout.File.Columns[asExport.MinX.ID].Nulls == nil) {
+	if asExport.MinX != nil && (!bounded || layout.File.Columns.Of(asExport.MinX.ID).Nulls == nil) {
 		if trusted, err = asExport.LayoutOf(ctx, layout.File); err != nil {
 			return drawn, err
 		}
