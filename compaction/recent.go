@@ -49,7 +49,7 @@ func (c arrivalColumn) days(file *lake.File) (first, last int64) {
 		}
 		return math.MinInt32
 	}
-	return day(file.Columns[c.id].Lower), day(file.Columns[c.id].Upper)
+	return day(file.Columns.Of(c.id).Lower), day(file.Columns.Of(c.id).Upper)
 }
 
 // byAge parts files into those of the newest week, those before it, and those with rows of both, which wait until they are old.

@@ -10,7 +10,7 @@ import (
 // The bytes that a job keeps for each file of its table, besides the list's own. `make bench BENCH_ARGS=growth` checks them.
 const (
 	planBytes  = 900
-	auditBytes = 500
+	auditBytes = 800
 	scanBytes  = 300
 )
 

@@ -218,9 +218,8 @@ def daemon_suite(b: Workbench) -> None:
     )
 
 
-growth_suite = growth.report
 SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
-SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report}
+SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report, "growth": growth.report}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -24,8 +24,8 @@ import (
 // Each commit has one file in each of 16 buckets of 25 days. Every partition ends up with 20 files.
 const daysEach, filesEach, commitsEach, rowsADay = 25, 25 * 16, 20, 160
 
-// repeats is how many commits add the same rows. Hard links take far less time than new files.
-const repeats = 10
+// distinct is how many of a partition's files are written. The others are hard links to them, which take far less time.
+const distinct = 2
 
 func main() {
 	warehouse := flag.String("warehouse", "", "the folder")
@@ -48,15 +48,16 @@ func fill(ctx context.Context, warehouse string, files int) error {
 		return err
 	}
 	format, err := datafile.Describe(tbl, job.Columns{})
-	var added []*lake.File
+	var drops [distinct][]*lake.File
 	for drop := 0; err == nil && drop < files/filesEach; drop++ {
-		if drop%repeats == 0 {
-			added, err = write(ctx, format, drop)
+		added := &drops[drop%distinct]
+		if drop%commitsEach < distinct {
+			*added, err = write(ctx, format, drop)
 		} else {
-			added, err = link(tbl, added)
+			*added, err = link(tbl, *added)
 		}
 		if err == nil {
-			tbl, err = tbl.Commit(ctx, lake.Change{Operation: table.OpAppend, Add: added})
+			tbl, err = tbl.Commit(ctx, lake.Change{Operation: table.OpAppend, Add: *added})
 		}
 	}
 	return err
