@@ -71,7 +71,7 @@ const dateColumn = 9
 
 func dated(first, last uint32, file datafile.FileLayout) datafile.FileLayout {
 	bounds := lake.ColumnStats{Lower: binary.LittleEndian.AppendUint32(nil, first), Upper: binary.LittleEndian.AppendUint32(nil, last)}
-	file.File.Columns = map[int]lake.ColumnStats{dateColumn: bounds}
+	file.File.Columns = lake.PackColumns(map[int]lake.ColumnStats{dateColumn: bounds})
 	return file
 }
 

@@ -50,7 +50,7 @@ func TestALookupReadsOnlyTheRowGroupsThatMayHoldIt(t *testing.T) {
 	path := strings.TrimPrefix(filetest.Files(t, tbl)[0].Path, "file://")
 	reader, err := file.OpenParquetFile(path, false)
 	require.NoError(t, err)
-	at := *reader.MetaData().RowGroups[0].Columns.Of(0).MetaData.BloomFilterOffset
+	at := *reader.MetaData().RowGroups[0].Columns[0].MetaData.BloomFilterOffset
 	require.NoError(t, reader.Close())
 	content, err := os.ReadFile(path)
 	require.NoError(t, err)
