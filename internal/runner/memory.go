@@ -9,7 +9,7 @@ import (
 
 // The bytes that a job keeps for each file of its table, besides the list's own. `make bench BENCH_ARGS=growth` checks them.
 const (
-	planBytes  = 900
+	planBytes  = 1200
 	auditBytes = 800
 	scanBytes  = 300
 )
