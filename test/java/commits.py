@@ -13,6 +13,7 @@ from library import Number, Reading
 Metadata = dict[str, Any]
 Undo = Callable[[Metadata, Metadata], None]
 ABSENT = "nothing"
+BLOOM_FILTER = "write.parquet.bloom-filter-enabled.column."
 NAME_MAPPING = "schema.name-mapping.default"
 
 
@@ -134,6 +135,11 @@ def new_partitioning(transforms: list[str]) -> Undo:
             copy = [{key: field[key] for key in field if key != "x-unknown"} for field in new["partition-spec"]]
             known = [{key: field[key] for key in field if key != "x-unknown"} for field in spec["fields"]]
             require_same(known, copy, "format 1's copy of the spec")
+        # A column that loses its buckets gets Bloom filters.
+        base = next(each for each in old["partition-specs"] if each["spec-id"] == old["default-spec-id"])
+        filters = [key for key in new["properties"].keys() - old["properties"].keys() if key.startswith(BLOOM_FILTER)]
+        assert len(filters) <= sum(field["transform"].startswith("bucket") for field in base["fields"])
+        restore(old["properties"], new["properties"], *filters)
         restore(old, new, "partition-spec", "default-spec-id", "last-partition-id")
 
     return undo

@@ -51,7 +51,7 @@ def exported(row: Row, table: Reading) -> dict[str, Any]:
     """Return the properties that export must give for a row, in the form of comparable."""
     fields = [field for name, field in table.columns.items() if name not in NO_PROPERTIES and not opaque(field["type"])]
     properties: dict[str, Any] = comparable(row, {"type": "struct", "fields": fields})
-    return properties | row.get("properties", {})
+    return {**properties, **row.get("properties", {})}
 
 
 def opaque(kind: Any) -> bool:
