@@ -122,10 +122,8 @@ func (b *batch) searchRows(ctx context.Context, doubts []*doubt) error {
 		return !slices.ContainsFunc(doubts, func(d *doubt) bool { return d.entry.MayBeIn(f) })
 	})
 	leaves := []*datafile.Leaf{t.ID, t.stamps.Leaf, t.date}
-	if byPlace && t.MinX != nil {
-		leaves = append(leaves, t.BoxLeaves()...)
-	} else if byPlace {
-		leaves = append(leaves, t.Geometry)
+	if byPlace {
+		leaves = append(leaves, t.PlaceLeaves()...)
 	}
 	options := datafile.ScanOptions{Memory: b.env.Memory / 4, SpillDir: b.env.SpillDir}
 	options.Only = slices.DeleteFunc(leaves, func(l *datafile.Leaf) bool { return l == nil })

@@ -42,8 +42,8 @@ const (
 // groupRows is the size of the row groups for so many rows.
 func (l Limits) groupRows(rows int64) int64 {
 	rows += l.OtherRows / 3
-	partition := rows + l.Staying
-	size := min(ceilDiv(partition, groupsPerPartition), ceilDiv(max(l.TableRows, partition), groupsPerTable))
+	partition, table := rows+l.Staying, l.TableRows-l.OtherRows/3
+	size := min(ceilDiv(partition, groupsPerPartition), ceilDiv(max(table, partition), groupsPerTable))
 	size = min(max(size, MinGroupRows), int64(l.GroupRows))
 	finer := float64(size) * math.Pow(float64(rows)/float64(max(partition, 1)), runExponent)
 	return min(size, max(int64(finer), minRunGroupRows, rows/maxRunGroups))

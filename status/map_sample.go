@@ -21,7 +21,7 @@ func sample(ctx context.Context, env job.Env, format *datafile.Format, files []*
 	stride := uint64(rows/sampleSize + 1)
 	byWorker := make([][]cells, parallel.Workers())
 	var done atomic.Int64
-	options := datafile.ScanOptions{Only: format.BoxLeaves(), Memory: env.Memory, SpillDir: env.SpillDir}
+	options := datafile.ScanOptions{Only: format.PlaceLeaves(), Memory: env.Memory, SpillDir: env.SpillDir}
 	_, err := format.Scan(ctx, files, options, func(worker int, batch *datafile.Batch) error {
 		offset, spatial := xxh3.HashString(batch.File.Path)%stride, format.SpatialOf(batch)
 		for i, row := range batch.Rows {

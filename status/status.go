@@ -67,7 +67,7 @@ func liveRows(ctx context.Context, env job.Env, format *datafile.Format, files [
 			deletedFrom = append(deletedFrom, file)
 		}
 	}
-	options := datafile.ScanOptions{Only: format.BoxLeaves()[:1], Memory: env.Memory, SpillDir: env.SpillDir}
+	options := datafile.ScanOptions{Only: format.PlaceLeaves()[:1], Memory: env.Memory, SpillDir: env.SpillDir}
 	stats, err := format.Scan(ctx, deletedFrom, options, func(int, *datafile.Batch) error { return nil })
 	return rows - stats.RowsDeleted, err
 }

@@ -161,7 +161,7 @@ func (f *Format) readLanes(ctx context.Context, env job.Env, spec iceberg.Partit
 	if err != nil {
 		return nil, err
 	}
-	opts := ScanOptions{Only: f.BoxLeaves(), Groups: sample.groups, Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: onFileError}
+	opts := ScanOptions{Only: f.PlaceLeaves(), Groups: sample.groups, Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: onFileError}
 	for _, field := range partitioner.fields {
 		opts.Only = append(opts.Only, field.source)
 	}

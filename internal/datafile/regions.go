@@ -24,7 +24,7 @@ import (
 func (f *Format) Sample(ctx context.Context, env job.Env, files []*lake.File, every int64) ([]geometry.Box, error) {
 	seen, boxes := make([]int64, parallel.Workers()), make([][]geometry.Box, parallel.Workers())
 	var unread FaultLog
-	opts := ScanOptions{Only: f.BoxLeaves(), Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: unread.Note}
+	opts := ScanOptions{Only: f.PlaceLeaves(), Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: unread.Note}
 	_, err := f.Scan(ctx, files, opts, func(worker int, batch *Batch) error {
 		for _, row := range batch.Rows {
 			if seen[worker]++; seen[worker]%every != 0 {

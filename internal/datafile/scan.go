@@ -174,9 +174,9 @@ func (s *scan) readSplit(ctx context.Context, sp split, worker int, buffers *sca
 	return s.opts.OnFileError(file.file, err)
 }
 
-func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, visit func(*Batch) error) error {
+// chooseGroups returns the row groups of a split that nothing rules out.
+func (s *scan) chooseGroups(sp split) (groups []int, err error) {
 	p := sp.file.parquet
-	var groups []int
 	for group := range p.meta.RowGroups {
 		if start := p.chunkRange(group, 0).from; start < sp.from || start >= sp.to {
 			continue
@@ -192,7 +192,7 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 		}
 		absent, err := s.opts.Lookup.rulesOut(p, group)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if absent {
 			atomic.AddInt64(&s.stats.GroupsSkipped, 1)
@@ -200,9 +200,15 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 		}
 		groups = append(groups, group)
 	}
-	if len(groups) == 0 {
-		return nil
+	return groups, nil
+}
+
+func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, visit func(*Batch) error) error {
+	groups, err := s.chooseGroups(sp)
+	if err != nil || len(groups) == 0 {
+		return err
 	}
+	p := sp.file.parquet
 	need := min(p.memoryToRead(groups, s.opts.Only, s.opts.Verify), s.opts.Memory)
 	if err := s.memory.Acquire(ctx, need); err != nil {
 		return err

@@ -16,8 +16,8 @@ import (
 // The windows come from a few row groups, spread evenly over all rows, so that their cost does not grow with the table.
 const sampledGroups, windowsPerGroup = 96, 8
 
-// BoxLeaves returns the leaves that a row's box comes from.
-func (f *Format) BoxLeaves() []*Leaf {
+// PlaceLeaves returns the leaves that Box reads: the box columns, or the geometry where there are none.
+func (f *Format) PlaceLeaves() []*Leaf {
 	if f.MinX == nil {
 		return []*Leaf{f.Geometry}
 	}
@@ -54,7 +54,7 @@ func (f *Format) TypicalWindows(ctx context.Context, env job.Env, files []FileLa
 		}
 	}
 	boxes := slices.Repeat([]geometry.Box{geometry.EmptyBox()}, count)
-	opts := ScanOptions{Only: f.BoxLeaves(), Groups: groups, KeepDeleted: true, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: onFileError}
+	opts := ScanOptions{Only: f.PlaceLeaves(), Groups: groups, KeepDeleted: true, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: onFileError}
 	_, err := f.Scan(ctx, sampled, opts, func(_ int, batch *Batch) error {
 		wanted := picks[batch.File]
 		first, _ := slices.BinarySearchFunc(wanted, batch.Positions[0], func(p pick, position int64) int { return cmp.Compare(p.position, position) })

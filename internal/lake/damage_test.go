@@ -49,11 +49,11 @@ func rewriteAvro(t *testing.T, location string, change func(record document) boo
 	writer := must(ocf.NewWriter(&out, reader.Schema()))
 	for {
 		var record document
-		if err := reader.Decode(&record); errors.Is(err, io.EOF) {
+		err := reader.Decode(&record)
+		if errors.Is(err, io.EOF) {
 			break
-		} else {
-			require.NoError(t, err)
 		}
+		require.NoError(t, err)
 		if change(record) {
 			require.NoError(t, writer.Encode(record))
 		}

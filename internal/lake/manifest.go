@@ -118,17 +118,6 @@ func (t *Table) readList(ctx context.Context, snapshot *table.Snapshot) (list []
 	return list, file.size, err
 }
 
-// readLive visits the entries of a manifest that are not marked deleted.
-func (t *Table) readLive(ctx context.Context, m *manifest, visit func(*entryRecord) error) error {
-	_, err := t.readEntries(ctx, m, func(entry *entryRecord) error {
-		if entry.Status == iceberg.EntryStatusDELETED {
-			return nil
-		}
-		return visit(entry)
-	})
-	return err
-}
-
 // readEntries visits all entries of a manifest, and checks the live ones against its line in the list.
 func (t *Table) readEntries(ctx context.Context, m *manifest, visit func(*entryRecord) error) (avroFile, error) {
 	if len(orZero(m.KeyMetadata)) > 0 {
