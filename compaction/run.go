@@ -137,6 +137,9 @@ func (c *compaction) run(ctx context.Context, tbl *lake.Table) (err error) {
 			return err
 		}
 	}
+	if !c.env.DryRun && c.result.Commits == 0 && len(c.faults.Faults()) > 0 {
+		return nil // A job that only fails leaves no snapshot.
+	}
 	tidied, err := tbl.Tidy(ctx, c.env.DryRun)
 	c.result.DeleteFilesRemoved += tidied.DeleteFilesRemoved
 	c.result.ManifestsRewritten = tidied.ManifestsRewritten

@@ -112,7 +112,8 @@ func (g goals) choose(files []datafile.FileLayout, windows sortkeys.Windows) sel
 	}
 	g.pickOverlapping(&chosen, units)
 	g.pickSmall(&chosen, slices.DeleteFunc(units, func(u *unit) bool { return u.picked }))
-	if filesAfter := chosen.bytes/g.targetFileSize + 1; 2*filesAfter <= int64(len(chosen.files)) && !slices.Contains(chosen.reasons, reasonSmall) {
+	scatters := !g.unpartitioned && slices.Contains(chosen.reasons, reasonOldSpec)
+	if filesAfter := chosen.bytes/g.targetFileSize + 1; 2*filesAfter <= int64(len(chosen.files)) && !scatters && !slices.Contains(chosen.reasons, reasonSmall) {
 		chosen.reasons = append(chosen.reasons, reasonSmall)
 	}
 	return chosen

@@ -91,6 +91,7 @@ func FaultsIn(err error) Faults {
 type FaultLog struct {
 	mu     sync.Mutex
 	faults Faults
+	paths  map[string]bool
 }
 
 // Note is a ScanOptions.OnFileError. It records what is wrong with the file itself,
@@ -105,11 +106,18 @@ func (l *FaultLog) Note(file *lake.File, err error) error {
 	return nil
 }
 
-// Add records faults.
+// Add records the first fault of each file.
 func (l *FaultLog) Add(faults ...Fault) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.faults = append(l.faults, faults...)
+	if l.paths == nil {
+		l.paths = map[string]bool{}
+	}
+	for _, fault := range faults {
+		if !l.paths[fault.Path] {
+			l.faults, l.paths[fault.Path] = append(l.faults, fault), true
+		}
+	}
 }
 
 // Faults returns those so far. The caller must not change them.

@@ -13,7 +13,7 @@ from typing import Any
 
 import pytest
 import shapely
-from harness import BINARY, Site
+from harness import BINARY, REFERENCE, Site
 from proxies import CREDENTIAL, TOKEN, Gate, Relay, serving
 from pyarrow.fs import FileSelector
 from pyiceberg.catalog import Catalog, load_catalog
@@ -119,7 +119,7 @@ def test_sqlite(site: Site, s3: Seaweed) -> None:
 def test_postgres(site: Site, s3: Seaweed, postgres: Postgres) -> None:
     configure(site, s3, postgres_at(postgres.port))
     site.run("table", "create", "gis.first")
-    run_loop(site, s3, reader(postgres_at(postgres.port), s3), "gis.on_postgres")
+    run_loop(site, s3, reader(postgres_at(postgres.port), s3), "gis.on_postgres", *REFERENCE)
 
 
 @pytest.mark.parametrize(("key", "secret"), [("token", TOKEN), ("credential", CREDENTIAL)])
@@ -271,7 +271,7 @@ def test_daemon_finishes_a_job_across_a_server_restart(
         catalogs: dict[str, Any] = {"postgres": postgres_at, "rest": rest_at, "s3": lambda _: sqlite_in(site)}
         endpoint = {"s3.endpoint": f"http://127.0.0.1:{port}"} if server is s3 else {}
         configure(site, s3, catalogs[restarted](port), endpoint)
-        site.run("ingest", name, write_drop(site, model, range(200)))
+        site.run("ingest", name, write_drop(site, model, range(200)), *REFERENCE)
         site.run("ingest", name, write_drop(site, model, range(200, 400)))
         with daemon(site) as socket:
             outage.armed.release()

@@ -13,9 +13,9 @@ from typing import Any
 
 import peers
 import pyarrow as pa
-from harness import ROOT
+from harness import REFERENCE, ROOT
 from layout import centres, share_read, show
-from workbench import REFERENCE, Workbench, Workload
+from workbench import Workbench, Workload
 
 REAL_DATA = ROOT.parent / "shared" / "real-data" / "large"
 DAYS = [dt.date(2026, 1, 1) + dt.timedelta(day) for day in range(365)]
@@ -72,8 +72,12 @@ def query(b: Workbench, table: str, where: str) -> tuple[float, int]:
 
 
 def window_time(b: Workbench, table: str, places: list[tuple[float, float]], side: float) -> float:
-    meets = "bbox_min_x <= {0} + {2} AND bbox_max_x >= {0} - {2} AND bbox_min_y <= {1} + {2} AND bbox_max_y >= {1} - {2}"
-    return statistics.median(query(b, table, meets.format(f"{x}::DOUBLE", f"{y}::DOUBLE", side / 2))[0] for x, y in places)
+    meets = (
+        "bbox_min_x <= {0} + {2} AND bbox_max_x >= {0} - {2} AND bbox_min_y <= {1} + {2} AND bbox_max_y >= {1} - {2}"
+    )
+    return statistics.median(
+        query(b, table, meets.format(f"{x}::DOUBLE", f"{y}::DOUBLE", side / 2))[0] for x, y in places
+    )
 
 
 def follow_status(b: Workbench, table: str) -> dict[str, Any]:
@@ -103,7 +107,9 @@ def report_year(b: Workbench, label: str, source: Path) -> None:
     measured = f"{statistics.median(ratios):.2f}x, at worst {max(ratios):.2f}x"
     show(f"{label}: rows that a window reads, against one load", measured, "at most 1.5x", max(ratios) <= 1.5)
     show(f"{label}: data files", str(len(files)), "at most 15", len(files) <= 15)
-    show(f"{label}: bytes rewritten", f"{rewritten / size:.1f}x {size / 1e6:.0f} MB", "at most 7x", rewritten <= 7 * size)
+    show(
+        f"{label}: bytes rewritten", f"{rewritten / size:.1f}x {size / 1e6:.0f} MB", "at most 7x", rewritten <= 7 * size
+    )
     ids = [json.loads(drop.read_bytes().split(b"\n", 1)[0])["id"] for drop in drops[::18]]
     for_id = statistics.mean(query(b, "gis.assets", f"asset_id = '{each}'")[1] for each in ids) / size
     for_day = query(b, "gis.assets", f"partition_date = DATE '{DAYS[-1]}'")[1] / size

@@ -18,10 +18,10 @@ import checks
 import duckdb_extensions
 import growth
 import layout
-from harness import BINARY
+from harness import BINARY, REFERENCE
 from race import HEADER, Side, program, race, run
 from servers import Seaweed
-from workbench import REFERENCE, Workbench, Workload
+from workbench import Workbench, Workload
 
 USUAL = Workload()
 SHAPES = {

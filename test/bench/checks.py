@@ -3,9 +3,9 @@
 import statistics
 import subprocess
 
-from harness import ROOT
+from harness import REFERENCE, ROOT
 from layout import show
-from workbench import REFERENCE, Workbench, Workload
+from workbench import Workbench, Workload
 
 RELEASE = "f2615c8"
 # The release wrote no Bloom filters, and they are no check.

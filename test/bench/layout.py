@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 import peers
 import pyarrow.parquet as pq
+from harness import REFERENCE
 from race import program
-from workbench import REFERENCE, Workbench, Workload
+from workbench import Workbench, Workload
 
 SIDES = ["bbox_min_x", "bbox_min_y", "bbox_max_x", "bbox_max_y"]
 

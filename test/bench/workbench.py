@@ -15,8 +15,6 @@ from harness import BINARY, ROOT
 from pyiceberg.catalog.sql import SqlCatalog
 from race import run
 
-REFERENCE = ("--partition-by", "partition_date, bucket(16, asset_id)")
-
 
 @dataclass(frozen=True)
 class Workload:

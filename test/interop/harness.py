@@ -16,6 +16,7 @@ from pyiceberg.table import Table
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = os.environ.get("GEOBERG_BIN", str(ROOT / "bin" / "geoberg"))
+REFERENCE = ("--partition-by", "partition_date, bucket(16, asset_id)")
 
 
 def real_data() -> Path:

@@ -113,7 +113,11 @@ def test_mixed_crss_are_a_finding_and_no_window_spans_them(site: Site) -> None:
     assert len(export(site, "--bbox", "0,0,1e6,1e7")) == 3
 
     register(
-        site, *(geoparquet(rows(3 + i, point), **usual | {name: {"crs": crs(25833)}}) for i, name in enumerate(usual))
+        site,
+        *(
+            geoparquet(rows(3 + i, point), "geom", **usual | {name: {"crs": crs(25833)}})
+            for i, name in enumerate(usual)
+        ),
     )
     found = findings(site.json("audit", NAME, code=4))
     assert sorted((f["kind"], f["detail"].split(";")[0]) for f in found) == [

@@ -52,6 +52,7 @@ def require_stop(site: Site, path: Path, reason: str, kind: str) -> None:
     assert failure["error_class"] == kind, failure
     assert str(path) in failure["error"]
     assert reason in failure["error"]
+    assert len(failure["left_out"]) == 1
     assert site.table(NAME).metadata_location == before
 
 

@@ -223,7 +223,7 @@ def test_a_damaged_file_and_another_crs_stay_apart(cluster: Cluster, table: str)
         out.write(intact[:4] + bytes(len(intact) // 2) + intact[4 + len(intact) // 2 :])
     result = cluster.site.json("compact", table, "--force", "--engine", "spark", code=1)
     assert [left["file"] for left in result["left_out"]] == [f"s3://{damaged}"]
-    assert (result["files_rewritten"], result["class"]) == (8, "corrupt")
+    assert (result["files_rewritten"], result["error_class"]) == (8, "corrupt")
     assert cluster.data_files(table) & files == {damaged}
 
     with storage.open_output_stream(damaged) as out:

@@ -21,7 +21,7 @@ class Lake:
     def __init__(self, spark: SparkSession, site: Site, name: str) -> None:
         self.spark, self.site, self.name = spark, site, name
         self.jvm: Any = spark._jvm
-        self.iceberg = self.jvm.org.apache.iceberg
+        self.iceberg = self.jvm.org.apache.iceberg  # type: ignore[union-attr]
 
     def create(self, *flags: object) -> None:
         self.site.run("table", "create", self.name, "--partition-by", "none", *flags)
