@@ -39,11 +39,14 @@ linters:
             - {pkg: golang.org/x/sync/errgroup, desc: "internal/errgroup turns a panic into the job's error"}
         base:
           list-mode: lax
-          files: ["**/internal/job/*.go", "**/internal/geometry/*.go", "**/internal/memlimit/*.go", "!$test"]
+          files: ["**/internal/job/*.go", "**/internal/geometry/*.go", "**/internal/scratch/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "!$test"]
           deny: &layers
             - {pkg: github.com/geoberg/geoberg, desc: "it breaks the layers in docs/architecture.md"}
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/fault
+            - github.com/geoberg/geoberg/internal/pathname
+            - github.com/geoberg/geoberg/internal/scratch
             - github.com/geoberg/geoberg/internal/job
             - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
@@ -54,6 +57,9 @@ linters:
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/fault
+            - github.com/geoberg/geoberg/internal/pathname
+            - github.com/geoberg/geoberg/internal/scratch
             - github.com/geoberg/geoberg/internal/job
             - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
@@ -63,6 +69,9 @@ linters:
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/fault
+            - github.com/geoberg/geoberg/internal/pathname
+            - github.com/geoberg/geoberg/internal/scratch
             - github.com/geoberg/geoberg/internal/job
             - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
@@ -70,13 +79,15 @@ linters:
             - github.com/geoberg/geoberg/internal/lake
             - github.com/geoberg/geoberg/internal/datafile
             - github.com/geoberg/geoberg/internal/crs
-            - github.com/geoberg/geoberg/internal/memlimit
         jobs:
           list-mode: lax
           files: ["**/ingest/*.go", "**/ingest/internal/**/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/fault
+            - github.com/geoberg/geoberg/internal/pathname
+            - github.com/geoberg/geoberg/internal/scratch
             - github.com/geoberg/geoberg/internal/job
             - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/geometry
@@ -95,10 +106,12 @@ linters:
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/fault
+            - github.com/geoberg/geoberg/internal/pathname
+            - github.com/geoberg/geoberg/internal/scratch
             - github.com/geoberg/geoberg/internal/job
             - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/admin
-            - github.com/geoberg/geoberg/internal/memlimit
             - github.com/geoberg/geoberg/internal/runner
             - github.com/geoberg/geoberg/config
   exclusions:

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -206,7 +207,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	} {
 		_, err := run(t, cat, opts, false)
 		require.ErrorContains(t, err, want)
-		require.Equal(t, job.Usage, job.ClassOf(err))
+		require.Equal(t, fault.Usage, fault.ClassOf(err))
 	}
 	_, err := Create(t.Context(), tabletest.Env(t), cat, tabletest.Name, job.TableSpec{})
 	require.ErrorIs(t, err, lake.ErrTableExists)

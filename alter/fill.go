@@ -10,6 +10,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -201,7 +202,7 @@ func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table
 			return nil, err
 		}
 	}
-	return nil, job.Errorf(job.Transient, "other writers keep adding rows without the new columns; run the command again once they fill them or pause")
+	return nil, fault.Errorf(fault.Transient, "other writers keep adding rows without the new columns; run the command again once they fill them or pause")
 }
 
 // surveyKey changes when rows of the file are deleted, or come back.

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
 )
@@ -21,7 +22,7 @@ func TestABackfillGoesOnAroundBadFiles(t *testing.T) {
 
 	_, err := run(t, cat, opts, false)
 	require.ErrorContains(t, err, damaged.Path)
-	require.Equal(t, job.Corrupt, job.ClassOf(err))
+	require.Equal(t, fault.Corrupt, fault.ClassOf(err))
 	restore()
 	require.Equal(t, map[string]string{"a": "map 3", "b": "map many", "c": "column 7"}, floors(t, cat))
 

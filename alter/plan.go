@@ -11,6 +11,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
@@ -91,7 +92,7 @@ func (p *planner) setProperties() error {
 			err, p.changes = p.tx.SetProperties(iceberg.Properties{key: value}), append(p.changes, "set property "+key)
 		}
 		if err != nil {
-			return job.Errorf(job.Usage, "property %s: %w", key, err)
+			return fault.Errorf(fault.Usage, "property %s: %w", key, err)
 		}
 	}
 	return nil
@@ -108,10 +109,10 @@ func (p *planner) addColumns() error {
 			continue
 		}
 		if column.Required {
-			return job.Errorf(job.Usage, "column %q cannot be added as required, because files written before it lack it; leave out :required", column.Name)
+			return fault.Errorf(fault.Usage, "column %q cannot be added as required, because files written before it lack it; leave out :required", column.Name)
 		}
 		if slices.Contains([]string{tabledef.Properties, tabledef.IngestionTime, tabledef.PartitionDate, tabledef.Extra}, column.Name) {
-			return job.Errorf(job.Usage, "column %q has a name that ingest reserves; leave that property in the map", column.Name)
+			return fault.Errorf(fault.Usage, "column %q has a name that ingest reserves; leave that property in the map", column.Name)
 		}
 		if _, err := p.add(field.Name, field.Type); err != nil {
 			return err
@@ -127,7 +128,7 @@ func (p *planner) addBox() error {
 	}
 	if p.format.MinX != nil {
 		if own, ok := p.format.Schema.FindFieldByName(fields[0].Name); !ok || tabledef.TypeName(own.Type) != tabledef.TypeName(fields[0].Type) {
-			return job.Errorf(job.Usage, "the table has a box already, with %s; geoberg audit --repair fills it", p.format.MinX.Name)
+			return fault.Errorf(fault.Usage, "the table has a box already, with %s; geoberg audit --repair fills it", p.format.MinX.Name)
 		}
 		return nil
 	}
@@ -209,7 +210,7 @@ func (p *planner) partition() error {
 		return nil
 	}
 	if err := update.Commit(); err != nil {
-		return job.Errorf(job.Usage, "partitioning %q: %w", p.opts.PartitionBy, err)
+		return fault.Errorf(fault.Usage, "partitioning %q: %w", p.opts.PartitionBy, err)
 	}
 	p.changes = append(p.changes, fmt.Sprintf("partition by %s instead of %s", tabledef.FormatPartitioning(want), tabledef.FormatPartitioning(have)))
 	return nil

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
@@ -33,7 +34,7 @@ func TestPropertiesThatBreakOtherEnginesAreRefused(t *testing.T) {
 			if fine {
 				assert.NoError(t, err, setting)
 			} else if assert.ErrorContains(t, err, key, setting) {
-				assert.Equal(t, job.Usage, job.ClassOf(err), setting)
+				assert.Equal(t, fault.Usage, fault.ClassOf(err), setting)
 			}
 		}
 	}

@@ -17,6 +17,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -36,10 +37,10 @@ type alteration struct {
 // Run changes a table, or finishes the same change after an interruption.
 func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOptions) (*job.AlterResult, error) {
 	if len(opts.AddColumns)+len(opts.SetProperties) == 0 && opts.AddBox == "" && opts.PartitionBy == "" && !opts.Migrate {
-		return nil, job.Errorf(job.Usage, "nothing to change: give --add-column, --add-box, --partition-by or --set-property")
+		return nil, fault.Errorf(fault.Usage, "nothing to change: give --add-column, --add-box, --partition-by or --set-property")
 	}
 	if opts.AddBox != "" && env.Columns.Box == "none" {
-		return nil, job.Errorf(job.Usage, "the table's config sets columns.box to none; remove that to add a box")
+		return nil, fault.Errorf(fault.Usage, "the table's config sets columns.box to none; remove that to add a box")
 	}
 	var err error
 	if opts.AddBox != "" || opts.Migrate {
@@ -83,7 +84,7 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 		// No change may leave a table that geoberg cannot read, or whose columns it reads in other roles.
 		after, err := a.describe(tbl, tx)
 		if err == nil && a.opts.AddBox == "" && (after.MinX == nil) != (format.MinX == nil) {
-			err = job.Errorf(job.Usage, "the new columns would be taken for the geometry's box; set columns.box to none in the table's config")
+			err = fault.Errorf(fault.Usage, "the new columns would be taken for the geometry's box; set columns.box to none in the table's config")
 		}
 		return err
 	}
@@ -140,11 +141,11 @@ func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, erro
 	case err != nil:
 		return 0, err
 	case srid == 0:
-		return 0, job.Errorf(job.Usage, "table %s states no SRID, and a native column needs one; give --srid", tbl.Name())
+		return 0, fault.Errorf(fault.Usage, "table %s states no SRID, and a native column needs one; give --srid", tbl.Name())
 	case a.opts.SRID != 0 && a.opts.SRID != srid:
-		return 0, job.Errorf(job.Usage, "table %s has SRID %d, not %d, and geoberg does not reproject; leave out --srid", tbl.Name(), srid, a.opts.SRID)
+		return 0, fault.Errorf(fault.Usage, "table %s has SRID %d, not %d, and geoberg does not reproject; leave out --srid", tbl.Name(), srid, a.opts.SRID)
 	case format.Spherical && !geometry.InDegrees(srid):
-		return 0, job.Errorf(job.Usage, "geographies are in longitude and latitude, and SRID %d is not; set columns.edges to planar", srid)
+		return 0, fault.Errorf(fault.Usage, "geographies are in longitude and latitude, and SRID %d is not; set columns.edges to planar", srid)
 	default:
 		return srid, nil
 	}
@@ -184,7 +185,7 @@ func (a *alteration) finishMigration(ctx context.Context, tbl *lake.Table) error
 			return err
 		}
 	}
-	return job.Errorf(job.Transient, "other writers keep committing; run the command again to drop the old column")
+	return fault.Errorf(fault.Transient, "other writers keep committing; run the command again to drop the old column")
 }
 
 func dropOldColumn(tx *table.Transaction, checked *datafile.Format) error {

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -91,13 +92,13 @@ func TestAFileThatLeftTheTableIsNotMissing(t *testing.T) {
 func TestAPassingFaultOfStorageIsAnErrorNotAFinding(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{SRID: 4326})
 	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
-	fault := &laketest.Fault{
+	outage := &laketest.Fault{
 		Match: func(call lake.Call) bool { return call.Op == "read" && strings.HasSuffix(call.Path, ".parquet") },
-		Err:   os.NewSyscallError("read", job.Errorf(job.Transient, "timed out")),
+		Err:   os.NewSyscallError("read", fault.Errorf(fault.Transient, "timed out")),
 	}
-	flaky := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept})
+	flaky := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: outage.Intercept})
 	_, err := Run(t.Context(), tabletest.Env(t), tabletest.Load(t, flaky).Table, job.AuditOptions{})
-	require.Equal(t, job.Transient, job.ClassOf(err))
+	require.Equal(t, fault.Transient, fault.ClassOf(err))
 	require.Equal(t, 1, run(t, flaky, job.AuditOptions{}).FilesChecked)
 }
 

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -117,22 +118,22 @@ func (c *checker) leaves() []*datafile.Leaf {
 
 func (c *checker) unreadable(file *lake.File, err error) error {
 	kind := unreadableFile
-	switch class := job.ClassOf(err); {
+	switch class := fault.ClassOf(err); {
 	case errors.Is(err, fs.ErrNotExist):
 		kind = missingFile
-	case class == job.Corrupt:
+	case class == fault.Corrupt:
 		kind = corruptFile
-	case class != job.Failed:
+	case class != fault.Failed:
 		return err
 	}
 	state := c.files[file]
 	state.mu.Lock()
 	defer state.mu.Unlock()
-	state.verdict.Unreadable, state.whole[kind] = true, newFinding(file, fault{kind, err.Error()})
+	state.verdict.Unreadable, state.whole[kind] = true, newFinding(file, flaw{kind, err.Error()})
 	return nil
 }
 
-func newFinding(file *lake.File, f fault) job.Finding {
+func newFinding(file *lake.File, f flaw) job.Finding {
 	return job.Finding{Kind: f.kind, File: file.Path, Detail: f.detail, Repairable: isRepairable(f.kind)}
 }
 
@@ -143,10 +144,10 @@ func (c *checker) conclude(file *lake.File) (Verdict, error) {
 		v.Rows = file.Rows // Every row is deleted, so none can be missed.
 	}
 	if v.Rows != file.Rows && !v.Unreadable {
-		state.whole[badRecordCount] = newFinding(file, fault{badRecordCount, fmt.Sprintf("the manifest lists %d rows, and the file has %d", file.Rows, v.Rows)})
+		state.whole[badRecordCount] = newFinding(file, flaw{badRecordCount, fmt.Sprintf("the manifest lists %d rows, and the file has %d", file.Rows, v.Rows)})
 	}
 	if v.Size != file.Size && !v.Unreadable {
-		state.whole[badFileSize] = newFinding(file, fault{badFileSize, fmt.Sprintf("the manifest lists %d bytes, and the file has %d", file.Size, v.Size)})
+		state.whole[badFileSize] = newFinding(file, flaw{badFileSize, fmt.Sprintf("the manifest lists %d bytes, and the file has %d", file.Size, v.Size)})
 	}
 	for _, finding := range state.whole {
 		v.count(finding)
@@ -237,11 +238,11 @@ func (g *groupCheck) checkRow() {
 		g.loose++
 	}
 	if s.Mirror != nil && staleMirror(s, f.row) != nil {
-		g.note(fault{staleNative, fmt.Sprintf("%s does not hold the geometry of %s", s.Mirror.Name, s.Geometry.Name)})
+		g.note(flaw{staleNative, fmt.Sprintf("%s does not hold the geometry of %s", s.Mirror.Name, s.Geometry.Name)})
 	}
 }
 
-func (g *groupCheck) note(f fault) {
+func (g *groupCheck) note(f flaw) {
 	if f.kind != "" {
 		g.found = append(g.found, g.finding(f, nil))
 	}
@@ -264,12 +265,12 @@ func (g *groupCheck) checkPartition() {
 		table := g.format.Table
 		detail := fmt.Sprintf("the file is listed under %s, and a row belongs in %s",
 			table.PartitionName(g.file), table.PartitionName(&lake.File{SpecID: g.file.SpecID, Partition: values}))
-		g.whole, g.partitionOf = append(g.whole, g.finding(fault{badPartition, detail}, nil)), nil
+		g.whole, g.partitionOf = append(g.whole, g.finding(flaw{badPartition, detail}, nil)), nil
 	}
 }
 
-// finding places a fault at the current row. Without a claimed box it shows the row's own.
-func (g *groupCheck) finding(f fault, claimed []any) job.Finding {
+// finding places a flaw at the current row. Without a claimed box it shows the row's own.
+func (g *groupCheck) finding(f flaw, claimed []any) job.Finding {
 	finding, row, extent := newFinding(g.file, f), g.facts.row, &g.facts.extent
 	finding.Position, finding.StoredBox = new(g.position), claimed
 	if g.hasID {

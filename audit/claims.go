@@ -67,10 +67,10 @@ func (w *window) admits(f *facts) bool {
 		w.low[2] <= b.MaxX && b.MaxX <= w.high[2] && w.low[3] <= b.MaxY && b.MaxY <= w.high[3]
 }
 
-// check returns a fault, with the claimed box, for the first row that a reader would wrongly skip.
-func (c *claim) check(s *datafile.Spatial, f *facts) (fault, []any) {
+// check returns a flaw, with the claimed box, for the first row that a reader would wrongly skip.
+func (c *claim) check(s *datafile.Spatial, f *facts) (flaw, []any) {
 	if c.refuted {
-		return fault{}, nil
+		return flaw{}, nil
 	}
 	for i := range c.ranges {
 		r := &c.ranges[i]
@@ -81,14 +81,14 @@ func (c *claim) check(s *datafile.Spatial, f *facts) (fault, []any) {
 				said = "is always null"
 			}
 			claimed := geometry.Box{MinX: c.ranges[0].low, MinY: c.ranges[1].low, MaxX: c.ranges[2].high, MaxY: c.ranges[3].high}
-			return fault{c.kind, fmt.Sprintf("they say that %s %s, and a row has %v", r.leaf.Name, said, value)}, sides(claimed)
+			return flaw{c.kind, fmt.Sprintf("they say that %s %s, and a row has %v", r.leaf.Name, said, value)}, sides(claimed)
 		}
 	}
 	if c.HasNative && !f.within(s, c.Native) {
 		c.refuted = true
-		return fault{c.kind, fmt.Sprintf("those of %s do not contain a row's geometry", s.Native().Name)}, sides(c.Native)
+		return flaw{c.kind, fmt.Sprintf("those of %s do not contain a row's geometry", s.Native().Name)}, sides(c.Native)
 	}
-	return fault{}, nil
+	return flaw{}, nil
 }
 
 func sides(b geometry.Box) []any {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 const (
@@ -38,7 +39,7 @@ func (s *spool) add(finding job.Finding) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil {
-		if s.file, err = job.TempFile(s.dir, "findings"); err != nil {
+		if s.file, err = scratch.TempFile(s.dir, "findings"); err != nil {
 			return fmt.Errorf("keep the findings: %w", err)
 		}
 		s.out = bufio.NewWriter(s.file)

@@ -58,7 +58,7 @@ type Rules struct {
 }
 
 // crsFault compares what a file's footer says with the rest of the table.
-func (r Rules) crsFault(s *datafile.Spatial) fault {
+func (r Rules) crsFault(s *datafile.Spatial) flaw {
 	stated := s.FileCRSs()
 	for _, column := range slices.Sorted(maps.Keys(stated)) {
 		expected := r.FileCRSs[column]
@@ -66,15 +66,15 @@ func (r Rules) crsFault(s *datafile.Spatial) fault {
 			expected = cmp.Or(crs.EPSG(r.SRID), expected)
 		}
 		if expected != "" && stated[column] != expected && !r.AllowMixedSRID {
-			return fault{mixedCRS, fmt.Sprintf("the file's footer gives %s the CRS %s, and the table's is %s; "+
+			return flaw{mixedCRS, fmt.Sprintf("the file's footer gives %s the CRS %s, and the table's is %s; "+
 				"reproject the file, or move it to a table of its own", column, stated[column], expected)}
 		}
 	}
-	return fault{}
+	return flaw{}
 }
 
-// A fault is a finding without its place. Its kind is empty if there is none.
-type fault struct{ kind, detail string }
+// A flaw is a finding without its place. Its kind is empty if there is none.
+type flaw struct{ kind, detail string }
 
 // facts are what a row's spatial columns say. One value is reused from row to row.
 type facts struct {
@@ -111,44 +111,44 @@ func (f *facts) within(s *datafile.Spatial, box geometry.Box) bool {
 	return err == nil && box.CoversOnSphere(wkb)
 }
 
-func (f *facts) boxFault(s *datafile.Spatial) fault {
+func (f *facts) boxFault(s *datafile.Spatial) flaw {
 	box := f.stored
 	switch {
 	case s.MinX == nil || f.isEmpty():
-		return fault{}
+		return flaw{}
 	case !box.IsEmpty() && f.within(s, box):
 		return f.heightFault(s)
 	case !f.hasBox:
-		return fault{boxNull, "the box is null, and the geometry is not empty"}
+		return flaw{boxNull, "the box is null, and the geometry is not empty"}
 	case math.IsNaN(box.MinX) || math.IsNaN(box.MinY) || math.IsNaN(box.MaxX) || math.IsNaN(box.MaxY):
-		return fault{boxNaN, "a side of the box is NaN"}
+		return flaw{boxNaN, "a side of the box is NaN"}
 	case box.Wraps():
-		return fault{boxInverted, "min x is above max x, which defeats the usual filter even across the antimeridian"}
+		return flaw{boxInverted, "min x is above max x, which defeats the usual filter even across the antimeridian"}
 	case box.IsEmpty():
-		return fault{boxInverted, "min y is above max y"}
+		return flaw{boxInverted, "min y is above max y"}
 	case isNear(box.Swapped(), f.extent.Box) && !isNear(box, f.extent.Box):
-		return fault{boxSwapped, "the box has the geometry's x as y, and its y as x"}
+		return flaw{boxSwapped, "the box has the geometry's x as y, and its y as x"}
 	}
-	return fault{boxMisses, "the box does not contain the geometry"}
+	return flaw{boxMisses, "the box does not contain the geometry"}
 }
 
-func (f *facts) heightFault(s *datafile.Spatial) fault {
+func (f *facts) heightFault(s *datafile.Spatial) flaw {
 	if s.MinZ == nil || f.extent.MinZ > f.extent.MaxZ {
-		return fault{}
+		return flaw{}
 	}
 	low, hasLow := s.MinZ.Float(f.row)
 	high, hasHigh := s.MaxZ.Float(f.row)
 	switch {
 	case !hasLow || !hasHigh:
-		return fault{boxNull, "the box has no heights, and the geometry has"}
+		return flaw{boxNull, "the box has no heights, and the geometry has"}
 	case math.IsNaN(low) || math.IsNaN(high):
-		return fault{boxNaN, "a height of the box is NaN"}
+		return flaw{boxNaN, "a height of the box is NaN"}
 	case low > high:
-		return fault{boxInverted, "min z is above max z"}
+		return flaw{boxInverted, "min z is above max z"}
 	case low > f.extent.MinZ || high < f.extent.MaxZ:
-		return fault{boxMisses, "the box does not contain the geometry's heights"}
+		return flaw{boxMisses, "the box does not contain the geometry's heights"}
 	}
-	return fault{}
+	return flaw{}
 }
 
 // isLoose is for a box without a fault.
@@ -162,8 +162,8 @@ func isNear(a, b geometry.Box) bool {
 	return near(a.MinX, b.MinX) && near(a.MinY, b.MinY) && near(a.MaxX, b.MaxX) && near(a.MaxY, b.MaxY)
 }
 
-// srid returns the row's SRID, and any fault in it.
-func (f *facts) srid(s *datafile.Spatial, rules Rules) (int, fault) {
+// srid returns the row's SRID, and any flaw in it.
+func (f *facts) srid(s *datafile.Spatial, rules Rules) (int, flaw) {
 	var stated int64
 	if s.SRID != nil {
 		stated, _ = s.SRID.Int(f.row)
@@ -171,18 +171,18 @@ func (f *facts) srid(s *datafile.Spatial, rules Rules) (int, fault) {
 	srid := cmp.Or(int(stated), f.extent.SRID, rules.SRID)
 	switch {
 	case f.extent.SRID != 0 && f.extent.SRID != srid:
-		return srid, fault{badSRID, fmt.Sprintf("column %s says SRID %d, and the geometry says %d", s.SRID.Name, srid, f.extent.SRID)}
+		return srid, flaw{badSRID, fmt.Sprintf("column %s says SRID %d, and the geometry says %d", s.SRID.Name, srid, f.extent.SRID)}
 	case s.FileCRS != "" && stated == 0 && f.extent.SRID == 0:
-		return s.SRIDOf(f.row), fault{} // The file has one finding for all its rows.
+		return s.SRIDOf(f.row), flaw{} // The file has one finding for all its rows.
 	case srid != rules.SRID && rules.SRID != 0 && !rules.AllowMixedSRID:
-		return srid, fault{badSRID, fmt.Sprintf("the row has SRID %d, and the table %d", srid, rules.SRID)}
+		return srid, flaw{badSRID, fmt.Sprintf("the row has SRID %d, and the table %d", srid, rules.SRID)}
 	}
-	return srid, fault{}
+	return srid, flaw{}
 }
 
-func (f *facts) geometryFault(s *datafile.Spatial, srid int) fault {
+func (f *facts) geometryFault(s *datafile.Spatial, srid int) flaw {
 	if f.err != nil {
-		return fault{badGeometry, f.err.Error()}
+		return flaw{badGeometry, f.err.Error()}
 	}
 	if s.Spherical {
 		srid = geometry.WGS84
@@ -190,29 +190,29 @@ func (f *facts) geometryFault(s *datafile.Spatial, srid int) fault {
 	err := geometry.CheckCoordinates(f.extent.Box, srid)
 	switch {
 	case f.extent.HasNaN:
-		return fault{badCoordinates, geometry.ErrNotFinite.Error()}
+		return flaw{badCoordinates, geometry.ErrNotFinite.Error()}
 	case err == nil:
 		return f.nativeRangeFault(s)
 	case geometry.CheckCoordinates(f.extent.Swapped(), srid) == nil:
-		return fault{badCoordinates, err.Error() + "; the geometry may have latitude first"}
+		return flaw{badCoordinates, err.Error() + "; the geometry may have latitude first"}
 	}
-	return fault{badCoordinates, err.Error()}
+	return flaw{badCoordinates, err.Error()}
 }
 
-func (f *facts) nativeRangeFault(s *datafile.Spatial) fault {
+func (f *facts) nativeRangeFault(s *datafile.Spatial) flaw {
 	if !s.Spherical || s.Native() == nil {
-		return fault{}
+		return flaw{}
 	}
 	// The extent is on the sphere, where longitude 200 has become -160.
 	wkb, _ := s.WKB(f.row)
 	planar, _ := geometry.Bounds(wkb)
 	if err := s.CheckNativeRange(planar.Box); err != nil {
-		return fault{badCoordinates, err.Error()}
+		return flaw{badCoordinates, err.Error()}
 	}
-	return fault{}
+	return flaw{}
 }
 
-// repair mends every repairable fault of a row, and leaves all other values alone.
+// repair mends every repairable flaw of a row, and leaves all other values alone.
 func repair(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (changed bool, _ error) {
 	var f facts
 	f.load(s, row)

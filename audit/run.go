@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -194,7 +195,7 @@ func (a *audit) repair(ctx context.Context) error {
 			return cmp.Or(err, unread.Err())
 		}
 	}
-	return job.Errorf(job.Transient, "other writers keep changing the files to repair; run the repair again")
+	return fault.Errorf(fault.Transient, "other writers keep changing the files to repair; run the repair again")
 }
 
 // writeFindings lists what each repair mended, and then what the last pass still found.

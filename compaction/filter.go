@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -26,10 +26,10 @@ func parseFilter(tbl *lake.Table, filters []string) (partitionFilter, error) {
 	for _, text := range filters {
 		field, pattern, _ := strings.Cut(text, "=")
 		if len(fields) == 0 {
-			return nil, job.Errorf(job.Usage, "table %s has no partitions; leave out --partition", tbl.Name())
+			return nil, fault.Errorf(fault.Usage, "table %s has no partitions; leave out --partition", tbl.Name())
 		}
 		if !slices.Contains(fields, field) {
-			return nil, job.Errorf(job.Usage, "table %s has no partition field %q; use %s", tbl.Name(), field, strings.Join(fields, " or "))
+			return nil, fault.Errorf(fault.Usage, "table %s has no partition field %q; use %s", tbl.Name(), field, strings.Join(fields, " or "))
 		}
 		filter[field] = append(filter[field], pattern)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -17,7 +18,7 @@ import (
 func compactDamaged(t *testing.T, tbl *lake.Table, named ...*lake.File) (leftOut []string) {
 	t.Helper()
 	result, err := compaction.Run(t.Context(), filetest.Env(t), filetest.Fresh(t, tbl).Table, job.CompactOptions{})
-	require.Equal(t, job.Corrupt, job.ClassOf(err), err)
+	require.Equal(t, fault.Corrupt, fault.ClassOf(err), err)
 	require.ErrorContains(t, err, "restore")
 	for _, file := range named {
 		require.ErrorContains(t, err, file.Path)

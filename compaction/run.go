@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -58,7 +59,7 @@ type compaction struct {
 // Run compacts a table. The result counts what was committed, also after an error.
 func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOptions) (*job.CompactResult, error) {
 	if err := opts.Validate(); err != nil {
-		return nil, job.Errorf(job.Usage, "%w", err)
+		return nil, fault.Errorf(fault.Usage, "%w", err)
 	}
 	c := &compaction{
 		id: uuid.NewString(), env: env, opts: opts, order: cmp.Or(sortkeys.Order(opts.Sort), sortkeys.Packed), deadline: time.Now().Add(time.Duration(opts.MaxTime)),
@@ -151,7 +152,7 @@ func (c *compaction) outOfTime() bool { return c.opts.MaxTime > 0 && time.Now().
 // overtaken returns a fresh table if a manifest could not be read because another
 // process rewrote and expired it meanwhile, and otherwise the error.
 func (c *compaction) overtaken(ctx context.Context, cause error, round int) (*lake.Table, error) {
-	if job.ClassOf(cause) != job.Corrupt || c.format == nil || round >= maxRounds {
+	if fault.ClassOf(cause) != fault.Corrupt || c.format == nil || round >= maxRounds {
 		return nil, cause
 	}
 	fresh, err := c.format.Table.Reload(ctx)

@@ -19,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -103,7 +104,7 @@ func TestPartitionFilterRewritesWholeFilesOfThosePartitions(t *testing.T) {
 	filetest.RequireRows(t, tbl, assets)
 	_, err := compaction.Run(t.Context(), filetest.Env(t), tbl, job.CompactOptions{Partitions: []string{"day=1"}})
 	require.ErrorContains(t, err, `no partition field "day"; use zone`)
-	assert.Equal(t, job.Usage, job.ClassOf(err))
+	assert.Equal(t, fault.Usage, fault.ClassOf(err))
 }
 
 func TestBudgetsStopEarlyAndTheNextRunGoesOn(t *testing.T) {
@@ -146,7 +147,7 @@ func TestAFileWithAWrongRecordCountIsLeftOut(t *testing.T) {
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), filetest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "but its manifest lists 101 rows")
-	assert.Equal(t, job.Corrupt, job.ClassOf(err))
+	assert.Equal(t, fault.Corrupt, fault.ClassOf(err))
 	assert.Len(t, filetest.Files(t, tbl), 2, "the lying file, and the others merged")
 }
 
@@ -167,7 +168,7 @@ func TestAnUnfitOrderStopsAllAndARefusedFileOnlyItself(t *testing.T) {
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), filetest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "old.orc is an ORC file")
-	assert.Equal(t, job.Failed, job.ClassOf(err))
+	assert.Equal(t, fault.Failed, fault.ClassOf(err))
 	assert.Len(t, filetest.Files(t, tbl), 4, "the ORC file, and one for each zone")
 }
 

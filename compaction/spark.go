@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -107,7 +108,7 @@ func (c *compaction) rewriteByRegion(ctx context.Context, g group) ([]*lake.File
 	gathered, err := gatherTask.All(ctx, c.spark, tbl, toGather, func(int) { c.advance(g.Bytes / 2 / int64(len(toGather))) })
 	outputs := slices.Concat(gathered...)
 	if rows := datafile.RowsIn(outputs); err == nil && rows != datafile.RowsIn(temporary) {
-		err = job.Errorf(job.Corrupt, "table %s: dealt out %d rows but wrote %d, so nothing was committed; please report this",
+		err = fault.Errorf(fault.Corrupt, "table %s: dealt out %d rows but wrote %d, so nothing was committed; please report this",
 			tbl.Name(), datafile.RowsIn(temporary), rows)
 	}
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 var (
@@ -46,11 +46,11 @@ func (d *decoder) validateCatalog(c *Config) error {
 		return d.errorf("catalog.uri", "it is a JDBC address; leave out jdbc:")
 	case catalog.isSQLite() && scheme != "" && scheme != "sqlite:" && scheme != "file:":
 		return d.errorf("catalog.uri", "it is not a SQLite file; set catalog.type to postgres, rest or hive")
-	case catalog.isSQLite() && catalog.URI == "" && job.IsURL(c.Warehouse) && !strings.HasPrefix(c.Warehouse, "file:"):
+	case catalog.isSQLite() && catalog.URI == "" && pathname.IsURL(c.Warehouse) && !strings.HasPrefix(c.Warehouse, "file:"):
 		return d.errorf("warehouse", "an object store needs a catalog; set catalog.uri, and catalog.type unless it is a SQLite file")
 	case !catalog.isSQLite() && scheme != "" && malformed != nil:
 		return d.errorf("catalog.uri", "it is not a URL; percent-encode special characters in its password")
-	case endpoint != "" && !job.IsURL(endpoint):
+	case endpoint != "" && !pathname.IsURL(endpoint):
 		return d.errorf("catalog.properties", "s3.endpoint must start with http:// or https://")
 	}
 	return nil

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // Config is the whole file. After Load or ForWarehouse its defaults are set and its paths absolute.
@@ -90,7 +92,7 @@ const (
 // ForWarehouse returns the config that --warehouse alone stands for.
 func ForWarehouse(warehouse string) (*Config, error) {
 	if err := checkWarehouse(warehouse); err != nil {
-		return nil, job.Errorf(job.Usage, "--warehouse: %w", err)
+		return nil, fault.Errorf(fault.Usage, "--warehouse: %w", err)
 	}
 	dir, err := os.Getwd()
 	if err != nil {
@@ -163,8 +165,8 @@ func (t Table) Defaults() job.Request {
 }
 
 // AllowedFolders returns where the daemon's jobs may use the paths that they are given.
-func (c *Config) AllowedFolders() job.Folders {
-	folders := append(job.Folders{}, c.Folders...)
+func (c *Config) AllowedFolders() pathname.Folders {
+	folders := append(pathname.Folders{}, c.Folders...)
 	for _, configured := range job.Paths(&c.Tables) {
 		folders = append(folders, *configured)
 	}

@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 func load(t *testing.T, text string) (*Config, string, error) {
@@ -36,7 +38,7 @@ tables:
 	require.Equal(t, filepath.Join(dir, "warehouse"), c.Warehouse)
 	require.Equal(t, filepath.Join(dir, "warehouse", ".geoberg", "geoberg.sock"), c.Socket)
 	require.Equal(t, DefaultMemory, c.Memory)
-	require.Equal(t, job.Folders{filepath.Join(dir, "in"), "s3://bucket/in", filepath.Join(dir, "drops")}, c.AllowedFolders())
+	require.Equal(t, pathname.Folders{filepath.Join(dir, "in"), "s3://bucket/in", filepath.Join(dir, "drops")}, c.AllowedFolders())
 
 	assets := c.Table("gis.assets")
 	require.Equal(t, job.CompactOptions{Sort: "hilbert", MaxBytes: 2 << 30}, assets.Compact.Options)
@@ -97,7 +99,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		_, _, err := load(t, text)
 		require.ErrorContains(t, err, want, text)
 		require.NotContains(t, err.Error(), "\n")
-		require.Equal(t, job.Usage, job.ClassOf(err))
+		require.Equal(t, fault.Usage, fault.ClassOf(err))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -30,7 +31,7 @@ func (d *decoder) errorf(key, format string, args ...any) error {
 		line = d.lines[holder]
 		holder = holder[:max(strings.LastIndexByte(holder, '.'), 0)]
 	}
-	return job.Errorf(job.Usage, "%s:%d: %s: %s", d.file, max(line, 1), cmp.Or(key, "config"), fmt.Sprintf(format, args...))
+	return fault.Errorf(fault.Usage, "%s:%d: %s: %s", d.file, max(line, 1), cmp.Or(key, "config"), fmt.Sprintf(format, args...))
 }
 
 func (d *decoder) decode(node *yaml.Node, v reflect.Value, key string) error {

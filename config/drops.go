@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // feed is where a table's drops arrive and where they go, with links followed.
 type feed struct{ table, drop, archive string }
 
 func feedOf(table string, opts job.IngestOptions) feed {
-	return feed{table, job.RealPath(opts.Drop), job.RealPath(opts.Archive)}
+	return feed{table, pathname.Real(opts.Drop), pathname.Real(opts.Archive)}
 }
 
 // CheckDrop keeps a table's drop folder and archive apart from those of other
@@ -20,18 +21,18 @@ func feedOf(table string, opts job.IngestOptions) feed {
 func (c *Config) CheckDrop(table string, opts job.IngestOptions) error {
 	given := feedOf(table, opts)
 	for _, own := range c.ownPaths() {
-		if job.Holds(given.drop, job.RealPath(own)) {
+		if pathname.Holds(given.drop, pathname.Real(own)) {
 			return fmt.Errorf("it holds %s, which would be taken for a drop; give drops a folder of their own", own)
 		}
 	}
 	for _, other := range c.feeds {
 		switch {
 		case other.table == table:
-		case job.Holds(given.drop, other.drop) || job.Holds(other.drop, given.drop):
+		case pathname.Holds(given.drop, other.drop) || pathname.Holds(other.drop, given.drop):
 			return fmt.Errorf("%s already takes its drops from %s; give each table its own folder", other.table, other.drop)
-		case job.Holds(given.drop, other.archive):
+		case pathname.Holds(given.drop, other.archive):
 			return fmt.Errorf("it holds %s, the archive of %s, which would be loaded; give drops a folder of their own", other.archive, other.table)
-		case job.Holds(other.drop, given.archive):
+		case pathname.Holds(other.drop, given.archive):
 			return fmt.Errorf("its archive lies in %s, from which %s would load it; choose another archive", other.drop, other.table)
 		}
 	}
@@ -41,7 +42,7 @@ func (c *Config) CheckDrop(table string, opts job.IngestOptions) error {
 func (c *Config) ownPaths() []string {
 	paths := []string{c.file, c.StateDir, c.Socket}
 	// To a REST catalog the warehouse may be a mere name.
-	if job.IsURL(c.Warehouse) || filepath.IsAbs(c.Warehouse) {
+	if pathname.IsURL(c.Warehouse) || filepath.IsAbs(c.Warehouse) {
 		paths = append(paths, c.Warehouse)
 	}
 	if c.Catalog.isSQLite() {

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -24,20 +25,20 @@ const maxFileSize = 16 << 20
 func Load(file string) (*Config, error) {
 	text, err := readFile(file)
 	if err != nil {
-		return nil, job.Errorf(job.Usage, "read config: %w", err)
+		return nil, fault.Errorf(fault.Usage, "read config: %w", err)
 	}
 	var document yaml.Node
 	documents := yaml.NewDecoder(bytes.NewReader(text))
 	if err := documents.Decode(&document); errors.Is(err, io.EOF) {
-		return nil, job.Errorf(job.Usage, "%s: the file is empty; start it with `warehouse: DIR`", file)
+		return nil, fault.Errorf(fault.Usage, "%s: the file is empty; start it with `warehouse: DIR`", file)
 	} else if err != nil && strings.Contains(err.Error(), "unknown anchor") {
 		// The library's message quotes the value, which may be a secret.
-		return nil, job.Errorf(job.Usage, "%s: a value starts with *, which YAML takes for an alias; put it in quotes", file)
+		return nil, fault.Errorf(fault.Usage, "%s: a value starts with *, which YAML takes for an alias; put it in quotes", file)
 	} else if err != nil {
-		return nil, job.Errorf(job.Usage, "%s: %s", file, libraryMessage(err))
+		return nil, fault.Errorf(fault.Usage, "%s: %s", file, libraryMessage(err))
 	}
 	if second := new(yaml.Node); !errors.Is(documents.Decode(second), io.EOF) {
-		return nil, job.Errorf(job.Usage, "%s:%d: a second YAML document starts here; keep one", file, second.Line)
+		return nil, fault.Errorf(fault.Usage, "%s:%d: a second YAML document starts here; keep one", file, second.Line)
 	}
 	absolute, err := filepath.Abs(file)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/avro/ocf"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -116,7 +117,7 @@ func TestPathGarbledIntoNothingStopsTheJob(t *testing.T) {
 	f := newFixture(t, nil)
 	paths := f.partlyCompacted(4, 1)
 	f.garble(paths[2], paths[2]+"x")
-	assert.Equal(t, job.Corrupt, f.refuses(allOld, paths[2]+"x"))
+	assert.Equal(t, fault.Corrupt, f.refuses(allOld, paths[2]+"x"))
 }
 
 func TestPathGarbledIntoASiblingLosesNeither(t *testing.T) {
@@ -148,7 +149,7 @@ func TestListWithoutCountsMustAddUpToItsSnapshot(t *testing.T) {
 			}
 		})
 	}
-	assert.Equal(t, job.Corrupt, f.refuses(allOld, "hold 3 files"))
+	assert.Equal(t, fault.Corrupt, f.refuses(allOld, "hold 3 files"))
 }
 
 func TestLostFileOfAnOlderSnapshotStopsTheJobUntilThatExpires(t *testing.T) {
@@ -157,7 +158,7 @@ func TestLostFileOfAnOlderSnapshotStopsTheJobUntilThatExpires(t *testing.T) {
 	lost := f.rewrite()
 	f.rewrite()
 	require.NoError(t, os.Remove(onDisk(lost)))
-	assert.Equal(t, job.Failed, f.refuses(job.ExpireOptions{OlderThan: allOld.OlderThan, RetainLast: new(2)}, "--older-than"))
+	assert.Equal(t, fault.Failed, f.refuses(job.ExpireOptions{OlderThan: allOld.OlderThan, RetainLast: new(2)}, "--older-than"))
 	assert.Equal(t, 2, f.expire(allOld).SnapshotsExpired)
 }
 

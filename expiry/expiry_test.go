@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -139,7 +140,7 @@ func TestUnreadableManifestStopsTheJob(t *testing.T) {
 				f := newFixture(t, nil)
 				f.append(f.newFile())
 				require.NoError(t, damage(must(filepath.Glob(f.path("metadata/" + pattern)))[0]))
-				assert.Equal(t, job.Corrupt, f.refuses(orphans, ".avro"))
+				assert.Equal(t, fault.Corrupt, f.refuses(orphans, ".avro"))
 			})
 		}
 	}

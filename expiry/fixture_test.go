@@ -13,6 +13,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -125,13 +126,13 @@ func (f *fixture) expire(opts job.ExpireOptions) *job.ExpireResult {
 }
 
 // refuses checks that the job stops with the text and deletes nothing.
-func (f *fixture) refuses(opts job.ExpireOptions, text string) job.Class {
+func (f *fixture) refuses(opts job.ExpireOptions, text string) fault.Class {
 	f.Helper()
 	before := f.allFiles()
 	_, err := f.tryExpire(opts, false, nil)
 	require.ErrorContains(f, err, text)
 	require.Equal(f, before, f.allFiles())
-	return job.ClassOf(err)
+	return fault.ClassOf(err)
 }
 
 func (f *fixture) allFiles() (paths []string) {

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -74,7 +75,7 @@ func (s *survey) writeJournal(ctx context.Context) (location string, err error) 
 	switch err := s.table.Storage().WriteFile(ctx, location, data); {
 	case err == nil:
 		return location, nil
-	case lake.IsFull(err), job.ClassOf(err) == job.Failed:
+	case lake.IsFull(err), fault.ClassOf(err) == fault.Failed:
 		s.env.Log.Info("going on without a journal", "error", err)
 		return "", nil
 	default:
@@ -148,7 +149,7 @@ func (s *survey) condemnJournalled(ctx context.Context) error {
 		if err != nil || found.Size != file.Size {
 			unverified[i].Path = ""
 		}
-		if job.ClassOf(err) == job.Failed {
+		if fault.ClassOf(err) == fault.Failed {
 			return nil
 		}
 		return err

@@ -10,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -43,9 +44,9 @@ func (s *survey) askNeighbours(ctx context.Context) (found neighbourhood, err er
 		for retries := 3; retries > 0 && errors.Is(err, lake.ErrConflict); retries-- {
 			err = s.askNeighbour(ctx, name, &found)
 		}
-		switch class := job.ClassOf(err); {
+		switch class := fault.ClassOf(err); {
 		case err == nil, errors.Is(err, lake.ErrNoTable):
-		case class == job.Transient, class == job.Interrupted:
+		case class == fault.Transient, class == fault.Interrupted:
 			return found, fmt.Errorf("see whether %s needs its files: %w", name, err)
 		default:
 			s.env.Log.Warn("no file is deleted while a table that may use it cannot be read", "other", name, "error", err)

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -37,7 +38,7 @@ func TestOnlyOldUnreferencedFilesAreOrphans(t *testing.T) {
 	f.exist(append(kept, young)...)
 
 	soon := job.ExpireOptions{Orphans: true, OrphansOlderThan: new(job.Duration(time.Hour))}
-	assert.Equal(t, job.Usage, f.refuses(soon, "--unsafe"))
+	assert.Equal(t, fault.Usage, f.refuses(soon, "--unsafe"))
 	soon.Unsafe = true
 	f.expire(soon)
 	f.gone(young)

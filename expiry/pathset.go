@@ -9,6 +9,7 @@ import (
 	"os"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // member is a file in a pathSet.
@@ -127,7 +128,7 @@ func (s *pathSet) add(m member) (isNew bool) {
 
 func (s *pathSet) flush() (err error) {
 	if s.file == nil {
-		if s.file, err = job.TempFile(s.dir, "paths"); err != nil {
+		if s.file, err = scratch.TempFile(s.dir, "paths"); err != nil {
 			return err
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -108,7 +109,7 @@ func (s *survey) sparePending(ctx context.Context, strays []string) error {
 		if isGone(err) {
 			continue
 		} else if err != nil {
-			return job.Errorf(doubtClass(err), "see which files the Flink job %s has yet to commit: %w; if it is retired, pass --release-writer %[1]s", name[1], err)
+			return fault.Errorf(doubtClass(err), "see which files the Flink job %s has yet to commit: %w; if it is retired, pass --release-writer %[1]s", name[1], err)
 		}
 		for _, file := range append(files, location) {
 			if key := s.live.key(file); s.dead[key].Kind == job.OrphanFile {

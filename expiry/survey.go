@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -191,9 +192,9 @@ func (s *survey) keptFiles() (groups []job.KeptFiles) {
 func isGone(err error) bool { return errors.Is(err, fs.ErrNotExist) }
 
 // doubtClass is the class of a failure to read what is not this table's, which is no sign of damage to it.
-func doubtClass(err error) job.Class {
-	if class := job.ClassOf(err); class != job.Corrupt {
+func doubtClass(err error) fault.Class {
+	if class := fault.ClassOf(err); class != fault.Corrupt {
 		return class
 	}
-	return job.Failed
+	return fault.Failed
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -20,12 +21,12 @@ type filter struct {
 	region         *geometry.Region
 }
 
-var errArcs = job.Errorf(job.Usage, "--intersects tests straight edges, and those of a geography are arcs; use --bbox")
+var errArcs = fault.Errorf(fault.Usage, "--intersects tests straight edges, and those of a geography are arcs; use --bbox")
 
 // windowSRID returns the SRID in which a window's numbers are meant. They cannot be meant in two.
 func windowSRID(table string, rows datafile.Tally) (int, error) {
 	if len(rows) > 1 {
-		return 0, job.Errorf(job.Usage, "table %s has rows in %s, a window is in one CRS, and geoberg does not reproject; "+
+		return 0, fault.Errorf(fault.Usage, "table %s has rows in %s, a window is in one CRS, and geoberg does not reproject; "+
 			"export the rows of one SRID at a time with --srid, and give the window in its coordinates",
 			table, strings.Join(slices.Sorted(maps.Keys(rows)), " and "))
 	}
@@ -38,10 +39,10 @@ func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f fil
 	if opts.BBox != "" {
 		window, err := opts.BBox.Box()
 		if err != nil {
-			return f, job.Errorf(job.Usage, "%w", err)
+			return f, fault.Errorf(fault.Usage, "%w", err)
 		}
 		if window.Wraps() && !geometry.InDegrees(srid) {
-			return f, job.Errorf(job.Usage, "window %s has MINX above MAXX, and SRID %d has no antimeridian to cross", opts.BBox, srid)
+			return f, fault.Errorf(fault.Usage, "window %s has MINX above MAXX, and SRID %d has no antimeridian to cross", opts.BBox, srid)
 		}
 		f.windows = append(f.windows, window)
 	}
@@ -50,7 +51,7 @@ func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f fil
 			return f, errArcs
 		}
 		if f.region, err = geometry.ParseRegion(opts.Intersects); err != nil {
-			return f, job.Errorf(job.Usage, "%w", err)
+			return f, fault.Errorf(fault.Usage, "%w", err)
 		}
 		f.windows = append(f.windows, f.region.Box)
 	}

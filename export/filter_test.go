@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/export"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -42,7 +43,7 @@ func TestAWindowOnMixedSRIDsNeedsOneChosen(t *testing.T) {
 		for _, opts := range []job.ExportOptions{{BBox: "9,49,11,51"}, {Intersects: "POINT (10 50)"}} {
 			err := failure(t, tbl, opts)
 			require.ErrorContains(t, err, "EPSG:3857 and EPSG:4326")
-			require.Equal(t, job.Usage, job.ClassOf(err))
+			require.Equal(t, fault.Usage, fault.ClassOf(err))
 		}
 		require.Equal(t, "degrees", ids(t, tbl, job.ExportOptions{BBox: "0,0,2e6,7e6", SRID: 4326}))
 		require.Equal(t, "metres", ids(t, tbl, job.ExportOptions{BBox: "0,0,2e6,7e6", SRID: 3857}))
@@ -72,7 +73,7 @@ func TestWhatCannotBeReadFailsTheExport(t *testing.T) {
 	for _, opts := range []job.ExportOptions{{}, {BBox: "-1,-1,1,1"}} {
 		err := failure(t, tbl, opts)
 		require.ErrorContains(t, err, file.Path)
-		require.Equal(t, job.Corrupt, job.ClassOf(err))
+		require.Equal(t, fault.Corrupt, fault.ClassOf(err))
 	}
 }
 

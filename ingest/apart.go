@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 var (
@@ -24,7 +25,7 @@ func (r *run) checkNoTables(ctx context.Context, files []*file) error {
 	if len(files) == 0 {
 		return nil
 	}
-	drop := job.RealPath(r.drop())
+	drop := pathname.Real(r.drop())
 	for _, f := range files {
 		if at := metadataName.FindStringIndex(f.path); at != nil {
 			return overlapError("drop folder", r.drop(), f.path[:at[0]])
@@ -34,7 +35,7 @@ func (r *run) checkNoTables(ctx context.Context, files []*file) error {
 		return overlapError("drop folder", r.drop(), table)
 	}
 	if archive := r.archive(); archive.outside {
-		if table := r.tableAround(ctx, job.RealPath(archive.path)); table != "" {
+		if table := r.tableAround(ctx, pathname.Real(archive.path)); table != "" {
 			return overlapError("archive", archive.path, table)
 		}
 	}
@@ -45,7 +46,7 @@ func (r *run) checkNoTables(ctx context.Context, files []*file) error {
 }
 
 func overlapError(role, folder, table string) error {
-	return job.Errorf(job.Usage, "the %s %s overlaps the Iceberg table at %s, so nothing was loaded or moved; give it a folder of its own", role, folder, table)
+	return fault.Errorf(fault.Usage, "the %s %s overlaps the Iceberg table at %s, so nothing was loaded or moved; give it a folder of its own", role, folder, table)
 }
 
 // tableAround returns the location of a table that holds a folder, or "". What cannot be listed is passed over.
@@ -78,7 +79,7 @@ func (r *run) checkCatalog(ctx context.Context, drop string) error {
 			return ifPassing(err)
 		}
 		for _, folder := range []string{table.DataFolder(), table.MetadataFolder()} {
-			if resolved := job.RealPath(folder); job.Holds(drop, resolved) || job.Holds(resolved, drop) {
+			if resolved := pathname.Real(folder); pathname.Holds(drop, resolved) || pathname.Holds(resolved, drop) {
 				return overlapError("drop folder", r.drop(), folder)
 			}
 		}
@@ -88,7 +89,7 @@ func (r *run) checkCatalog(ctx context.Context, drop string) error {
 
 // ifPassing keeps only the errors that a later run may not meet, so that one forbidden table does not block the drops for good.
 func ifPassing(err error) error {
-	if class := job.ClassOf(err); class == job.Transient || class == job.Interrupted {
+	if class := fault.ClassOf(err); class == fault.Transient || class == fault.Interrupted {
 		return err
 	}
 	return nil

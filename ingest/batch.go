@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -179,7 +180,7 @@ func (b *batch) checkPartitioning(table *lake.Table) error {
 	schema := table.Metadata().CurrentSchema()
 	asked, err := tabledef.ParsePartitioning(b.create.PartitionBy, schema)
 	if err != nil {
-		return job.Errorf(job.Usage, "%w", err)
+		return fault.Errorf(fault.Usage, "%w", err)
 	}
 	if actual := tabledef.FormatPartitioning(tabledef.PartitionTerms(table.Metadata().PartitionSpec(), schema)); actual != tabledef.FormatPartitioning(asked) {
 		b.env.Log.Warn("the table exists and keeps its partitioning; `geoberg table alter` changes it", "partitioning", actual)

@@ -21,6 +21,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -169,7 +170,7 @@ func TestDamageToTheLedgerStopsIngestUntilItIsForgotten(t *testing.T) {
 			s.ingest(plain, second)
 			damage(s)
 			_, err := s.try(plain, second)
-			require.Equal(t, job.Corrupt, job.ClassOf(err), "%v", err)
+			require.Equal(t, fault.Corrupt, fault.ClassOf(err), "%v", err)
 			require.Equal(t, 1, strings.Count(err.Error(), "`geoberg table alter gis.assets --set-property geoberg.ledger=`"), "%v", err)
 			require.Len(t, s.rows("asset_id"), 2*overflow)
 
@@ -201,11 +202,11 @@ func TestADamagedQuarantineIsReportedAndCanBeCleared(t *testing.T) {
 			var exported strings.Builder
 			s.env.Stdout = &exported
 			_, err := ExportQuarantine(t.Context(), s.env, s.table(), job.QuarantineOptions{})
-			require.Equal(t, job.Corrupt, job.ClassOf(err), "%v", err)
+			require.Equal(t, fault.Corrupt, fault.ClassOf(err), "%v", err)
 			require.ErrorContains(t, err, "`geoberg quarantine clear gis.assets`")
 			require.Equal(t, noGeometry, exported.String())
 			_, err = ListQuarantine(t.Context(), s.env, s.table(), job.QuarantineOptions{})
-			require.Equal(t, job.Corrupt, job.ClassOf(err), "%v", err)
+			require.Equal(t, fault.Corrupt, fault.ClassOf(err), "%v", err)
 
 			_, err = ClearQuarantine(t.Context(), s.env, s.table(), job.QuarantineOptions{})
 			require.NoError(t, err)

@@ -10,8 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 const (
@@ -21,7 +23,7 @@ const (
 )
 
 func asLocation(folder string) string {
-	if local, ok := job.LocalPath(folder); ok {
+	if local, ok := pathname.Local(folder); ok {
 		return filepath.Clean(local)
 	}
 	return strings.TrimSuffix(folder, "/")
@@ -50,7 +52,7 @@ func (r *run) archive() place {
 		return place{path: archiveFolder}
 	}
 	archive := asLocation(r.opts.Archive)
-	if name, inside := nameIn(job.RealPath(r.drop()), archive); inside {
+	if name, inside := nameIn(pathname.Real(r.drop()), archive); inside {
 		return place{path: name}
 	}
 	return place{archive, true}
@@ -58,7 +60,7 @@ func (r *run) archive() place {
 
 // nameIn finds where a location enters a folder, however it is spelled. Links from there on are the producers', and are not followed.
 func nameIn(folder, location string) (name string, inside bool) {
-	if !job.IsURL(location) {
+	if !pathname.IsURL(location) {
 		location, _ = filepath.Abs(location)
 		if parent := filepath.Dir(location); parent != location {
 			if name, inside := nameIn(folder, parent); inside {
@@ -66,19 +68,19 @@ func nameIn(folder, location string) (name string, inside bool) {
 			}
 		}
 	}
-	resolved := job.RealPath(location)
-	return strings.TrimPrefix(strings.TrimPrefix(resolved, folder), "/"), job.Holds(folder, resolved)
+	resolved := pathname.Real(location)
+	return strings.TrimPrefix(strings.TrimPrefix(resolved, folder), "/"), pathname.Holds(folder, resolved)
 }
 
 // dropFiles returns the drops that have settled, oldest first, since the last occurrence of an id wins an upsert.
 func (r *run) dropFiles(ctx context.Context) ([]*file, error) {
 	ours := []string{r.inDrop(archiveFolder), r.inDrop(refusedFolder), r.inDrop(watchedFolder)}
 	if archive := r.archive(); archive.path == "" {
-		return nil, job.Errorf(job.Usage, "the archive cannot be the drop folder itself")
+		return nil, fault.Errorf(fault.Usage, "the archive cannot be the drop folder itself")
 	} else if !archive.outside {
 		ours = append(ours, r.inDrop(archive.path))
 	}
-	if !job.IsURL(r.drop()) && !r.env.DryRun {
+	if !pathname.IsURL(r.drop()) && !r.env.DryRun {
 		r.prepareDropFolder(ours)
 	}
 	files, err := r.list(ctx, r.drop(), ours)
@@ -90,7 +92,7 @@ func (r *run) dropFiles(ctx context.Context) ([]*file, error) {
 	}
 	slices.SortStableFunc(files, func(a, b *file) int { return a.modified.Compare(b.modified) })
 	return slices.DeleteFunc(files, func(f *file) bool {
-		young := !job.IsURL(f.path) && age(f.modified) < r.settleTime()
+		young := !pathname.IsURL(f.path) && age(f.modified) < r.settleTime()
 		if young {
 			r.record(job.SourceResult{Source: f.path, Status: job.Waiting, Reason: "it may still be being written"})
 		}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -97,7 +98,7 @@ func (r *run) expand(ctx context.Context, source string) ([]*file, error) {
 	// A name that exists is taken literally, brackets and all.
 	if _, err := os.Lstat(source); err != nil && hasWildcard(source) {
 		if matches, err = filepath.Glob(source); err != nil {
-			return nil, job.Errorf(job.Usage, "%s: %w", source, err)
+			return nil, fault.Errorf(fault.Usage, "%s: %w", source, err)
 		}
 		matches = slices.DeleteFunc(matches, func(match string) bool { return IsHidden(filepath.Base(match)) })
 	}

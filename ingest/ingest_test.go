@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 const tableName = "gis.assets"
@@ -181,7 +182,7 @@ func TestLinksCannotLeaveTheAllowedFolders(t *testing.T) {
 	s := newSite(t)
 	folder := filepath.Dir(s.write("in/a.json", features("a")))
 	require.NoError(t, os.Symlink(s.write("private.json", features("private")), filepath.Join(folder, "link.json")))
-	s.env.Folders = job.Folders{folder}
+	s.env.Folders = pathname.Folders{folder}
 	_, err := s.try(plain, folder)
 	require.ErrorContains(t, err, "link.json: refused")
 	require.Equal(t, "a", s.ids())

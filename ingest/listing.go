@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 var (
@@ -32,7 +33,7 @@ func hasHiddenPart(relative string) bool {
 // list returns the files at any depth in a folder or prefix, by name, apart from hidden ones and those in the excluded folders.
 func (r *run) list(ctx context.Context, folder string, excluded []string) ([]*file, error) {
 	prefix := strings.TrimSuffix(folder, "/") + "/"
-	if !job.IsURL(folder) {
+	if !pathname.IsURL(folder) {
 		return r.listLocal(folder, prefix, excluded)
 	}
 	storage, err := r.storage(ctx, folder)

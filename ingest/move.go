@@ -16,6 +16,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // freshName returns a name beside another that is not taken, and that leaves room for reasonSuffix.
@@ -55,7 +56,7 @@ func (f *file) isStillAtPath() bool {
 
 // move takes a drop to a place, a refused one with its reason beside it. With the zero place it deletes the drop.
 func (r *run) move(ctx context.Context, f *file, to place) error {
-	if job.IsURL(f.path) {
+	if pathname.IsURL(f.path) {
 		return r.moveObject(ctx, f, to)
 	}
 	if !f.isStillAtPath() {
@@ -161,7 +162,7 @@ func (r *run) store(ctx context.Context, location string, data io.Reader) error 
 }
 
 func (r *run) checkFree(ctx context.Context, location string) (err error) {
-	if job.IsURL(location) {
+	if pathname.IsURL(location) {
 		var object lake.ReadFile
 		if object, err = r.openObject(ctx, location); err == nil {
 			err = object.Close()

@@ -9,9 +9,11 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // open finds and hashes the texts in a file. A fault of the file itself is kept in the file, not returned.
@@ -56,7 +58,7 @@ func (r *run) fetch(ctx context.Context, f *file) (*io.SectionReader, error) {
 				return rest, f.failed(err)
 			}
 		}
-	case job.IsURL(f.path):
+	case pathname.IsURL(f.path):
 		object, err := r.openObject(ctx, f.path)
 		if err != nil {
 			return nil, f.cannotFetch(ctx, err)
@@ -81,7 +83,7 @@ func (r *run) fetch(ctx context.Context, f *file) (*io.SectionReader, error) {
 	}
 	s := f.newSpool(r.env)
 	if _, err := io.Copy(s, interruptible(ctx, stream)); err != nil {
-		if _, ours := errors.AsType[spoolError](err); !ours && job.IsURL(f.path) {
+		if _, ours := errors.AsType[spoolError](err); !ours && pathname.IsURL(f.path) {
 			return nil, f.cannotFetch(ctx, err)
 		}
 		return nil, fmt.Errorf("%s: %w", f.name(), err)
@@ -133,7 +135,7 @@ func (f *file) cannotFetch(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		f.unreadable = vanished
-	case ctx.Err() != nil || job.ClassOf(err) == job.Transient || f.folder == "":
+	case ctx.Err() != nil || fault.ClassOf(err) == fault.Transient || f.folder == "":
 		return fmt.Errorf("%s: %w", f.name(), err)
 	default:
 		f.unreadable, f.unfetched = cannotRead(err), true
@@ -173,7 +175,7 @@ func sameVersion(a, b fs.FileInfo) bool {
 func (r *run) changedFiles(ctx context.Context, files []*file) (map[*file]bool, error) {
 	changed, listings := map[*file]bool{}, map[string]map[string]*file{}
 	for _, f := range files {
-		if changed[f] = f.hasChanged(); !job.IsURL(f.folder) {
+		if changed[f] = f.hasChanged(); !pathname.IsURL(f.folder) {
 			continue
 		}
 		if listings[f.folder] == nil {

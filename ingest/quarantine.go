@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -121,7 +122,7 @@ func (q *quarantined) decodeLine(in *bufio.Reader, into any) error {
 
 // cutShort tells the early end of a text from a failure to fetch it.
 func (q *quarantined) cutShort(err error) error {
-	if job.ClassOf(err) == job.Failed && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
+	if fault.ClassOf(err) == fault.Failed && (errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)) {
 		return q.damaged(io.ErrUnexpectedEOF)
 	}
 	return err

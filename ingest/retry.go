@@ -5,6 +5,7 @@ import (
 	"context"
 	"io"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -78,7 +79,7 @@ func (r *run) quarantinedFiles(ctx context.Context) ([]*file, error) {
 			return nil, err
 		}
 		if q.reading.Mode == job.Upsert && r.opts.Mode == "" {
-			return nil, job.Errorf(job.Usage, "%s was an upsert, and its ids may have newer rows by now; "+
+			return nil, fault.Errorf(fault.Usage, "%s was an upsert, and its ids may have newer rows by now; "+
 				"pass --mode upsert to replace those, or --mode append to keep both", q.source)
 		}
 		files = append(files, &file{path: q.source, size: q.Size, retried: q})

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -47,7 +48,7 @@ func review(
 	}
 	for _, held := range quarantine.Held {
 		q := quarantined{Held: held, table: t.Name()}
-		if err := q.read(ctx, opts.Source, watched); job.ClassOf(err) == job.Corrupt {
+		if err := q.read(ctx, opts.Source, watched); fault.ClassOf(err) == fault.Corrupt {
 			damage = cmp.Or(damage, err)
 		} else if err != nil {
 			return nil, err
@@ -71,7 +72,7 @@ func ListQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.Qu
 		}
 		feature.Text = strings.ToValidUTF8(string(start), "\ufffd")
 		if room -= int64(listedOverhead + len(feature.Text) + len(feature.Source) + len(feature.Reason)); room < 0 {
-			return job.Errorf(job.Usage, "a list of more than %d features does not fit in memory; "+
+			return fault.Errorf(fault.Usage, "a list of more than %d features does not fit in memory; "+
 				"lower --limit, raise --memory, or take them all with `geoberg quarantine export %s`", len(features), t.Name())
 		}
 		if features = append(features, feature); len(features) >= cmp.Or(opts.Limit, defaultListed) {
@@ -110,7 +111,7 @@ func ClearQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.Q
 	var ids []ledger.Hash
 	for _, held := range quarantine.Held {
 		q := quarantined{Held: held, table: t.Name()}
-		if err := q.read(ctx, opts.Source, nil); err != nil && (!all || job.ClassOf(err) != job.Corrupt) {
+		if err := q.read(ctx, opts.Source, nil); err != nil && (!all || fault.ClassOf(err) != fault.Corrupt) {
 			return nil, err
 		}
 		if all || q.features > 0 {

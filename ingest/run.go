@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/cluster"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -61,7 +62,7 @@ func Run(ctx context.Context, env job.Env, catalog *lake.Catalog, name string, o
 	case opts.Drop != "":
 		files, err = r.dropFiles(ctx)
 	default:
-		err = job.Errorf(job.Usage, "nothing to ingest: give a PATH, or set ingest.drop for %s in the config", name)
+		err = fault.Errorf(fault.Usage, "nothing to ingest: give a PATH, or set ingest.drop for %s in the config", name)
 	}
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // spoolInMemory is how much a spool holds before it takes a file.
@@ -48,7 +49,7 @@ func (s *spool) write(data []byte) (err error) {
 			s.memory = append(s.memory, data...)
 			return nil
 		}
-		if s.file, err = job.TempFile(s.dir, "ingest"); err != nil {
+		if s.file, err = scratch.TempFile(s.dir, "ingest"); err != nil {
 			return err
 		}
 		if _, err := s.file.Write(s.memory); err != nil {

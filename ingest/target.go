@@ -10,6 +10,7 @@ import (
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -83,13 +84,13 @@ func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.Ing
 func (t *target) supports(opts job.IngestOptions) error {
 	switch name := t.Table.Name(); {
 	case t.id == nil && (opts.Mode == job.Upsert || opts.IDProperty != ""):
-		return job.Errorf(job.Usage, "table %s has no id column; name one with columns.id in the config", name)
+		return fault.Errorf(fault.Usage, "table %s has no id column; name one with columns.id in the config", name)
 	case opts.Mode == job.Upsert && t.Table.Metadata().Version() < 2:
 		return fmt.Errorf("table %s has format version 1, which has no row deletes; upgrade it to upsert", name)
 	case t.date == nil && (opts.PartitionDate != "" || opts.PartitionDateProperty != ""):
-		return job.Errorf(job.Usage, "table %s has no date column named %s", name, tabledef.PartitionDate)
+		return fault.Errorf(fault.Usage, "table %s has no date column named %s", name, tabledef.PartitionDate)
 	case opts.AllowMixedSRID && t.SRID == nil && t.Encoding == geometry.WKB:
-		return job.Errorf(job.Usage, "table %s has no srid column, so rows of different SRIDs could not be told apart", name)
+		return fault.Errorf(fault.Usage, "table %s has no srid column, so rows of different SRIDs could not be told apart", name)
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // Tasks are what a worker runs for an ingest on Spark.
@@ -24,7 +25,7 @@ var loadTask = cluster.Task[loadInput, staged]{Name: "ingest", Do: stage}
 type loadInput struct {
 	Sources []source          `json:"sources"`
 	Options job.IngestOptions `json:"options"`
-	Folders job.Folders       `json:"folders"`
+	Folders pathname.Folders  `json:"folders"`
 	Started time.Time         `json:"started"`
 	// Ledger is a file with the entries that the table's metadata does not hold, if there are any.
 	Ledger string `json:"ledger,omitempty"`
@@ -75,7 +76,7 @@ func stage(ctx context.Context, w cluster.Worker, in loadInput) (staged, error) 
 	files := make([]*file, len(in.Sources))
 	for i, s := range in.Sources {
 		f := &file{path: string(s.Path), folder: string(s.Folder), size: s.Size, modified: s.Modified}
-		if files[i] = f; job.IsURL(f.path) {
+		if files[i] = f; pathname.IsURL(f.path) {
 			continue
 		}
 		if info, err := os.Stat(f.path); err != nil || !info.Mode().IsRegular() || info.Size() != f.size {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // writers is what the system says of the processes that have a file open for writing.
@@ -39,7 +40,7 @@ func age(modified time.Time) time.Duration { return time.Since(modified).Abs() }
 
 // mayBeUnfinished is never true of objects, which appear whole.
 func (r *run) mayBeUnfinished(f *file) bool {
-	return !job.IsURL(f.path) && age(f.modified) < patience*r.settleTime()
+	return !pathname.IsURL(f.path) && age(f.modified) < patience*r.settleTime()
 }
 
 // checkFinished refuses a local file whose writer has more to add. A named file is waited for, and a drop is left to a later run.

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/admin"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/test/harness"
 )
 
@@ -52,7 +52,7 @@ func TestMistakesGetOneLineAndCreateNothing(t *testing.T) {
 	kept, err := os.ReadFile(s.Path("kept.html"))
 	require.NoError(t, err)
 	require.Equal(t, "kept", string(kept))
-	require.Equal(t, job.Usage, harness.Decode[admin.Failure](s.Run("compact", "assets", "--json").Exits(2)).Class)
+	require.Equal(t, fault.Usage, harness.Decode[admin.Failure](s.Run("compact", "assets", "--json").Exits(2)).Class)
 }
 
 func TestAnInterruptedJobExits130(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -23,7 +24,7 @@ func (a *app) loadConfig() (c *config.Config, err error) {
 	case a.warehouse != "":
 		c, err = config.ForWarehouse(a.warehouse)
 	default:
-		err = job.Errorf(job.Usage, "no tables to work on; give --warehouse DIR or --config FILE")
+		err = fault.Errorf(fault.Usage, "no tables to work on; give --warehouse DIR or --config FILE")
 	}
 	if err != nil {
 		return nil, err
@@ -51,7 +52,7 @@ func newConfigCommand(a *app) *cobra.Command {
 				a.configFile = args[0]
 			}
 			if a.configFile == "" {
-				return job.Errorf(job.Usage, "nothing to check; give --config FILE")
+				return fault.Errorf(fault.Usage, "nothing to check; give --config FILE")
 			}
 			c, err := a.loadConfig()
 			if err != nil {

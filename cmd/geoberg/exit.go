@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -55,11 +56,11 @@ func (a *app) exit(err error) int {
 
 // complain prints an error on one line, and returns its exit code.
 func (a *app) complain(err error) exitCode {
-	code, message := exitFailed, strings.Join(strings.FieldsFunc(job.Message(err), func(r rune) bool { return r == '\n' || r == '\t' }), " ")
-	switch job.ClassOf(err) {
-	case job.Usage:
+	code, message := exitFailed, strings.Join(strings.FieldsFunc(fault.Message(err), func(r rune) bool { return r == '\n' || r == '\t' }), " ")
+	switch fault.ClassOf(err) {
+	case fault.Usage:
 		code = exitUsage
-	case job.Interrupted:
+	case fault.Interrupted:
 		code = exitInterrupted
 	}
 	fmt.Fprintln(printable{a.stderr}, "geoberg:", message)

@@ -18,9 +18,10 @@ import (
 
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/memlimit"
 	"github.com/geoberg/geoberg/internal/runner"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // jobCommand makes cmd run req, here or in the daemon, and print the result.
@@ -155,7 +156,7 @@ func (a *app) runJob(ctx context.Context, req job.Request, output io.Writer) (js
 	if err != nil {
 		return nil, err
 	}
-	env.Memory = memlimit.Set(c.Memory)
+	env.Memory = scratch.SetLimit(int64(c.Memory))
 	local := runner.New(c)
 	result, err := local.Run(ctx, req, env)
 	err = cmp.Or(err, local.Close())
@@ -185,7 +186,7 @@ func (a *app) expectedWarehouse() (string, error) {
 
 func (a *app) detach(ctx context.Context, req job.Request) error {
 	if a.socket == "" {
-		return job.Errorf(job.Usage, "--detach needs a daemon; give --socket PATH")
+		return fault.Errorf(fault.Usage, "--detach needs a daemon; give --socket PATH")
 	}
 	warehouse, err := a.expectedWarehouse()
 	if err != nil {

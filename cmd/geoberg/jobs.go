@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -32,7 +33,7 @@ func (a *app) withDaemon(run func(*cobra.Command, *admin.Client, []string) error
 	return func(cmd *cobra.Command, args []string) error {
 		socket := a.socket
 		if socket == "" && a.configFile == "" && a.warehouse == "" {
-			return job.Errorf(job.Usage, "no daemon to ask; give --socket PATH or --config FILE")
+			return fault.Errorf(fault.Usage, "no daemon to ask; give --socket PATH or --config FILE")
 		} else if socket == "" {
 			c, err := a.loadConfig()
 			if err != nil {

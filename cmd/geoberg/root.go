@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -37,7 +38,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	prepare(root, &started)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err != nil && !started {
-		err = job.Errorf(job.Usage, "%w; see `%s --help`", err, cmd.CommandPath())
+		err = fault.Errorf(fault.Usage, "%w; see `%s --help`", err, cmd.CommandPath())
 	}
 	return a.exit(err)
 }
@@ -120,7 +121,7 @@ func groupCommand(use, short string, children ...*cobra.Command) *cobra.Command 
 	group := &cobra.Command{
 		Use: use, Short: short, Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			return job.Errorf(job.Usage, "missing subcommand; see `%s --help`", cmd.CommandPath())
+			return fault.Errorf(fault.Usage, "missing subcommand; see `%s --help`", cmd.CommandPath())
 		},
 	}
 	group.AddCommand(children...)
@@ -131,7 +132,7 @@ func (a *app) checkFlags(cmd *cobra.Command) error {
 	for _, name := range []string{"warehouse", "config", "socket"} {
 		// An unset shell variable must not send the job to the environment's target.
 		if flag := cmd.Flag(name); flag.Changed && flag.Value.String() == "" {
-			return job.Errorf(job.Usage, "--%s is empty", name)
+			return fault.Errorf(fault.Usage, "--%s is empty", name)
 		}
 	}
 	// The environment names a target only when no flag does.
@@ -140,9 +141,9 @@ func (a *app) checkFlags(cmd *cobra.Command) error {
 	}
 	switch {
 	case a.warehouse != "" && a.configFile != "":
-		return job.Errorf(job.Usage, "give --warehouse or --config, not both")
+		return fault.Errorf(fault.Usage, "give --warehouse or --config, not both")
 	case a.memory != 0 && a.memory < config.MinMemory:
-		return job.Errorf(job.Usage, "--memory %s is too little: give at least %s", a.memory, config.MinMemory)
+		return fault.Errorf(fault.Usage, "--memory %s is too little: give at least %s", a.memory, config.MinMemory)
 	case a.log.Level.Validate() != nil:
 		return a.log.Level.Validate()
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -53,8 +54,8 @@ type Job struct {
 
 // Failure is an error as it crosses the socket.
 type Failure struct {
-	Error string    `json:"error,omitempty"`
-	Class job.Class `json:"error_class,omitempty"`
+	Error string      `json:"error,omitempty"`
+	Class fault.Class `json:"error_class,omitempty"`
 }
 
 // FailureOf describes an error, which may be nil.
@@ -62,7 +63,7 @@ func FailureOf(err error) Failure {
 	if err == nil {
 		return Failure{}
 	}
-	return Failure{err.Error(), job.ClassOf(err)}
+	return Failure{err.Error(), fault.ClassOf(err)}
 }
 
 // Err returns the error that f describes, or nil.
@@ -70,7 +71,7 @@ func (f Failure) Err() error {
 	if f.Error == "" {
 		return nil
 	}
-	return job.Errorf(f.Class, "%s", f.Error)
+	return fault.Errorf(f.Class, "%s", f.Error)
 }
 
 // Event is one line of a followed job's stream. Exactly one field is set.
@@ -102,7 +103,7 @@ type Hold struct {
 func ParseJobID(text string) (int64, error) {
 	id, err := strconv.ParseInt(text, 10, 64)
 	if err != nil {
-		return 0, job.Errorf(job.Usage, "%q is not a job's number; see `geoberg jobs`", text)
+		return 0, fault.Errorf(fault.Usage, "%q is not a job's number; see `geoberg jobs`", text)
 	}
 	return id, nil
 }

@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -109,7 +110,7 @@ func (c *Client) submit(ctx context.Context, req job.Request, query url.Values, 
 	job.Anchor(&req, dir)
 	encoded, err := json.Marshal(req)
 	if err != nil {
-		return nil, job.Errorf(job.Usage, "encode the request: %w", err)
+		return nil, fault.Errorf(fault.Usage, "encode the request: %w", err)
 	}
 	var body io.Reader = bytes.NewReader(append(encoded, '\n'))
 	if req.ReadsStdin() {

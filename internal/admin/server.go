@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"strconv"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -77,9 +78,9 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, ErrNotFound):
 		return http.StatusNotFound
-	case job.ClassOf(err) == job.Usage:
+	case fault.ClassOf(err) == fault.Usage:
 		return http.StatusBadRequest
-	case job.ClassOf(err) == job.Transient:
+	case fault.ClassOf(err) == fault.Transient:
 		return http.StatusServiceUnavailable
 	default:
 		return http.StatusConflict
@@ -97,7 +98,7 @@ func (s server) submit(w http.ResponseWriter, r *http.Request) error {
 	decoder := json.NewDecoder(io.LimitReader(r.Body, maxRequestSize))
 	decoder.DisallowUnknownFields()
 	if err := decoder.Decode(&submission.Request); err != nil {
-		return job.Errorf(job.Usage, `read the request: %w; send one object of at most %s, like {"kind":"compact","table":"gis.assets"}`,
+		return fault.Errorf(fault.Usage, `read the request: %w; send one object of at most %s, like {"kind":"compact","table":"gis.assets"}`,
 			err, job.Size(maxRequestSize))
 	}
 	submission.Input = afterNewline(io.MultiReader(decoder.Buffered(), r.Body))
@@ -107,9 +108,9 @@ func (s server) submit(w http.ResponseWriter, r *http.Request) error {
 		submission.Feed = NewFeed()
 		defer submission.Feed.leave()
 	case follow != "":
-		return job.Errorf(job.Usage, "follow=%s is unknown; use follow=true or follow=output", follow)
+		return fault.Errorf(fault.Usage, "follow=%s is unknown; use follow=true or follow=output", follow)
 	case !submission.Request.Kind.Changes():
-		return job.Errorf(job.Usage, "nothing would receive the output of %s; add ?follow=true", submission.Request.Kind)
+		return fault.Errorf(fault.Usage, "nothing would receive the output of %s; add ?follow=true", submission.Request.Kind)
 	}
 	record, err := s.Submit(submission)
 	if err != nil {
@@ -143,7 +144,7 @@ func (s server) list(w http.ResponseWriter, r *http.Request) error {
 	if text := r.URL.Query().Get("limit"); text != "" {
 		var err error
 		if limit, err = strconv.Atoi(text); err != nil || limit < 1 {
-			return job.Errorf(job.Usage, "limit %q is not a count; give 1 or more", text)
+			return fault.Errorf(fault.Usage, "limit %q is not a count; give 1 or more", text)
 		}
 	}
 	jobs, err := s.Jobs(r.URL.Query().Get("table"), limit)

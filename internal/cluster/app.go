@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -83,7 +84,7 @@ func (a *App) Close(ctx context.Context) {
 func (a *App) ready(ctx context.Context, tbl *lake.Table) error {
 	a.starting.Do(func() {
 		timeout := a.env.Spark.StartTimeout
-		ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout), job.Errorf(job.Transient,
+		ctx, cancel := context.WithTimeoutCause(ctx, time.Duration(timeout), fault.Errorf(fault.Transient,
 			"no Spark executor ran a task within %s; check spark.master and the cluster's free cores, or raise spark.start_timeout", timeout))
 		defer cancel()
 		a.scratch = newScratch(tbl)
@@ -132,7 +133,7 @@ func (a *App) listen() {
 		if err := messages.Decode(&m); err != nil {
 			_ = a.spark.conn.Close() // So that a driver that still lives ends too.
 			<-a.spark.ended
-			a.lostErr = job.Errorf(job.Transient, "%w", a.spark.failure)
+			a.lostErr = fault.Errorf(fault.Transient, "%w", a.spark.failure)
 			return
 		}
 		switch {
@@ -182,7 +183,7 @@ func (a *App) run(ctx context.Context, tbl *lake.Table, task string, inputs []st
 			return a.lostErr
 		case m := <-messages:
 			if m.Reply == nil {
-				return job.Errorf(job.Transient, "a %s task failed on Spark at every attempt: %w", task, errors.New(cmp.Or(m.Error, "its reply was lost")))
+				return fault.Errorf(fault.Transient, "a %s task failed on Spark at every attempt: %w", task, errors.New(cmp.Or(m.Error, "its reply was lost")))
 			}
 			if answered[m.Task] {
 				continue

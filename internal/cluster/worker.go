@@ -17,6 +17,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -42,9 +43,9 @@ type header struct {
 type reply struct {
 	Attempt string `json:"attempt"`
 	// Output is JSON held as text, so that the driver passes its numbers on untouched.
-	Output string    `json:"output,omitempty"`
-	Error  string    `json:"error,omitempty"`
-	Class  job.Class `json:"class,omitempty"`
+	Output string      `json:"output,omitempty"`
+	Error  string      `json:"error,omitempty"`
+	Class  fault.Class `json:"class,omitempty"`
 	// Missing marks an error that is fs.ErrNotExist. Retry asks Spark for another attempt.
 	Missing bool `json:"missing,omitempty"`
 	Retry   bool `json:"retry,omitempty"`
@@ -62,7 +63,7 @@ func (r *reply) err() error {
 	if r.Error == "" || len(r.Faults) > 0 {
 		return r.Faults.Err()
 	}
-	return job.Errorf(r.Class, "%w", remoteError{r})
+	return fault.Errorf(r.Class, "%w", remoteError{r})
 }
 
 // build tells apart programs that might not understand each other's tasks.
@@ -76,14 +77,14 @@ func build() string {
 // Serve runs the task on env.Stdin and replies on env.Stdout. If the input closes
 // first, the executor is gone: Serve returns at once, and the process must end.
 // limitMemory bounds the process and returns the heap that the task may use.
-func Serve(ctx context.Context, env job.Env, limitMemory func(job.Size) int64, handlers []Handler) error {
+func Serve(ctx context.Context, env job.Env, limitMemory func(int64) int64, handlers []Handler) error {
 	var head header
 	var input json.RawMessage
 	request := json.NewDecoder(env.Stdin)
 	if err := errors.Join(request.Decode(&head), request.Decode(&input)); err != nil {
-		return job.Errorf(job.Usage, "read a task: %w; only `--engine spark` starts workers", err)
+		return fault.Errorf(fault.Usage, "read a task: %w; only `--engine spark` starts workers", err)
 	}
-	env.Columns, env.Memory = head.Columns, limitMemory(job.Size(head.Memory))
+	env.Columns, env.Memory = head.Columns, limitMemory(head.Memory)
 	replied, orphaned := make(chan reply, 1), make(chan struct{})
 	go func() {
 		_, _ = io.Copy(io.Discard, env.Stdin) // Any end of the input means the same.
@@ -122,8 +123,8 @@ func attempt(ctx context.Context, env job.Env, head header, input json.RawMessag
 	}
 	if err != nil {
 		host, _ := os.Hostname() // The name only helps to find the executor's log.
-		r.Error, r.Class, r.Missing = fmt.Sprintf("on executor %s: %v", host, err), job.ClassOf(err), errors.Is(err, fs.ErrNotExist)
-		r.Retry, r.Faults = r.Class == job.Transient && head.Task != probe, datafile.FaultsIn(err)
+		r.Error, r.Class, r.Missing = fmt.Sprintf("on executor %s: %v", host, err), fault.ClassOf(err), errors.Is(err, fs.ErrNotExist)
+		r.Retry, r.Faults = r.Class == fault.Transient && head.Task != probe, datafile.FaultsIn(err)
 	}
 	return r
 }
@@ -147,7 +148,7 @@ func open(ctx context.Context, head header, attempt string) (*datafile.Format, e
 	tbl, err := head.Table.Open(opening, noteFiles)
 	if err != nil {
 		// Not wrapped: jobs take a missing file for one of the table's.
-		return nil, job.Errorf(job.Transient,
+		return nil, fault.Errorf(fault.Transient,
 			"cannot reach the table's storage: %s; executors need the same object store or shared folder as geoberg, and credentials for it", err.Error())
 	}
 	return datafile.Describe(tbl, head.Columns)

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -38,7 +39,7 @@ func serve(t *testing.T, s *scratch, do func(ctx context.Context, w Worker, hang
 	env := filetest.Env(t)
 	env.Stdin, env.Stdout = io.MultiReader(strings.NewReader(string(head)+"{}"), rest), &output
 	task := Task[any, any]{Name: "test", Do: func(ctx context.Context, w Worker, _ any) (any, error) { return nil, do(ctx, w, executor.Close) }}
-	if err := Serve(t.Context(), env, func(job.Size) int64 { return env.Memory }, []Handler{task}); err != nil {
+	if err := Serve(t.Context(), env, func(int64) int64 { return env.Memory }, []Handler{task}); err != nil {
 		return r, err
 	}
 	return r, json.Unmarshal(output.Bytes(), &r)
@@ -54,13 +55,13 @@ func TestAWorkerEndsWithItsExecutor(t *testing.T) {
 }
 
 func TestErrorsKeepTheirKind(t *testing.T) {
-	for _, cause := range []error{job.Errorf(job.Corrupt, "gone: %w", fs.ErrNotExist), job.Errorf(job.Transient, "slow down"), io.EOF} {
+	for _, cause := range []error{fault.Errorf(fault.Corrupt, "gone: %w", fs.ErrNotExist), fault.Errorf(fault.Transient, "slow down"), io.EOF} {
 		r, err := serve(t, newTestScratch(t), func(context.Context, Worker, func() error) error { return cause })
 		require.NoError(t, err)
 		require.ErrorContains(t, r.err(), cause.Error())
-		assert.Equal(t, job.ClassOf(cause), job.ClassOf(r.err()))
-		assert.Equal(t, job.ClassOf(cause) == job.Transient, r.Retry)
-		assert.Equal(t, job.ClassOf(cause) == job.Corrupt, r.Missing)
+		assert.Equal(t, fault.ClassOf(cause), fault.ClassOf(r.err()))
+		assert.Equal(t, fault.ClassOf(cause) == fault.Transient, r.Retry)
+		assert.Equal(t, fault.ClassOf(cause) == fault.Corrupt, r.Missing)
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // confine refuses a socket request that would steer the daemon to files that its config does not give it.
@@ -30,9 +32,9 @@ func confine(req *job.Request, c *config.Config) error {
 	}
 	folders := c.AllowedFolders()
 	for _, path := range job.Paths(req) {
-		if local, ok := job.LocalPath(*path); ok {
+		if local, ok := pathname.Local(*path); ok {
 			if !filepath.IsAbs(local) {
-				return job.Errorf(job.Usage, "%s: the daemon has no working folder; give an absolute path", *path)
+				return fault.Errorf(fault.Usage, "%s: the daemon has no working folder; give an absolute path", *path)
 			}
 			*path = filepath.Clean(local)
 		}

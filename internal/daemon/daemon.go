@@ -18,8 +18,8 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/memlimit"
 	"github.com/geoberg/geoberg/internal/runner"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // Options are what the daemon needs besides its config.
@@ -204,7 +204,7 @@ func (d *daemon) adopt(c *config.Config) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.LogLevel.Set(c.Log.Level.Level())
-	d.current = &generation{Config: c, runner: d.newRunner(c), heap: memlimit.Set(c.Memory)}
+	d.current = &generation{Config: c, runner: d.newRunner(c), heap: scratch.SetLimit(int64(c.Memory))}
 	d.startReady()
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/runner"
 )
 
@@ -29,7 +30,7 @@ const (
 func localDrops(c *config.Config) map[string]string {
 	tables := map[string]string{}
 	for _, entry := range c.Tables {
-		if drop := entry.Ingest.Options.Drop; entry.Schedules()[job.Ingest] != "" && !job.IsURL(drop) {
+		if drop := entry.Ingest.Options.Drop; entry.Schedules()[job.Ingest] != "" && !pathname.IsURL(drop) {
 			tables[drop] = entry.Name
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/runner"
 )
@@ -86,7 +87,7 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 	switch {
 	case t.automatic() && d.hadNothingToDo(t, result, err):
 		d.dismiss(t, err)
-	case err != nil && job.ClassOf(err) == job.Transient && repeatable && t.Attempts < d.current.Retry.Attempts:
+	case err != nil && fault.ClassOf(err) == fault.Transient && repeatable && t.Attempts < d.current.Retry.Attempts:
 		d.retryLater(t, err)
 	default:
 		d.finish(t, err)
@@ -112,7 +113,7 @@ func (d *daemon) dismiss(t *task, err error) {
 }
 
 func (d *daemon) retryLater(t *task, err error) {
-	stopped := d.heldBack(t, job.Interrupted)
+	stopped := d.heldBack(t, fault.Interrupted)
 	if d.draining {
 		stopped = errStopping
 	}
@@ -149,7 +150,7 @@ func (d *daemon) finish(t *task, err error) {
 	case err == nil:
 		t.State = admin.Done
 		log.Info("job done", figuresOf(t.Result)...)
-	case t.Class == job.Interrupted:
+	case t.Class == fault.Interrupted:
 		t.State = admin.Cancelled
 		log.Info("job cancelled", "reason", err)
 	default:
@@ -169,7 +170,7 @@ func (d *daemon) finish(t *task, err error) {
 		d.metrics.noteRun(t.Job, took)
 	}
 	d.release(t)
-	if t.Class == job.Corrupt && work.Kind.Changes() {
+	if t.Class == fault.Corrupt && work.Kind.Changes() {
 		d.halt(t, t.Error)
 	}
 }

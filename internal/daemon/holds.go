@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/runner"
 )
@@ -54,22 +55,22 @@ func (d *daemon) checkKnown(ctx context.Context, table string) error {
 func (d *daemon) hold(table string, hold admin.Hold) {
 	d.remember(d.state.holds.set(table, hold))
 	for _, t := range slices.Clone(d.queue) {
-		if cause := d.heldBack(t, job.Interrupted); cause != nil && t.State == admin.Queued {
+		if cause := d.heldBack(t, fault.Interrupted); cause != nil && t.State == admin.Queued {
 			d.abort(t, cause)
 		}
 	}
 }
 
 // heldBack says why a task may not run, if so. A person may still look at a held table, and audit it.
-func (d *daemon) heldBack(t *task, class job.Class) error {
+func (d *daemon) heldBack(t *task, class fault.Class) error {
 	table := t.Request.Table
 	switch hold := d.state.holds.values[table]; {
 	case runner.LockOf(t.Request) == runner.NoLock, t.Request.Kind == job.Audit && !t.automatic():
 		return nil
 	case hold.Halted != "":
-		return job.Errorf(class, "%s is halted (%s); repair it, then run `geoberg jobs resume %s`", table, hold.Halted, table)
+		return fault.Errorf(class, "%s is halted (%s); repair it, then run `geoberg jobs resume %s`", table, hold.Halted, table)
 	case hold.Paused:
-		return job.Errorf(class, "%s is paused; run `geoberg jobs resume %s`", table, table)
+		return fault.Errorf(class, "%s is paused; run `geoberg jobs resume %s`", table, table)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/runner"
 )
@@ -56,7 +57,7 @@ type task struct {
 func (t *task) automatic() bool { return t.Trigger != admin.BySocket }
 
 // errStopping ends the jobs that a stop leaves undone.
-var errStopping = job.Errorf(job.Interrupted, "cancelled: the daemon is stopping")
+var errStopping = fault.Errorf(fault.Interrupted, "cancelled: the daemon is stopping")
 
 // enqueue adds a task. The caller holds d.mu, as for everything in this file that does not take it.
 func (d *daemon) enqueue(t *task) {

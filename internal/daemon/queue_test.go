@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -36,7 +37,7 @@ func TestIngestPassesACompactionWithinOneBudget(t *testing.T) {
 
 func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 	f := started(t, "")
-	outage := job.Errorf(job.Transient, "the store is down")
+	outage := fault.Errorf(fault.Transient, "the store is down")
 	id := f.submit(job.Compact, "gis.a")
 	f.expect(job.Compact, "gis.a").end(nil, outage)
 	f.expect(job.Compact, "gis.a").end(&job.CompactResult{FilesRewritten: 7, LayoutScore: 0.25}, nil)
@@ -60,7 +61,7 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 
 func TestARetryNeitherLoadsTwiceNorPassesAPause(t *testing.T) {
 	f := started(t, "")
-	outage := job.Errorf(job.Transient, "the commit's outcome is unknown")
+	outage := fault.Errorf(fault.Transient, "the commit's outcome is unknown")
 	forced, err := f.Submit(t.Context(), job.Request{Kind: job.Ingest, Table: "gis.a", Ingest: job.IngestOptions{Force: true}}, "", nil)
 	require.NoError(t, err)
 	f.expect(job.Ingest, "gis.a").end(nil, outage)
@@ -89,7 +90,7 @@ func TestCorruptionHaltsOneTableUntilItIsResumed(t *testing.T) {
 	f.submit(job.Compact, "gis.a")
 	running := f.expect(job.Compact, "gis.a")
 	waiting := f.submit(job.Expire, "gis.a")
-	running.end(nil, job.Errorf(job.Corrupt, "a.parquet is missing"))
+	running.end(nil, fault.Errorf(fault.Corrupt, "a.parquet is missing"))
 	require.Equal(t, admin.Cancelled, f.ended(waiting).State)
 
 	f.stop()
@@ -153,7 +154,7 @@ func TestAnAttachedJobSharesItsStreamsAndEndsWithItsClient(t *testing.T) {
 	export.env.Log.Warn("careful", "file", "a")
 	_, err := io.WriteString(export.env.Stdout, sent)
 	require.NoError(t, err)
-	export.end(nil, job.Errorf(job.Transient, "cut short"))
+	export.end(nil, fault.Errorf(fault.Transient, "cut short"))
 	record, err := wait()
 	require.NoError(t, err)
 	require.Equal(t, 1, record.Attempts, "output cannot be sent twice")
@@ -172,7 +173,7 @@ func TestAnAttachedJobSharesItsStreamsAndEndsWithItsClient(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, "\nfeatures", string(input))
 		if attempt == 0 {
-			ingest.end(nil, job.Errorf(job.Transient, "try again"))
+			ingest.end(nil, fault.Errorf(fault.Transient, "try again"))
 		}
 	}
 	leave()

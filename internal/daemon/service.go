@@ -10,14 +10,15 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/admin"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/runner"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // maxQueue bounds the jobs that socket clients can pile up.
 const maxQueue = 10_000
 
-var errCancelled = job.Errorf(job.Interrupted, "cancelled on request")
+var errCancelled = fault.Errorf(fault.Interrupted, "cancelled on request")
 
 // Submit implements admin.Service.
 func (d *daemon) Submit(s admin.Submission) (admin.Job, error) {
@@ -25,7 +26,7 @@ func (d *daemon) Submit(s admin.Submission) (admin.Job, error) {
 	c := d.current.Config
 	d.mu.Unlock()
 	if s.Warehouse != "" && s.Warehouse != c.Warehouse && s.Warehouse != c.LocalWarehouse() {
-		return admin.Job{}, job.Errorf(job.Usage, "the daemon serves another warehouse than %s; leave out --warehouse or --socket", s.Warehouse)
+		return admin.Job{}, fault.Errorf(fault.Usage, "the daemon serves another warehouse than %s; leave out --warehouse or --socket", s.Warehouse)
 	}
 	if err := confine(&s.Request, c); err != nil {
 		return admin.Job{}, err
@@ -58,11 +59,11 @@ func (d *daemon) Submit(s admin.Submission) (admin.Job, error) {
 func (d *daemon) refusal(t *task) error {
 	switch {
 	case d.draining:
-		return job.Errorf(job.Transient, "the daemon is stopping; try again when it is back")
+		return fault.Errorf(fault.Transient, "the daemon is stopping; try again when it is back")
 	case len(d.queue) >= maxQueue:
-		return job.Errorf(job.Transient, "the daemon has %d jobs queued; try again later", len(d.queue))
+		return fault.Errorf(fault.Transient, "the daemon has %d jobs queued; try again later", len(d.queue))
 	}
-	return d.heldBack(t, job.Failed)
+	return d.heldBack(t, fault.Failed)
 }
 
 // spool copies input to a nameless file, so that a slow client holds no worker and a retry can read it again.
@@ -70,7 +71,7 @@ func spool(input io.Reader, dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
-	file, err := job.TempFile(dir, "stdin")
+	file, err := scratch.TempFile(dir, "stdin")
 	if err != nil {
 		return nil, err
 	}

@@ -14,7 +14,7 @@ import (
 	_ "modernc.org/sqlite" // the history's database
 
 	"github.com/geoberg/geoberg/internal/admin"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 const (
@@ -128,7 +128,7 @@ func (s *store) job(id int64) (admin.Job, error) {
 		return admin.Job{}, err
 	}
 	if len(found) == 0 {
-		return admin.Job{}, job.Errorf(job.Failed, "job %d: %w; see `geoberg jobs`", id, admin.ErrNotFound)
+		return admin.Job{}, fault.Errorf(fault.Failed, "job %d: %w; see `geoberg jobs`", id, admin.ErrNotFound)
 	}
 	return found[0], nil
 }

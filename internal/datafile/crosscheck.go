@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // Where there is no checksum, damage still shows in what a table says twice.
@@ -23,7 +23,7 @@ func (p *parquetFile) checkCounts() error {
 	if p.file.Rows == 0 && p.meta.NumRows == 0 && p.rows > 0 {
 		return fmt.Errorf("%s has %d rows, which readers skip, as its writer left their total at 0 and the manifest copied that; run geoberg audit --repair", p.file.Path, p.rows)
 	}
-	return job.Errorf(job.Corrupt, "%s has %d rows in %d bytes, but its manifest lists %d rows in %d bytes; run geoberg audit",
+	return fault.Errorf(fault.Corrupt, "%s has %d rows in %d bytes, but its manifest lists %d rows in %d bytes; run geoberg audit",
 		p.file.Path, p.rows, p.source.Size(), p.file.Rows, p.file.Size)
 }
 
@@ -43,7 +43,7 @@ func (p *parquetFile) checkColumns() error {
 		for group := range p.meta.RowGroups {
 			stats := p.stats(group, leaf)
 			if low, high, ok := intBounds(stats.Lower, stats.Upper); ok && p.meta.RowGroups[group].NumRows > 0 && low <= high && (low < lower || high > upper) {
-				return job.Errorf(job.Corrupt, "%s or its manifest is corrupt: column %s runs from %d to %d in row group %d, but the manifest lists %d to %d",
+				return fault.Errorf(fault.Corrupt, "%s or its manifest is corrupt: column %s runs from %d to %d in row group %d, but the manifest lists %d to %d",
 					p.file.Path, leaf.Name, low, high, group, lower, upper)
 			}
 		}

@@ -16,7 +16,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -55,7 +55,7 @@ func eachFlip(t *testing.T, location string, check func(at int, whole []byte)) {
 func requireCorrupt(t *testing.T, err error, path string, at int) {
 	t.Helper()
 	require.ErrorContains(t, err, path, "byte %d", at)
-	require.Equal(t, job.Corrupt, job.ClassOf(err), "byte %d: %v", at, err)
+	require.Equal(t, fault.Corrupt, fault.ClassOf(err), "byte %d: %v", at, err)
 }
 
 // hidesSeal is true of the seal's magic and the footer length before it, which no other reader looks at.

@@ -15,7 +15,7 @@ import (
 	"github.com/apache/iceberg-go/table/dv"
 	"github.com/zeebo/xxh3"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -115,7 +115,7 @@ func (s *deleteSet) readKeys(ctx context.Context, x *deleteIndex, ids []int) err
 	var key []byte
 	for _, file := range s.files {
 		if int64(len(s.keys))+file.Rows > memory/bytesPerEqualityKey {
-			return job.Errorf(job.Failed, "the equality deletes of partition %q have more than %d keys, which is more than fit in memory; raise --memory",
+			return fault.Errorf(fault.Failed, "the equality deletes of partition %q have more than %d keys, which is more than fit in memory; raise --memory",
 				tbl.PartitionName(file), memory/bytesPerEqualityKey)
 		}
 		err := x.readWhole(ctx, file, s.keyShape, func(row Row) {

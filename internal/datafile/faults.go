@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/geoberg/geoberg/internal/errgroup"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -70,15 +70,15 @@ func (f Faults) Has(path string) bool {
 	return slices.ContainsFunc(f, func(fault Fault) bool { return fault.Path == path })
 }
 
-// Err returns nil for no faults, and otherwise an error that is job.Corrupt if any file is damaged.
+// Err returns nil for no faults, and otherwise an error that is fault.Corrupt if any file is damaged.
 func (f Faults) Err() error {
 	switch {
 	case len(f) == 0:
 		return nil
 	case f.damaged():
-		return job.Errorf(job.Corrupt, "%w", f)
+		return fault.Errorf(fault.Corrupt, "%w", f)
 	}
-	return job.Errorf(job.Failed, "%w", f)
+	return fault.Errorf(fault.Failed, "%w", f)
 }
 
 // FaultsIn returns the faults that err consists of, or nil.
@@ -101,7 +101,7 @@ func (l *FaultLog) Note(file *lake.File, err error) error {
 		return other
 	}
 	l.Add(Fault{
-		Path: file.Path, Reason: err.Error(), Damaged: job.ClassOf(err) == job.Corrupt, Missing: errors.Is(err, fs.ErrNotExist), cause: err,
+		Path: file.Path, Reason: err.Error(), Damaged: fault.ClassOf(err) == fault.Corrupt, Missing: errors.Is(err, fs.ErrNotExist), cause: err,
 	})
 	return nil
 }
@@ -146,7 +146,7 @@ func ListedTwice(files []*lake.File) map[string]bool {
 // skipUnreadable returns nil for an error that concerns one file alone.
 func skipUnreadable(_ *lake.File, err error) error {
 	_, isBug := errors.AsType[*errgroup.Panic](err)
-	if class := job.ClassOf(err); isBug || class != job.Corrupt && class != job.Failed {
+	if class := fault.ClassOf(err); isBug || class != fault.Corrupt && class != fault.Failed {
 		return err
 	}
 	return nil

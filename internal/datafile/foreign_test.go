@@ -17,7 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/errgroup"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
@@ -111,5 +111,5 @@ func TestABugInTheReaderIsNotBlamedOnTheFile(t *testing.T) {
 	})
 	var bug *errgroup.Panic
 	require.ErrorAs(t, err, &bug)
-	require.Equal(t, job.Failed, job.ClassOf(err))
+	require.Equal(t, fault.Failed, fault.ClassOf(err))
 }

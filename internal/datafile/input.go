@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // Input adds rows for one goroutine.
@@ -158,7 +159,7 @@ func (in *Input) grow(need int) error {
 		buffer.room, buffer.reserved = buffer.room+room, buffer.reserved+int64(size+room)
 		in.held.Store(buffer.reserved)
 		if size > 0 {
-			chunk, err := mapMemory(size)
+			chunk, err := scratch.Map(size)
 			if err != nil {
 				return err
 			}
@@ -182,7 +183,7 @@ func (in *Input) detach() *rowBuffer {
 
 func (b *rowBuffer) free() (reserved int64) {
 	for _, chunk := range b.chunks {
-		freeMemory(chunk)
+		scratch.Unmap(chunk)
 	}
 	reserved, *b = b.reserved, rowBuffer{}
 	return reserved

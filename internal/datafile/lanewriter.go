@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -78,11 +79,11 @@ func (lw *laneWriter) writeStretch(ctx context.Context, s stretch) error {
 	defer release()
 	// A stretch that leaves no memory for other lanes takes their cores too.
 	lw.workers = max(lw.workers, encoders(min(float64(s.memory)/float64(lw.limit), 1)), 2)
-	memory, err := mapMemory(s.size())
+	memory, err := scratch.Map(s.size())
 	if err != nil {
 		return err
 	}
-	defer freeMemory(memory)
+	defer scratch.Unmap(memory)
 	records, err := lw.load(ctx, lw.lane, s, memory)
 	if err != nil {
 		return err

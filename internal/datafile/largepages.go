@@ -13,7 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // pageMemory gives out page buffers. A page is decompressed whole, and
@@ -43,12 +44,6 @@ const trimInterval = 2 * time.Millisecond
 // residentPages is what stays in memory when a busy machine delays a trim. The heap leaves room for it.
 const residentPages = 32 << 20
 
-func countResident(bytes int) {
-	arena.Lock()
-	defer arena.Unlock()
-	countMapped(bytes)
-}
-
 func (m *pageMemory) isMapped(buf []byte) bool { return m.mapped[unsafe.SliceData(buf)] != nil }
 
 // minMapped is the least buffer that is worth a file.
@@ -73,7 +68,7 @@ func (m *pageMemory) allocate(size int) ([]byte, error) {
 		// The cause is not wrapped: a missing folder here must not pass for a missing data file.
 		err = fmt.Errorf("spill a page of %d bytes to %s: %s; free space there, choose another --spill-dir or raise --memory",
 			size, cmp.Or(m.spillDir, os.TempDir()), err.Error())
-		m.failed(job.Errorf(job.Transient, "%w", err))
+		m.failed(fault.Errorf(fault.Transient, "%w", err))
 		return nil, err
 	}
 	m.mu.Lock()
@@ -81,7 +76,7 @@ func (m *pageMemory) allocate(size int) ([]byte, error) {
 	if m.mapped == nil {
 		m.mapped = map[*byte][]byte{}
 		m.trim = time.AfterFunc(trimInterval, m.evict)
-		countResident(residentPages)
+		scratch.CountMapped(residentPages)
 	}
 	m.mapped[unsafe.SliceData(buf)] = buf
 	return buf, nil
@@ -148,19 +143,19 @@ func (m *pageMemory) release() {
 		_ = unix.Munmap(buf) // It fails only for memory that is not mapped.
 	}
 	if len(m.mapped) > 0 {
-		countResident(-residentPages)
+		scratch.CountMapped(-residentPages)
 	}
 	m.mapped, m.inUse, m.held = nil, nil, 0
 }
 
 func mapTemporaryFile(dir string, size int) ([]byte, error) {
-	file, err := job.TempFile(dir, "page")
+	file, err := scratch.TempFile(dir, "page")
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	// A full disk must show here. Later it would be a signal.
-	if err := reserveSpace(file, int64(size)); err != nil {
+	if err := scratch.ReserveSpace(file, int64(size)); err != nil {
 		return nil, err
 	}
 	return unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED)

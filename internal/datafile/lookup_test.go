@@ -14,7 +14,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -57,7 +57,7 @@ func TestALookupReadsOnlyTheRowGroupsThatMayHoldIt(t *testing.T) {
 	content[at+100] ^= 1
 	require.NoError(t, os.WriteFile(path, content, 0o600))
 	_, _, err = lookUp(t, tbl, 1)
-	assert.Equal(t, job.Corrupt, job.ClassOf(err), "a damaged filter must not hide a row")
+	assert.Equal(t, fault.Corrupt, fault.ClassOf(err), "a damaged filter must not hide a row")
 }
 
 func TestALookupReadsAllOfAFileWithoutFilters(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"strconv"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -27,7 +27,7 @@ func enumName(name string, number int) string {
 
 func storageError(f *lake.File, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
-		return job.Errorf(job.Corrupt, "%s is missing: %w", f.Path, fs.ErrNotExist)
+		return fault.Errorf(fault.Corrupt, "%s is missing: %w", f.Path, fs.ErrNotExist)
 	}
 	return fmt.Errorf("read %s: %w", f.Path, err)
 }
@@ -43,7 +43,7 @@ func (p *parquetFile) blame(err error) error {
 	if _, refused := errors.AsType[refusal](err); refused {
 		return fmt.Errorf("%s: %w", p.file.Path, err)
 	}
-	return job.Errorf(job.Corrupt, "%s is corrupt: %w", p.file.Path, err)
+	return fault.Errorf(fault.Corrupt, "%s is corrupt: %w", p.file.Path, err)
 }
 
 // inLibrary runs another library's decoder, as those panic on some damaged input.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -78,7 +79,7 @@ func (w *Writer) rewrite(ctx context.Context, files []*lake.File, sorted map[*la
 	}
 	if live := stats.RowsRead - stats.RowsDeleted; RowsIn(written) != live {
 		f.Table.Discard(ctx, written)
-		return nil, job.Errorf(job.Corrupt, "table %s: read %d rows but wrote %d, so nothing was committed; please report this",
+		return nil, fault.Errorf(fault.Corrupt, "table %s: read %d rows but wrote %d, so nothing was committed; please report this",
 			f.Table.Name(), live, RowsIn(written))
 	}
 	return written, nil

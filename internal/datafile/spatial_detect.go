@@ -14,6 +14,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/crs"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -84,10 +85,10 @@ func isInteger(l *Leaf) bool {
 func configured(shape *Shape, key, name, kind string, fits func(*Leaf) bool) (*Leaf, error) {
 	l := shape.LeafNamed(name)
 	if l == nil {
-		return nil, job.Errorf(job.Usage, "columns.%s names %q, which is not a column of the table", key, name)
+		return nil, fault.Errorf(fault.Usage, "columns.%s names %q, which is not a column of the table", key, name)
 	}
 	if l.Repeated || !fits(l) {
-		return nil, job.Errorf(job.Usage, "columns.%s names %s of type %s; it must be %s", key, name, l.Type, kind)
+		return nil, fault.Errorf(fault.Usage, "columns.%s names %s of type %s; it must be %s", key, name, l.Type, kind)
 	}
 	return l, nil
 }
@@ -144,7 +145,7 @@ func (s *Spatial) detectBox(shape *Shape, names job.Columns) error {
 	flat := map[string]string{"min_x": names.MinX, "min_y": names.MinY, "max_x": names.MaxX, "max_y": names.MaxY}
 	if names.MinX+names.MinY+names.MaxX+names.MaxY != "" {
 		if names.Box != "" {
-			return job.Errorf(job.Usage, "give columns.box or the four flat columns, not both")
+			return fault.Errorf(fault.Usage, "give columns.box or the four flat columns, not both")
 		}
 		return s.useFlatBox(shape, flat)
 	}
@@ -155,7 +156,7 @@ func (s *Spatial) detectBox(shape *Shape, names job.Columns) error {
 	if names.Box != "" {
 		box := boxes[names.Box+".|"]
 		if box == nil {
-			return job.Errorf(job.Usage, "columns.box names %q, which is not a struct of xmin, ymin, xmax and ymax", names.Box)
+			return fault.Errorf(fault.Usage, "columns.box names %q, which is not a struct of xmin, ymin, xmax and ymax", names.Box)
 		}
 		s.useBox(box)
 		return nil
@@ -183,7 +184,7 @@ func (s *Spatial) useFlatBox(shape *Shape, names map[string]string) error {
 	box, seen := sides{}, map[string]bool{}
 	for _, key := range slices.Sorted(maps.Keys(names)) {
 		if names[key] == "" || seen[names[key]] {
-			return job.Errorf(job.Usage, "columns.%s needs a column of its own: min_x, min_y, max_x and max_y go together", key)
+			return fault.Errorf(fault.Usage, "columns.%s needs a column of its own: min_x, min_y, max_x and max_y go together", key)
 		}
 		l, err := configured(shape, key, names[key], "double or float", isFloat)
 		if err != nil {
@@ -232,7 +233,7 @@ func (s *Spatial) detectEncoding(props iceberg.Properties, names job.Columns) (e
 		return nil
 	}
 	if s.Encoding, err = geometry.ParseEncoding(cmp.Or(names.Encoding, props[EncodingProperty], string(geometry.WKB))); err != nil {
-		return job.Errorf(job.Usage, "columns.encoding: %w", err)
+		return fault.Errorf(fault.Usage, "columns.encoding: %w", err)
 	}
 	switch edges := cmp.Or(names.Edges, props[EdgesProperty]); edges {
 	case "":
@@ -240,7 +241,7 @@ func (s *Spatial) detectEncoding(props iceberg.Properties, names job.Columns) (e
 	case PlanarEdges, SphericalEdges:
 		s.Spherical, s.edgesStated = edges == SphericalEdges, true
 	default:
-		return job.Errorf(job.Usage, "columns.edges is %q; use %s or %s", edges, PlanarEdges, SphericalEdges)
+		return fault.Errorf(fault.Usage, "columns.edges is %q; use %s or %s", edges, PlanarEdges, SphericalEdges)
 	}
 	return nil
 }

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -40,7 +40,7 @@ type spillFile struct {
 }
 
 func (s *spillFile) open(dir string) error {
-	s.once.Do(func() { s.file, s.err = job.TempFile(dir, "spill") })
+	s.once.Do(func() { s.file, s.err = scratch.TempFile(dir, "spill") })
 	return s.err
 }
 
@@ -222,7 +222,7 @@ func (s stretch) discard() {
 			end += int64(blocks[0].size)
 		}
 		if end-first.offset >= minHole {
-			punchHole(first.file, first.offset, end-first.offset)
+			scratch.PunchHole(first.file, first.offset, end-first.offset)
 		}
 	}
 }

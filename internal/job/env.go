@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // Env is what the runner lends to a job.
@@ -20,7 +23,7 @@ type Env struct {
 	// Columns names the spatial columns where the table's layout is not detected.
 	Columns Columns
 	// Folders confines the paths that a user names. Open them through it.
-	Folders Folders
+	Folders pathname.Folders
 	// Spark is for the jobs whose engine is Spark.
 	Spark SparkSettings
 	Log   *slog.Logger
@@ -29,6 +32,9 @@ type Env struct {
 	Stdin    io.Reader
 	Stdout   io.Writer
 }
+
+// Budget is the job's memory and spill folder, for the packages that know no job.
+func (e Env) Budget() scratch.Budget { return scratch.Budget{Bytes: e.Memory, Dir: e.SpillDir} }
 
 // Report passes progress on. It is safe to call from any goroutine, and often.
 func (e Env) Report(p Progress) {

@@ -3,6 +3,8 @@ package job
 import (
 	"path"
 	"time"
+
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // ExpireOptions say what to expire.
@@ -33,15 +35,15 @@ const SafeOrphanAge = Duration(24 * time.Hour)
 func (o ExpireOptions) Validate() error {
 	switch {
 	case o.RetainLast != nil && *o.RetainLast < 1:
-		return Errorf(Usage, "--retain-last is %d; keep at least 1 snapshot", *o.RetainLast)
+		return fault.Errorf(fault.Usage, "--retain-last is %d; keep at least 1 snapshot", *o.RetainLast)
 	case o.OrphansOlderThan != nil && *o.OrphansOlderThan < SafeOrphanAge && !o.Unsafe:
-		return Errorf(Usage, "--orphans-older-than %s could delete files that a running writer has yet to commit; give at least 24h, or add --unsafe", o.OrphansOlderThan)
+		return fault.Errorf(fault.Usage, "--orphans-older-than %s could delete files that a running writer has yet to commit; give at least 24h, or add --unsafe", o.OrphansOlderThan)
 	case !(o.MaxOrphanShare >= 0 && o.MaxOrphanShare <= 1):
-		return Errorf(Usage, "--max-orphan-share is %v; give a share up to 1, like 0.9", o.MaxOrphanShare)
+		return fault.Errorf(fault.Usage, "--max-orphan-share is %v; give a share up to 1, like 0.9", o.MaxOrphanShare)
 	}
 	for _, pattern := range o.IgnoreTables {
 		if _, err := path.Match(pattern, ""); err != nil {
-			return Errorf(Usage, "--ignore-table %q is not a name or a pattern; write it like hr.salaries or hr.*", pattern)
+			return fault.Errorf(fault.Usage, "--ignore-table %q is not a name or a pattern; write it like hr.salaries or hr.*", pattern)
 		}
 	}
 	return nil

@@ -1,5 +1,5 @@
 // Package job holds what the shell, the socket and the schedules all exchange
-// with a job: its request, surroundings, progress, result and error classes.
+// with a job: its request, surroundings, progress and result.
 package job
 
 // Kind names a job.

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
@@ -125,7 +125,7 @@ func TestWhatCannotBeKeptIsRefusedByName(t *testing.T) {
 		_, err := edited(t, 3, edit)
 		require.ErrorIs(t, err, lake.ErrUnsupported)
 		assert.ErrorContains(t, err, want)
-		assert.Equal(t, job.Failed, job.ClassOf(err))
+		assert.Equal(t, fault.Failed, fault.ClassOf(err))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // Config names a catalog. With only Warehouse set, it is the embedded one:
@@ -58,7 +58,7 @@ type version struct {
 	text []byte
 }
 
-var errStale = job.Errorf(job.Transient, "other writers kept committing first")
+var errStale = fault.Errorf(fault.Transient, "other writers kept committing first")
 
 // Open prepares a catalog. It creates nothing and connects to nothing until first use.
 func Open(_ context.Context, config Config) (*Catalog, error) {
@@ -90,7 +90,7 @@ func Open(_ context.Context, config Config) (*Catalog, error) {
 		err = fmt.Errorf("unknown type %q; use sqlite, postgres, rest, glue or hive", config.Type)
 	}
 	if err != nil {
-		return nil, job.Errorf(job.Usage, "catalog: %w", err)
+		return nil, fault.Errorf(fault.Usage, "catalog: %w", err)
 	}
 	return c, nil
 }
@@ -99,7 +99,7 @@ func Open(_ context.Context, config Config) (*Catalog, error) {
 func CheckName(name string) error {
 	parts := strings.Split(name, ".")
 	if len(parts) < 2 || slices.Contains(parts, "") || strings.ContainsAny(name, `/\`) || strings.ContainsFunc(name, unicode.IsControl) {
-		return job.Errorf(job.Usage, "%q is not a table name; write it as namespace.name, like gis.assets", name)
+		return fault.Errorf(fault.Usage, "%q is not a table name; write it as namespace.name, like gis.assets", name)
 	}
 	return nil
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
@@ -39,7 +39,7 @@ func TestNothingIsCreatedUntilATableIs(t *testing.T) {
 func TestBadNamesAreUsageErrors(t *testing.T) {
 	for _, bad := range []string{"", "assets", "gis.", "a..b", "gis./etc/x", "gis.a\nb"} {
 		_, err := laketest.Catalog(t).Create(t.Context(), bad, schema, byZone, nil)
-		assert.Equal(t, job.Usage, job.ClassOf(err), bad)
+		assert.Equal(t, fault.Usage, fault.ClassOf(err), bad)
 	}
 }
 
@@ -77,14 +77,14 @@ func TestLoadOutrunsTheDeletionOfOldVersions(t *testing.T) {
 
 	require.NoError(t, tbl.Storage().Delete(t.Context(), tbl.MetadataLocation()))
 	_, err := slow.Load(t.Context(), name)
-	assert.Equal(t, job.Corrupt, job.ClassOf(err))
+	assert.Equal(t, fault.Corrupt, fault.ClassOf(err))
 }
 
 func TestErrorClasses(t *testing.T) {
-	for fault, want := range map[error]job.Class{syscall.ENOSPC: job.Transient, fs.ErrPermission: job.Failed} {
-		_, tbl := newIntercepted(t, nil, (&laketest.Fault{Match: laketest.Op("write-file"), Err: fault}).Intercept)
+	for cause, want := range map[error]fault.Class{syscall.ENOSPC: fault.Transient, fs.ErrPermission: fault.Failed} {
+		_, tbl := newIntercepted(t, nil, (&laketest.Fault{Match: laketest.Op("write-file"), Err: cause}).Intercept)
 		_, err := tbl.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{dataFile(tbl, 1, 1)}})
-		assert.Equal(t, want, job.ClassOf(err), fault)
+		assert.Equal(t, want, fault.ClassOf(err), cause)
 	}
 }
 
@@ -109,7 +109,7 @@ func TestUnreachableCatalogsAreTransient(t *testing.T) {
 	} {
 		_, err := laketest.Open(t, config).Load(t.Context(), name)
 		require.Error(t, err)
-		assert.Equal(t, job.Transient, job.ClassOf(err), "%s: %v", config.Type, err)
+		assert.Equal(t, fault.Transient, fault.ClassOf(err), "%s: %v", config.Type, err)
 		assert.NotContains(t, err.Error(), "secret")
 	}
 }

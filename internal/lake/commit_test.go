@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
@@ -183,7 +183,7 @@ func TestCommitThatLandsLateKeepsItsFiles(t *testing.T) {
 	})
 	_, err := tbl.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{dataFile(tbl, 1, 1)}})
 	require.ErrorIs(t, err, lake.ErrUnknownOutcome)
-	assert.Equal(t, job.Transient, job.ClassOf(err))
+	assert.Equal(t, fault.Transient, fault.ClassOf(err))
 	assert.Len(t, onDisk(plain.MetadataFolder()), 4, "two versions, a list and a manifest")
 }
 

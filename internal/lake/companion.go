@@ -12,7 +12,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // A companion is a table in which geoberg keeps its records of another table.
@@ -58,7 +58,7 @@ func (t *Table) LoadCompanion(ctx context.Context, name string) (*Table, error) 
 // If the catalog cannot place it, it goes beside t. Inside, it would be taken for t's orphans.
 func (t *Table) CreateCompanion(ctx context.Context, name string, schema *iceberg.Schema, props iceberg.Properties) (*Table, error) {
 	created, err := t.catalog.create(ctx, name, "", schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
-	if err != nil && !errors.Is(err, ErrTableExists) && job.ClassOf(err) != job.Transient {
+	if err != nil && !errors.Is(err, ErrTableExists) && fault.ClassOf(err) != fault.Transient {
 		home := strings.TrimRight(t.Metadata().Location(), "/")
 		_, short := splitName(name)
 		beside := home[:strings.LastIndexByte(home, '/')+1] + short

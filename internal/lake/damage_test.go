@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/avro/ocf"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
@@ -36,7 +36,7 @@ func TestEveryChangedByteOfOurMetadataIsFound(t *testing.T) {
 				_, err = loaded.Files(t.Context())
 			}
 			require.ErrorContains(t, err, location+" is damaged", "byte %d", at)
-			require.Equal(t, job.Corrupt, job.ClassOf(err))
+			require.Equal(t, fault.Corrupt, fault.ClassOf(err))
 		}
 		require.NoError(t, os.WriteFile(local(location), whole, 0o600))
 	}
@@ -83,7 +83,7 @@ func TestAnAppendCopiesNoDamageFromAnotherWritersList(t *testing.T) {
 			return true
 		}
 	}
-	for fault, change := range map[string]func(document) bool{
+	for cause, change := range map[string]func(document) bool{
 		"a lost line":  func(line document) bool { return line["sequence_number"] == int64(2) },
 		"no lines":     func(document) bool { return false },
 		"a wrong path": newest(func(line document) { line["manifest_path"] = line["manifest_path"].(string) + "x" }),
@@ -94,7 +94,7 @@ func TestAnAppendCopiesNoDamageFromAnotherWritersList(t *testing.T) {
 		warehouse, tbl := twoAppends(t, "2")
 		rewriteAvro(t, tbl.Metadata().CurrentSnapshot().ManifestList, change)
 		_, err := afresh(t, warehouse).Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{dataFile(tbl, 1, 1)}})
-		assert.Equal(t, job.Corrupt, job.ClassOf(err), "%s: %v", fault, err)
+		assert.Equal(t, fault.Corrupt, fault.ClassOf(err), "%s: %v", cause, err)
 	}
 }
 

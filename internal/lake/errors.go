@@ -19,7 +19,7 @@ import (
 	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 var (
@@ -30,14 +30,14 @@ var (
 	// ErrUnsupported means that a table is valid, but uses what geoberg cannot read or keep.
 	ErrUnsupported = errors.New("not supported")
 	// ErrConflict means that another writer changed what a commit builds on. Plan again.
-	ErrConflict = job.Errorf(job.Transient, "another writer changed the same files")
+	ErrConflict = fault.Errorf(fault.Transient, "another writer changed the same files")
 	// ErrUnknownOutcome means that a commit may have landed, or may still land. Keep its files.
-	ErrUnknownOutcome = job.Errorf(job.Transient, "the commit may or may not have landed")
+	ErrUnknownOutcome = fault.Errorf(fault.Transient, "the commit may or may not have landed")
 )
 
 // damaged is the error for a metadata file, manifest list or manifest that is not as it was written.
 func damaged(path string, cause error) error {
-	return job.Errorf(job.Corrupt, "%s is damaged: %w. Restore it from a backup, or go back to a version of the table that does not need it", path, cause)
+	return fault.Errorf(fault.Corrupt, "%s is damaged: %w. Restore it from a backup, or go back to a version of the table that does not need it", path, cause)
 }
 
 // classify marks an error of storage or the catalog as transient where a retry helps.
@@ -46,7 +46,7 @@ func classify(err error) error {
 	if err == nil || err == io.EOF || !isTransient(err) { //nolint:errorlint // See above.
 		return err
 	}
-	return job.Errorf(job.Transient, "%w", err)
+	return fault.Errorf(fault.Transient, "%w", err)
 }
 
 // pauses come before the attempts of persist.

@@ -13,7 +13,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // Lineage returns the metadata log, and then the current version.
@@ -167,5 +167,5 @@ func (t *Table) readStrays(ctx context.Context, strays []StrayVersion) error {
 
 // isLasting reports whether an error would be the same on another try.
 func isLasting(err error) bool {
-	return job.ClassOf(err) != job.Transient && job.ClassOf(err) != job.Interrupted
+	return fault.ClassOf(err) != fault.Transient && fault.ClassOf(err) != fault.Interrupted
 }

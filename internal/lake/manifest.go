@@ -10,7 +10,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // manifest is one line of a manifest list.
@@ -195,5 +195,5 @@ func (t *Table) explainMissing(ctx context.Context, err error) error {
 			return fmt.Errorf("%w: snapshot %d expired while it was read", ErrConflict, snapshot.SnapshotID)
 		}
 	}
-	return job.Errorf(job.Corrupt, "%s needs a file that is gone: %w", t.name, err)
+	return fault.Errorf(fault.Corrupt, "%s needs a file that is gone: %w", t.name, err)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 var metadataFileName = regexp.MustCompile(`^(?:v(\d+)|(\d+)-[^.]+)(?:\.\w+)?\.metadata\.json(?:\.\w+)?$`)
@@ -38,7 +38,7 @@ func readVersion(ctx context.Context, storage Storage, location string) (*versio
 		return nil, err
 	}
 	if err := checkMetadataSeal(location, data); err != nil {
-		return nil, job.Errorf(job.Corrupt, "%w. If you edited it on purpose, add a line break at its end", damaged(location, err))
+		return nil, fault.Errorf(fault.Corrupt, "%w. If you edited it on purpose, add a line break at its end", damaged(location, err))
 	}
 	unpacked, err := metadataText(location, bytes.NewReader(data))
 	if err == nil {

@@ -20,7 +20,7 @@ import (
 	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // remoteCatalog is a REST, Glue or Hive catalog, through iceberg-go.
@@ -82,7 +82,7 @@ func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (
 		return nil, ErrNoTable
 	case errors.Is(err, fs.ErrNotExist):
 		// Later commits may have deleted the version that the catalog named.
-		return nil, job.Errorf(job.Transient, "%w", err)
+		return nil, fault.Errorf(fault.Transient, "%w", err)
 	case errors.Is(err, table.ErrInvalidMetadataFormatVersion):
 		return nil, errNewerFormat(fmt.Sprintf("%d or later", newestFormat+1))
 	case err != nil:
@@ -112,7 +112,7 @@ func (c *remoteCatalog) complete(ctx context.Context, parsed *version) (*version
 	stored, err := readVersion(ctx, parsed.storage, parsed.location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return nil, job.Errorf(job.Transient, "%w", err)
+		return nil, fault.Errorf(fault.Transient, "%w", err)
 	case err != nil || c.config.Type != "rest":
 		return stored, err
 	}

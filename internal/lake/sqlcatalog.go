@@ -11,7 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // sqlCatalog keeps each table's metadata location in the layout of Java's
@@ -86,7 +86,7 @@ func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*ve
 		case known != nil && location == known.location:
 			return known, nil
 		case location == missing:
-			return nil, job.Errorf(job.Corrupt, "the catalog names %s, which is missing; restore it or register an older version", location)
+			return nil, fault.Errorf(fault.Corrupt, "the catalog names %s, which is missing; restore it or register an older version", location)
 		}
 		if err := c.refuseCopy(location); err != nil {
 			return nil, err
@@ -142,7 +142,7 @@ func (c *sqlCatalog) newLocation(ctx context.Context, name string) (string, erro
 		}
 	}
 	if c.warehouse == "" {
-		return "", job.Errorf(job.Usage, "new tables have no place to go; set warehouse")
+		return "", fault.Errorf(fault.Usage, "new tables have no place to go; set warehouse")
 	}
 	return join(c.warehouse, namespace, short), nil
 }

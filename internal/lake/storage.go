@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // Storage reads and writes files by their location in table metadata. Paths are
@@ -64,7 +64,7 @@ func (intercept Interceptor) run(op, path string, do func() error) error {
 }
 
 // LocalPath returns the file-system path of a local location.
-func LocalPath(location string) (path string, ok bool) { return job.LocalPath(location) }
+func LocalPath(location string) (path string, ok bool) { return pathname.Local(location) }
 
 // join appends to a location. path.Join would fold the slashes of its scheme.
 func join(location string, parts ...string) string {

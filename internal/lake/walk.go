@@ -14,6 +14,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -167,7 +168,7 @@ func (w *Walk) visitManifest(ctx context.Context, t *Table, m *walkedManifest) e
 }
 
 func (w *Walk) tolerate(err error) error {
-	if w.Unreadable != nil && (errors.Is(err, fs.ErrNotExist) || job.ClassOf(err) == job.Corrupt) {
+	if w.Unreadable != nil && (errors.Is(err, fs.ErrNotExist) || fault.ClassOf(err) == fault.Corrupt) {
 		w.Unreadable(err)
 		return nil
 	}
@@ -217,13 +218,13 @@ func (t *Table) RequireFiles(ctx context.Context, locations []string) error {
 	if cause == nil {
 		return err
 	}
-	if err = t.explainMissing(ctx, cause); job.ClassOf(err) != job.Corrupt {
+	if err = t.explainMissing(ctx, cause); fault.ClassOf(err) != fault.Corrupt {
 		return err
 	}
 	if t.rowsNeed(ctx, lost) {
 		return fmt.Errorf("%w. The file is lost, or its path in a manifest is garbled; restore either, or roll the table back", err)
 	}
-	return job.Errorf(job.Failed, "%w. Its current rows do not need the file; restore it, or let the snapshots that name it expire, with --older-than", err)
+	return fault.Errorf(fault.Failed, "%w. Its current rows do not need the file; restore it, or let the snapshots that name it expire, with --older-than", err)
 }
 
 // rowsNeed reports whether the main branch is known to need a file. Only a delete file takes the whole list to tell.

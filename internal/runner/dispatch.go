@@ -8,6 +8,7 @@ import (
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/export"
 	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/status"
@@ -54,7 +55,7 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 	case job.Map:
 		return onTable(ctx, env, catalog, req.Table, req.Map, withList(planBytes, status.Map))
 	}
-	return nil, job.Errorf(job.Usage, "%q is not a job", req.Kind)
+	return nil, fault.Errorf(fault.Usage, "%q is not a job", req.Kind)
 }
 
 // onTable runs a job on a freshly loaded table.

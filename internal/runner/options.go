@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -14,7 +15,7 @@ import (
 // Resolve fills the options that a request does not give from its table's config, and checks it.
 func Resolve(c *config.Config, req job.Request) (job.Request, error) {
 	if req.Options() == nil {
-		return req, job.Errorf(job.Usage, "%q is not a job", req.Kind)
+		return req, fault.Errorf(fault.Usage, "%q is not a job", req.Kind)
 	}
 	if req.Kind != job.Status || req.Table != "" {
 		if err := CheckTableName(req.Table); err != nil {
@@ -28,12 +29,12 @@ func Resolve(c *config.Config, req job.Request) (job.Request, error) {
 	fill(reflect.ValueOf(&req).Elem(), reflect.ValueOf(c.Table(req.Table).Defaults()), unset)
 	if options, ok := req.Options().(job.Validator); ok {
 		if err := options.Validate(); err != nil {
-			return req, job.Errorf(job.Usage, "%w", err)
+			return req, fault.Errorf(fault.Usage, "%w", err)
 		}
 	}
 	if req.Kind == job.Ingest && req.Ingest.Drop != "" && !req.Ingest.FromQuarantine {
 		if err := c.CheckDrop(req.Table, req.Ingest); err != nil {
-			return req, job.Errorf(job.Usage, "drop folder %s: %w", req.Ingest.Drop, err)
+			return req, fault.Errorf(fault.Usage, "drop folder %s: %w", req.Ingest.Drop, err)
 		}
 	}
 	return req, nil

@@ -14,7 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/internal/memlimit"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // Runner runs jobs under one config. It is safe for concurrent use.
@@ -104,7 +104,7 @@ func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, 
 		return nil, err
 	}
 	defer unlock()
-	loan, err := memlimit.Lend(ctx, env.Memory)
+	loan, err := scratch.Lend(ctx, env.Memory)
 	if err != nil {
 		return nil, err
 	}

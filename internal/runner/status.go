@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -49,7 +50,7 @@ func (r *Runner) status(ctx context.Context, env job.Env, catalog *lake.Catalog,
 		}
 	}
 	if len(unread) > 0 {
-		err = job.Errorf(job.Failed, "the status of %s is incomplete", english.WordSeries(unread, "and"))
+		err = fault.Errorf(fault.Failed, "the status of %s is incomplete", english.WordSeries(unread, "and"))
 	}
 	result.Tables = slices.DeleteFunc(result.Tables, func(s job.TableStatus) bool { return s.Name == "" })
 	Advise(result, nil)

@@ -5,7 +5,7 @@ import (
 	"errors"
 
 	"github.com/geoberg/geoberg/internal/errgroup"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -31,5 +31,5 @@ type uncertain struct{ cause, commit error }
 func (u uncertain) Unwrap() error { return u.cause }
 
 func (u uncertain) Error() string {
-	return job.Message(u.cause) + "; " + u.commit.Error() + ". See `geoberg status` before you repeat the job"
+	return fault.Message(u.cause) + "; " + u.commit.Error() + ". See `geoberg status` before you repeat the job"
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/memlimit"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // Work runs one task of another geoberg's job, on a Spark executor.
 func Work(ctx context.Context, env job.Env) error {
-	return cluster.Serve(ctx, env, memlimit.Set, slices.Concat(compaction.Tasks, audit.Tasks, ingest.Tasks))
+	return cluster.Serve(ctx, env, scratch.SetLimit, slices.Concat(compaction.Tasks, audit.Tasks, ingest.Tasks))
 }

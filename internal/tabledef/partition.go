@@ -9,7 +9,7 @@ import (
 
 	"github.com/apache/iceberg-go"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // PartitionTerm is one part of a partitioning, such as bucket(16, asset_id).
@@ -29,11 +29,11 @@ func ParsePartitioning(text string, schema *iceberg.Schema) ([]PartitionTerm, er
 	for rest := text; strings.TrimSpace(text) != "none" && (rest != "" || terms == nil); {
 		match := partitionTerm.FindStringSubmatch(rest)
 		if match == nil {
-			return nil, job.Errorf(job.Usage, "partitioning %q: cannot read %q; write it like %q, or none", text, rest, ReferencePartitioning)
+			return nil, fault.Errorf(fault.Usage, "partitioning %q: cannot read %q; write it like %q, or none", text, rest, ReferencePartitioning)
 		}
 		term, err := newPartitionTerm(strings.ToLower(match[1]), match[2], match[3]+match[4], schema)
 		if err != nil {
-			return nil, job.Errorf(job.Usage, "partitioning %q: %w", text, err)
+			return nil, fault.Errorf(fault.Usage, "partitioning %q: %w", text, err)
 		}
 		terms, rest = append(terms, term), rest[len(match[0]):]
 	}
@@ -127,7 +127,7 @@ func CheckPartitionNames(schema *iceberg.Schema, specs ...iceberg.PartitionSpec)
 			column, found := schema.FindFieldByName(field.Name)
 			if found && column.ID != field.SourceID() {
 				source, _ := schema.FindColumnName(field.SourceID())
-				return job.Errorf(job.Usage, "column %q has the name that the partitioning %s takes, and Spark and Trino could not load the table; "+
+				return fault.Errorf(fault.Usage, "column %q has the name that the partitioning %s takes, and Spark and Trino could not load the table; "+
 					"leave that property in the map", field.Name, PartitionTerm{Column: source, Transform: field.Transform})
 			}
 		}

@@ -11,7 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -108,17 +108,17 @@ func CheckProperties(props iceberg.Properties, schema *iceberg.Schema) error {
 		switch {
 		case value == "":
 		case slices.Contains(reservedProperties, key):
-			return job.Errorf(job.Usage, "property %s is reserved by Iceberg, and cannot be set", key)
+			return fault.Errorf(fault.Usage, "property %s is reserved by Iceberg, and cannot be set", key)
 		case key == lake.EncryptionKeyProperty:
-			return job.Errorf(job.Usage, "property %s would encrypt the table, and geoberg has no access to keys; leave it out", key)
+			return fault.Errorf(fault.Usage, "property %s would encrypt the table, and geoberg has no access to keys; leave it out", key)
 		case rule >= 0 && !rules[rule].fits(value):
-			return job.Errorf(job.Usage, "property %s is %q; set it to %s", key, value, rules[rule].wanted)
+			return fault.Errorf(fault.Usage, "property %s is %q; set it to %s", key, value, rules[rule].wanted)
 		case ofColumn && !hasColumn:
-			return job.Errorf(job.Usage, "property %s is for the column %q, which the table does not have; check its name", key, column)
+			return fault.Errorf(fault.Usage, "property %s is for the column %q, which the table does not have; check its name", key, column)
 		}
 	}
 	if err := datafile.CheckProperties(props); err != nil {
-		return job.Errorf(job.Usage, "%w", err)
+		return fault.Errorf(fault.Usage, "%w", err)
 	}
 	return nil
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -60,7 +61,7 @@ func Create(ctx context.Context, cat *lake.Catalog, name string, spec job.TableS
 func Define(spec job.TableSpec) (Definition, error) {
 	def, err := define(spec)
 	if err != nil {
-		return def, job.Errorf(job.Usage, "%w", err)
+		return def, fault.Errorf(fault.Usage, "%w", err)
 	}
 	return def, nil
 }
@@ -231,11 +232,11 @@ func Field(column job.ColumnSpec) (field iceberg.NestedField, err error) {
 func CheckNameIsFree(fields []iceberg.NestedField, name string) error {
 	for _, field := range fields {
 		if strings.EqualFold(field.Name, name) {
-			return job.Errorf(job.Usage, "column %q clashes with column %s (%s); leave that property in the map", name, field.Name, TypeName(field.Type))
+			return fault.Errorf(fault.Usage, "column %q clashes with column %s (%s); leave that property in the map", name, field.Name, TypeName(field.Type))
 		}
 	}
 	if slices.Contains([]string{"_file", "_pos", "_deleted", "_spec_id", "_partition", "_row_id", "_last_updated_sequence_number"}, name) {
-		return job.Errorf(job.Usage, "column %q has a name that Iceberg reserves; leave that property in the map", name)
+		return fault.Errorf(fault.Usage, "column %q has a name that Iceberg reserves; leave that property in the map", name)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -62,7 +63,7 @@ func TestBadSpecsAreUsageErrors(t *testing.T) {
 	} {
 		_, err := Define(spec)
 		require.ErrorContains(t, err, want)
-		require.Equal(t, job.Usage, job.ClassOf(err))
+		require.Equal(t, fault.Usage, fault.ClassOf(err))
 	}
 }
 

@@ -24,6 +24,7 @@ import (
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/export"
 	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -178,7 +179,7 @@ func (s *sweep) survive(path string, bit int64) (noticed bool, err error) {
 			return false, err
 		case err == nil:
 			states = append(states, next.effect(states[len(states)-1]))
-		case job.ClassOf(err) == job.Corrupt:
+		case fault.ClassOf(err) == fault.Corrupt:
 			noticed = true
 		default:
 			return false, fmt.Errorf("%v did not call it damage: %w", next.args, err)
@@ -225,7 +226,7 @@ func (s *sweep) auditing() step {
 	full := func(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
 		result, err := audit.Run(ctx, env, tbl, opts)
 		if err != nil || result.Findings > 0 {
-			return result, cmp.Or(err, job.Errorf(job.Corrupt, "findings: %v", result))
+			return result, cmp.Or(err, fault.Errorf(fault.Corrupt, "findings: %v", result))
 		}
 		// What passes a full audit reads right in another library.
 		if err := s.checkCells(tbl); err != nil {

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/avro/ocf"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -39,7 +39,7 @@ func TestGarbledDeleteManifestBringsNoRowsBack(t *testing.T) {
 			for _, s := range []step{compacting(true), compacting(false), w.upserting("a")} {
 				err := w.call(s, nil)
 				require.ErrorContains(t, err, "deletes nothing, but that file deletes rows of")
-				require.Equal(t, job.Corrupt, job.ClassOf(err))
+				require.Equal(t, fault.Corrupt, fault.ClassOf(err))
 			}
 			for path, data := range originals {
 				require.NoError(t, os.WriteFile(path, data, 0o600))

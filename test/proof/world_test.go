@@ -24,6 +24,7 @@ import (
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -153,7 +154,7 @@ func repairing() step {
 	repair := func(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
 		result, err := audit.Run(ctx, env, tbl, opts)
 		if err == nil && result.Unrepaired > 0 {
-			err = job.Errorf(job.Corrupt, "unrepaired findings: %v", result.Examples)
+			err = fault.Errorf(fault.Corrupt, "unrepaired findings: %v", result.Examples)
 		}
 		return result, err
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
@@ -56,7 +56,7 @@ func (c *companion) commit(ctx context.Context, ch change) error {
 		landed, err := t.Commit(ctx, lake.Change{Operation: operation, Add: written, Remove: replaced})
 		if errors.Is(err, lake.ErrUnknownOutcome) {
 			// The caller's own commit has not begun, and its outcome is known.
-			return job.Errorf(job.Transient, "%s", err.Error())
+			return fault.Errorf(fault.Transient, "%s", err.Error())
 		} else if err != nil {
 			t.Discard(ctx, written)
 			return err

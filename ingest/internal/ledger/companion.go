@@ -15,6 +15,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -104,7 +105,7 @@ func (c *companion) create(ctx context.Context) (err error) {
 			break
 		}
 	}
-	if err != nil && job.ClassOf(err) == job.Failed {
+	if err != nil && fault.ClassOf(err) == fault.Failed {
 		return fmt.Errorf("%w; the ledger and the quarantine of %s need a table of their own, so let geoberg create tables in that namespace", err, c.owner.Name())
 	}
 	return err

@@ -4,15 +4,15 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
-func isDamage(err error) bool { return err != nil && job.ClassOf(err) == job.Corrupt }
+func isDamage(err error) bool { return err != nil && fault.ClassOf(err) == fault.Corrupt }
 
 // damaged is the error for a ledger that cannot be trusted.
 func damaged(t *lake.Table, cause string, args ...any) error {
-	return job.Errorf(job.Corrupt, "the record of what %s has loaded is damaged: %w. Restore it, or run `geoberg table alter %[1]s --set-property %[3]s=` "+
+	return fault.Errorf(fault.Corrupt, "the record of what %s has loaded is damaged: %w. Restore it, or run `geoberg table alter %[1]s --set-property %[3]s=` "+
 		"to forget the quarantine and the loaded sources, which then load again if they are sent again", t.Name(), fmt.Errorf(cause, args...), Property)
 }
 
@@ -28,7 +28,7 @@ func isQuarantineDamage(err error) bool {
 
 // DamagedQuarantine is the error for quarantined features that cannot be trusted.
 func DamagedQuarantine(table string, cause error) error {
-	return job.Errorf(job.Corrupt, "the quarantine of %s is damaged: %w. Restore it, or save the rest with `geoberg quarantine export %[1]s > FILE` "+
+	return fault.Errorf(fault.Corrupt, "the quarantine of %s is damaged: %w. Restore it, or save the rest with `geoberg quarantine export %[1]s > FILE` "+
 		"and run `geoberg quarantine clear %[1]s`", table, cause)
 }
 

@@ -9,12 +9,13 @@ import (
 	"context"
 	"slices"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // ErrOvertaken means that another writer changed what a batch relied on, so the batch starts again.
-var ErrOvertaken = job.Errorf(job.Transient, "other writers keep changing the table; try again")
+var ErrOvertaken = fault.Errorf(fault.Transient, "other writers keep changing the table; try again")
 
 // Ledger is the record of one version of a table. It reads the companion only as far as it must.
 // It is not safe for concurrent use.
@@ -151,7 +152,7 @@ func (l *Ledger) Export(ctx context.Context) ([]byte, error) {
 func (l *Ledger) Import(exported []byte) error {
 	entries, err := decodeEntries(nil, exported)
 	if err != nil || len(entries) != l.count() {
-		return job.Errorf(job.Transient, "the copy of the ledger of %s is incomplete", l.table.Name())
+		return fault.Errorf(fault.Transient, "the copy of the ledger of %s is incomplete", l.table.Name())
 	}
 	l.setEntries(entries)
 	return nil

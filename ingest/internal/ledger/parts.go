@@ -14,8 +14,9 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // The quarantined features of a text are stored in parts, one a row. The index of a part has its hash and its
@@ -146,7 +147,7 @@ func (s *parts) fetch(ctx context.Context, wanted *part) (err error) {
 		return nil
 	}
 	if s.copies == nil {
-		if s.copies, err = job.TempFile(s.companion.env.SpillDir, "quarantine"); err != nil {
+		if s.copies, err = scratch.TempFile(s.companion.env.SpillDir, "quarantine"); err != nil {
 			return err
 		}
 	}
@@ -165,7 +166,7 @@ func (s *parts) fetch(ctx context.Context, wanted *part) (err error) {
 func (s *parts) keep(r record) error {
 	own := s.siblings(r)
 	if own != nil && r.offset == clearedOffset && own[clearedOffset] == nil {
-		return job.Errorf(job.Transient, "the quarantine of %s was cleared meanwhile; try again", s.companion.owner.Name())
+		return fault.Errorf(fault.Transient, "the quarantine of %s was cleared meanwhile; try again", s.companion.owner.Name())
 	}
 	p := own[r.offset]
 	if p == nil || p.fetched != nil || len(p.index) < partHeader || xxh3.Hash(r.data) != le.Uint64(p.index) {

@@ -1,11 +1,11 @@
-package memlimit
+package scratch
 
 import (
 	"context"
 	"fmt"
 	"time"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 // Loan is the memory of one running job. A job on a table of many files may borrow what other jobs leave unused.
@@ -60,7 +60,7 @@ func (l *Loan) Grow(size int64) error {
 	case size > state.jobs:
 		return fmt.Errorf("pass --memory %dMiB or more, or set memory in the daemon's config", budgetFor(size)>>20)
 	case size-l.size > state.jobs-state.lent:
-		return job.Errorf(job.Transient, "other jobs leave too little of it; try again later, or raise memory in the daemon's config")
+		return fault.Errorf(fault.Transient, "other jobs leave too little of it; try again later, or raise memory in the daemon's config")
 	default:
 		l.resize(size)
 	}
@@ -74,7 +74,7 @@ func (l *Loan) Return() {
 	l.resize(0)
 }
 
-// budgetFor returns a round budget of which Set leaves jobs a size.
+// budgetFor returns a round budget of which SetLimit leaves jobs a size.
 func budgetFor(size int64) int64 {
 	const step = 32 << 20
 	return ((size+binary)*16/15/step + 1) * step

@@ -1,16 +1,13 @@
-// Package memlimit owns Go's soft memory limit. Nothing else may set it.
-package memlimit
+package scratch
 
 import (
 	"runtime/debug"
 	"sync"
-
-	"github.com/geoberg/geoberg/internal/job"
 )
 
 var state struct {
 	sync.Mutex
-	// jobs is what jobs may use, or 0 before Set. Mapped is the part that they hold outside Go's heap.
+	// jobs is what jobs may use, or 0 before SetLimit. Mapped is the part that they hold outside Go's heap.
 	jobs, mapped int64
 	// lent is what running jobs have, and borrowed the part of it that is beyond their shares.
 	lent, borrowed int64
@@ -19,13 +16,13 @@ var state struct {
 // binary is the program's own part. A kernel that maps files in huge pages makes nearly all of it resident.
 const binary = 112 << 20
 
-// Set keeps the process within a budget of resident memory, and returns the part
+// SetLimit keeps the process within a budget of resident memory, and returns the part
 // of it that jobs may use. The rest is for what Go's limit does not count: the
 // binary's own pages, SQLite and C libraries, and overshoot during a collection.
-func Set(budget job.Size) int64 {
+func SetLimit(budget int64) int64 {
 	state.Lock()
 	defer state.Unlock()
-	state.jobs = int64(budget - binary - budget/16)
+	state.jobs = budget - binary - budget/16
 	apply()
 	// The heap is small beside the buffered rows, so by default it is collected far too often.
 	debug.SetGCPercent(200)

@@ -1,4 +1,4 @@
-package datafile
+package scratch
 
 import (
 	"fmt"
@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/geoberg/geoberg/internal/memlimit"
 )
 
 // Buffered rows live outside Go's heap. The collector would otherwise let the
@@ -18,14 +16,17 @@ import (
 // spareLife is how long freed memory waits to be used again. That saves the kernel clearing new pages.
 const spareLife = 200 * time.Millisecond
 
+// maxSpare is the largest piece that is kept for reuse.
+const maxSpare = 32 << 20
+
 var arena struct {
 	sync.Mutex
 	spare  [][]byte
 	expiry *time.Timer
 }
 
-// mapMemory returns memory with any content.
-func mapMemory(size int) ([]byte, error) {
+// Map returns memory with any content.
+func Map(size int) ([]byte, error) {
 	arena.Lock()
 	defer arena.Unlock()
 	if i := slices.IndexFunc(arena.spare, func(m []byte) bool { return len(m) == size }); i >= 0 {
@@ -40,15 +41,16 @@ func mapMemory(size int) ([]byte, error) {
 		return nil, fmt.Errorf("allocate %d bytes: %w; lower --memory", size, err)
 	}
 	adviseHugePages(memory)
-	countMapped(size)
+	CountMapped(size)
 	return memory, nil
 }
 
-func freeMemory(memory []byte) {
+// Unmap gives back what Map returned.
+func Unmap(memory []byte) {
 	arena.Lock()
 	defer arena.Unlock()
 	arena.spare = append(arena.spare, memory[:cap(memory)])
-	if cap(memory) > maxKeptBuffer {
+	if cap(memory) > maxSpare {
 		dropSpare(cap(memory))
 	}
 	if arena.expiry != nil {
@@ -66,12 +68,9 @@ func dropSpare(size int) {
 	for size > 0 && len(arena.spare) > 0 {
 		memory := arena.spare[len(arena.spare)-1]
 		arena.spare, size = arena.spare[:len(arena.spare)-1], size-len(memory)
-		countMapped(-len(memory))
+		CountMapped(-len(memory))
 		if err := unix.Munmap(memory); err != nil {
-			panic(err) // Only for memory that mapMemory did not return.
+			panic(err) // Only for memory that Map did not return.
 		}
 	}
 }
-
-// countMapped covers the spare memory too.
-func countMapped(bytes int) { memlimit.CountMapped(bytes) }

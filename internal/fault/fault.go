@@ -1,4 +1,5 @@
-package job
+// Package fault classifies errors by what a caller should do about them.
+package fault
 
 import (
 	"context"

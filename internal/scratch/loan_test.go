@@ -1,4 +1,4 @@
-package memlimit
+package scratch
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/fault"
 )
 
 func lend(t *testing.T, share int64) *Loan {
@@ -19,18 +19,18 @@ func lend(t *testing.T, share int64) *Loan {
 
 func TestARefusalNamesABudgetThatIsEnough(t *testing.T) {
 	for _, size := range []int64{129 << 20, 500 << 20, 3 << 30} {
-		loan := lend(t, Set(256<<20))
+		loan := lend(t, SetLimit(256<<20))
 		require.ErrorContains(t, loan.Grow(size), fmt.Sprintf("--memory %dMiB", budgetFor(size)>>20))
-		require.GreaterOrEqual(t, Set(job.Size(budgetFor(size))), size)
-		require.Less(t, Set(job.Size(budgetFor(size)-64<<20)), size)
+		require.GreaterOrEqual(t, SetLimit(budgetFor(size)), size)
+		require.Less(t, SetLimit(budgetFor(size)-64<<20), size)
 		loan.Return()
 	}
 }
 
 func TestJobsTogetherStayWithinTheBudget(t *testing.T) {
-	sixteenth := Set(1<<30) / 16
+	sixteenth := SetLimit(1<<30) / 16
 	status, compaction := lend(t, sixteenth), lend(t, 6*sixteenth)
-	require.Equal(t, job.Transient, job.ClassOf(status.Grow(11*sixteenth)))
+	require.Equal(t, fault.Transient, fault.ClassOf(status.Grow(11*sixteenth)))
 	require.NoError(t, status.Grow(6*sixteenth))
 	require.Equal(t, 4*sixteenth, lend(t, 7*sixteenth).Size(), "what is left")
 
