@@ -63,11 +63,14 @@ type quarantined struct {
 	reading  reading
 }
 
+// visitor takes a quarantined feature and its text.
+type visitor func(job.QuarantinedFeature, io.Reader) error
+
 // errEnough ends the reading of quarantined features early.
 var errEnough = errors.New("enough")
 
 // read visits the features, if their source's name contains filter. With no visit it reads only their header.
-func (q *quarantined) read(ctx context.Context, filter string, visit func(job.QuarantinedFeature, io.Reader) error) error {
+func (q *quarantined) read(ctx context.Context, filter string, visit visitor) error {
 	stored, err := q.Open(ctx)
 	if err != nil {
 		return err
@@ -97,9 +100,7 @@ func (q *quarantined) read(ctx context.Context, filter string, visit func(job.Qu
 		}
 		text := &io.LimitedReader{R: in, N: feature.Size}
 		err := visit(feature, text)
-		if errors.Is(err, errEnough) {
-			return nil
-		} else if err == nil {
+		if err == nil {
 			_, err = in.Discard(int(text.N) + 1)
 		}
 		if err != nil {

@@ -24,9 +24,7 @@ const (
 
 // review visits the chosen features until visit has had enough, and counts them.
 // It goes on past damaged ones, so that the rest can be saved, and then fails.
-func review(
-	ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions, visit func(job.QuarantinedFeature, io.Reader) error,
-) (*job.QuarantineResult, error) {
+func review(ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions, visit visitor) (*job.QuarantineResult, error) {
 	l, err := ledger.Open(ctx, env, t)
 	if err != nil {
 		return nil, err
@@ -38,17 +36,11 @@ func review(
 	defer quarantine.Close()
 	result := &job.QuarantineResult{}
 	var damage error
-	var watched func(job.QuarantinedFeature, io.Reader) error
-	watched = func(feature job.QuarantinedFeature, text io.Reader) error {
-		err := visit(feature, text)
-		if errors.Is(err, errEnough) {
-			watched = nil
-		}
-		return err
-	}
 	for _, held := range quarantine.Held {
 		q := quarantined{Held: held, table: t.Name()}
-		if err := q.read(ctx, opts.Source, watched); fault.ClassOf(err) == fault.Corrupt {
+		if err := q.read(ctx, opts.Source, visit); errors.Is(err, errEnough) {
+			visit = nil
+		} else if fault.ClassOf(err) == fault.Corrupt {
 			damage = cmp.Or(damage, err)
 		} else if err != nil {
 			return nil, err
@@ -59,6 +51,28 @@ func review(
 		return nil, damage
 	}
 	return result, nil
+}
+
+// CountQuarantined counts a table's quarantined features from their summaries, without reading them.
+func CountQuarantined(ctx context.Context, env job.Env, t *lake.Table) (int64, error) {
+	result, err := review(ctx, env, t, job.QuarantineOptions{}, nil)
+	if err != nil {
+		return 0, err
+	}
+	return result.Quarantined, nil
+}
+
+// VerifyLedger reads a table's whole ledger and quarantine, and changes nothing.
+// Damage gives an error of the class fault.Corrupt, which names the remedy.
+func VerifyLedger(ctx context.Context, env job.Env, t *lake.Table) error {
+	l, err := ledger.Open(ctx, env, t)
+	if err == nil {
+		err = l.Verify(ctx)
+	}
+	if err == nil {
+		_, err = review(ctx, env, t, job.QuarantineOptions{}, func(job.QuarantinedFeature, io.Reader) error { return nil })
+	}
+	return err
 }
 
 // ListQuarantine counts a table's quarantined features and describes the oldest.
@@ -93,6 +107,10 @@ func ExportQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.
 	result, err := review(ctx, env, t, opts, func(feature job.QuarantinedFeature, text io.Reader) error {
 		return writeLine(out, feature, text)
 	})
+	if ledger.IsQuarantineDamage(err) {
+		err = fault.WithRemedy(err, "The features that are whole were written; keep them with `> FILE`, as -o keeps nothing after an error. "+
+			"Then restore what is damaged, or run `geoberg quarantine clear %s`", t.Name())
+	}
 	return result, cmp.Or(out.Flush(), err)
 }
 
@@ -111,7 +129,9 @@ func ClearQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.Q
 	var ids []ledger.Hash
 	for _, held := range quarantine.Held {
 		q := quarantined{Held: held, table: t.Name()}
-		if err := q.read(ctx, opts.Source, nil); err != nil && (!all || fault.ClassOf(err) != fault.Corrupt) {
+		if err := q.read(ctx, opts.Source, nil); all && fault.ClassOf(err) == fault.Corrupt {
+			result.DamagedSources++
+		} else if err != nil {
 			return nil, err
 		}
 		if all || q.features > 0 {

@@ -42,7 +42,12 @@ func newQuarantineCommand(a *app) *cobra.Command {
 			if req.DryRun {
 				deleted = "would delete"
 			}
-			fmt.Fprintf(w, "%s: %s %s\n", req.Table, deleted, count(r.Quarantined, "quarantined feature"))
+			if r.Quarantined > 0 || r.DamagedSources == 0 {
+				fmt.Fprintf(w, "%s: %s %s\n", req.Table, deleted, count(r.Quarantined, "quarantined feature"))
+			}
+			if r.DamagedSources > 0 {
+				fmt.Fprintf(w, "%s: %s the damaged features of %s, which cannot be counted\n", req.Table, deleted, count(r.DamagedSources, "source"))
+			}
 		}),
 	)
 }

@@ -14,6 +14,8 @@ type QuarantineOptions struct {
 type QuarantineResult struct {
 	Quarantined int64                `json:"quarantined"`
 	Features    []QuarantinedFeature `json:"features,omitempty"`
+	// DamagedSources counts the sources whose features were cleared too, but were too damaged to count.
+	DamagedSources int `json:"damaged_sources,omitempty"`
 	// Companion is as in IngestResult.
 	Companion string `json:"-"`
 }

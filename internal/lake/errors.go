@@ -37,7 +37,8 @@ var (
 
 // damaged is the error for a metadata file, manifest list or manifest that is not as it was written.
 func damaged(path string, cause error) error {
-	return fault.Errorf(fault.Corrupt, "%s is damaged: %w. Restore it from a backup, or go back to a version of the table that does not need it", path, cause)
+	return fault.WithRemedy(fault.Errorf(fault.Corrupt, "%s is damaged: %w", path, cause),
+		"Restore it from a backup, or go back to a version of the table that does not need it")
 }
 
 // classify marks an error of storage or the catalog as transient where a retry helps.

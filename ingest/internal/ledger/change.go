@@ -103,7 +103,7 @@ func (c *companion) toReplace(ctx context.Context, files []*lake.File, ch change
 			})
 		}
 		switch {
-		case ch.dropDamaged && isQuarantineDamage(err):
+		case ch.dropDamaged && IsQuarantineDamage(err):
 			lost = append(lost, file)
 		case err != nil:
 			return nil, nil, err

@@ -84,7 +84,7 @@ func (l *Ledger) Quarantine(ctx context.Context) (*Quarantine, error) {
 		q.parts.of[e.quarantine] = map[int64]*part{}
 	}
 	damage := l.companion.scan(ctx, quarantineKind, false, q.parts.note)
-	if damage != nil && !isQuarantineDamage(damage) {
+	if damage != nil && !IsQuarantineDamage(damage) {
 		return nil, damage
 	}
 	for _, e := range holders {
@@ -127,7 +127,7 @@ func (l *Ledger) Clear(ctx context.Context, ids []Hash, all bool) (companion str
 			}
 			return nil
 		})
-		if err != nil && !isQuarantineDamage(err) {
+		if err != nil && !IsQuarantineDamage(err) {
 			return "", err
 		}
 	}
