@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
 )
@@ -93,7 +94,7 @@ func TestEveryFailureLeavesTheTableWholeAndASecondRunFinishes(t *testing.T) {
 		}
 		return err
 	}
-	changes := func(call lake.Call) bool {
+	changes := func(call storage.Call) bool {
 		return call.Op == "catalog-commit" || call.Op == "create" || call.Op == "close"
 	}
 	for _, after := range []bool{false, true} {

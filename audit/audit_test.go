@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
 )
@@ -77,7 +78,7 @@ func TestRepairBesideADelete(t *testing.T) {
 func TestAFileThatLeftTheTableIsNotMissing(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
 	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
-	opensData := func(call lake.Call) bool { return call.Op == "open" && strings.HasSuffix(call.Path, ".parquet") }
+	opensData := func(call storage.Call) bool { return call.Op == "open" && strings.HasSuffix(call.Path, ".parquet") }
 	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(opensData, func() {
 		tbl := tabletest.Load(t, cat).Table
 		files, err := tbl.Files(t.Context())
@@ -93,7 +94,7 @@ func TestAPassingFaultOfStorageIsAnErrorNotAFinding(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{SRID: 4326})
 	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
 	outage := &laketest.Fault{
-		Match: func(call lake.Call) bool { return call.Op == "read" && strings.HasSuffix(call.Path, ".parquet") },
+		Match: func(call storage.Call) bool { return call.Op == "read" && strings.HasSuffix(call.Path, ".parquet") },
 		Err:   os.NewSyscallError("read", fault.Errorf(fault.Transient, "timed out")),
 	}
 	flaky := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: outage.Intercept})

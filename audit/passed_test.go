@@ -11,12 +11,14 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
 )
 
 func overwriteWithZeros(t *testing.T, file *lake.File) {
 	t.Helper()
-	path, _ := lake.LocalPath(file.Path)
+	path, _ := pathname.Local(file.Path)
 	require.NoError(t, os.WriteFile(path, make([]byte, file.Size), 0o600))
 	// A file system's clock may not have moved since the file was made.
 	require.NoError(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Second)))
@@ -46,7 +48,7 @@ func TestAPassedFileIsReadAgainOnceItIsOverwritten(t *testing.T) {
 func TestAuditIsRightWhereItsFolderIsForbidden(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
 	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
-	fault := &laketest.Fault{Lasting: true, Match: func(call lake.Call) bool { return strings.Contains(call.Path, "/_geoberg/") }}
+	fault := &laketest.Fault{Lasting: true, Match: func(call storage.Call) bool { return strings.Contains(call.Path, "/_geoberg/") }}
 	bucket := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept})
 	for range 2 {
 		result := run(t, bucket, job.AuditOptions{})

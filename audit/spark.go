@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Tasks are what a worker runs for an audit on Spark.
@@ -80,8 +81,8 @@ func (a *audit) check(ctx context.Context, format *datafile.Format, rules Rules,
 	return slices.Concat(verdicts...), err
 }
 
-func readFindings(ctx context.Context, storage lake.Storage, path string, report func(job.Finding) error) error {
-	file, err := storage.Open(ctx, path)
+func readFindings(ctx context.Context, store storage.Storage, path string, report func(job.Finding) error) error {
+	file, err := store.Open(ctx, path)
 	if err != nil {
 		return fmt.Errorf("read a task's findings: %w", err)
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 func compact(t *testing.T, tbl *lake.Table, opts job.CompactOptions) *job.CompactResult {
@@ -202,7 +203,7 @@ func raced(t *testing.T, version string, meanwhile func(other *lake.Table)) (*la
 	require.NoError(t, err)
 	assets := fill(t, other, 1200, 4)
 	var once sync.Once
-	tbl, err := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: func(call lake.Call, do func() error) error {
+	tbl, err := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: func(call storage.Call, do func() error) error {
 		if call.Op == "create" && strings.HasSuffix(call.Path, ".parquet") {
 			once.Do(func() { meanwhile(other) })
 		}

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // On a local disk Hadoop keeps the checksums of a file x in .x.crc beside it.
@@ -23,14 +24,14 @@ func checksummed(name string) (of string, ok bool) {
 func (s *survey) findChecksums(ctx context.Context) error {
 	spellings := map[string]string{}
 	for key, file := range s.dead {
-		if _, local := lake.LocalPath(key); local {
+		if _, local := pathname.Local(key); local {
 			spellings[parent(key)] = parent(file.Path)
 		}
 	}
 	s.checksums = map[string]job.TableFile{}
 	for folder, spelling := range spellings {
-		names, err := s.table.Names(ctx, folder, ".")
-		if err != nil && !lake.IsForbidden(err) {
+		names, err := s.table.Storage().Names(ctx, folder, ".")
+		if err != nil && !storage.IsForbidden(err) {
 			return err
 		}
 		for _, name := range names {

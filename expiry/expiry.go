@@ -16,6 +16,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Run expires a table's snapshots.
@@ -98,14 +99,14 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 		return nil, err
 	}
 	fresh, committed, err := s.commit(ctx)
-	if lake.IsFull(err) {
+	if storage.IsFull(err) {
 		s.env.Log.Warn("the disk is too full to commit; first deleting what needs no commit")
 		// After an unknown outcome the journal is all that explains the commit's metadata file.
 		dispensable := journal != "" && !errors.Is(err, lake.ErrUnknownOutcome)
 		if err = s.makeRoom(ctx, result); err == nil {
 			fresh, committed, err = s.commit(ctx)
 		}
-		if dispensable && lake.IsFull(err) && !errors.Is(err, lake.ErrUnknownOutcome) {
+		if dispensable && storage.IsFull(err) && !errors.Is(err, lake.ErrUnknownOutcome) {
 			if err, journal = s.table.Storage().Delete(ctx, journal), ""; err == nil {
 				fresh, committed, err = s.commit(ctx)
 			}

@@ -19,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 func TestCyclesOfRewriteAndExpiryLeaveOnlyWhatIsLive(t *testing.T) {
@@ -69,7 +70,7 @@ func TestTagMadeJustBeforeTheCommitKeepsItsSnapshot(t *testing.T) {
 	dead := f.rewrite()
 	f.rewrite()
 	var once sync.Once
-	result, err := f.tryExpire(allOld, false, func(call lake.Call, do func() error) error {
+	result, err := f.tryExpire(allOld, false, func(call storage.Call, do func() error) error {
 		if call.Op == "catalog-commit" {
 			once.Do(func() { f.tag(taggedAt) })
 		}
@@ -87,7 +88,7 @@ func TestFileRegisteredAgainDuringTheJobStays(t *testing.T) {
 	old := f.append(f.newFile())
 	f.rewrite()
 	stray := f.newFile()
-	_, err := f.tryExpire(job.ExpireOptions{OlderThan: allOld.OlderThan, Orphans: true}, false, func(call lake.Call, do func() error) error {
+	_, err := f.tryExpire(job.ExpireOptions{OlderThan: allOld.OlderThan, Orphans: true}, false, func(call storage.Call, do func() error) error {
 		err := do()
 		if call.Op == "catalog-commit" {
 			f.append(old)
@@ -177,7 +178,7 @@ func TestEachManifestIsReadOnce(t *testing.T) {
 	f.rewrite()
 	var mu sync.Mutex
 	reads := map[string]int{}
-	result, err := f.tryExpire(job.ExpireOptions{OlderThan: allOld.OlderThan, RetainLast: new(5), Orphans: true}, false, func(call lake.Call, do func() error) error {
+	result, err := f.tryExpire(job.ExpireOptions{OlderThan: allOld.OlderThan, RetainLast: new(5), Orphans: true}, false, func(call storage.Call, do func() error) error {
 		if mu.Lock(); call.Op == "read-file" && strings.HasSuffix(call.Path, ".avro") {
 			reads[call.Path]++
 		}

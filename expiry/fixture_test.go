@@ -17,6 +17,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 var (
@@ -59,7 +61,7 @@ func (f *fixture) path(relative string) string {
 }
 
 func onDisk(location string) string {
-	path, _ := lake.LocalPath(location)
+	path, _ := pathname.Local(location)
 	return path
 }
 
@@ -95,7 +97,7 @@ func (f *fixture) tag(snapshotID int64) {
 
 func (f *fixture) head() int64 { return f.table().Metadata().CurrentSnapshot().SnapshotID }
 
-func (f *fixture) tryExpire(opts job.ExpireOptions, dryRun bool, intercept lake.Interceptor) (*job.ExpireResult, error) {
+func (f *fixture) tryExpire(opts job.ExpireOptions, dryRun bool, intercept storage.Interceptor) (*job.ExpireResult, error) {
 	tbl, err := laketest.Open(f, lake.Config{Warehouse: f.warehouse, Intercept: intercept}).Load(f.Context(), f.name)
 	require.NoError(f, err)
 	return Run(f.Context(), job.Env{DryRun: dryRun, Log: slog.New(slog.DiscardHandler)}, tbl, opts)

@@ -15,6 +15,8 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 const journalVersion = 1
@@ -75,7 +77,7 @@ func (s *survey) writeJournal(ctx context.Context) (location string, err error) 
 	switch err := s.table.Storage().WriteFile(ctx, location, data); {
 	case err == nil:
 		return location, nil
-	case lake.IsFull(err), fault.ClassOf(err) == fault.Failed:
+	case storage.IsFull(err), fault.ClassOf(err) == fault.Failed:
 		s.env.Log.Info("going on without a journal", "error", err)
 		return "", nil
 	default:
@@ -96,7 +98,7 @@ func (s *survey) deferred() (files []job.TableFile) {
 // leftJournal is a journal of another run, which may still be on its way to its commit.
 type leftJournal struct {
 	journal
-	lake.Object
+	storage.Object
 	// verified is false for the journals of releases that wrote no checksum.
 	verified bool
 }
@@ -104,13 +106,13 @@ type leftJournal struct {
 func (s *survey) readJournals(ctx context.Context) (journals []leftJournal, err error) {
 	env, tbl := s.env, s.table
 	for object, err := range tbl.Storage().List(ctx, journalFolder(tbl)) {
-		if lake.IsForbidden(err) {
+		if storage.IsForbidden(err) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
 		left := leftJournal{Object: object, verified: strings.Contains(path.Base(object.Path), "-")}
-		if !lake.IsUnfinished(object.Path) {
+		if !storage.IsUnfinished(object.Path) {
 			// Its text, its files, and then the same as dead ones.
 			if err := s.reserve(4 * object.Size); err != nil {
 				return nil, err
@@ -144,7 +146,7 @@ func (s *survey) condemnJournalled(ctx context.Context) error {
 		}
 	}
 	// Without a checksum, the size has to show that a path still means its file.
-	err := lake.InParallel(ctx, unverified, func(ctx context.Context, i int, file job.TableFile) error {
+	err := parallel.IO(ctx, unverified, func(ctx context.Context, i int, file job.TableFile) error {
 		found, err := s.stat(ctx, file.Path)
 		if err != nil || found.Size != file.Size {
 			unverified[i].Path = ""

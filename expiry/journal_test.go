@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 func (f *fixture) journals() []string {
@@ -49,10 +50,12 @@ func TestJournalWithoutAChecksumIsFinishedWithinTodaysRules(t *testing.T) {
 
 func TestExpiryNeedsNoJournal(t *testing.T) {
 	for name, fault := range map[string]*laketest.Fault{
-		"full disk": {Err: syscall.ENOSPC, Match: func(call lake.Call) bool {
+		"full disk": {Err: syscall.ENOSPC, Match: func(call storage.Call) bool {
 			return call.Op == "write-file" && strings.Contains(call.Path, lake.StateFolder)
 		}},
-		"table bucket": {Err: fs.ErrPermission, Match: func(call lake.Call) bool { return call.Op == "list" || strings.Contains(call.Path, lake.StateFolder) }},
+		"table bucket": {Err: fs.ErrPermission, Match: func(call storage.Call) bool {
+			return call.Op == "list" || strings.Contains(call.Path, lake.StateFolder)
+		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t, nil)
@@ -75,7 +78,7 @@ func TestDiskTooFullToCommit(t *testing.T) {
 			live := f.rewrite()
 			versions := loggedVersions(f.table())
 			var freed atomic.Bool
-			result, err := f.tryExpire(everything, false, func(call lake.Call, do func() error) error {
+			result, err := f.tryExpire(everything, false, func(call storage.Call, do func() error) error {
 				if call.Op == "delete" && slices.Contains([]string{orphan, versions[0]}, "file://"+onDisk(call.Path)) {
 					freed.Store(recovers)
 				}

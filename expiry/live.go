@@ -5,6 +5,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // liveSet holds the files that the table needs. It only grows.
@@ -64,7 +65,7 @@ const worthListing = 1000
 // requireFiles fails if a live file is gone, for its path may be a garbled one of a file that looks dead.
 func (l *liveSet) requireFiles(ctx context.Context, tbl *lake.Table) error {
 	listed := l.members.newSet()
-	if _, local := lake.LocalPath(tbl.DataFolder()); !local && l.members.len() >= worthListing {
+	if _, local := pathname.Local(tbl.DataFolder()); !local && l.members.len() >= worthListing {
 		// What a failed listing leaves out is asked for below.
 		for file := range tbl.Storage().List(ctx, tbl.DataFolder()) {
 			listed.add(member{key: file.Path})

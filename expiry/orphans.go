@@ -14,6 +14,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 const (
@@ -97,7 +98,7 @@ func (s *survey) mayBeBehind() bool {
 }
 
 func isVersion(location string) bool {
-	return strings.Contains(path.Base(location), ".metadata.json") && !lake.IsUnfinished(location)
+	return strings.Contains(path.Base(location), ".metadata.json") && !storage.IsUnfinished(location)
 }
 
 func (s *survey) list(ctx context.Context) (*listing, error) {
@@ -143,18 +144,18 @@ func (s *survey) list(ctx context.Context) (*listing, error) {
 }
 
 // orphanRule returns the test of a file that the table does not name: it must be old, and no other table's metadata file.
-func (s *survey) orphanRule() func(file lake.Object, isChecksum bool) bool {
+func (s *survey) orphanRule() func(file storage.Object, isChecksum bool) bool {
 	ownVersions := map[string]bool{}
 	for _, version := range s.strays {
 		ownVersions[version.Path] = version.Owner == s.table.Metadata().TableUUID()
 	}
 	cutoff := s.now.Add(-time.Duration(*cmp.Or(s.opts.OrphansOlderThan, new(defaultOrphanAge))))
-	return func(file lake.Object, isChecksum bool) bool {
+	return func(file storage.Object, isChecksum bool) bool {
 		return file.ModTime.Before(cutoff) && !file.ModTime.IsZero() && (isChecksum || !isVersion(file.Path) || ownVersions[file.Path])
 	}
 }
 
-func orphan(key string, file lake.Object) member {
+func orphan(key string, file storage.Object) member {
 	return member{key: key, TableFile: job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size}}
 }
 
@@ -193,7 +194,7 @@ func (l *listing) isNested(key string) bool {
 func isHidden(relative string) bool {
 	return slices.ContainsFunc(strings.Split(relative, "/"), func(name string) bool {
 		marked := strings.HasPrefix(name, "_") || strings.HasPrefix(name, ".")
-		return marked && !strings.Contains(name, "=") && !lake.IsUnfinished(name) || name == "version-hint.text"
+		return marked && !strings.Contains(name, "=") && !storage.IsUnfinished(name) || name == "version-hint.text"
 	})
 }
 

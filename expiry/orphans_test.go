@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 func TestOnlyOldUnreferencedFilesAreOrphans(t *testing.T) {
@@ -112,7 +113,7 @@ func TestFilesThatAnotherTableNamesAreNoOrphans(t *testing.T) {
 	broken.append(broken.newFile())
 	broken.plant(broken.table().Metadata().CurrentSnapshot().ManifestList)
 
-	_, err := f.tryExpire(orphans, false, func(call lake.Call, do func() error) error {
+	_, err := f.tryExpire(orphans, false, func(call storage.Call, do func() error) error {
 		if strings.Contains(call.Path, "borrower/metadata/snap-") {
 			return syscall.ESTALE
 		}

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // speller gives all spellings of one file the same key. It never URL-decodes:
@@ -23,7 +24,7 @@ var sameStore = map[string]string{"s3a": "s3", "s3n": "s3", "gcs": "gs", "abfss"
 
 // key names the directory entry that deleting location would remove.
 func (s *speller) key(location string) string {
-	path, local := lake.LocalPath(location)
+	path, local := pathname.Local(location)
 	if local {
 		folder, name := filepath.Split(path)
 		return s.folder(folder) + name
@@ -37,7 +38,7 @@ func (s *speller) key(location string) string {
 
 // folder is the prefix of the keys of the files under location.
 func (s *speller) folder(location string) string {
-	path, local := lake.LocalPath(location)
+	path, local := pathname.Local(location)
 	if !local {
 		return strings.TrimRight(s.key(location), "/") + "/"
 	}
@@ -63,7 +64,7 @@ func (s *speller) folder(location string) string {
 
 // target is the key of the file that location leads to, if it is a symbolic link.
 func (s *speller) target(location string) (key string, isLink bool) {
-	path, local := lake.LocalPath(location)
+	path, local := pathname.Local(location)
 	if !local {
 		return "", false
 	}

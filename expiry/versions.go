@@ -9,6 +9,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // condemnVersions finds the metadata files that the table descends from and no longer logs. A stray
@@ -26,7 +27,7 @@ func (s *survey) condemnVersions(ctx context.Context) error {
 		for _, location := range logged[:leaving] {
 			if file, err := s.stat(ctx, location); err == nil {
 				old = append(old, file)
-			} else if !isGone(err) && !lake.IsForbidden(err) {
+			} else if !isGone(err) && !storage.IsForbidden(err) {
 				return err
 			}
 		}
@@ -82,10 +83,10 @@ func (s *survey) addsSnapshots(stray lake.StrayVersion) bool {
 	return false
 }
 
-func (s *survey) stat(ctx context.Context, location string) (lake.Object, error) {
+func (s *survey) stat(ctx context.Context, location string) (storage.Object, error) {
 	file, err := s.table.Storage().Open(ctx, location)
 	if err != nil {
-		return lake.Object{}, err
+		return storage.Object{}, err
 	}
-	return lake.Object{Path: location, Size: file.Size()}, file.Close()
+	return storage.Object{Path: location, Size: file.Size()}, file.Close()
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -51,11 +51,11 @@ func overlapError(role, folder, table string) error {
 
 // tableAround returns the location of a table that holds a folder, or "". What cannot be listed is passed over.
 func (r *run) tableAround(ctx context.Context, folder string) string {
-	storage, err := r.catalog.Storage(ctx, folder)
+	store, err := r.catalog.Storage(ctx, folder)
 	for ; err == nil && folder != "" && !strings.HasSuffix(folder, "/"); folder = strings.TrimSuffix(folder, "/"+path.Base(folder)) {
 		const enough = 20
 		seen := 0
-		for object, err := range storage.List(ctx, folder+"/metadata/") {
+		for object, err := range store.List(ctx, folder+"/metadata/") {
 			if seen++; err != nil || seen > enough {
 				break
 			}
@@ -73,7 +73,7 @@ func (r *run) checkCatalog(ctx context.Context, drop string) error {
 	if err != nil {
 		return ifPassing(err)
 	}
-	return lake.InParallel(ctx, names, func(ctx context.Context, _ int, name string) error {
+	return parallel.IO(ctx, names, func(ctx context.Context, _ int, name string) error {
 		table, err := r.catalog.Load(ctx, name)
 		if err != nil {
 			return ifPassing(err)

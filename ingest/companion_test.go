@@ -25,6 +25,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // overflow is more sources than the ledger's head holds.
@@ -84,7 +86,7 @@ func TestPropertiesStaySmall(t *testing.T) {
 
 func TestATableBucketTakesEveryFile(t *testing.T) {
 	s := newSite(t)
-	s = s.through(func(call lake.Call, do func() error) error {
+	s = s.through(func(call storage.Call, do func() error) error {
 		folder, extension := filepath.Base(filepath.Dir(call.Path)), filepath.Ext(call.Path)
 		allowed := folder == "data" && extension == ".parquet" || folder == "metadata" && (extension == ".avro" || extension == ".json")
 		if call.Op == "list" || call.Op == "delete" || (call.Op == "create" || call.Op == "write-file") && !allowed {
@@ -104,7 +106,7 @@ func TestATableBucketTakesEveryFile(t *testing.T) {
 // onFile damages the local file at a location.
 func onFile(location func(*site) string, damage func(path string) error) func(*site) {
 	return func(s *site) {
-		path, _ := lake.LocalPath(location(s))
+		path, _ := pathname.Local(location(s))
 		require.NoError(s, damage(path))
 	}
 }
@@ -236,8 +238,8 @@ func TestAListReadsAndHoldsOnlyWhatItShows(t *testing.T) {
 	s.load(plain, features("b")+strings.Repeat(noGeometry, 5000))
 	var read atomic.Int64
 	large := largestFile(s)
-	s = s.through(func(call lake.Call, do func() error) error {
-		if call == (lake.Call{Op: "open", Path: large}) {
+	s = s.through(func(call storage.Call, do func() error) error {
+		if call == (storage.Call{Op: "open", Path: large}) {
 			read.Add(1)
 		}
 		return do()
@@ -266,7 +268,7 @@ func TestASmallDropRarelyTouchesTheCompanion(t *testing.T) {
 	s.ingest(plain, s.folder("first", overflow))
 	var mu sync.Mutex
 	calls := map[string]int{}
-	s = s.through(func(call lake.Call, do func() error) error {
+	s = s.through(func(call storage.Call, do func() error) error {
 		mu.Lock()
 		if strings.Contains(call.Path, "geoberg_") {
 			calls[call.Op]++
@@ -307,7 +309,7 @@ func TestEveryFailingCallAroundTheCompanionConverges(t *testing.T) {
 					keys = append(keys, fmt.Sprintf(`"%d":1`, i))
 				}
 				source := s.write("source.json", feature("a", 1, `"properties":{`+strings.Join(keys, ",")+"}")+noGeometry)
-				fault := &laketest.Fault{Skip: skip, After: after, Lasting: true, Match: func(c lake.Call) bool { return strings.HasPrefix(c.Op, "catalog-") }}
+				fault := &laketest.Fault{Skip: skip, After: after, Lasting: true, Match: func(c storage.Call) bool { return strings.HasPrefix(c.Op, "catalog-") }}
 				_, _ = run.through(fault.Intercept).try(plain, source)
 				run.ingest(plain, source)
 				require.Equal(t, "a", run.ids(), "failed %v", fault.Failed())

@@ -15,7 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // file is what is loaded or refused as a whole.
@@ -89,7 +89,7 @@ func (r *run) expand(ctx context.Context, source string) ([]*file, error) {
 	if source == job.StdinPath {
 		return []*file{{path: source}}, nil
 	}
-	if local, ok := lake.LocalPath(source); ok {
+	if local, ok := pathname.Local(source); ok {
 		source = local
 	} else {
 		return r.expandURL(ctx, source)
@@ -125,12 +125,12 @@ func (r *run) expand(ctx context.Context, source string) ([]*file, error) {
 }
 
 func (r *run) expandURL(ctx context.Context, source string) ([]*file, error) {
-	storage, err := r.storage(ctx, source)
+	store, err := r.storage(ctx, source)
 	if err != nil {
 		return nil, err
 	}
 	if isBucket := strings.Count(source, "/") < 3; !isBucket && !strings.HasSuffix(source, "/") {
-		object, err := storage.Open(ctx, source)
+		object, err := store.Open(ctx, source)
 		if err == nil {
 			defer object.Close()
 			return []*file{{path: source, size: object.Size()}}, nil

@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 const tableName = "gis.assets"
@@ -44,7 +45,7 @@ func newSiteIn(t *testing.T) *site {
 }
 
 // through returns the site as another process sees it, whose calls to storage and the catalog are intercepted.
-func (s *site) through(intercept lake.Interceptor) *site {
+func (s *site) through(intercept storage.Interceptor) *site {
 	other := *s
 	other.catalog = laketest.Open(s.T, lake.Config{Warehouse: filepath.Join(s.dir, "warehouse"), Intercept: intercept})
 	return &other
@@ -53,7 +54,7 @@ func (s *site) through(intercept lake.Interceptor) *site {
 // before returns the site with a hook that runs just before the first call of a kind.
 func (s *site) before(op string, hook func()) *site {
 	var once sync.Once
-	return s.through(func(call lake.Call, do func() error) error {
+	return s.through(func(call storage.Call, do func() error) error {
 		if call.Op == op {
 			once.Do(hook)
 		}

@@ -36,12 +36,12 @@ func (r *run) list(ctx context.Context, folder string, excluded []string) ([]*fi
 	if !pathname.IsURL(folder) {
 		return r.listLocal(folder, prefix, excluded)
 	}
-	storage, err := r.storage(ctx, folder)
+	store, err := r.storage(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
 	var files []*file
-	for object, err := range storage.List(ctx, prefix) {
+	for object, err := range store.List(ctx, prefix) {
 		if err != nil {
 			return nil, err
 		}

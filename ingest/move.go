@@ -15,8 +15,8 @@ import (
 	"time"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // freshName returns a name beside another that is not taken, and that leaves room for reasonSuffix.
@@ -122,12 +122,12 @@ func (r *run) moveObject(ctx context.Context, f *file, to place) error {
 			return err
 		}
 	}
-	storage, err := r.catalog.Storage(ctx, f.path)
+	store, err := r.catalog.Storage(ctx, f.path)
 	if err != nil {
 		return err
 	}
 	// Copying a batch takes long enough for a producer to send the key again.
-	now, err := storage.Open(ctx, f.path)
+	now, err := store.Open(ctx, f.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -137,7 +137,7 @@ func (r *run) moveObject(ctx context.Context, f *file, to place) error {
 	if versionOf(now) != f.fetched {
 		return nil
 	}
-	return storage.Delete(ctx, f.path)
+	return store.Delete(ctx, f.path)
 }
 
 // store writes a file whose location must be free.
@@ -145,13 +145,13 @@ func (r *run) store(ctx context.Context, location string, data io.Reader) error 
 	if err := r.checkFree(ctx, location); err != nil {
 		return err
 	}
-	storage, err := r.catalog.Storage(ctx, location)
+	store, err := r.catalog.Storage(ctx, location)
 	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	out, err := storage.Create(ctx, location)
+	out, err := store.Create(ctx, location)
 	if err != nil {
 		return err
 	}
@@ -163,7 +163,7 @@ func (r *run) store(ctx context.Context, location string, data io.Reader) error 
 
 func (r *run) checkFree(ctx context.Context, location string) (err error) {
 	if pathname.IsURL(location) {
-		var object lake.ReadFile
+		var object storage.File
 		if object, err = r.openObject(ctx, location); err == nil {
 			err = object.Close()
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // bucketOf serves an S3 bucket whose only object, if there is one, is drops/a.json.
@@ -48,7 +49,7 @@ func TestAnObjectThatIsSentAgainWhileItIsArchivedStays(t *testing.T) {
 	s.catalog = laketest.Open(t, lake.Config{
 		Warehouse:  filepath.Join(s.dir, "warehouse"),
 		Properties: map[string]string{"s3.endpoint": server.URL, "s3.region": "us-east-1", "s3.access-key-id": "a", "s3.secret-access-key": "b"},
-		Intercept: func(call lake.Call, do func() error) error {
+		Intercept: func(call storage.Call, do func() error) error {
 			if call.Op == "create" && strings.Contains(call.Path, "/kept/") && !resent {
 				resent = true
 				object.Store(new(features("b", "c")))

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 func TestAwkwardNamesBlockNoDrop(t *testing.T) {
@@ -73,7 +73,7 @@ func TestADropThatCannotBeMovedHoldsNoLaterBatchBack(t *testing.T) {
 		s.drop("empty/"+strings.Repeat("a", 1+i%50)+strings.Repeat("b", i/50), "", time.Hour)
 	}
 	s.drop("last", features("last"), time.Minute)
-	_, err := s.through(func(call lake.Call, do func() error) error {
+	_, err := s.through(func(call storage.Call, do func() error) error {
 		if strings.HasSuffix(call.Path, "/stuck") {
 			return errors.New("no room")
 		}

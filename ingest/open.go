@@ -12,8 +12,8 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // open finds and hashes the texts in a file. A fault of the file itself is kept in the file, not returned.
@@ -153,17 +153,17 @@ func isPassing(err error) bool {
 	return errno.Temporary() || errno == syscall.ENOMEM || errno == syscall.ESTALE
 }
 
-func (r *run) openObject(ctx context.Context, location string) (lake.ReadFile, error) {
-	storage, err := r.storage(ctx, location)
+func (r *run) openObject(ctx context.Context, location string) (storage.File, error) {
+	store, err := r.storage(ctx, location)
 	if err != nil {
 		return nil, err
 	}
-	return storage.Open(ctx, location)
+	return store.Open(ctx, location)
 }
 
 type objectVersion struct{ size, modified int64 }
 
-func versionOf(object lake.ReadFile) objectVersion {
+func versionOf(object storage.File) objectVersion {
 	return objectVersion{object.Size(), object.ModTime().UnixNano()}
 }
 

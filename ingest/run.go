@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // run is one call of Run.
@@ -171,7 +172,7 @@ func closeAll(files []*file) {
 }
 
 // storage reaches a source.
-func (r *run) storage(ctx context.Context, location string) (lake.Storage, error) {
+func (r *run) storage(ctx context.Context, location string) (storage.Storage, error) {
 	if r.detached != nil {
 		return r.detached.ledger.Table().Storage(), nil
 	}

@@ -9,8 +9,8 @@ import (
 	"os"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // spoolInMemory is how much a spool holds before it takes a file.
@@ -105,6 +105,6 @@ func interruptible(ctx context.Context, r io.Reader) io.Reader {
 }
 
 // readInLargeParts reads a stored file from start to end in few requests.
-func readInLargeParts(object lake.ReadFile) io.Reader {
+func readInLargeParts(object storage.File) io.Reader {
 	return bufio.NewReaderSize(io.NewSectionReader(object, 0, object.Size()), int(min(object.Size(), 8<<20)))
 }

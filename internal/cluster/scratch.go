@@ -10,6 +10,8 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // scratch is an application's folder in the table's storage. It lies among the
@@ -59,27 +61,27 @@ func (s *scratch) keep(attempt string) {
 
 // sweep removes the folder, and the files of the attempts that were not kept.
 func (s *scratch) sweep(ctx context.Context) error {
-	storage := s.table.Storage()
+	store := s.table.Storage()
 	var garbage []string
-	for object, err := range storage.List(ctx, s.folder) {
+	for object, err := range store.List(ctx, s.folder) {
 		if err != nil {
 			return err
 		}
 		garbage = append(garbage, object.Path)
 		note, isNote := strings.CutPrefix(object.Path, notesOf(s.folder))
-		if attempt, _, _ := strings.Cut(note, "/"); !isNote || s.kept[attempt] || lake.IsUnfinished(object.Path) {
+		if attempt, _, _ := strings.Cut(note, "/"); !isNote || s.kept[attempt] || storage.IsUnfinished(object.Path) {
 			continue
 		}
-		path, err := storage.ReadFile(ctx, object.Path)
+		path, err := store.ReadFile(ctx, object.Path)
 		if err != nil {
 			return err
 		}
 		garbage = append(garbage, string(path))
 	}
-	if err := storage.Delete(ctx, garbage...); err != nil {
+	if err := store.Delete(ctx, garbage...); err != nil {
 		return err
 	}
-	if path, local := lake.LocalPath(s.folder); local {
+	if path, local := pathname.Local(s.folder); local {
 		return os.RemoveAll(path)
 	}
 	return nil

@@ -20,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 const (
@@ -135,7 +136,7 @@ func open(ctx context.Context, head header, attempt string) (*datafile.Format, e
 		return nil, fmt.Errorf("the worker is geoberg %s, but the job runs in %s; restart geoberg, or update spark.worker", build(), head.Build)
 	}
 	var tbl *lake.Table
-	noteFiles := func(call lake.Call, do func() error) error {
+	noteFiles := func(call storage.Call, do func() error) error {
 		if call.Op == "create" && !strings.HasPrefix(call.Path, head.Scratch) {
 			if err := tbl.Storage().WriteFile(ctx, notesOf(head.Scratch)+attempt+"/"+uuid.NewString(), []byte(call.Path)); err != nil {
 				return err

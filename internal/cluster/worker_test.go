@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 func newTestScratch(t *testing.T) *scratch {
@@ -81,7 +82,7 @@ func TestOnlyTheFilesOfKeptAttemptsStay(t *testing.T) {
 		}
 	}
 	require.NoError(t, s.sweep(t.Context()))
-	folder, _ := lake.LocalPath(s.table.DataFolder())
+	folder, _ := pathname.Local(s.table.DataFolder())
 	left, err := os.ReadDir(folder)
 	require.NoError(t, err)
 	require.Len(t, left, 1)

@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // digest sums up every row that a scan gives, with its position.
@@ -36,7 +37,7 @@ func digest(t *testing.T, format *datafile.Format, files []*lake.File, opts data
 // eachFlip flips one bit of each byte of a file in turn, and leaves the file whole.
 func eachFlip(t *testing.T, location string, check func(at int, whole []byte)) {
 	t.Helper()
-	path, _ := lake.LocalPath(location)
+	path, _ := pathname.Local(location)
 	whole, err := os.ReadFile(path)
 	require.NoError(t, err)
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -128,7 +129,7 @@ func TestAFlipInAStreamedAndSpilledPageIsFound(t *testing.T) {
 	_, err := digest(t, format, files, opts)
 	require.NoError(t, err)
 
-	path, _ := lake.LocalPath(files[0].Path)
+	path, _ := pathname.Local(files[0].Path)
 	file, err := os.OpenFile(path, os.O_WRONLY, 0)
 	require.NoError(t, err)
 	defer file.Close()
@@ -143,7 +144,7 @@ func TestACutOrMissingFileIsCorrupt(t *testing.T) {
 	tbl := plainTable(t, nil)
 	files := filetest.Append(t, tbl, filetest.Assets(t, 0, 600, 1))
 	format := filetest.Fresh(t, tbl)
-	path, _ := lake.LocalPath(files[0].Path)
+	path, _ := pathname.Local(files[0].Path)
 	for _, size := range []int64{files[0].Size / 2, 7, 0} {
 		require.NoError(t, os.Truncate(path, size))
 		_, err := digest(t, format, files, datafile.ScanOptions{})

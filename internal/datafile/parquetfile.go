@@ -11,12 +11,13 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // parquetFile is an open file, bound to the shape in which it is read.
 type parquetFile struct {
 	file   *lake.File
-	source lake.ReadFile
+	source storage.File
 	footer
 	shape   *Shape
 	sources []leafSource

@@ -21,6 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -151,7 +152,7 @@ func TestASpillThatFailsLeavesNothing(t *testing.T) {
 func TestAFailedWriteLeavesNoFile(t *testing.T) {
 	for skip := 0; ; skip++ {
 		warehouse := t.TempDir()
-		fault := &laketest.Fault{Skip: skip, After: true, Match: func(c lake.Call) bool { return strings.HasSuffix(c.Path, ".parquet") && c.Op != "delete" }}
+		fault := &laketest.Fault{Skip: skip, After: true, Match: func(c storage.Call) bool { return strings.HasSuffix(c.Path, ".parquet") && c.Op != "delete" }}
 		tbl, err := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept}).Create(t.Context(), "gis.a", filetest.Schema, filetest.ByZone, nil)
 		require.NoError(t, err)
 		format := filetest.Fresh(t, tbl)

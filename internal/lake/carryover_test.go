@@ -16,10 +16,11 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 func local(location string) string {
-	path, _ := lake.LocalPath(location)
+	path, _ := pathname.Local(location)
 	return path
 }
 

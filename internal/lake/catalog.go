@@ -13,6 +13,8 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Config names a catalog. With only Warehouse set, it is the embedded one:
@@ -28,13 +30,13 @@ type Config struct {
 	// Properties are Iceberg's catalog and storage properties, such as token or s3.endpoint.
 	Properties map[string]string
 	// Intercept may be nil.
-	Intercept Interceptor
+	Intercept storage.Interceptor
 }
 
 // Catalog finds and creates tables. It is safe for concurrent use.
 type Catalog struct {
 	backend backend
-	storage router
+	store   *storage.Router
 }
 
 // backend is what differs between kinds of catalog.
@@ -53,7 +55,7 @@ type backend interface {
 type version struct {
 	metadata table.Metadata
 	location string
-	storage  Storage
+	store    *storage.Router
 	// text is the file's JSON. It is nil where a REST catalog keeps the file.
 	text []byte
 }
@@ -66,7 +68,7 @@ func Open(_ context.Context, config Config) (*Catalog, error) {
 		config.Name = "default"
 	}
 	// A REST catalog's warehouse is whatever its server calls it.
-	if path, local := LocalPath(config.Warehouse); local && path != "" && config.Type != "rest" {
+	if path, local := pathname.Local(config.Warehouse); local && path != "" && config.Type != "rest" {
 		absolute, err := filepath.Abs(path)
 		if err != nil {
 			return nil, err
@@ -77,15 +79,15 @@ func Open(_ context.Context, config Config) (*Catalog, error) {
 			config.Warehouse = absolute
 		}
 	}
-	c := &Catalog{storage: router{newObjectStore(maps.Clone(config.Properties)), config.Intercept}}
+	c := &Catalog{store: storage.New(config.Properties, config.Intercept)}
 	var err error
 	switch config.Type {
 	case "", "sqlite":
-		c.backend, err = openSQLite(config, c.storage)
+		c.backend, err = openSQLite(config, c.store)
 	case "postgres":
-		c.backend, err = openPostgres(config, c.storage)
+		c.backend, err = openPostgres(config, c.store)
 	case "rest", "glue", "hive":
-		c.backend, err = openRemote(config, c.storage)
+		c.backend, err = openRemote(config, c.store)
 	default:
 		err = fmt.Errorf("unknown type %q; use sqlite, postgres, rest, glue or hive", config.Type)
 	}
@@ -140,7 +142,7 @@ func (c *Catalog) Draft(name string, schema *iceberg.Schema, spec iceberg.Partit
 	if err != nil {
 		return nil, fmt.Errorf("create %s: %w", name, err)
 	}
-	return newTable(nil, name, &version{metadata: metadata, storage: c.storage}), nil
+	return newTable(nil, name, &version{metadata: metadata, store: c.store}), nil
 }
 
 // List returns the names of all tables but companions, sorted.
@@ -154,14 +156,11 @@ func (c *Catalog) List(ctx context.Context) ([]string, error) {
 }
 
 // Storage reaches a location outside any table, with the catalog's storage properties.
-func (c *Catalog) Storage(ctx context.Context, location string) (Storage, error) {
-	if _, local := LocalPath(location); !local {
-		bucketURL, _ := splitObject(location)
-		if _, err := c.storage.objects.open(ctx, bucketURL); err != nil {
-			return nil, fmt.Errorf("open %s: %w", location, err)
-		}
+func (c *Catalog) Storage(ctx context.Context, location string) (storage.Storage, error) {
+	if err := c.store.Connect(ctx, location); err != nil {
+		return nil, fmt.Errorf("open %s: %w", location, err)
 	}
-	return c.storage, nil
+	return c.store, nil
 }
 
 // Close releases the catalog's connections.

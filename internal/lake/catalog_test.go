@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 func TestNothingIsCreatedUntilATableIs(t *testing.T) {
@@ -66,7 +67,7 @@ func TestLoadOutrunsTheDeletionOfOldVersions(t *testing.T) {
 	warehouse := t.TempDir()
 	props := iceberg.Properties{table.MetadataDeleteAfterCommitEnabledKey: "true", table.MetadataPreviousVersionsMaxKey: "1"}
 	first := must(laketest.Open(t, lake.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, props))
-	slow := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: func(call lake.Call, do func() error) error {
+	slow := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: func(call storage.Call, do func() error) error {
 		if call.Path == first.MetadataLocation() {
 			appendFiles(appendFiles(first, dataFile(first, 1, 1)), dataFile(first, 1, 1))
 		}

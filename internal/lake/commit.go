@@ -12,6 +12,8 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Change is what one snapshot does to the main branch.
@@ -106,7 +108,7 @@ func (c *commit) run(ctx context.Context) (*Table, error) {
 	if errors.Is(err, ErrUnknownOutcome) {
 		return nil, fmt.Errorf("%w (operation %s)", err, c.operationID)
 	}
-	discard(ctx, c.planned.Storage(), slices.DeleteFunc(c.written, func(path string) bool { return err == nil && c.used[path] })...)
+	storage.Discard(ctx, c.planned.Storage(), slices.DeleteFunc(c.written, func(path string) bool { return err == nil && c.used[path] })...)
 	return committed, err
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 func TestEveryFormatReadsBackAsWritten(t *testing.T) {
@@ -173,7 +174,7 @@ func TestCommitThatLandsWithAnErrorIsFound(t *testing.T) {
 
 func TestCommitThatLandsLateKeepsItsFiles(t *testing.T) {
 	var late func() error
-	plain, tbl := newIntercepted(t, nil, func(call lake.Call, do func() error) error {
+	plain, tbl := newIntercepted(t, nil, func(call storage.Call, do func() error) error {
 		if call.Op != "catalog-commit" {
 			return do()
 		}

@@ -10,12 +10,14 @@ import (
 	parquetfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/puffin"
+
+	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // checkDangling asks position delete files themselves whether they are dead, where only a manifest
 // with no checksum says so. If its entry is garbled, the commit would bring deleted rows back for good.
 func (t *Table) checkDangling(ctx context.Context, dangling []*File, data map[string]*File) error {
-	return InParallel(ctx, dangling, func(ctx context.Context, _ int, deletes *File) error {
+	return parallel.IO(ctx, dangling, func(ctx context.Context, _ int, deletes *File) error {
 		targets, err := t.targetsOf(ctx, deletes)
 		if err != nil {
 			return t.explainMissing(ctx, fmt.Errorf("read %s: %w", deletes.Path, err))

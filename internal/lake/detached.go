@@ -4,9 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"maps"
-	"slices"
-	"strings"
+
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Detached is what another process needs to work on one version of a table
@@ -17,18 +16,9 @@ type Detached struct {
 	Properties map[string]string `json:"properties"`
 }
 
-// storagePrefixes tell storage properties from the catalog's, whose token no other process needs.
-var storagePrefixes = []string{"s3.", "client.", "gcs.", "adls."}
-
 // Detach copies this version's metadata to a location, since later commits may delete the original.
 func (t *Table) Detach(ctx context.Context, location string) (Detached, error) {
-	detached := Detached{Name: t.name, Location: location}
-	if routed, ok := t.Storage().(router); ok {
-		detached.Properties = maps.Clone(routed.objects.props)
-	}
-	maps.DeleteFunc(detached.Properties, func(key, _ string) bool {
-		return !slices.ContainsFunc(storagePrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
-	})
+	detached := Detached{Name: t.name, Location: location, Properties: t.version.store.Properties()}
 	text := t.version.text
 	if text == nil {
 		var err error
@@ -40,8 +30,8 @@ func (t *Table) Detach(ctx context.Context, location string) (Detached, error) {
 }
 
 // Open returns a table that cannot be reloaded or committed to. The interceptor may be nil.
-func (d Detached) Open(ctx context.Context, intercept Interceptor) (*Table, error) {
-	read, err := readVersion(ctx, router{newObjectStore(d.Properties), intercept}, d.Location)
+func (d Detached) Open(ctx context.Context, intercept storage.Interceptor) (*Table, error) {
+	read, err := readVersion(ctx, storage.New(d.Properties, intercept), d.Location)
 	if err != nil {
 		return nil, err
 	}

@@ -1,25 +1,17 @@
 package lake
 
 import (
-	"context"
 	"database/sql/driver"
 	"errors"
-	"io"
-	"net"
-	"net/http"
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
-	"github.com/apache/iceberg-go/catalog/rest"
-	"github.com/aws/aws-sdk-go-v2/aws"
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	"gocloud.dev/gcerrors"
 	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 var (
@@ -41,51 +33,12 @@ func damaged(path string, cause error) error {
 		"Restore it from a backup, or go back to a version of the table that does not need it")
 }
 
-// classify marks an error of storage or the catalog as transient where a retry helps.
-func classify(err error) error {
-	// Readers compare io.EOF by identity.
-	if err == nil || err == io.EOF || !isTransient(err) { //nolint:errorlint // See above.
-		return err
-	}
-	return fault.Errorf(fault.Transient, "%w", err)
-}
-
-// pauses come before the attempts of persist.
-var pauses = []time.Duration{0, 200 * time.Millisecond, time.Second, 3 * time.Second}
-
-// persist repeats a call for a few seconds while again accepts its error.
-func persist(ctx context.Context, again func(error) bool, call func() error) (err error) {
-	for _, pause := range pauses {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-		if err = call(); err == nil || !again(err) {
-			break
-		}
-	}
-	return err
-}
-
-var transientErrors = []error{
-	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF, driver.ErrBadConn,
-	syscall.ENOSPC, syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, syscall.ESTALE,
-	rest.ErrServiceUnavailable, rest.ErrServerError, rest.ErrAuthorizationExpired, rest.ErrCommitStateUnknown,
-}
-
 // transientSQLStates are PostgreSQL's classes for lost connections, rolled-back
 // transactions, lack of resources and shutdowns.
 var transientSQLStates = []string{"08", "40", "53", "57"}
 
+// isTransient reports whether a retry may help after an error of a catalog or its storage.
 func isTransient(err error) bool {
-	if slices.ContainsFunc(transientErrors, func(target error) bool { return errors.Is(err, target) }) {
-		return true
-	}
-	// net/http does not export its error for a connection that the server closed just as a request took it.
-	if _, ok := errors.AsType[*net.OpError](err); ok || strings.Contains(err.Error(), "http: server closed idle connection") {
-		return true
-	}
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		code := failure.Code() & 0xff
 		return code == sqlitelib.SQLITE_BUSY || code == sqlitelib.SQLITE_LOCKED || code == sqlitelib.SQLITE_FULL
@@ -94,13 +47,21 @@ func isTransient(err error) bool {
 	if errors.As(err, &postgres) {
 		return slices.ContainsFunc(transientSQLStates, func(class string) bool { return strings.HasPrefix(postgres.SQLState(), class) })
 	}
-	var reply interface{ HTTPStatusCode() int }
-	if errors.As(err, &reply) && reply.HTTPStatusCode() >= http.StatusTooManyRequests && reply.HTTPStatusCode() != http.StatusNotImplemented {
-		return true
-	}
-	if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err) == aws.TrueTernary {
-		return true
-	}
-	code := gcerrors.Code(err)
-	return code == gcerrors.ResourceExhausted || code == gcerrors.Internal
+	return errors.Is(err, driver.ErrBadConn) || storage.IsTransient(err)
 }
+
+// classify gives a database's error the marks that one of storage has.
+func classify(err error) error {
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code()&0xff == sqlitelib.SQLITE_FULL {
+		err = diskFull{err}
+	}
+	if err == nil || !isTransient(err) {
+		return err
+	}
+	return fault.Errorf(fault.Transient, "%w", err)
+}
+
+// diskFull is an error that storage.IsFull accepts.
+type diskFull struct{ error }
+
+func (e diskFull) Unwrap() []error { return []error{e.error, syscall.ENOSPC} }

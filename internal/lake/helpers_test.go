@@ -16,6 +16,8 @@ import (
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 const name = "gis.assets"
@@ -40,7 +42,7 @@ func newTable(t *testing.T, formatVersion int) *lake.Table {
 }
 
 // newIntercepted returns two handles on one new table, the second with its calls intercepted.
-func newIntercepted(t *testing.T, props iceberg.Properties, intercept lake.Interceptor) (plain, intercepted *lake.Table) {
+func newIntercepted(t *testing.T, props iceberg.Properties, intercept storage.Interceptor) (plain, intercepted *lake.Table) {
 	warehouse := t.TempDir()
 	plain = must(laketest.Open(t, lake.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, props))
 	return plain, must(laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: intercept}).Load(t.Context(), name))
@@ -108,7 +110,7 @@ func manifests(tbl *lake.Table) []iceberg.ManifestFile {
 }
 
 func onDisk(location string) (names []string) {
-	root, _ := lake.LocalPath(location)
+	root, _ := pathname.Local(location)
 	_ = filepath.WalkDir(root, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			names = append(names, entry.Name())

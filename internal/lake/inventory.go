@@ -10,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // fewFiles is how many are too few to sample or to count against a job's memory.
@@ -45,7 +46,7 @@ func (t *Table) SampleFiles(ctx context.Context) ([]*File, error) {
 		}
 	}
 	samples, enough := make([][]*File, len(list)), errors.New("enough")
-	err = InParallel(ctx, list, func(ctx context.Context, i int, m manifest) error {
+	err = parallel.IO(ctx, list, func(ctx context.Context, i int, m manifest) error {
 		if wanted[i] == 0 {
 			return nil
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // appendMany commits files with the metrics of a dozen columns.
@@ -67,7 +68,7 @@ func TestTheListTakesNoMoreThanIsReservedForIt(t *testing.T) {
 
 func TestAnAppendAndASampleReadFewManifests(t *testing.T) {
 	var read atomic.Int64
-	plain, watched := newIntercepted(t, nil, func(call lake.Call, do func() error) error {
+	plain, watched := newIntercepted(t, nil, func(call storage.Call, do func() error) error {
 		if call.Op == "read-file" && strings.HasSuffix(call.Path, ".avro") && !strings.Contains(call.Path, "/snap-") {
 			read.Add(1)
 		}

@@ -14,6 +14,9 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Lineage returns the metadata log, and then the current version.
@@ -75,7 +78,7 @@ func (t *Table) readText(ctx context.Context, location string) ([]byte, error) {
 // StrayVersion is a metadata file that the table does not descend from, as far as can be shown: it lost a race,
 // its writer crashed or is about to commit it, or it is another catalog's or another table's.
 type StrayVersion struct {
-	Object
+	storage.Object
 	Number int
 	// Outline has only the owner, if that is another table.
 	Outline
@@ -83,7 +86,7 @@ type StrayVersion struct {
 
 // UnloggedVersions sorts the metadata files in the table's folder that its log does not name into the
 // table's ancestors and strays. It fails if they show that another catalog writes to the table.
-func (t *Table) UnloggedVersions(ctx context.Context) (ancestors []Object, strays []StrayVersion, err error) {
+func (t *Table) UnloggedVersions(ctx context.Context) (ancestors []storage.Object, strays []StrayVersion, err error) {
 	unlogged, err := t.listUnlogged(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -118,16 +121,16 @@ func (t *Table) UnloggedVersions(ctx context.Context) (ancestors []Object, stray
 }
 
 // listUnlogged finds nothing where listing is forbidden.
-func (t *Table) listUnlogged(ctx context.Context) (map[string]Object, error) {
-	logged, unlogged := byName(t.Lineage()), map[string]Object{}
+func (t *Table) listUnlogged(ctx context.Context) (map[string]storage.Object, error) {
+	logged, unlogged := byName(t.Lineage()), map[string]storage.Object{}
 	for file, err := range t.Storage().List(ctx, t.MetadataFolder()) {
-		if IsForbidden(err) {
+		if storage.IsForbidden(err) {
 			return nil, nil
 		} else if err != nil {
 			return nil, err
 		}
 		name := path.Base(file.Path)
-		if _, ok := MetadataNumber(name); ok && !file.Link && !logged[name] && file.Path == join(t.MetadataFolder(), name) {
+		if _, ok := MetadataNumber(name); ok && !file.Link && !logged[name] && file.Path == pathname.Join(t.MetadataFolder(), name) {
 			unlogged[name] = file
 		}
 	}
@@ -138,7 +141,7 @@ func (t *Table) listUnlogged(ctx context.Context) (map[string]Object, error) {
 func (t *Table) earlierLog(ctx context.Context, log []table.MetadataLogEntry) (earlier []table.MetadataLogEntry, err error) {
 	for _, entry := range log {
 		text, err := t.readText(ctx, entry.MetadataFile)
-		if err != nil && !IsForbidden(err) {
+		if err != nil && !storage.IsForbidden(err) {
 			return nil, err
 		}
 		// Parsing the snapshots on the way would take a hundred times as long.
@@ -153,7 +156,7 @@ func (t *Table) earlierLog(ctx context.Context, log []table.MetadataLogEntry) (e
 }
 
 func (t *Table) readStrays(ctx context.Context, strays []StrayVersion) error {
-	return InParallel(ctx, strays, func(ctx context.Context, i int, stray StrayVersion) (err error) {
+	return parallel.IO(ctx, strays, func(ctx context.Context, i int, stray StrayVersion) (err error) {
 		strays[i].Owner, err = MetadataOwner(ctx, t.Storage(), stray.Path)
 		if strays[i].Owner == t.Metadata().TableUUID() {
 			strays[i].Outline, err = t.ReadOutline(ctx, stray.Path)

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // manifest is one line of a manifest list.
@@ -77,8 +78,8 @@ type avroFile struct {
 }
 
 // readAvro visits the records of a manifest or manifest list.
-func readAvro[T any](ctx context.Context, storage Storage, path string, visit func(*T) error) (file avroFile, err error) {
-	data, err := storage.ReadFile(ctx, path)
+func readAvro[T any](ctx context.Context, store storage.Storage, path string, visit func(*T) error) (file avroFile, err error) {
+	data, err := store.ReadFile(ctx, path)
 	if err != nil {
 		return file, err
 	}
@@ -92,8 +93,8 @@ func readAvro[T any](ctx context.Context, storage Storage, path string, visit fu
 	return file, nil
 }
 
-func readListFile(ctx context.Context, storage Storage, path string) (list []manifest, file avroFile, err error) {
-	file, err = readAvro(ctx, storage, path, func(record *listRecord) error {
+func readListFile(ctx context.Context, store storage.Storage, path string) (list []manifest, file avroFile, err error) {
+	file, err = readAvro(ctx, store, path, func(record *listRecord) error {
 		list = append(list, record.line())
 		return list[len(list)-1].checkLine()
 	})

@@ -3,6 +3,8 @@ package lake
 import (
 	"context"
 	"sync"
+
+	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // manifestCache holds the files of the manifests that were last asked for, so
@@ -41,7 +43,7 @@ func (t *Table) readManifests(ctx context.Context, list []manifest) ([][]*File, 
 	}
 	moved := leavingFiles(cached, read)
 	files := make([][]*File, len(list))
-	err := InParallel(ctx, list, func(ctx context.Context, i int, m manifest) (err error) {
+	err := parallel.IO(ctx, list, func(ctx context.Context, i int, m manifest) (err error) {
 		var ok bool
 		if files[i], ok = cached[keys[i]]; !ok && !m.spent() {
 			files[i], err = t.readManifest(ctx, &m, moved)
@@ -89,7 +91,7 @@ func (t *Table) streamManifests(ctx context.Context, list []manifest, visit func
 			}
 		}
 		read := make([][]*File, step)
-		err := InParallel(ctx, list[:step], func(ctx context.Context, i int, m manifest) (err error) {
+		err := parallel.IO(ctx, list[:step], func(ctx context.Context, i int, m manifest) (err error) {
 			read[i], err = t.readManifest(ctx, &m, nil)
 			return err
 		})

@@ -10,6 +10,9 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // draft is a manifest to write.
@@ -69,7 +72,7 @@ func (c *commit) writeManifests(ctx context.Context, fresh *Table, parent *paren
 	for i := range written {
 		written[i].Path = c.newPath(fresh, "%[1]s-m%[2]d.avro")
 	}
-	err := InParallel(ctx, drafts, func(ctx context.Context, i int, d draft) error {
+	err := parallel.IO(ctx, drafts, func(ctx context.Context, i int, d draft) error {
 		return c.writeManifest(ctx, fresh, &written[i], d, removed)
 	})
 	if err != nil {
@@ -114,7 +117,7 @@ func (p *parentSnapshot) redraft(fresh *Table, group []int, removed map[fileID]*
 
 // newPath names a metadata file after the operation and a running number.
 func (c *commit) newPath(fresh *Table, pattern string) string {
-	path := join(fresh.MetadataFolder(), fmt.Sprintf(pattern, c.operationID, len(c.written)))
+	path := pathname.Join(fresh.MetadataFolder(), fmt.Sprintf(pattern, c.operationID, len(c.written)))
 	c.written = append(c.written, path)
 	return path
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // parentSnapshot is what an attempt knows of the snapshot that it builds on.
@@ -55,7 +57,7 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 func (p *parentSnapshot) check(ctx context.Context, fresh *Table, snapshot *table.Snapshot) error {
 	var known bool
 	if p.totals, known = totalsOf(snapshot); known && p.totals.agreesWith(p.list) {
-		return InParallel(ctx, fresh.unconfirmed(ctx, snapshot, p.list), func(ctx context.Context, _, i int) error {
+		return parallel.IO(ctx, fresh.unconfirmed(ctx, snapshot, p.list), func(ctx context.Context, _, i int) error {
 			_, err := fresh.scanManifest(ctx, &p.list[i], func(*File) error { return nil })
 			return err
 		})
@@ -63,7 +65,7 @@ func (p *parentSnapshot) check(ctx context.Context, fresh *Table, snapshot *tabl
 	var mu sync.Mutex
 	p.totals = totals{}
 	filled := map[string]bool{}
-	err := InParallel(ctx, p.list, func(ctx context.Context, _ int, m manifest) error {
+	err := parallel.IO(ctx, p.list, func(ctx context.Context, _ int, m manifest) error {
 		_, err := fresh.scanManifest(ctx, &m, func(file *File) error {
 			mu.Lock()
 			defer mu.Unlock()

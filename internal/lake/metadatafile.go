@@ -18,6 +18,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 var metadataFileName = regexp.MustCompile(`^(?:v(\d+)|(\d+)-[^.]+)(?:\.\w+)?\.metadata\.json(?:\.\w+)?$`)
@@ -32,8 +34,8 @@ func MetadataNumber(location string) (number int, ok bool) {
 	return number, err == nil
 }
 
-func readVersion(ctx context.Context, storage Storage, location string) (*version, error) {
-	data, err := storage.ReadFile(ctx, location)
+func readVersion(ctx context.Context, store *storage.Router, location string) (*version, error) {
+	data, err := store.ReadFile(ctx, location)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +62,7 @@ func readVersion(ctx context.Context, storage Storage, location string) (*versio
 		}
 		return nil, damaged(location, err)
 	}
-	return &version{metadata, location, storage, data}, checkUnencrypted(metadata)
+	return &version{metadata, location, store, data}, checkUnencrypted(metadata)
 }
 
 const newestFormat = 3
@@ -83,8 +85,8 @@ func checkUnencrypted(metadata table.Metadata) error {
 
 // MetadataOwner returns the UUID of the table that wrote a metadata file,
 // or uuid.Nil if the file does not say. It reads no further than it must.
-func MetadataOwner(ctx context.Context, storage Storage, location string) (owner uuid.UUID, err error) {
-	file, err := storage.Open(ctx, location)
+func MetadataOwner(ctx context.Context, store storage.Storage, location string) (owner uuid.UUID, err error) {
+	file, err := store.Open(ctx, location)
 	if err != nil {
 		return uuid.Nil, err
 	}
@@ -126,7 +128,7 @@ func metadataText(location string, file io.Reader) (io.Reader, error) {
 }
 
 // writeVersion stores the metadata that follows base in a new file. For a new table, base is nil.
-func writeVersion(ctx context.Context, storage Storage, base *version, metadata table.Metadata) (*version, error) {
+func writeVersion(ctx context.Context, store *storage.Router, base *version, metadata table.Metadata) (*version, error) {
 	text, err := metadataJSON(base, metadata)
 	if err != nil {
 		return nil, err
@@ -154,14 +156,14 @@ func writeVersion(ctx context.Context, storage Storage, base *version, metadata 
 		number, _ = MetadataNumber(base.location)
 		number++
 	}
-	location := join(metadataFolder(metadata), fmt.Sprintf("%05d-%s%s.metadata.json", number, sealedID(uuid.New(), data), extension))
-	if err := storage.WriteFile(ctx, location, data); err != nil {
-		discard(ctx, storage, location)
+	location := pathname.Join(metadataFolder(metadata), fmt.Sprintf("%05d-%s%s.metadata.json", number, sealedID(uuid.New(), data), extension))
+	if err := store.WriteFile(ctx, location, data); err != nil {
+		storage.Discard(ctx, store, location)
 		return nil, err
 	}
-	return &version{metadata, location, storage, text}, nil
+	return &version{metadata, location, store, text}, nil
 }
 
 func metadataFolder(metadata table.Metadata) string {
-	return metadata.Properties().Get(table.WriteMetadataPathKey, join(metadata.Location(), "metadata"))
+	return metadata.Properties().Get(table.WriteMetadataPathKey, pathname.Join(metadata.Location(), "metadata"))
 }

@@ -16,6 +16,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // ErrOtherCatalog means that a table's folder holds commits that went through another catalog.
@@ -63,7 +65,7 @@ func (t *Table) lookForOtherCatalog(ctx context.Context) error {
 	if err == nil {
 		err = t.checkForks(ctx, strays)
 	}
-	if err == nil || IsForbidden(err) {
+	if err == nil || storage.IsForbidden(err) {
 		lastSearches.Add(key, time.Now())
 	}
 	return err
@@ -77,7 +79,7 @@ func (t *Table) nearbyChains(ctx context.Context) (strays []StrayVersion, err er
 	logged, byNumber := byName(lineage), map[int][]string{}
 	// A prefix covers a thousand versions, which is one page of an object store's listing.
 	for _, thousand := range slices.Compact([]int{oldest / 1000, current / 1000, (current + 2) / 1000}) {
-		names, err := t.Names(ctx, t.MetadataFolder(), fmt.Sprintf("%02d", thousand))
+		names, err := t.Storage().Names(ctx, t.MetadataFolder(), fmt.Sprintf("%02d", thousand))
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +94,7 @@ func (t *Table) nearbyChains(ctx context.Context) (strays []StrayVersion, err er
 	for number, names := range byNumber {
 		for _, name := range names {
 			if len(byNumber[number-1]) > 0 {
-				strays = append(strays, StrayVersion{Object: Object{Path: join(t.MetadataFolder(), name)}, Number: number})
+				strays = append(strays, StrayVersion{Object: storage.Object{Path: pathname.Join(t.MetadataFolder(), name)}, Number: number})
 			}
 		}
 	}
@@ -153,9 +155,9 @@ func (t *Table) checkForks(ctx context.Context, strays []StrayVersion) error {
 
 // checkHint finds the commits of a Hadoop catalog, which records its newest version in a file.
 func (t *Table) checkHint(ctx context.Context) error {
-	folder := join(t.Metadata().Location(), "metadata")
-	hint, err := t.Storage().ReadFile(ctx, join(folder, "version-hint.text"))
-	if errors.Is(err, fs.ErrNotExist) || IsForbidden(err) {
+	folder := pathname.Join(t.Metadata().Location(), "metadata")
+	hint, err := t.Storage().ReadFile(ctx, pathname.Join(folder, "version-hint.text"))
+	if errors.Is(err, fs.ErrNotExist) || storage.IsForbidden(err) {
 		return nil
 	} else if err != nil {
 		return err
@@ -165,12 +167,12 @@ func (t *Table) checkHint(ctx context.Context) error {
 		return nil
 	}
 	for _, pattern := range []string{"v%d.metadata.json", "v%d.gz.metadata.json"} {
-		location := join(folder, fmt.Sprintf(pattern, number))
+		location := pathname.Join(folder, fmt.Sprintf(pattern, number))
 		if byName(t.Lineage())[path.Base(location)] {
 			return nil
 		}
 		outline, err := t.ReadOutline(ctx, location)
-		if err != nil && !IsForbidden(err) {
+		if err != nil && !storage.IsForbidden(err) {
 			return err
 		}
 		if forked, err := t.confirm(ctx, func(view *Table) bool { return view.missed(outline) }); err != nil {

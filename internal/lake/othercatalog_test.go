@@ -18,6 +18,8 @@ import (
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // sharedFolder is a warehouse whose table has one snapshot.
@@ -33,7 +35,7 @@ func newSharedFolder(t *testing.T, props iceberg.Properties) sharedFolder {
 }
 
 // load opens the table as a new process would.
-func (s sharedFolder) load(intercept lake.Interceptor) *lake.Table {
+func (s sharedFolder) load(intercept storage.Interceptor) *lake.Table {
 	return must(laketest.Open(s, lake.Config{Warehouse: s.warehouse, Intercept: intercept}).Load(s.Context(), name))
 }
 
@@ -81,7 +83,7 @@ func TestSecondCatalogStopsCommits(t *testing.T) {
 
 func TestHadoopCatalogStopsCommitsAtItsFirst(t *testing.T) {
 	s := newSharedFolder(t, nil)
-	folder, _ := lake.LocalPath(s.load(nil).MetadataFolder())
+	folder, _ := pathname.Local(s.load(nil).MetadataFolder())
 	publish := func(tbl *lake.Table, number int) {
 		data := must(tbl.Storage().ReadFile(t.Context(), tbl.MetadataLocation()))
 		require.NoError(t, os.WriteFile(fmt.Sprintf("%s/v%d.metadata.json", folder, number), data, 0o644))
@@ -118,7 +120,7 @@ func TestSearchForOtherCatalogsIsRareAndMayBeForbidden(t *testing.T) {
 	for _, refusal := range []error{nil, fs.ErrPermission} {
 		s := newSharedFolder(t, nil)
 		var listings atomic.Int32
-		s.grow(s.load(func(call lake.Call, do func() error) error {
+		s.grow(s.load(func(call storage.Call, do func() error) error {
 			if call.Op == "list" {
 				listings.Add(1)
 			}

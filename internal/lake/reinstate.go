@@ -53,7 +53,7 @@ func (t *Table) lastVersionWith(ctx context.Context, snapshotIDs map[int64]bool)
 		return nil, nil
 	}
 	for _, entry := range slices.Backward(slices.Collect(t.Metadata().PreviousFiles())) {
-		earlier, err := readVersion(ctx, t.Storage(), entry.MetadataFile)
+		earlier, err := readVersion(ctx, t.version.store, entry.MetadataFile)
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		} else if err != nil {

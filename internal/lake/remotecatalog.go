@@ -17,26 +17,26 @@ import (
 	_ "github.com/apache/iceberg-go/catalog/glue" // registers the type
 	_ "github.com/apache/iceberg-go/catalog/hive" // registers the type
 	"github.com/apache/iceberg-go/catalog/rest"
-	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // remoteCatalog is a REST, Glue or Hive catalog, through iceberg-go.
 type remoteCatalog struct {
-	config  Config
-	storage router
+	config Config
+	store  *storage.Router
 
 	mu     sync.Mutex
 	client catalog.Catalog
 }
 
-func openRemote(config Config, storage router) (*remoteCatalog, error) {
+func openRemote(config Config, store *storage.Router) (*remoteCatalog, error) {
 	if config.URI == "" && config.Type != "glue" {
 		return nil, fmt.Errorf("%s needs a uri", config.Type)
 	}
-	return &remoteCatalog{config: config, storage: storage}, nil
+	return &remoteCatalog{config: config, store: store}, nil
 }
 
 // connect is late so that a daemon can start while its catalog is down.
@@ -62,7 +62,7 @@ func (c *remoteCatalog) call(ctx context.Context, op, name string, do func(conte
 	// The clients would wait for a silent server for good.
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
-	return c.storage.intercept.run(op, name, func() error {
+	return c.config.Intercept.Run(op, name, func() error {
 		client, err := c.connect(ctx)
 		if err != nil {
 			return err
@@ -92,15 +92,15 @@ func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (
 	case known.location != "" && known.location == loaded.MetadataLocation() && known.text != nil:
 		return known, nil
 	}
-	return c.complete(ctx, &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), storage: known.storage})
+	return c.complete(ctx, &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), store: known.store})
 }
 
 func (c *remoteCatalog) versionOf(loaded *table.Table) *version {
-	storage := c.storage
+	store := c.store
 	if c.config.Type == "rest" {
-		storage.objects = vendedStore(loaded, c.storage.objects)
+		store = store.Vended(loaded.MetadataLocation(), loaded.FS)
 	}
-	return &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), storage: storage}
+	return &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), store: store}
 }
 
 // complete reads the metadata file itself where what the library parsed is not enough:
@@ -109,7 +109,7 @@ func (c *remoteCatalog) complete(ctx context.Context, parsed *version) (*version
 	if c.config.Type == "rest" && !hasDefaults(parsed.metadata) {
 		return parsed, checkUnencrypted(parsed.metadata)
 	}
-	stored, err := readVersion(ctx, parsed.storage, parsed.location)
+	stored, err := readVersion(ctx, parsed.store, parsed.location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.Errorf(fault.Transient, "%w", err)
@@ -119,32 +119,6 @@ func (c *remoteCatalog) complete(ctx context.Context, parsed *version) (*version
 	// The server's reply is the truth, and may hold more than its file.
 	parsed.metadata, err = withExactDefaults(parsed.metadata, stored.text)
 	return parsed, err
-}
-
-// vendedStore reaches a table's own bucket with the settings and credentials
-// that the REST server gave for it, and asks often enough to have them renewed.
-func vendedStore(loaded *table.Table, others *objectStore) *objectStore {
-	home, _ := splitObject(loaded.MetadataLocation())
-	var (
-		mu     sync.Mutex
-		bucket iceio.IO
-		asked  time.Time
-	)
-	return &objectStore{props: others.props, open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
-		if bucketURL != home {
-			return others.open(ctx, bucketURL)
-		}
-		mu.Lock()
-		defer mu.Unlock()
-		if time.Since(asked) > time.Minute {
-			renewed, err := loaded.FS(context.WithoutCancel(ctx))
-			if err != nil {
-				return nil, err
-			}
-			bucket, asked = renewed, time.Now()
-		}
-		return bucket, nil
-	}}
 }
 
 func (c *remoteCatalog) create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
@@ -200,9 +174,9 @@ func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, 
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := outlive(ctx)
+	ctx, cancel := storage.WithGrace(ctx)
 	defer cancel()
-	next := &version{storage: base.storage}
+	next := &version{store: base.store}
 	err := c.call(ctx, "catalog-commit", name, func(ctx context.Context, client catalog.Catalog) (err error) {
 		next.metadata, next.location, err = client.CommitTable(ctx, strings.Split(name, "."), requirements, updates)
 		return err

@@ -12,6 +12,8 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // sqlCatalog keeps each table's metadata location in the layout of Java's
@@ -22,7 +24,8 @@ type sqlCatalog struct {
 	db        *sql.DB
 	name      string
 	warehouse string
-	storage   router
+	store     *storage.Router
+	intercept storage.Interceptor
 	// embeddedFile is the database, if it is the one in the warehouse folder.
 	embeddedFile string
 	// layout reports whether iceberg_tables exists and whether it has an iceberg_type column.
@@ -56,8 +59,12 @@ func notViews(typed bool) string {
 	return ""
 }
 
+func (c *sqlCatalog) call(op, name string, do func() error) error {
+	return classify(c.intercept.Run(op, name, do))
+}
+
 func (c *sqlCatalog) pointer(ctx context.Context, name string) (location string, err error) {
-	err = c.storage.intercept.run("catalog-load", name, func() error {
+	err = c.call("catalog-load", name, func() error {
 		exists, typed, err := c.layout(ctx)
 		if err != nil {
 			return err
@@ -91,7 +98,7 @@ func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*ve
 		if err := c.refuseCopy(location); err != nil {
 			return nil, err
 		}
-		loaded, err := readVersion(ctx, c.storage, location)
+		loaded, err := readVersion(ctx, c.store, location)
 		if !errors.Is(err, fs.ErrNotExist) {
 			return loaded, err
 		}
@@ -116,13 +123,13 @@ func (c *sqlCatalog) create(ctx context.Context, name, location string, schema *
 	if err != nil {
 		return nil, err
 	}
-	first, err := writeVersion(ctx, c.storage, nil, metadata)
+	first, err := writeVersion(ctx, c.store, nil, metadata)
 	if err != nil {
 		return nil, err
 	}
-	err = c.storage.intercept.run("catalog-create", name, func() error { return c.insert(ctx, name, first.location) })
+	err = c.call("catalog-create", name, func() error { return c.insert(ctx, name, first.location) })
 	if errors.Is(err, ErrTableExists) {
-		discard(ctx, c.storage, first.location)
+		storage.Discard(ctx, c.store, first.location)
 	}
 	return first, err
 }
@@ -138,13 +145,13 @@ func (c *sqlCatalog) newLocation(ctx context.Context, name string) (string, erro
 		err := c.db.QueryRowContext(ctx, `SELECT property_value FROM iceberg_namespace_properties
 			WHERE catalog_name = $1 AND namespace = $2 AND property_key = 'location'`, c.name, namespace).Scan(&folder)
 		if !errors.Is(err, sql.ErrNoRows) {
-			return join(folder, short), err
+			return pathname.Join(folder, short), err
 		}
 	}
 	if c.warehouse == "" {
 		return "", fault.Errorf(fault.Usage, "new tables have no place to go; set warehouse")
 	}
-	return join(c.warehouse, namespace, short), nil
+	return pathname.Join(c.warehouse, namespace, short), nil
 }
 
 func (c *sqlCatalog) insert(ctx context.Context, name, location string) error {
@@ -189,7 +196,7 @@ func (c *sqlCatalog) commit(ctx context.Context, name string, base *version, _ [
 	if err != nil {
 		return nil, err
 	}
-	next, err := writeVersion(ctx, c.storage, base, metadata)
+	next, err := writeVersion(ctx, c.store, base, metadata)
 	if err != nil {
 		return nil, err
 	}
@@ -197,16 +204,16 @@ func (c *sqlCatalog) commit(ctx context.Context, name string, base *version, _ [
 		err = c.swap(ctx, name, base.location, next.location)
 	}
 	if err != nil && !errors.Is(err, ErrUnknownOutcome) {
-		discard(ctx, c.storage, next.location)
+		storage.Discard(ctx, c.store, next.location)
 	}
 	return next, err
 }
 
 func (c *sqlCatalog) swap(ctx context.Context, name, from, to string) error {
-	ctx, cancel := outlive(ctx)
+	ctx, cancel := storage.WithGrace(ctx)
 	defer cancel()
 	namespace, short := splitName(name)
-	err := c.storage.intercept.run("catalog-commit", name, func() error {
+	err := c.call("catalog-commit", name, func() error {
 		return c.changeRow(ctx, errStale, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = $5
 			WHERE`+sqlOneTable+` AND metadata_location = $5`, c.name, namespace, short, to, from)
 	})
@@ -217,7 +224,7 @@ func (c *sqlCatalog) swap(ctx context.Context, name, from, to string) error {
 }
 
 func (c *sqlCatalog) list(ctx context.Context) (names []string, err error) {
-	err = c.storage.intercept.run("catalog-list", "", func() error {
+	err = c.call("catalog-list", "", func() error {
 		exists, typed, err := c.layout(ctx)
 		if err != nil || !exists {
 			return err

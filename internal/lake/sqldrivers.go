@@ -2,7 +2,6 @@ package lake
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -15,14 +14,17 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
+
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 const embeddedName = "catalog.db"
 
-func openSQLite(config Config, storage router) (*sqlCatalog, error) {
-	path := diskPath(strings.TrimPrefix(config.URI, "sqlite:///"))
+func openSQLite(config Config, store *storage.Router) (*sqlCatalog, error) {
+	path, _ := pathname.Local(strings.TrimPrefix(config.URI, "sqlite:///"))
 	if config.URI == "" {
-		folder, local := LocalPath(config.Warehouse)
+		folder, local := pathname.Local(config.Warehouse)
 		if !local || folder == "" {
 			return nil, errors.New("the embedded catalog needs a local warehouse folder, or a uri that names its SQLite file")
 		}
@@ -45,7 +47,7 @@ func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 		embeddedFile = path
 	}
 	return &sqlCatalog{
-		db: db, name: config.Name, warehouse: config.Warehouse, storage: storage, embeddedFile: embeddedFile,
+		db: db, name: config.Name, warehouse: config.Warehouse, store: store, intercept: config.Intercept, embeddedFile: embeddedFile,
 		layout: func(ctx context.Context) (exists, typed bool, err error) {
 			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 				return false, false, nil
@@ -56,7 +58,8 @@ func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 			return exists, typed, err
 		},
 		initialize: func(ctx context.Context) error {
-			if err := createDatabase(path); err != nil {
+			// SQLite would give the file permissions that keep the group from committing.
+			if err := storage.CreateEmpty(path); err != nil {
 				return err
 			}
 			return inTransaction(ctx, db, sqlSchema)
@@ -67,7 +70,7 @@ func openSQLite(config Config, storage router) (*sqlCatalog, error) {
 // refuseCopy stops at a table that lies in another embedded warehouse. Paths are
 // absolute, so a copy of a warehouse names the original's files, and its expiry would delete them.
 func (c *sqlCatalog) refuseCopy(location string) error {
-	path, local := LocalPath(location)
+	path, local := pathname.Local(location)
 	own, err := os.Stat(c.embeddedFile)
 	if err != nil || !local {
 		return nil
@@ -85,23 +88,7 @@ func (c *sqlCatalog) refuseCopy(location string) error {
 	return nil
 }
 
-// createDatabase makes the file as writable as the umask allows, like the
-// table's files. SQLite would keep the group from committing.
-func createDatabase(path string) error {
-	if err := makeFolder(filepath.Dir(path)); err != nil {
-		return err
-	}
-	// Closing a descriptor of the database would drop this process's locks on it, so the file is closed before it gets its name.
-	empty := filepath.Join(filepath.Dir(path), unfinishedPrefix+rand.Text())
-	if err := os.WriteFile(empty, nil, 0o666); err != nil {
-		return err
-	}
-	// Where the file exists or links do not, SQLite does the rest.
-	_ = os.Link(empty, path)
-	return os.Remove(empty)
-}
-
-func openPostgres(config Config, storage router) (*sqlCatalog, error) {
+func openPostgres(config Config, store *storage.Router) (*sqlCatalog, error) {
 	if config.URI == "" {
 		return nil, errors.New("postgres needs a uri, like postgres://user@host/database")
 	}
@@ -115,7 +102,7 @@ func openPostgres(config Config, storage router) (*sqlCatalog, error) {
 	}
 	db := stdlib.OpenDB(*server)
 	return &sqlCatalog{
-		db: db, name: config.Name, warehouse: config.Warehouse, storage: storage,
+		db: db, name: config.Name, warehouse: config.Warehouse, store: store, intercept: config.Intercept,
 		layout: func(ctx context.Context) (exists, typed bool, err error) {
 			return readLayout(ctx, db, `SELECT attname AS name FROM pg_attribute WHERE attrelid = to_regclass('iceberg_tables')`)
 		},

@@ -82,3 +82,12 @@ func (c *commit) summarize(parent *parentSnapshot, removedByID map[fileID]*File)
 	}
 	return &table.Summary{Operation: c.Operation, Properties: props}
 }
+
+func groupBy[K comparable, V any](values []V, key func(V) K) map[K][]V {
+	groups := map[K][]V{}
+	for _, value := range values {
+		k := key(value)
+		groups[k] = append(groups[k], value)
+	}
+	return groups
+}

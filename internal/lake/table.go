@@ -5,11 +5,13 @@ import (
 	"fmt"
 	"path"
 	"strings"
-	"time"
 
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 	"github.com/zeebo/xxh3"
+
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Table is an immutable view of one metadata version. It is safe for concurrent use.
@@ -39,7 +41,7 @@ func (t *Table) Metadata() table.Metadata { return t.version.metadata }
 func (t *Table) MetadataLocation() string { return t.version.location }
 
 // Storage reaches the table's files.
-func (t *Table) Storage() Storage { return t.version.storage }
+func (t *Table) Storage() storage.Storage { return t.version.store }
 
 // Reload returns the current version. It fails if the name now belongs to another table.
 func (t *Table) Reload(ctx context.Context) (*Table, error) {
@@ -62,7 +64,7 @@ const StateFolder = "_geoberg"
 
 // StatePath returns a location under the table's state folder.
 func (t *Table) StatePath(parts ...string) string {
-	return join(join(t.Metadata().Location(), StateFolder), parts...)
+	return pathname.Join(pathname.Join(t.Metadata().Location(), StateFolder), parts...)
 }
 
 // MetadataFolder is where new metadata files and manifests go.
@@ -70,7 +72,7 @@ func (t *Table) MetadataFolder() string { return metadataFolder(t.Metadata()) }
 
 // DataFolder is where new data and delete files go.
 func (t *Table) DataFolder() string {
-	return t.Metadata().Properties().Get(table.WriteDataPathKey, join(t.Metadata().Location(), "data"))
+	return t.Metadata().Properties().Get(table.WriteDataPathKey, pathname.Join(t.Metadata().Location(), "data"))
 }
 
 // maxPartitionPath keeps folder names within what file systems and object stores allow.
@@ -99,7 +101,7 @@ func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (s
 	if folder != "" && len(folder) <= maxPartitionPath {
 		parts = append(parts, folder)
 	}
-	return join(t.DataFolder(), append(parts, name+"."+extension)...), nil
+	return pathname.Join(t.DataFolder(), append(parts, name+"."+extension)...), nil
 }
 
 // newName is a random UUID that ends as the table's own does.
@@ -134,17 +136,5 @@ func (t *Table) Discard(ctx context.Context, files []*File) {
 	for i, file := range files {
 		paths[i] = file.Path
 	}
-	discard(ctx, t.Storage(), paths...)
-}
-
-// discard may fail quietly: what it leaves is garbage that expiry finds.
-func discard(ctx context.Context, storage Storage, paths ...string) {
-	ctx, cancel := outlive(ctx)
-	defer cancel()
-	_ = storage.Delete(ctx, paths...)
-}
-
-// outlive gives a short step the time to finish although its job is cancelled.
-func outlive(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+	storage.Discard(ctx, t.Storage(), paths...)
 }

@@ -13,6 +13,8 @@ import (
 
 	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // proposal is one attempt to change a table's metadata.
@@ -74,9 +76,9 @@ func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposa
 
 // lookUp is a Reload that outlasts a short outage and the job's cancellation.
 func (t *Table) lookUp(ctx context.Context) (current *Table, err error) {
-	ctx, cancel := outlive(ctx)
+	ctx, cancel := storage.WithGrace(ctx)
 	defer cancel()
-	err = persist(ctx, isTransient, func() (err error) {
+	err = storage.Retry(ctx, isTransient, func() (err error) {
 		current, err = t.Reload(ctx)
 		return err
 	})
@@ -95,7 +97,7 @@ func (t *Table) succeededBy(ctx context.Context, next *version) *Table {
 			delete(dropped, entry.MetadataFile)
 		}
 		delete(dropped, next.location)
-		discard(ctx, next.storage, slices.Collect(maps.Keys(dropped))...)
+		storage.Discard(ctx, next.store, slices.Collect(maps.Keys(dropped))...)
 	}
 	return t.at(next)
 }

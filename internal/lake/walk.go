@@ -16,6 +16,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // Needed is a file that a snapshot needs.
@@ -65,7 +66,7 @@ func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) er
 	snapshots = slices.DeleteFunc(slices.Clone(snapshots), func(s table.Snapshot) bool { return w.lists[s.ManifestList] })
 	var unread []*walkedManifest
 	uncounted := make([][]*walkedManifest, len(snapshots))
-	err := InParallel(ctx, snapshots, func(ctx context.Context, i int, snapshot table.Snapshot) error {
+	err := parallel.IO(ctx, snapshots, func(ctx context.Context, i int, snapshot table.Snapshot) error {
 		list, size, err := t.readList(ctx, &snapshot)
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -81,7 +82,7 @@ func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) er
 	})
 	if err == nil {
 		room := semaphore.NewWeighted(maxWalkedFiles)
-		err = InParallel(ctx, unread, func(ctx context.Context, _ int, m *walkedManifest) error {
+		err = parallel.IO(ctx, unread, func(ctx context.Context, _ int, m *walkedManifest) error {
 			files := int64(min(m.liveFiles()+m.DeletedFiles, maxWalkedFiles))
 			if err := room.Acquire(ctx, files); err != nil {
 				return err
@@ -207,7 +208,7 @@ func (t *Table) RequireFiles(ctx context.Context, locations []string) error {
 	var once sync.Once
 	var lost string
 	var cause error
-	err := InParallel(ctx, locations, func(ctx context.Context, _ int, location string) error {
+	err := parallel.IO(ctx, locations, func(ctx context.Context, _ int, location string) error {
 		file, err := t.Storage().Open(ctx, location)
 		if err == nil {
 			return file.Close()

@@ -66,3 +66,11 @@ func Ranges(n int, do func(from, to int)) {
 	const step = 16 << 10
 	For((n+step-1)/step, func(item int) { do(item*step, min(n, (item+1)*step)) })
 }
+
+// IO visits every item, on more workers than cores because the visits
+// wait for storage. It stops at the first error.
+func IO[T any](ctx context.Context, items []T, visit func(ctx context.Context, i int, item T) error) error {
+	return Each(ctx, len(items), max(8, 2*Workers()), func(ctx context.Context, _, i int) error {
+		return visit(ctx, i, items[i])
+	})
+}

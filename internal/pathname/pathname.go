@@ -49,3 +49,8 @@ func followLinks(path string) string {
 	}
 	return filepath.Join(followLinks(parent), filepath.Base(path))
 }
+
+// Join appends to a location. path.Join would fold the slashes of its scheme.
+func Join(location string, parts ...string) string {
+	return strings.Join(append([]string{strings.TrimRight(location, "/")}, parts...), "/")
+}

@@ -12,11 +12,11 @@ import (
 
 	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
-func writes(call lake.Call) bool {
+func writes(call storage.Call) bool {
 	return slices.Contains([]string{"create", "write", "close", "write-file", "catalog-commit"}, call.Op)
 }
 
@@ -89,7 +89,7 @@ func newFilledWorld(t *testing.T, formatVersion int) *world {
 }
 
 // survives runs a step under interference, and then again in peace.
-func (w *world) survives(s step, intercept lake.Interceptor) error {
+func (w *world) survives(s step, intercept storage.Interceptor) error {
 	allowed := []rows{s.effect(w.rows), w.rows}
 	if err := w.call(s, intercept); err == nil {
 		allowed = allowed[:1]

@@ -27,6 +27,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 var flips = flag.Int("flips", 72, "how many bits the sweep flips")
@@ -117,7 +118,7 @@ func newSweep(t *testing.T, formatVersion int) *sweep {
 func (s *sweep) filesByKind(tbl *lake.Table) map[string][]string {
 	files := map[string][]string{}
 	add := func(kind, location string) {
-		if path, _ := lake.LocalPath(location); !slices.Contains(files[kind], path) {
+		if path, _ := pathname.Local(location); !slices.Contains(files[kind], path) {
 			files[kind] = append(files[kind], path)
 		}
 	}

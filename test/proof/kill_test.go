@@ -8,7 +8,7 @@ import (
 	"github.com/fsnotify/fsnotify"
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 const killsPerJob = 40
@@ -68,7 +68,7 @@ func (w *world) killAtChange(cmd *exec.Cmd, n int) (seen int) {
 	defer watcher.Close()
 	tbl := w.table()
 	for _, location := range []string{w.site.Warehouse, tbl.MetadataFolder(), tbl.DataFolder() + "/asset_id_bucket=0"} {
-		folder, _ := lake.LocalPath(location)
+		folder, _ := pathname.Local(location)
 		require.NoError(w, watcher.Add(folder))
 	}
 	require.NoError(w, cmd.Start())

@@ -10,12 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // onCommit replaces the catalog's commit.
-func onCommit(instead func(do func() error) error) lake.Interceptor {
-	return func(call lake.Call, do func() error) error {
+func onCommit(instead func(do func() error) error) storage.Interceptor {
+	return func(call storage.Call, do func() error) error {
 		if call.Op == "catalog-commit" {
 			return instead(do)
 		}
@@ -25,18 +25,18 @@ func onCommit(instead func(do func() error) error) lake.Interceptor {
 
 // Each case breaks one guarantee on purpose, and the checks that the other tests rely on must say so.
 func TestTheChecksCatchBrokenGuarantees(t *testing.T) {
-	for want, sabotage := range map[string]func(w *world) (step, lake.Interceptor){
+	for want, sabotage := range map[string]func(w *world) (step, storage.Interceptor){
 		// A commit reports success without landing.
-		"lost a": func(w *world) (step, lake.Interceptor) {
+		"lost a": func(w *world) (step, storage.Interceptor) {
 			return w.appending("a"), onCommit(func(func() error) error { return nil })
 		},
 		// A source lands a second time.
-		"doubled a": func(w *world) (step, lake.Interceptor) {
+		"doubled a": func(w *world) (step, storage.Interceptor) {
 			batch := w.newBatch("a", 0)
 			return ingesting(batch, job.IngestOptions{Sources: []string{w.site.Write("again", batch.geoJSON())}, Force: true}), nil
 		},
 		// A commit lands and reports an error, and its files are cleaned up.
-		"no such file": func(w *world) (step, lake.Interceptor) {
+		"no such file": func(w *world) (step, storage.Interceptor) {
 			var written sync.Map
 			cleanUp := onCommit(func(do func() error) error {
 				for path := range written.Range {
@@ -45,7 +45,7 @@ func TestTheChecksCatchBrokenGuarantees(t *testing.T) {
 				require.NoError(w, do())
 				return os.ErrDeadlineExceeded
 			})
-			return compacting(true), func(call lake.Call, do func() error) error {
+			return compacting(true), func(call storage.Call, do func() error) error {
 				if writes(call) && strings.HasSuffix(call.Path, ".parquet") {
 					written.Store(call.Path, true)
 				}
@@ -53,14 +53,14 @@ func TestTheChecksCatchBrokenGuarantees(t *testing.T) {
 			}
 		},
 		// A rewrite changes a value.
-		"changed a": func(w *world) (step, lake.Interceptor) {
+		"changed a": func(w *world) (step, storage.Interceptor) {
 			w.damage()
 			s := repairing()
 			s.effect = unchanged
 			return s, nil
 		},
 		// Expiry deletes what only an old, tagged snapshot needs.
-		"snapshot 1 (append)": func(w *world) (step, lake.Interceptor) {
+		"snapshot 1 (append)": func(w *world) (step, storage.Interceptor) {
 			first := w.table().Metadata().Snapshots()[0]
 			tagged, err := w.table().SetRef(w.Context(), "old", table.SnapshotRef{SnapshotID: first.SnapshotID, SnapshotRefType: table.TagRef})
 			require.NoError(w, err)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 const stepsPerSequence = 40
@@ -80,7 +81,7 @@ func (w *world) race(ours, theirs step) {
 	stallAt, stall := w.random.Int64N(30), time.Duration(w.random.IntN(100))*time.Millisecond
 	untilDone := w.random.IntN(2) == 0
 	var once sync.Once
-	err := w.call(ours, func(call lake.Call, do func() error) error {
+	err := w.call(ours, func(call storage.Call, do func() error) error {
 		if calls.Add(1) > stallAt || call.Op == "catalog-commit" {
 			once.Do(func() {
 				if untilDone {

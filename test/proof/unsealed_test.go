@@ -14,7 +14,7 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // A delete manifest with no checksum, in which the name of each data file is garbled, makes its deletes look dead.
@@ -28,7 +28,7 @@ func TestGarbledDeleteManifestBringsNoRowsBack(t *testing.T) {
 			require.NoError(t, err)
 			originals := map[string][]byte{}
 			for _, manifest := range manifests {
-				if path, _ := lake.LocalPath(manifest.FilePath()); manifest.ManifestContent() == iceberg.ManifestContentDeletes {
+				if path, _ := pathname.Local(manifest.FilePath()); manifest.ManifestContent() == iceberg.ManifestContentDeletes {
 					originals[path], err = os.ReadFile(path)
 					require.NoError(t, err)
 					require.NoError(t, os.WriteFile(path, garbleTargets(t, originals[path]), 0o600))

@@ -28,6 +28,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
 	"github.com/geoberg/geoberg/test/harness"
@@ -166,7 +168,7 @@ func (w *world) env() job.Env {
 }
 
 // call runs a step in this process, on a catalog of its own.
-func (w *world) call(s step, intercept lake.Interceptor) error {
+func (w *world) call(s step, intercept storage.Interceptor) error {
 	catalog, err := lake.Open(w.Context(), lake.Config{Warehouse: w.site.Warehouse, Intercept: intercept})
 	require.NoError(w, err)
 	defer catalog.Close()
@@ -245,7 +247,7 @@ func (w *world) garbage() (paths []string) {
 			needed[entry.DataFile().FilePath()] = true
 		}
 	}
-	root, _ := lake.LocalPath(tbl.Metadata().Location())
+	root, _ := pathname.Local(tbl.Metadata().Location())
 	require.NoError(w, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Name() == lake.StateFolder {
 			return fs.SkipDir

@@ -19,7 +19,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/zeebo/xxh3"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Version 1 kept entries, sorted by hash, in the property and in a segment file, and a file of
@@ -41,7 +41,7 @@ type oldHead struct {
 // oldFiles are those of version 1 in the table's state folder.
 type oldFiles struct {
 	segments   []string
-	quarantine map[Hash]lake.Object
+	quarantine map[Hash]storage.Object
 }
 
 // readFirstVersion converts the ledger in memory. Its next commit stores it.
@@ -51,7 +51,7 @@ func (l *Ledger) readFirstVersion(ctx context.Context) error {
 	if err != nil || len(h.Recent)%oldEntrySize != 0 || strings.ContainsAny(h.Segment+h.Previous, `/\`) {
 		return damaged(l.table, "the property %s is unreadable", Property)
 	}
-	if l.old = (&oldFiles{quarantine: map[Hash]lake.Object{}}); l.isCopy() {
+	if l.old = (&oldFiles{quarantine: map[Hash]storage.Object{}}); l.isCopy() {
 		return nil
 	}
 	l.head.Migrated, l.head.Undone, l.head.Keys = true, spansOf(h.Undone), appendKeys(nil, l.oldKeys())
@@ -126,8 +126,8 @@ func isWholeSegment(segment []byte) bool {
 }
 
 // listOldQuarantine returns the files by name.
-func (l *Ledger) listOldQuarantine(ctx context.Context) (map[string]lake.Object, error) {
-	files := map[string]lake.Object{}
+func (l *Ledger) listOldQuarantine(ctx context.Context) (map[string]storage.Object, error) {
+	files := map[string]storage.Object{}
 	for object, err := range l.table.Storage().List(ctx, l.table.StatePath("quarantine")) {
 		if err != nil {
 			return nil, err
@@ -148,8 +148,8 @@ func (l *Ledger) copyOldQuarantine(ctx context.Context, id Hash, out io.Writer) 
 }
 
 // CopyFile reads a stored file in few requests.
-func CopyFile(ctx context.Context, storage lake.Storage, location string, out io.Writer) error {
-	object, err := storage.Open(ctx, location)
+func CopyFile(ctx context.Context, store storage.Storage, location string, out io.Writer) error {
+	object, err := store.Open(ctx, location)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Catalog opens an embedded catalog in a temporary folder.
@@ -41,7 +42,7 @@ var ErrInjected = errors.New("injected fault")
 // Fault fails calls to storage or the catalog. Set lake.Config.Intercept to its Intercept.
 type Fault struct {
 	// Match chooses the calls that count. Nil counts all.
-	Match func(lake.Call) bool
+	Match func(storage.Call) bool
 	// Skip is how many of them succeed first.
 	Skip int
 	// After lets the failing call take effect.
@@ -52,16 +53,16 @@ type Fault struct {
 
 	mu     sync.Mutex
 	seen   int
-	failed []lake.Call
+	failed []storage.Call
 }
 
 // Op matches the calls of one kind.
-func Op(op string) func(lake.Call) bool {
-	return func(call lake.Call) bool { return call.Op == op }
+func Op(op string) func(storage.Call) bool {
+	return func(call storage.Call) bool { return call.Op == op }
 }
 
-// Intercept is a lake.Interceptor.
-func (f *Fault) Intercept(call lake.Call, do func() error) error {
+// Intercept is a storage.Interceptor.
+func (f *Fault) Intercept(call storage.Call, do func() error) error {
 	if !f.due(call) {
 		return do()
 	}
@@ -74,7 +75,7 @@ func (f *Fault) Intercept(call lake.Call, do func() error) error {
 	return ErrInjected
 }
 
-func (f *Fault) due(call lake.Call) bool {
+func (f *Fault) due(call storage.Call) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.Match != nil && !f.Match(call) {
@@ -89,7 +90,7 @@ func (f *Fault) due(call lake.Call) bool {
 }
 
 // Failed returns the calls that have failed so far.
-func (f *Fault) Failed() []lake.Call {
+func (f *Fault) Failed() []storage.Call {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	return f.failed

@@ -15,6 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -127,9 +128,9 @@ func Delete(t testing.TB, format *datafile.Format, id string) {
 }
 
 // Before returns an interceptor that lets another writer act once, just before the first call that matches.
-func Before(match func(lake.Call) bool, act func()) lake.Interceptor {
+func Before(match func(storage.Call) bool, act func()) storage.Interceptor {
 	var once sync.Once
-	return func(call lake.Call, do func() error) error {
+	return func(call storage.Call, do func() error) error {
 		if match(call) {
 			once.Do(act)
 		}

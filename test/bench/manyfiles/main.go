@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -70,8 +71,8 @@ func link(tbl *lake.Table, files []*lake.File) (links []*lake.File, err error) {
 		if linked.Path, err = tbl.NewDataPath(file.SpecID, file.Partition, "parquet"); err != nil {
 			return nil, err
 		}
-		from, _ := lake.LocalPath(file.Path)
-		to, _ := lake.LocalPath(linked.Path)
+		from, _ := pathname.Local(file.Path)
+		to, _ := pathname.Local(linked.Path)
 		if err := os.Link(from, to); err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package lake
+package storage
 
 import (
 	"context"
@@ -9,16 +9,29 @@ import (
 	"iter"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // localDisk takes paths literally, as Java and PyIceberg do, and syncs what it
 // writes. iceberg-go's own file system does neither.
 type localDisk struct{}
 
+func newDisk(map[string]string) store { return localDisk{} }
+
+func (localDisk) serves(location string) bool {
+	_, local := pathname.Local(location)
+	return local
+}
+
+func (localDisk) connect(context.Context, string) error { return nil }
+
 func diskPath(location string) string {
-	path, _ := LocalPath(location)
+	path, _ := pathname.Local(location)
 	return path
 }
 
@@ -31,7 +44,7 @@ func (r localReader) Size() int64 { return r.info.Size() }
 
 func (r localReader) ModTime() time.Time { return r.info.ModTime() }
 
-func (localDisk) Open(_ context.Context, path string) (ReadFile, error) {
+func (localDisk) Open(_ context.Context, path string) (File, error) {
 	file, err := os.Open(diskPath(path))
 	if err != nil {
 		return nil, err
@@ -56,7 +69,7 @@ func (localDisk) Create(ctx context.Context, location string) (io.WriteCloser, e
 	if err := makeFolder(filepath.Clean(folder)); err != nil {
 		return nil, err
 	}
-	// The name's end stays, for Table.Named.
+	// The name's end stays, as it tells which table the file was for.
 	hidden := folder + unfinishedPrefix + rand.Text() + strings.ToValidUTF8(name[max(0, len(name)-64):], "")
 	file, err := os.Create(hidden)
 	if err != nil {
@@ -149,7 +162,7 @@ func (localDisk) List(ctx context.Context, prefix string) iter.Seq2[Object, erro
 			case info == nil:
 				return ctx.Err()
 			}
-			location := join(prefix, strings.TrimPrefix(path, root))
+			location := pathname.Join(prefix, strings.TrimPrefix(path, root))
 			if !yield(Object{location, info.Size(), info.ModTime(), info.Mode()&fs.ModeSymlink != 0}, nil) {
 				return fs.SkipAll
 			}
@@ -162,10 +175,37 @@ func (localDisk) List(ctx context.Context, prefix string) iter.Seq2[Object, erro
 }
 
 func (localDisk) Delete(ctx context.Context, paths ...string) error {
-	return InParallel(ctx, paths, func(_ context.Context, _ int, path string) error {
+	return parallel.IO(ctx, paths, func(_ context.Context, _ int, path string) error {
 		if err := os.Remove(diskPath(path)); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
 	})
+}
+
+func (localDisk) Names(_ context.Context, location, prefix string) ([]string, error) {
+	folder, err := os.Open(diskPath(location))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	names, err := folder.Readdirnames(-1)
+	return slices.DeleteFunc(names, func(name string) bool { return !strings.HasPrefix(name, prefix) }), err
+}
+
+// CreateEmpty makes a local file and its folder, as writable as the umask allows. It leaves alone a file that
+// exists, and makes only the folder where the file system has no hard links.
+func CreateEmpty(path string) error {
+	if err := makeFolder(filepath.Dir(path)); err != nil {
+		return err
+	}
+	// Closing a descriptor would drop this process's locks on the file, so the file is closed before it gets its name.
+	empty := filepath.Join(filepath.Dir(path), unfinishedPrefix+rand.Text())
+	if err := os.WriteFile(empty, nil, 0o666); err != nil {
+		return err
+	}
+	_ = os.Link(empty, path)
+	return os.Remove(empty)
 }

@@ -1,4 +1,4 @@
-package lake
+package storage
 
 import (
 	"context"
@@ -20,22 +20,25 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
 	"gocloud.dev/blob"
 	"gocloud.dev/gcerrors"
+
+	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
-// objectStore reaches the buckets that iceberg-go configures. It calls them
+// bucketStore reaches the buckets that iceberg-go configures. It calls them
 // directly, since the library's wrapper binds one context for good, downloads
 // on every open and deletes one key at a time.
-type objectStore struct {
+type bucketStore struct {
 	open func(ctx context.Context, bucketURL string) (iceio.IO, error)
-	// props are those that another process can open the same buckets with.
-	props map[string]string
+	// only, if set, is the URL of the one bucket that the store serves.
+	only string
 }
 
-// newObjectStore opens each bucket once, with Iceberg's storage properties.
-func newObjectStore(props map[string]string) *objectStore {
+// newBuckets opens each bucket once, with Iceberg's storage properties.
+func newBuckets(props map[string]string) store {
 	var mu sync.Mutex
 	buckets := map[string]iceio.IO{}
-	return &objectStore{props: props, open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
+	return &bucketStore{open: func(ctx context.Context, bucketURL string) (iceio.IO, error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if buckets[bucketURL] == nil {
@@ -49,6 +52,46 @@ func newObjectStore(props map[string]string) *objectStore {
 	}}
 }
 
+// Vended returns a router that reaches the bucket of a location with the settings and credentials
+// that a REST catalog gave for it. It calls open often enough to have them renewed.
+func (r *Router) Vended(location string, open func(context.Context) (iceio.IO, error)) *Router {
+	var (
+		mu     sync.Mutex
+		bucket iceio.IO
+		asked  time.Time
+	)
+	home, _ := splitObject(location)
+	own := &bucketStore{only: home, open: func(ctx context.Context, _ string) (iceio.IO, error) {
+		mu.Lock()
+		defer mu.Unlock()
+		if time.Since(asked) > time.Minute {
+			renewed, err := open(context.WithoutCancel(ctx))
+			if err != nil {
+				return nil, err
+			}
+			bucket, asked = renewed, time.Now()
+		}
+		return bucket, nil
+	}}
+	vended := *r
+	vended.stores = slices.Insert(slices.Clone(r.stores), len(r.stores)-1, store(own))
+	return &vended
+}
+
+func (s *bucketStore) serves(location string) bool {
+	if s.only == "" {
+		return true
+	}
+	bucketURL, _ := splitObject(location)
+	return bucketURL == s.only
+}
+
+func (s *bucketStore) connect(ctx context.Context, location string) error {
+	bucketURL, _ := splitObject(location)
+	_, err := s.open(ctx, bucketURL)
+	return err
+}
+
 func splitObject(location string) (bucketURL, key string) {
 	scheme, rest, _ := strings.Cut(location, "://")
 	bucket, key, _ := strings.Cut(rest, "/")
@@ -56,7 +99,7 @@ func splitObject(location string) (bucketURL, key string) {
 }
 
 // with runs one operation on the bucket of a location and names both in its error.
-func (s *objectStore) with(ctx context.Context, op, location string, do func(bucket *blob.Bucket, key string) error) error {
+func (s *bucketStore) with(ctx context.Context, op, location string, do func(bucket *blob.Bucket, key string) error) error {
 	bucketURL, key := splitObject(location)
 	opened, err := s.open(ctx, bucketURL)
 	if err == nil {
@@ -71,8 +114,8 @@ func (s *objectStore) with(ctx context.Context, op, location string, do func(buc
 
 // retrying is with for an operation that may be repeated. The clients repeat a
 // request for a few seconds, but not one whose reply breaks off.
-func (s *objectStore) retrying(ctx context.Context, op, location string, do func(bucket *blob.Bucket, key string) error) error {
-	return persist(ctx, isTransient, func() error { return s.with(ctx, op, location, do) })
+func (s *bucketStore) retrying(ctx context.Context, op, location string, do func(bucket *blob.Bucket, key string) error) error {
+	return Retry(ctx, IsTransient, func() error { return s.with(ctx, op, location, do) })
 }
 
 func objectError(op, location string, err error) error {
@@ -110,7 +153,7 @@ func (r objectReader) ReadAt(p []byte, offset int64) (int, error) {
 	return n, nil
 }
 
-func (s *objectStore) Open(ctx context.Context, path string) (ReadFile, error) {
+func (s *bucketStore) Open(ctx context.Context, path string) (File, error) {
 	file := objectReader{readRange: func(p []byte, offset int64) error {
 		return s.retrying(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
 			body, err := bucket.NewRangeReader(ctx, key, offset, int64(len(p)), nil)
@@ -136,7 +179,7 @@ func binaryObject() *blob.WriterOptions {
 	return &blob.WriterOptions{ContentType: "application/octet-stream"}
 }
 
-func (s *objectStore) Create(ctx context.Context, path string) (file io.WriteCloser, err error) {
+func (s *bucketStore) Create(ctx context.Context, path string) (file io.WriteCloser, err error) {
 	err = s.with(ctx, "create", path, func(bucket *blob.Bucket, key string) error {
 		writer, err := bucket.NewWriter(ctx, key, binaryObject())
 		if err == nil {
@@ -147,7 +190,7 @@ func (s *objectStore) Create(ctx context.Context, path string) (file io.WriteClo
 	return file, err
 }
 
-func (s *objectStore) ReadFile(ctx context.Context, path string) (data []byte, err error) {
+func (s *bucketStore) ReadFile(ctx context.Context, path string) (data []byte, err error) {
 	err = s.retrying(ctx, "read", path, func(bucket *blob.Bucket, key string) error {
 		data, err = bucket.ReadAll(ctx, key)
 		return err
@@ -155,15 +198,15 @@ func (s *objectStore) ReadFile(ctx context.Context, path string) (data []byte, e
 	return data, err
 }
 
-func (s *objectStore) WriteFile(ctx context.Context, path string, data []byte) error {
+func (s *bucketStore) WriteFile(ctx context.Context, path string, data []byte) error {
 	return s.retrying(ctx, "write", path, func(bucket *blob.Bucket, key string) error {
 		return bucket.WriteAll(ctx, key, data, binaryObject())
 	})
 }
 
-func (s *objectStore) List(ctx context.Context, prefix string) iter.Seq2[Object, error] {
+func (s *bucketStore) List(ctx context.Context, prefix string) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
-		folder := join(prefix, "")
+		folder := pathname.Join(prefix, "")
 		err := s.with(ctx, "list", folder, func(bucket *blob.Bucket, key string) error {
 			objects := bucket.List(&blob.ListOptions{Prefix: key})
 			for {
@@ -189,17 +232,22 @@ func (s *objectStore) List(ctx context.Context, prefix string) iter.Seq2[Object,
 // maxDeleteBatch is the most keys that S3 deletes in one request.
 const maxDeleteBatch = 1000
 
-func (s *objectStore) Delete(ctx context.Context, paths ...string) error {
+func (s *bucketStore) Delete(ctx context.Context, paths ...string) error {
 	var batches [][]string
-	for _, inBucket := range groupBy(paths, func(path string) string { url, _ := splitObject(path); return url }) {
+	byBucket := map[string][]string{}
+	for _, path := range paths {
+		bucketURL, _ := splitObject(path)
+		byBucket[bucketURL] = append(byBucket[bucketURL], path)
+	}
+	for _, inBucket := range byBucket {
 		batches = slices.AppendSeq(batches, slices.Chunk(inBucket, maxDeleteBatch))
 	}
-	return InParallel(ctx, batches, func(ctx context.Context, _ int, batch []string) error {
+	return parallel.IO(ctx, batches, func(ctx context.Context, _ int, batch []string) error {
 		return s.retrying(ctx, "delete", batch[0], func(bucket *blob.Bucket, _ string) error {
 			if client := (*s3.Client)(nil); len(batch) > 1 && bucket.As(&client) {
 				return deleteBatch(ctx, client, batch)
 			}
-			return InParallel(ctx, batch, func(ctx context.Context, _ int, path string) error {
+			return parallel.IO(ctx, batch, func(ctx context.Context, _ int, path string) error {
 				_, key := splitObject(path)
 				if err := bucket.Delete(ctx, key); gcerrors.Code(err) != gcerrors.NotFound {
 					return err
@@ -231,4 +279,19 @@ func deleteBatch(ctx context.Context, client *s3.Client, paths []string) error {
 		}
 	}
 	return nil
+}
+
+func (s *bucketStore) Names(ctx context.Context, folder, prefix string) (names []string, err error) {
+	err = s.with(ctx, "list", pathname.Join(folder, ""), func(bucket *blob.Bucket, key string) error {
+		for objects := bucket.List(&blob.ListOptions{Prefix: key + prefix, Delimiter: "/"}); ; {
+			object, err := objects.Next(ctx)
+			if err == io.EOF { //nolint:errorlint // A wrapped EOF is a dropped connection.
+				return nil
+			} else if err != nil {
+				return err
+			}
+			names = append(names, strings.TrimPrefix(object.Key, key))
+		}
+	})
+	return names, err
 }

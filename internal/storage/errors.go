@@ -1,0 +1,90 @@
+package storage
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/apache/iceberg-go/catalog/rest"
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/aws/retry"
+	"gocloud.dev/gcerrors"
+
+	"github.com/geoberg/geoberg/internal/fault"
+)
+
+// IsFull reports whether a write failed for lack of space.
+func IsFull(err error) bool {
+	return errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || hasStatus(err, http.StatusInsufficientStorage)
+}
+
+// IsForbidden reports whether storage does not allow a call, as a table bucket does not allow listings or files of other kinds.
+func IsForbidden(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, rest.ErrForbidden) || gcerrors.Code(err) == gcerrors.PermissionDenied ||
+		hasStatus(err, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented)
+}
+
+func hasStatus(err error, codes ...int) bool {
+	var reply interface{ HTTPStatusCode() int }
+	return errors.As(err, &reply) && slices.Contains(codes, reply.HTTPStatusCode())
+}
+
+// classify marks an error as transient where a retry helps.
+func classify(err error) error {
+	// Readers compare io.EOF by identity.
+	if err == nil || err == io.EOF || !IsTransient(err) { //nolint:errorlint // See above.
+		return err
+	}
+	return fault.Errorf(fault.Transient, "%w", err)
+}
+
+// pauses come before the attempts of Retry.
+var pauses = []time.Duration{0, 200 * time.Millisecond, time.Second, 3 * time.Second}
+
+// Retry repeats a call for a few seconds while again accepts its error.
+func Retry(ctx context.Context, again func(error) bool, call func() error) (err error) {
+	for _, pause := range pauses {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+		}
+		if err = call(); err == nil || !again(err) {
+			break
+		}
+	}
+	return err
+}
+
+var transientErrors = []error{
+	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF,
+	syscall.ENOSPC, syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, syscall.ESTALE,
+	rest.ErrServiceUnavailable, rest.ErrServerError, rest.ErrAuthorizationExpired, rest.ErrCommitStateUnknown,
+}
+
+// IsTransient reports whether a retry may help after an error of a disk, a network, a cloud service or a REST catalog.
+func IsTransient(err error) bool {
+	if slices.ContainsFunc(transientErrors, func(target error) bool { return errors.Is(err, target) }) {
+		return true
+	}
+	// net/http does not export its error for a connection that the server closed just as a request took it.
+	if _, ok := errors.AsType[*net.OpError](err); ok || strings.Contains(err.Error(), "http: server closed idle connection") {
+		return true
+	}
+	var reply interface{ HTTPStatusCode() int }
+	if errors.As(err, &reply) && reply.HTTPStatusCode() >= http.StatusTooManyRequests && reply.HTTPStatusCode() != http.StatusNotImplemented {
+		return true
+	}
+	if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err) == aws.TrueTernary {
+		return true
+	}
+	code := gcerrors.Code(err)
+	return code == gcerrors.ResourceExhausted || code == gcerrors.Internal
+}
