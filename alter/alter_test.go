@@ -14,7 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
-	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 var (
@@ -32,7 +32,7 @@ func newTable(t *testing.T) (cat *lake.Catalog, warehouse string) {
 	cat = laketest.Open(t, lake.Config{Warehouse: warehouse})
 	_, err := Create(t.Context(), tabletest.Env(t), cat, tabletest.Name, job.TableSpec{PartitionBy: "none"})
 	require.NoError(t, err)
-	tabletest.Append(t, tabletest.Load(t, cat), building("a", "3"), building("b", "many"))
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), building("a", "3"), building("b", "many"))
 	return cat, warehouse
 }
 
@@ -50,14 +50,14 @@ func run(t *testing.T, cat *lake.Catalog, opts job.AlterOptions, dryRun bool) (*
 // floors returns each row's value, after the place that holds it.
 func floors(t *testing.T, cat *lake.Catalog) map[string]string {
 	t.Helper()
-	format, found := tabletest.Load(t, cat), map[string]string{}
-	for id, row := range tabletest.Rows(t, format) {
-		for _, column := range tabledef.Promoted(format) {
+	dataset, found := tabletest.Load(t, cat), map[string]string{}
+	for id, row := range tabletest.Rows(t, dataset) {
+		for _, column := range tabledef.Promoted(dataset) {
 			if text, ok := column.AppendText(nil, row); ok {
 				found[id] += "column " + string(text)
 			}
 		}
-		for _, entry := range format.StringMap(tabledef.Properties).Append(nil, row) {
+		for _, entry := range dataset.StringMap(tabledef.Properties).Append(nil, row) {
 			if string(entry.Key) == "floors" {
 				found[id] += "map " + string(entry.Value)
 			}
@@ -117,31 +117,31 @@ func TestEveryFailureLeavesTheTableWholeAndASecondRunFinishes(t *testing.T) {
 	}
 }
 
-func requireGeometries(t *testing.T, cat *lake.Catalog, n int) *datafile.Format {
+func requireGeometries(t *testing.T, cat *lake.Catalog, n int) *datafile.Dataset {
 	t.Helper()
-	format := tabletest.Load(t, cat)
-	rows := tabletest.Rows(t, format)
+	dataset := tabletest.Load(t, cat)
+	rows := tabletest.Rows(t, dataset)
 	require.Len(t, rows, n)
 	for _, row := range rows {
-		extent, err := format.Extent(row)
+		extent, err := dataset.Extent(row)
 		require.NoError(t, err)
-		require.Equal(t, format.Box(row), extent.Box)
+		require.Equal(t, dataset.Box(row), extent.Box)
 	}
-	return format
+	return dataset
 }
 
 func TestPromotionCatchesUpWithAnIngestOfTheOldSchema(t *testing.T) {
 	cat, warehouse := newTable(t)
 	stale := tabletest.Load(t, cat)
 	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("create"), func() {
-		tabletest.Append(t, stale, building("during", "4"))
-		tabletest.Delete(t, tabletest.Load(t, cat), "b")
+		tabletest.AppendPoints(t, stale, building("during", "4"))
+		tabletest.DeletePoint(t, tabletest.Load(t, cat), "b")
 	})})
 	_, err := run(t, raced, addFloors, false)
 	require.NoError(t, err)
 	require.Equal(t, map[string]string{"a": "column 3", "during": "column 4"}, floors(t, cat))
 
-	tabletest.Append(t, stale, building("after", "5"))
+	tabletest.AppendPoints(t, stale, building("after", "5"))
 	result, err := run(t, cat, addFloors, false)
 	require.NoError(t, err)
 	require.Equal(t, 1, result.FilesRewritten)
@@ -157,13 +157,13 @@ func TestTheOldColumnOutlivesEveryRowThatNeedsIt(t *testing.T) {
 
 	// The next commit is the one that drops the column.
 	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("catalog-commit"), func() {
-		tabletest.Append(t, stale, building("during", "4"))
+		tabletest.AppendPoints(t, stale, building("during", "4"))
 	})})
 	_, err = run(t, raced, migrate, false)
 	require.NoError(t, err)
 	require.Nil(t, requireGeometries(t, cat, 3).LeafNamed("geom_wkb"))
 
-	_, err = stale.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: tabletest.Write(t, stale, building("after", "5"))})
+	_, err = stale.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: tabletest.WritePoints(t, stale, building("after", "5"))})
 	require.ErrorIs(t, err, lake.ErrConflict)
 }
 
@@ -175,9 +175,9 @@ func TestAnotherGeometryColumnNeverTakesTheOldOnesPlace(t *testing.T) {
 	require.NoError(t, err)
 	_, err = run(t, cat, migrate, false)
 	require.NoError(t, err)
-	format := requireGeometries(t, cat, 2)
-	require.Equal(t, tabledef.NativeColumn, format.Geometry.Name)
-	require.Nil(t, format.Mirror)
+	dataset := requireGeometries(t, cat, 2)
+	require.Equal(t, tabledef.NativeColumn, dataset.Geometry.Name)
+	require.Nil(t, dataset.Mirror)
 }
 
 func TestTheOldColumnStaysForABranchOrAnUnreadableGeometry(t *testing.T) {
@@ -189,7 +189,7 @@ func TestTheOldColumnStaysForABranchOrAnUnreadableGeometry(t *testing.T) {
 	require.ErrorContains(t, err, "branch staging")
 
 	cat, _ = newTable(t)
-	tabletest.Append(t, tabletest.Load(t, cat), tabletest.Point{ID: "c", Edit: func(f *datafile.Format, b *datafile.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), tabletest.Point{ID: "c", Edit: func(f *datafile.Dataset, b *datafile.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
 	_, err = run(t, cat, migrate, false)
 	require.ErrorContains(t, err, "geom_wkb stays")
 	require.NotNil(t, tabletest.Load(t, cat).LeafNamed("geom_wkb"))

@@ -21,7 +21,7 @@ import (
 // filler fills new columns from what a row already holds. Whether a row needs
 // it shows in the row itself, so any run can finish what another began.
 type filler struct {
-	*datafile.Format
+	*datafile.Dataset
 	properties *datafile.StringMap
 	extra      *datafile.Leaf
 	promoted   []tabledef.Column
@@ -29,12 +29,12 @@ type filler struct {
 	mirror     bool
 }
 
-func newFiller(format *datafile.Format, opts job.AlterOptions) *filler {
+func newFiller(dataset *datafile.Dataset, opts job.AlterOptions) *filler {
 	f := &filler{
-		Format: format, properties: format.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(format),
-		box: opts.AddBox != "" && format.MinX != nil, mirror: opts.Migrate && format.Mirror != nil,
+		Dataset: dataset, properties: dataset.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(dataset),
+		box: opts.AddBox != "" && dataset.MinX != nil, mirror: opts.Migrate && dataset.Mirror != nil,
 	}
-	for _, column := range tabledef.Promoted(format) {
+	for _, column := range tabledef.Promoted(dataset) {
 		if f.properties != nil && slices.ContainsFunc(opts.AddColumns, func(c job.ColumnSpec) bool { return c.Name == column.Name }) {
 			f.promoted = append(f.promoted, column)
 		}
@@ -171,11 +171,11 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File, un
 // Each round surveys only the files that it has not seen, so it catches up with a running ingest.
 func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table, error) {
 	for range amend.Rounds {
-		format, err := a.describe(tbl, a.preview)
+		dataset, err := a.describe(tbl, a.preview)
 		if err != nil {
 			return nil, err
 		}
-		filler := newFiller(format, a.opts)
+		filler := newFiller(dataset, a.opts)
 		if len(filler.leaves()) == 0 {
 			return tbl, nil
 		}
@@ -185,7 +185,7 @@ func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table
 		}
 		landed := targets
 		if !a.env.DryRun {
-			landed, err = amend.Files(ctx, a.env, format, "alter", targets, filler.edit)
+			landed, err = amend.Files(ctx, a.env, dataset, "alter", targets, filler.edit)
 		}
 		for _, target := range landed {
 			a.result.FilesRewritten++

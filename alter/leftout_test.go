@@ -5,19 +5,18 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func TestABackfillGoesOnAroundBadFiles(t *testing.T) {
 	cat, _ := newTable(t)
 	tbl := tabletest.Load(t, cat).Table
-	damaged := filetest.Files(t, tbl)[0]
+	damaged := tabletest.Files(t, tbl)[0]
 	// The first page holds ids, which only the rewrite reads.
-	restore := filetest.FlipBit(t, tbl, damaged)
-	tabletest.Append(t, tabletest.Load(t, cat), building("c", "7"))
+	restore := tabletest.FlipBit(t, tbl, damaged)
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), building("c", "7"))
 	opts := job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "floors", Type: "int"}}}
 
 	_, err := run(t, cat, opts, false)
@@ -26,8 +25,8 @@ func TestABackfillGoesOnAroundBadFiles(t *testing.T) {
 	restore()
 	require.Equal(t, map[string]string{"a": "map 3", "b": "map many", "c": "column 7"}, floors(t, cat))
 
-	filetest.ListAgain(t, tbl, damaged)
-	tabletest.Append(t, tabletest.Load(t, cat), building("d", "9"))
+	tabletest.ListAgain(t, tbl, damaged)
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), building("d", "9"))
 	result, err := run(t, cat, opts, false)
 	require.ErrorContains(t, err, "1 data file was not rewritten: "+damaged.Path+": the table lists this file more than once")
 	require.Equal(t, 1, result.FilesRewritten)

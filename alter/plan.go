@@ -18,9 +18,9 @@ import (
 
 // planner stages on a transaction the changes that a table still lacks. It does no IO.
 type planner struct {
-	tx     *table.Transaction
-	format *datafile.Format
-	opts   job.AlterOptions
+	tx      *table.Transaction
+	dataset *datafile.Dataset
+	opts    job.AlterOptions
 	// srid is the one for a new native column.
 	srid    int
 	changes []string
@@ -99,7 +99,7 @@ func (p *planner) setProperties() error {
 }
 
 func (p *planner) addColumns() error {
-	promoted := tabledef.Promoted(p.format)
+	promoted := tabledef.Promoted(p.dataset)
 	for _, column := range p.opts.AddColumns {
 		field, err := tabledef.Field(column)
 		if err != nil {
@@ -126,9 +126,9 @@ func (p *planner) addBox() error {
 	if len(fields) == 0 {
 		return nil
 	}
-	if p.format.MinX != nil {
-		if own, ok := p.format.Schema.FindFieldByName(fields[0].Name); !ok || tabledef.TypeName(own.Type) != tabledef.TypeName(fields[0].Type) {
-			return fault.Errorf(fault.Usage, "the table has a box already, with %s; geoberg audit --repair fills it", p.format.MinX.Name)
+	if p.dataset.MinX != nil {
+		if own, ok := p.dataset.Schema.FindFieldByName(fields[0].Name); !ok || tabledef.TypeName(own.Type) != tabledef.TypeName(fields[0].Type) {
+			return fault.Errorf(fault.Usage, "the table has a box already, with %s; geoberg audit --repair fills it", p.dataset.MinX.Name)
 		}
 		return nil
 	}
@@ -148,10 +148,10 @@ func (p *planner) addBox() error {
 
 // addNative adds a column, since Iceberg lets no binary column become a geometry.
 func (p *planner) addNative() error {
-	if !p.opts.Migrate || p.format.Native() != nil {
+	if !p.opts.Migrate || p.dataset.Native() != nil {
 		return nil
 	}
-	typ, err := tabledef.NativeType(p.format.Spherical, p.srid)
+	typ, err := tabledef.NativeType(p.dataset.Spherical, p.srid)
 	if err != nil {
 		return err
 	}
@@ -170,7 +170,7 @@ func (p *planner) addNative() error {
 		return fmt.Errorf("%w, or name the native column with --column", err)
 	}
 	return p.tx.SetProperties(iceberg.Properties{
-		datafile.MigratedFromProperty: strconv.Itoa(p.format.Geometry.ID),
+		datafile.MigratedFromProperty: strconv.Itoa(p.dataset.Geometry.ID),
 		datafile.MigratedToProperty:   strconv.Itoa(id),
 		datafile.SRIDProperty:         strconv.Itoa(p.srid),
 	})

@@ -72,18 +72,18 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 		if err := p.setProperties(); err != nil {
 			return err
 		}
-		format, err := a.describe(tbl, tx)
+		dataset, err := a.describe(tbl, tx)
 		if err != nil {
 			return err
 		}
-		p.format = format
+		p.dataset = dataset
 		if err := p.stage(); err != nil {
 			return err
 		}
 		a.result.Changes = p.changes
 		// No change may leave a table that geoberg cannot read, or whose columns it reads in other roles.
 		after, err := a.describe(tbl, tx)
-		if err == nil && a.opts.AddBox == "" && (after.MinX == nil) != (format.MinX == nil) {
+		if err == nil && a.opts.AddBox == "" && (after.MinX == nil) != (dataset.MinX == nil) {
 			err = fault.Errorf(fault.Usage, "the new columns would be taken for the geometry's box; set columns.box to none in the table's config")
 		}
 		return err
@@ -103,7 +103,7 @@ func (a *alteration) evolve(ctx context.Context, tbl *lake.Table, change func(*t
 }
 
 // describe returns the format of the table with the changes staged in tx, which may be nil.
-func (a *alteration) describe(tbl *lake.Table, tx *table.Transaction) (*datafile.Format, error) {
+func (a *alteration) describe(tbl *lake.Table, tx *table.Transaction) (*datafile.Dataset, error) {
 	if tx == nil {
 		return datafile.Describe(tbl, a.env.Columns)
 	}
@@ -118,25 +118,25 @@ func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, erro
 	if !a.opts.Migrate {
 		return 0, nil
 	}
-	format, err := datafile.Describe(tbl, a.env.Columns)
-	if err != nil || format.Native() != nil {
+	dataset, err := datafile.Describe(tbl, a.env.Columns)
+	if err != nil || dataset.Native() != nil {
 		return 0, err
 	}
 	files, err := tbl.Files(ctx)
 	if err != nil {
 		return 0, err
 	}
-	if !format.Spherical && len(files) > 0 {
-		spatials, err := format.FileSpatials(ctx, files)
+	if !dataset.Spherical && len(files) > 0 {
+		spatials, err := dataset.FileSpatials(ctx, files)
 		if err != nil {
 			return 0, err
 		}
 		// Only the footers may know that the table holds geographies.
 		if !slices.ContainsFunc(spatials, func(s *datafile.Spatial) bool { return !s.Spherical }) {
-			format.Spherical, a.env.Columns.Edges = true, datafile.SphericalEdges
+			dataset.Spherical, a.env.Columns.Edges = true, datafile.SphericalEdges
 		}
 	}
-	common, err := format.MainSRID(ctx, a.env, files)
+	common, err := dataset.MainSRID(ctx, a.env, files)
 	switch srid := cmp.Or(common, a.opts.SRID); {
 	case err != nil:
 		return 0, err
@@ -144,7 +144,7 @@ func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, erro
 		return 0, fault.Errorf(fault.Usage, "table %s states no SRID, and a native column needs one; give --srid", tbl.Name())
 	case a.opts.SRID != 0 && a.opts.SRID != srid:
 		return 0, fault.Errorf(fault.Usage, "table %s has SRID %d, not %d, and geoberg does not reproject; leave out --srid", tbl.Name(), srid, a.opts.SRID)
-	case format.Spherical && !geometry.InDegrees(srid):
+	case dataset.Spherical && !geometry.InDegrees(srid):
 		return 0, fault.Errorf(fault.Usage, "geographies are in longitude and latitude, and SRID %d is not; set columns.edges to planar", srid)
 	default:
 		return srid, nil
@@ -156,23 +156,23 @@ var errTableMoved = errors.New("the table has new commits")
 // finishMigration drops the old column, if asked, on the very snapshot in which every row was seen to have the new one.
 func (a *alteration) finishMigration(ctx context.Context, tbl *lake.Table) error {
 	for range amend.Rounds {
-		format, err := a.describe(tbl, a.preview)
+		dataset, err := a.describe(tbl, a.preview)
 		switch {
-		case err != nil || format.Mirror == nil:
+		case err != nil || dataset.Mirror == nil:
 			return err
 		case !a.opts.DropWKB:
 			a.result.Next = fmt.Sprintf("geoberg fills both %s and %s. Once no other reader or writer needs %[1]s, run this again with --drop-wkb.",
-				format.Geometry.Name, format.Mirror.Name)
+				dataset.Geometry.Name, dataset.Mirror.Name)
 			return nil
 		case a.result.Unfilled > 0:
-			return fmt.Errorf("%s stays, because %d of its geometries do not fit %s; geoberg audit lists them", format.Geometry.Name, a.result.Unfilled, format.Mirror.Name)
+			return fmt.Errorf("%s stays, because %d of its geometries do not fit %s; geoberg audit lists them", dataset.Geometry.Name, a.result.Unfilled, dataset.Mirror.Name)
 		}
-		_, err = a.evolve(ctx, tbl, func(tx *table.Transaction) error { return dropOldColumn(tx, format) })
+		_, err = a.evolve(ctx, tbl, func(tx *table.Transaction) error { return dropOldColumn(tx, dataset) })
 		if err == nil {
-			a.result.Changes = append(a.result.Changes, "drop column "+format.Geometry.Name)
+			a.result.Changes = append(a.result.Changes, "drop column "+dataset.Geometry.Name)
 			a.result.Next = "geoberg compact --force frees the space that the old column still takes in data files."
 			if a.env.Columns.Geometry != "" {
-				a.result.Next += fmt.Sprintf(" First set columns.geometry to %s in the table's config.", format.Mirror.Name)
+				a.result.Next += fmt.Sprintf(" First set columns.geometry to %s in the table's config.", dataset.Mirror.Name)
 			}
 		}
 		if !errors.Is(err, errTableMoved) {
@@ -188,7 +188,7 @@ func (a *alteration) finishMigration(ctx context.Context, tbl *lake.Table) error
 	return fault.Errorf(fault.Transient, "other writers keep committing; run the command again to drop the old column")
 }
 
-func dropOldColumn(tx *table.Transaction, checked *datafile.Format) error {
+func dropOldColumn(tx *table.Transaction, checked *datafile.Dataset) error {
 	meta, err := metadataOf(tx)
 	if err != nil {
 		return err

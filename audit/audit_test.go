@@ -18,13 +18,13 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
-	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func good(id string) tabletest.Point { return tabletest.Point{ID: id, X: 10, Y: 50} }
 
 func faulty(id string) tabletest.Point {
-	return tabletest.Point{ID: id, X: 10, Y: 50, Edit: func(f *datafile.Format, b *datafile.Builder) { b.SetFloat(f.MinX, 9); b.SetFloat(f.MaxX, 9) }}
+	return tabletest.Point{ID: id, X: 10, Y: 50, Edit: func(f *datafile.Dataset, b *datafile.Builder) { b.SetFloat(f.MinX, 9); b.SetFloat(f.MaxX, 9) }}
 }
 
 func newTable(t *testing.T, spec job.TableSpec) (cat *lake.Catalog, warehouse string) {
@@ -47,9 +47,9 @@ func run(t *testing.T, cat *lake.Catalog, opts job.AuditOptions) *job.AuditResul
 func TestDeletedRowsAreNotFindingsUntilARollback(t *testing.T) {
 	for _, version := range []int{2, 3} {
 		cat, _ := newTable(t, job.TableSpec{FormatVersion: version})
-		tabletest.Append(t, tabletest.Load(t, cat), good("a"), faulty("b"))
+		tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"), faulty("b"))
 		before := tabletest.Load(t, cat)
-		tabletest.Delete(t, before, "b")
+		tabletest.DeletePoint(t, before, "b")
 		require.Zero(t, run(t, cat, job.AuditOptions{}).Findings)
 		require.Equal(t, 1, run(t, cat, job.AuditOptions{}).FilesSkipped)
 
@@ -62,22 +62,22 @@ func TestDeletedRowsAreNotFindingsUntilARollback(t *testing.T) {
 
 func TestRepairBesideADelete(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
-	tabletest.Append(t, tabletest.Load(t, cat), good("a"), faulty("b"), good("c"))
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"), faulty("b"), good("c"))
 	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("create"), func() {
-		tabletest.Delete(t, tabletest.Load(t, cat), "c")
+		tabletest.DeletePoint(t, tabletest.Load(t, cat), "c")
 	})})
 
 	result := run(t, raced, job.AuditOptions{Repair: true})
 	require.Equal(t, []int64{1, 1, 0}, []int64{result.Findings, result.Repaired, result.Unrepaired})
-	format := tabletest.Load(t, cat)
-	rows := tabletest.Rows(t, format)
+	dataset := tabletest.Load(t, cat)
+	rows := tabletest.Rows(t, dataset)
 	require.Len(t, rows, 2)
-	require.Equal(t, format.Box(rows["a"]), format.Box(rows["b"]))
+	require.Equal(t, dataset.Box(rows["a"]), dataset.Box(rows["b"]))
 }
 
 func TestAFileThatLeftTheTableIsNotMissing(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
-	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"))
 	opensData := func(call storage.Call) bool { return call.Op == "open" && strings.HasSuffix(call.Path, ".parquet") }
 	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(opensData, func() {
 		tbl := tabletest.Load(t, cat).Table
@@ -92,7 +92,7 @@ func TestAFileThatLeftTheTableIsNotMissing(t *testing.T) {
 
 func TestAPassingFaultOfStorageIsAnErrorNotAFinding(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{SRID: 4326})
-	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"))
 	outage := &laketest.Fault{
 		Match: func(call storage.Call) bool { return call.Op == "read" && strings.HasSuffix(call.Path, ".parquet") },
 		Err:   os.NewSyscallError("read", fault.Errorf(fault.Transient, "timed out")),
@@ -106,10 +106,10 @@ func TestAPassingFaultOfStorageIsAnErrorNotAFinding(t *testing.T) {
 func TestWrongNativeBoundsAreRepaired(t *testing.T) {
 	for _, kind := range []string{"geometry", "geography"} {
 		cat, _ := newTable(t, job.TableSpec{Geometry: kind, Box: "none"})
-		format := tabletest.Load(t, cat)
-		files := tabletest.Write(t, format, good("a"), tabletest.Point{ID: "far", X: 100, Y: 50})
-		binary.LittleEndian.PutUint64(files[0].Columns.Of(format.Geometry.ID).Upper, math.Float64bits(20))
-		_, err := format.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
+		dataset := tabletest.Load(t, cat)
+		files := tabletest.WritePoints(t, dataset, good("a"), tabletest.Point{ID: "far", X: 100, Y: 50})
+		binary.LittleEndian.PutUint64(files[0].Columns.Of(dataset.Geometry.ID).Upper, math.Float64bits(20))
+		_, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
 		require.NoError(t, err)
 
 		result := run(t, cat, job.AuditOptions{Repair: true})
@@ -125,7 +125,7 @@ func TestExamplesAreFewAndTheListIsWhole(t *testing.T) {
 	for i := range 5000 {
 		points = append(points, faulty(fmt.Sprint(i)))
 	}
-	tabletest.Append(t, tabletest.Load(t, cat), points...)
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), points...)
 	result := run(t, cat, job.AuditOptions{})
 	require.Len(t, result.Examples, examplesPerKind)
 	for i, example := range result.Examples {
@@ -138,7 +138,7 @@ func TestExamplesAreFewAndTheListIsWhole(t *testing.T) {
 
 func TestADamagedRecordOfPassedFilesOnlyCostsTime(t *testing.T) {
 	cat, _ := newTable(t, job.TableSpec{})
-	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"))
 	run(t, cat, job.AuditOptions{})
 	tbl := tabletest.Load(t, cat).Table
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), passedPath(tbl), []byte("{")))

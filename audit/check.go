@@ -41,12 +41,12 @@ type fileCheck struct {
 }
 
 type checker struct {
-	format *datafile.Format
-	rules  Rules
-	id     tabledef.Column
-	hasID  bool
-	files  map[*lake.File]*fileCheck
-	report func(job.Finding) error
+	dataset *datafile.Dataset
+	rules   Rules
+	id      tabledef.Column
+	hasID   bool
+	files   map[*lake.File]*fileCheck
+	report  func(job.Finding) error
 }
 
 // groupCheck is a worker's state in one row group.
@@ -69,10 +69,10 @@ type groupCheck struct {
 
 // Check audits files and returns a verdict for each. It needs no catalog, so
 // another process can run it. It calls report from several goroutines.
-func Check(ctx context.Context, env job.Env, format *datafile.Format, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
-	c := &checker{format: format, rules: rules, files: map[*lake.File]*fileCheck{}, report: report}
-	if format.ID != nil {
-		c.id, c.hasID = tabledef.NewColumn(format.ID)
+func Check(ctx context.Context, env job.Env, dataset *datafile.Dataset, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
+	c := &checker{dataset: dataset, rules: rules, files: map[*lake.File]*fileCheck{}, report: report}
+	if dataset.ID != nil {
+		c.id, c.hasID = tabledef.NewColumn(dataset.ID)
 	}
 	for _, file := range files {
 		c.files[file] = &fileCheck{verdict: Verdict{Size: file.Size}, whole: map[string]job.Finding{}}
@@ -84,7 +84,7 @@ func Check(ctx context.Context, env job.Env, format *datafile.Format, rules Rule
 	var done atomic.Int64
 	total := datafile.RowsIn(files)
 	opts := datafile.ScanOptions{Only: c.leaves(), Verify: true, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: c.unreadable}
-	_, err := format.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
+	_, err := dataset.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
 		env.Report(job.Progress{Stage: "audit", Done: done.Add(int64(len(b.Rows))), Total: total, Unit: job.Rows})
 		return workers[worker].checkBatch(b)
 	})
@@ -101,15 +101,15 @@ func Check(ctx context.Context, env job.Env, format *datafile.Format, rules Rule
 }
 
 func (c *checker) leaves() []*datafile.Leaf {
-	leaves := append(c.format.SpatialLeaves(), c.format.ID)
+	leaves := append(c.dataset.SpatialLeaves(), c.dataset.ID)
 	specs := map[int]bool{}
 	for file := range c.files {
 		specs[file.SpecID] = true
 	}
-	for _, spec := range c.format.Table.Metadata().PartitionSpecs() {
+	for _, spec := range c.dataset.Table.Metadata().PartitionSpecs() {
 		for _, field := range spec.Fields() {
 			if specs[spec.ID()] {
-				leaves = append(leaves, c.format.Leaf(field.SourceID()))
+				leaves = append(leaves, c.dataset.Leaf(field.SourceID()))
 			}
 		}
 	}
@@ -166,7 +166,7 @@ func (v *Verdict) count(finding job.Finding) {
 }
 
 func (g *groupCheck) start(b *datafile.Batch) {
-	s := g.format.SpatialOf(b)
+	s := g.dataset.SpatialOf(b)
 	g.file, g.group, g.spatial = b.File, b.Group, s
 	if f := g.rules.crsFault(s); f.kind != "" {
 		g.whole = append(g.whole, newFinding(b.File, f))
@@ -175,7 +175,7 @@ func (g *groupCheck) start(b *datafile.Batch) {
 	g.window = newWindow(&g.footer, &g.manifest)
 	if _, known := g.partitions[b.File.SpecID]; !known && len(b.File.Partition) > 0 {
 		// This fails for a dropped column or an unknown transform, by which readers skip nothing.
-		g.partitions[b.File.SpecID], _ = g.format.PartitionOf(b.File.SpecID)
+		g.partitions[b.File.SpecID], _ = g.dataset.PartitionOf(b.File.SpecID)
 	}
 	g.partitionOf = g.partitions[b.File.SpecID]
 }
@@ -262,7 +262,7 @@ func (g *groupCheck) checkClaims() {
 func (g *groupCheck) checkPartition() {
 	same := func(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
 	if values, err := g.partitionOf(g.facts.row); err == nil && !slices.EqualFunc(values, g.file.Partition, same) {
-		table := g.format.Table
+		table := g.dataset.Table
 		detail := fmt.Sprintf("the file is listed under %s, and a row belongs in %s",
 			table.PartitionName(g.file), table.PartitionName(&lake.File{SpecID: g.file.SpecID, Partition: values}))
 		g.whole, g.partitionOf = append(g.whole, g.finding(flaw{badPartition, detail}, nil)), nil
@@ -278,7 +278,7 @@ func (g *groupCheck) finding(f flaw, claimed []any) job.Finding {
 		finding.AssetID = string(id)
 	}
 	if claimed == nil {
-		for _, leaf := range g.format.BoxLeaves() {
+		for _, leaf := range g.dataset.BoxLeaves() {
 			finding.StoredBox = append(finding.StoredBox, nil)
 			if value, ok := leaf.Float(row); ok {
 				finding.StoredBox[len(finding.StoredBox)-1] = side(value)
@@ -288,7 +288,7 @@ func (g *groupCheck) finding(f flaw, claimed []any) job.Finding {
 	if !g.facts.isEmpty() {
 		finding.TrueBox = sides(extent.Box)
 	}
-	if g.format.MinZ != nil && extent.MinZ <= extent.MaxZ {
+	if g.dataset.MinZ != nil && extent.MinZ <= extent.MaxZ {
 		finding.TrueBox = append(finding.TrueBox, side(extent.MinZ), side(extent.MaxZ))
 	}
 	return finding

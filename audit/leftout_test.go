@@ -5,26 +5,25 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func TestRepairLeavesDamagedAndRepeatedFilesAlone(t *testing.T) {
 	cat, _ := newTable(t, job.TableSpec{})
 	for _, id := range []string{"a", "b", "c"} {
-		tabletest.Append(t, tabletest.Load(t, cat), faulty(id))
+		tabletest.AppendPoints(t, tabletest.Load(t, cat), faulty(id))
 	}
 	tbl := tabletest.Load(t, cat).Table
-	files := filetest.Files(t, tbl)
-	filetest.FlipBit(t, tbl, files[0])
-	filetest.ListAgain(t, tbl, files[1])
+	files := tabletest.Files(t, tbl)
+	tabletest.FlipBit(t, tbl, files[0])
+	tabletest.ListAgain(t, tbl, files[1])
 
 	result := run(t, cat, job.AuditOptions{Repair: true})
 	require.Equal(t, map[string]int64{corruptFile: 1, listedTwice: 1, boxMisses: 3}, result.ByKind)
 	require.Equal(t, []int64{1, 1}, []int64{result.Repaired, int64(result.FilesRewritten)})
 	var paths []string
-	for _, file := range filetest.Files(t, tbl) {
+	for _, file := range tabletest.Files(t, tbl) {
 		paths = append(paths, file.Path)
 	}
 	require.Len(t, paths, 4)
@@ -34,9 +33,9 @@ func TestRepairLeavesDamagedAndRepeatedFilesAlone(t *testing.T) {
 
 func TestAFileThatPassedIsFoundWhenListedAgain(t *testing.T) {
 	cat, _ := newTable(t, job.TableSpec{})
-	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"))
 	require.Zero(t, run(t, cat, job.AuditOptions{}).Findings)
 	tbl := tabletest.Load(t, cat).Table
-	filetest.ListAgain(t, tbl, filetest.Files(t, tbl)[0])
+	tabletest.ListAgain(t, tbl, tabletest.Files(t, tbl)[0])
 	require.Equal(t, map[string]int64{listedTwice: 1}, run(t, cat, job.AuditOptions{}).ByKind)
 }

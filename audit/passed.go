@@ -68,9 +68,9 @@ func (p passed) save(ctx context.Context, env job.Env, tbl *lake.Table) {
 }
 
 // marker returns the function that marks files under a layout and rules, as they are now stored.
-func marker(format *datafile.Format, rules Rules, stamps map[string]stamp) func(*lake.File) mark {
-	setting := fmt.Append(nil, format.String(), rules)
-	for _, leaf := range format.SpatialLeaves() {
+func marker(dataset *datafile.Dataset, rules Rules, stamps map[string]stamp) func(*lake.File) mark {
+	setting := fmt.Append(nil, dataset.String(), rules)
+	for _, leaf := range dataset.SpatialLeaves() {
 		setting = fmt.Append(setting, " ", leaf.ID)
 	}
 	return func(file *lake.File) mark {
@@ -79,8 +79,8 @@ func marker(format *datafile.Format, rules Rules, stamps map[string]stamp) func(
 			return mark{}
 		}
 		text := fmt.Appendf(slices.Clip(setting), " %q %d %d %s %v", file.Path, file.Rows, file.Size, file.PartitionKey(), stamps[file.Path])
-		claims := format.FileClaims(file)
-		for _, r := range newClaim("", &format.Spatial, claims).ranges {
+		claims := dataset.FileClaims(file)
+		for _, r := range newClaim("", &dataset.Spatial, claims).ranges {
 			text = fmt.Append(text, " ", r.low, r.high, r.allNull)
 		}
 		text = fmt.Append(text, " ", claims.Native)

@@ -13,7 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
-	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func overwriteWithZeros(t *testing.T, file *lake.File) {
@@ -27,8 +27,8 @@ func overwriteWithZeros(t *testing.T, file *lake.File) {
 func TestAPassedFileIsReadAgainOnceItIsOverwritten(t *testing.T) {
 	for _, ofDeletes := range []bool{false, true} {
 		cat, _ := newTable(t, job.TableSpec{})
-		tabletest.Append(t, tabletest.Load(t, cat), good("a"), good("b"))
-		tabletest.Delete(t, tabletest.Load(t, cat), "b")
+		tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"), good("b"))
+		tabletest.DeletePoint(t, tabletest.Load(t, cat), "b")
 		require.Zero(t, run(t, cat, job.AuditOptions{}).Findings)
 		require.Equal(t, 1, run(t, cat, job.AuditOptions{}).FilesSkipped)
 
@@ -47,7 +47,7 @@ func TestAPassedFileIsReadAgainOnceItIsOverwritten(t *testing.T) {
 
 func TestAuditIsRightWhereItsFolderIsForbidden(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
-	tabletest.Append(t, tabletest.Load(t, cat), good("a"))
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"))
 	fault := &laketest.Fault{Lasting: true, Match: func(call storage.Call) bool { return strings.Contains(call.Path, "/_geoberg/") }}
 	bucket := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept})
 	for range 2 {

@@ -28,7 +28,7 @@ type audit struct {
 
 // pass is one look at one version of the table.
 type pass struct {
-	format   *datafile.Format
+	dataset  *datafile.Dataset
 	findings *spool
 	// targets are the files that a repair would improve.
 	targets []amend.Target
@@ -83,7 +83,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 
 // look adds a pass over the files that have not passed yet.
 func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
-	format, err := datafile.Describe(tbl, a.env.Columns)
+	dataset, err := datafile.Describe(tbl, a.env.Columns)
 	if err != nil {
 		return err
 	}
@@ -91,7 +91,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	if err != nil {
 		return err
 	}
-	rules, err := a.rules(ctx, format, files)
+	rules, err := a.rules(ctx, dataset, files)
 	if err != nil {
 		return err
 	}
@@ -99,11 +99,11 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	if err != nil {
 		return err
 	}
-	markOf := marker(format, rules, stamps)
+	markOf := marker(dataset, rules, stamps)
 	check, skip := plan(files, a.passed, markOf)
 
-	p := &pass{format: format, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
-	verdicts, err := a.check(ctx, format, rules, check, p.findings.add)
+	p := &pass{dataset: dataset, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
+	verdicts, err := a.check(ctx, dataset, rules, check, p.findings.add)
 	if err == nil {
 		err = p.conclude(ctx, check, verdicts, datafile.ListedTwice(files))
 	}
@@ -122,7 +122,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	}
 	if a.passes = append(a.passes, p); len(a.passes) == 1 {
 		r := a.result
-		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = format.String(), rules.SRID, len(check), len(skip)
+		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = dataset.String(), rules.SRID, len(check), len(skip)
 		for _, v := range verdicts {
 			r.RowsChecked, r.LooseBoxes, r.NullGeometries = r.RowsChecked+v.Checked, r.LooseBoxes+v.LooseBoxes, r.NullGeometries+v.NullGeometries
 		}
@@ -130,14 +130,14 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	return nil
 }
 
-func (a *audit) rules(ctx context.Context, format *datafile.Format, files []*lake.File) (rules Rules, err error) {
+func (a *audit) rules(ctx context.Context, dataset *datafile.Dataset, files []*lake.File) (rules Rules, err error) {
 	rules = Rules{SRID: cmp.Or(a.opts.SRID, a.result.SRID), AllowMixedSRID: a.opts.AllowMixedSRID}
 	if rules.SRID == 0 {
-		if rules.SRID, err = format.MainSRID(ctx, a.env, files); err != nil {
+		if rules.SRID, err = dataset.MainSRID(ctx, a.env, files); err != nil {
 			return rules, err
 		}
 	}
-	rules.FileCRSs, err = format.MainFileCRSs(ctx, files)
+	rules.FileCRSs, err = dataset.MainFileCRSs(ctx, files)
 	return rules, err
 }
 
@@ -161,7 +161,7 @@ func (p *pass) conclude(ctx context.Context, files []*lake.File, verdicts []Verd
 		return nil
 	}
 	// A file that was compacted and expired meanwhile is rightly missing.
-	fresh, err := p.format.Table.Reload(ctx)
+	fresh, err := p.dataset.Table.Reload(ctx)
 	if err != nil {
 		return err
 	}
@@ -187,7 +187,7 @@ func (a *audit) repair(ctx context.Context) error {
 		if err != nil && unread == nil {
 			return err
 		}
-		fresh, err := p.format.Table.Reload(ctx)
+		fresh, err := p.dataset.Table.Reload(ctx)
 		if err == nil {
 			err = a.look(ctx, fresh)
 		}

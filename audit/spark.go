@@ -27,7 +27,7 @@ var checkTask = cluster.Task[checkInput, checkOutput]{Name: "audit", Do: checkOn
 var repairTask = cluster.Task[[]*lake.File, []*lake.File]{
 	Name: "repair",
 	Do: func(ctx context.Context, w cluster.Worker, files []*lake.File) ([]*lake.File, error) {
-		return amend.Rewrite(ctx, w.Env, w.Format, files, repair)
+		return amend.Rewrite(ctx, w.Env, w.Dataset, files, repair)
 	},
 }
 
@@ -45,11 +45,11 @@ type checkOutput struct {
 func checkOnWorker(ctx context.Context, w cluster.Worker, in checkInput) (out checkOutput, err error) {
 	findings := &spool{dir: w.Env.SpillDir}
 	defer findings.close()
-	if out.Verdicts, err = Check(ctx, w.Env, w.Format, in.Rules, in.Files, findings.add); err != nil || findings.file == nil {
+	if out.Verdicts, err = Check(ctx, w.Env, w.Dataset, in.Rules, in.Files, findings.add); err != nil || findings.file == nil {
 		return out, err
 	}
 	out.Findings = w.Scratch + "/findings-" + uuid.NewString()
-	file, err := w.Format.Table.Storage().Create(ctx, out.Findings)
+	file, err := w.Dataset.Table.Storage().Create(ctx, out.Findings)
 	if err != nil {
 		return out, err
 	}
@@ -60,9 +60,9 @@ func checkOnWorker(ctx context.Context, w cluster.Worker, in checkInput) (out ch
 }
 
 // check is Check on the job's engine.
-func (a *audit) check(ctx context.Context, format *datafile.Format, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
+func (a *audit) check(ctx context.Context, dataset *datafile.Dataset, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
 	if a.spark == nil {
-		return Check(ctx, a.env, format, rules, files, report)
+		return Check(ctx, a.env, dataset, rules, files, report)
 	}
 	var inputs []checkInput
 	for _, pack := range cluster.Pack(files, a.spark.TaskSize(), func(file *lake.File) int64 { return file.Size }) {
@@ -70,13 +70,13 @@ func (a *audit) check(ctx context.Context, format *datafile.Format, rules Rules,
 	}
 	verdicts := make([][]Verdict, len(inputs))
 	progress := job.Progress{Stage: "audit", Total: datafile.RowsIn(files), Unit: job.Rows}
-	err := checkTask.Each(ctx, a.spark, format.Table, inputs, func(i int, out checkOutput, err error) error {
+	err := checkTask.Each(ctx, a.spark, dataset.Table, inputs, func(i int, out checkOutput, err error) error {
 		verdicts[i], progress.Done = out.Verdicts, progress.Done+datafile.RowsIn(inputs[i].Files)
 		a.env.Report(progress)
 		if err != nil || out.Findings == "" {
 			return err
 		}
-		return readFindings(ctx, format.Table.Storage(), out.Findings, report)
+		return readFindings(ctx, dataset.Table.Storage(), out.Findings, report)
 	})
 	return slices.Concat(verdicts...), err
 }
@@ -93,9 +93,9 @@ func readFindings(ctx context.Context, store storage.Storage, path string, repor
 // amend rewrites and commits a pass's targets on the job's engine.
 func (a *audit) amend(ctx context.Context, p *pass) ([]amend.Target, error) {
 	if a.spark == nil {
-		return amend.Files(ctx, a.env, p.format, "repair", p.targets, repair)
+		return amend.Files(ctx, a.env, p.dataset, "repair", p.targets, repair)
 	}
-	return amend.With(ctx, a.env, p.format.Table, "repair", p.targets, func(groups [][]*lake.File, done amend.Done) error {
-		return repairTask.Each(ctx, a.spark, p.format.Table, groups, done)
+	return amend.With(ctx, a.env, p.dataset.Table, "repair", p.targets, func(groups [][]*lake.File, done amend.Done) error {
+		return repairTask.Each(ctx, a.spark, p.dataset.Table, groups, done)
 	})
 }

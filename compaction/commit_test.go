@@ -9,9 +9,9 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 var inventory = flag.Int("files", 1_000_000, "the simulated files in BenchmarkLargeTable")
@@ -20,9 +20,9 @@ var inventory = flag.Int("files", 1_000_000, "the simulated files in BenchmarkLa
 func BenchmarkLargeTable(b *testing.B) {
 	const perPartition, perCommit = 1000, 20_000
 	ctx := b.Context()
-	model := filetest.Append(b, laketest.Table(b, filetest.Schema, filetest.ByZone, nil), filetest.Assets(b, 0, 100, 1))[0]
+	model := tabletest.Append(b, laketest.Table(b, tabletest.Schema, tabletest.ByZone, nil), tabletest.Assets(b, 0, 100, 1))[0]
 	catalog := laketest.Catalog(b)
-	tbl, err := catalog.Create(ctx, "gis.large", filetest.Schema, filetest.ByZone, nil)
+	tbl, err := catalog.Create(ctx, "gis.large", tabletest.Schema, tabletest.ByZone, nil)
 	require.NoError(b, err)
 	for first := 0; first < *inventory; first += perCommit {
 		change := lake.Change{Operation: table.OpAppend}

@@ -78,7 +78,7 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*lake.File) error
 	if len(files) == 0 {
 		return nil
 	}
-	merged, err := c.format.MergeDeletes(ctx, c.env, files)
+	merged, err := c.dataset.MergeDeletes(ctx, c.env, files)
 	if faults := datafile.FaultsIn(err); faults != nil {
 		return c.leaveOut(ctx, rewritten{group: group{Inputs: files}, faults: faults})
 	}
@@ -90,7 +90,7 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*lake.File) error
 		// Java's compaction relies on newer equality deletes to apply to its output, and looks for no conflict in a replace.
 		change.Operation = table.OpDelete
 	}
-	after, err := c.format.Table.Commit(ctx, change)
+	after, err := c.dataset.Table.Commit(ctx, change)
 	switch {
 	case err == nil:
 		c.countCommit(after)
@@ -99,7 +99,7 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*lake.File) error
 	case errors.Is(err, lake.ErrUnknownOutcome):
 		return err
 	}
-	c.format.Table.Discard(ctx, merged)
+	c.dataset.Table.Discard(ctx, merged)
 	if !errors.Is(err, lake.ErrConflict) {
 		return err
 	}

@@ -17,9 +17,9 @@ import (
 
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 // commitDeletes commits a delete file in zone 0 as another writer would, from rows given as JSON.
@@ -36,13 +36,13 @@ func commitDeletes(t *testing.T, tbl *lake.Table, file lake.File, rows string, f
 	file.Path, err = tbl.NewDataPath(0, file.Partition, "parquet")
 	require.NoError(t, err)
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
-	_, err = filetest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*lake.File{&file}})
+	_, err = tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*lake.File{&file}})
 	require.NoError(t, err)
 }
 
 func deleteIDs(t *testing.T, tbl *lake.Table, rows string) {
 	t.Helper()
-	commitDeletes(t, tbl, lake.File{Content: iceberg.EntryContentEqDeletes, EqualityIDs: []int{1}}, rows, filetest.Schema.Field(0))
+	commitDeletes(t, tbl, lake.File{Content: iceberg.EntryContentEqDeletes, EqualityIDs: []int{1}}, rows, tabletest.Schema.Field(0))
 }
 
 func TestEqualityDeletesReachOnlyOlderRowsOfTheirPartition(t *testing.T) {
@@ -50,28 +50,28 @@ func TestEqualityDeletesReachOnlyOlderRowsOfTheirPartition(t *testing.T) {
 	assets := fill(t, tbl, 100, 2)
 	// Id 5 is in the other zone, and id 300 comes later.
 	deleteIDs(t, tbl, `[{"id": 4}, {"id": 5}, {"id": 206}, {"id": 300}]`)
-	late := filetest.Assets(t, 300, 4, 2)
-	filetest.Append(t, tbl, late)
+	late := tabletest.Assets(t, 300, 4, 2)
+	tabletest.Append(t, tbl, late)
 	deleteIDs(t, tbl, `[{"id": 302}]`)
 	want := without(append(assets, late...), func(id int64) bool { return id == 4 || id == 206 || id == 302 })
-	filetest.RequireRows(t, tbl, want)
+	tabletest.RequireRows(t, tbl, want)
 	assert.Equal(t, 2, compact(t, tbl, job.CompactOptions{}).DeleteFilesRemoved)
-	filetest.RequireRows(t, tbl, want)
+	tabletest.RequireRows(t, tbl, want)
 }
 
 func TestAConcurrentEqualityDeleteIsKeptWithoutAConflict(t *testing.T) {
 	tbl, assets, result := raced(t, "2", func(other *lake.Table) { deleteIDs(t, other, `[{"id": 8}]`) })
 	assert.Zero(t, result.Conflicts)
-	filetest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id == 8 }))
+	tabletest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id == 8 }))
 }
 
 func TestADeleteFileThatAlsoCoversAnotherFileStays(t *testing.T) {
 	tbl := zoned(t, "2")
 	assets := fill(t, tbl, 100, 1)
-	format, files := filetest.Fresh(t, tbl), filetest.Files(t, tbl)
+	dataset, files := tabletest.Fresh(t, tbl), tabletest.Files(t, tbl)
 	deleted := map[int64]bool{}
-	filetest.Visit(t, format, func(b *datafile.Batch, i int) {
-		id, _ := format.Leaves[0].Int(b.Rows[i])
+	tabletest.Visit(t, dataset, func(b *datafile.Batch, i int) {
+		id, _ := dataset.Leaves[0].Int(b.Rows[i])
 		deleted[id] = b.Positions[i] == 3
 	})
 	commitDeletes(t, tbl, lake.File{Content: iceberg.EntryContentPosDeletes},
@@ -82,13 +82,13 @@ func TestADeleteFileThatAlsoCoversAnotherFileStays(t *testing.T) {
 
 	partly := compact(t, tbl, job.CompactOptions{MaxBytes: job.Size(files[0].Size * 3 / 2)})
 	assert.Equal(t, []int{1, 0}, []int{partly.FilesRewritten, partly.DeleteFilesRemoved})
-	filetest.RequireRows(t, tbl, want)
+	tabletest.RequireRows(t, tbl, want)
 	assert.Equal(t, 1, compact(t, tbl, job.CompactOptions{}).DeleteFilesRemoved)
-	filetest.RequireRows(t, tbl, want)
+	tabletest.RequireRows(t, tbl, want)
 }
 
 // large returns a table of one compacted file, too large to be rewritten for a few deletes.
-func large(t *testing.T, version string) (*lake.Table, []filetest.Asset) {
+func large(t *testing.T, version string) (*lake.Table, []tabletest.Asset) {
 	t.Helper()
 	tbl := zoned(t, version)
 	assets := fill(t, tbl, 2000, 1)
@@ -98,16 +98,16 @@ func large(t *testing.T, version string) (*lake.Table, []filetest.Asset) {
 
 func deleteFilesOf(t *testing.T, tbl *lake.Table) string {
 	t.Helper()
-	return filetest.Fresh(t, tbl).Table.Metadata().CurrentSnapshot().Summary.Properties["total-delete-files"]
+	return tabletest.Fresh(t, tbl).Table.Metadata().CurrentSnapshot().Summary.Properties["total-delete-files"]
 }
 
 func TestFewDeletesAreMergedAndNoDataIsRewritten(t *testing.T) {
 	for _, version := range []string{"2", "3"} {
 		for _, equality := range []bool{false, true} {
 			tbl, assets := large(t, version)
-			path := filetest.Files(t, tbl)[0].Path
+			path := tabletest.Files(t, tbl)[0].Path
 			for _, gone := range []int64{3, 4000, 5999} {
-				require.NoError(t, filetest.Delete(t, tbl, func(id int64) bool { return id == gone }))
+				require.NoError(t, tabletest.Delete(t, tbl, func(id int64) bool { return id == gone }))
 				assets = without(assets, func(id int64) bool { return id == gone })
 			}
 			operation := map[string]table.Operation{"2": table.OpReplace, "3": table.OpDelete}[version]
@@ -117,10 +117,10 @@ func TestFewDeletesAreMergedAndNoDataIsRewritten(t *testing.T) {
 			}
 			result := compact(t, tbl, job.CompactOptions{})
 			assert.Zero(t, result.BytesRewritten)
-			assert.Equal(t, path, filetest.Files(t, tbl)[0].Path)
+			assert.Equal(t, path, tabletest.Files(t, tbl)[0].Path)
 			assert.Equal(t, "1", deleteFilesOf(t, tbl))
-			assert.Equal(t, operation, filetest.Fresh(t, tbl).Table.Metadata().CurrentSnapshot().Summary.Operation)
-			filetest.RequireRows(t, tbl, assets)
+			assert.Equal(t, operation, tabletest.Fresh(t, tbl).Table.Metadata().CurrentSnapshot().Summary.Operation)
+			tabletest.RequireRows(t, tbl, assets)
 			assert.Zero(t, compact(t, tbl, job.CompactOptions{}).Commits)
 		}
 	}
@@ -135,7 +135,7 @@ func TestEqualityDeletesThatHitManyRowsAreMergedAndThenPurged(t *testing.T) {
 	deleteIDs(t, tbl, "["+strings.Join(rows, ",")+"]")
 	assert.EqualValues(t, 1000, compact(t, tbl, job.CompactOptions{}).RowsDropped)
 	assert.Equal(t, "0", deleteFilesOf(t, tbl))
-	filetest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id < 1000 }))
+	tabletest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id < 1000 }))
 }
 
 func TestAMergeOfDeletesUndoesNoneThatCameMeanwhile(t *testing.T) {
@@ -143,19 +143,19 @@ func TestAMergeOfDeletesUndoesNoneThatCameMeanwhile(t *testing.T) {
 		for _, equality := range []bool{false, true} {
 			tbl, assets := large(t, version)
 			deleteIDs(t, tbl, `[{"id": 1}]`)
-			stale := filetest.Fresh(t, tbl).Table
+			stale := tabletest.Fresh(t, tbl).Table
 			conflicts := 0
 			if equality {
 				deleteIDs(t, tbl, `[{"id": 2}]`)
 			} else {
-				require.NoError(t, filetest.Delete(t, tbl, func(id int64) bool { return id == 2 }))
+				require.NoError(t, tabletest.Delete(t, tbl, func(id int64) bool { return id == 2 }))
 				conflicts = 1
 			}
-			result, err := compaction.Run(t.Context(), filetest.Env(t), stale, job.CompactOptions{})
+			result, err := compaction.Run(t.Context(), tabletest.Env(t), stale, job.CompactOptions{})
 			require.NoError(t, err)
 			assert.Equal(t, conflicts, result.Conflicts)
 			assert.Equal(t, "1", deleteFilesOf(t, tbl))
-			filetest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id == 1 || id == 2 }))
+			tabletest.RequireRows(t, tbl, without(assets, func(id int64) bool { return id == 1 || id == 2 }))
 		}
 	}
 }

@@ -65,7 +65,7 @@ func (c *compaction) execute(ctx context.Context, groups []group) error {
 		defer func() {
 			stop()
 			for r := range finished {
-				c.format.Table.Discard(ctx, r.outputs)
+				c.dataset.Table.Discard(ctx, r.outputs)
 			}
 		}()
 		commitErr = c.commitAll(ctx, finished)
@@ -94,7 +94,7 @@ func (c *compaction) rewriteAll(ctx context.Context, groups []group, finished ch
 			return nil
 		}
 		env.Progress = c.progressOf(g)
-		outputs, err := c.format.Within(g.Within).Rewrite(ctx, env, c.goals.order, g.Inputs, nil)
+		outputs, err := c.dataset.Within(g.Within).Rewrite(ctx, env, c.goals.order, g.Inputs, nil)
 		return g.finish(outputs, err, finished)
 	})
 }
@@ -146,7 +146,7 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 	for _, g := range groups {
 		change.Remove, change.Add = append(change.Remove, g.Inputs...), append(change.Add, g.outputs...)
 	}
-	after, err := c.format.Table.Commit(ctx, change)
+	after, err := c.dataset.Table.Commit(ctx, change)
 	switch {
 	case err == nil:
 		c.countCommit(after)
@@ -158,7 +158,7 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 		first := c.commit(ctx, groups[:len(groups)/2])
 		return errors.Join(first, c.commit(ctx, groups[len(groups)/2:]))
 	}
-	c.format.Table.Discard(ctx, change.Add)
+	c.dataset.Table.Discard(ctx, change.Add)
 	if !errors.Is(err, lake.ErrConflict) {
 		return err
 	}
@@ -195,7 +195,7 @@ func (c *compaction) lostRace(g group) {
 	c.contested[key] = true
 	c.result.Conflicts++
 	c.env.Log.Info("another writer changed files that were being rewritten; planning them again",
-		"partition", c.format.Table.PartitionName(g.Inputs[0]))
+		"partition", c.dataset.Table.PartitionName(g.Inputs[0]))
 }
 
 func (c *compaction) countCommit(after *lake.Table) {

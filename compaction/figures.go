@@ -12,7 +12,7 @@ import (
 // score measures the layout that a round starts from, and what the earlier rounds' groups came to.
 func (c *compaction) score(ctx context.Context, files []datafile.FileLayout) (err error) {
 	if len(c.windows) == 0 {
-		if c.windows, err = c.format.TypicalWindows(ctx, c.env, files, c.faults.Note); err != nil {
+		if c.windows, err = c.dataset.TypicalWindows(ctx, c.env, files, c.faults.Note); err != nil {
 			return err
 		}
 	}
@@ -48,7 +48,7 @@ func (c *compaction) predict(ctx context.Context, files []datafile.FileLayout, g
 			trials[i] = datafile.Trial{Files: c.layoutsOf(g.Inputs), Within: g.Within}
 		}
 	}
-	forecasts, err := c.format.Forecast(ctx, c.env, c.order, c.format.Table.Metadata().PartitionSpec(), trials, c.windows, c.faults.Note)
+	forecasts, err := c.dataset.Forecast(ctx, c.env, c.order, c.dataset.Table.Metadata().PartitionSpec(), trials, c.windows, c.faults.Note)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (c *compaction) predict(ctx context.Context, files []datafile.FileLayout, g
 }
 
 func (c *compaction) record(g group, outputs []*lake.File) {
-	g.Partition, g.RowsRead = c.format.Table.PartitionName(g.Inputs[0]), c.rowsRead(g.Inputs)
+	g.Partition, g.RowsRead = c.dataset.Table.PartitionName(g.Inputs[0]), c.rowsRead(g.Inputs)
 	if slices.ContainsFunc(g.Inputs, func(f *lake.File) bool { return f.PartitionKey() != g.Inputs[0].PartitionKey() }) {
 		g.Partition += " and others"
 	}

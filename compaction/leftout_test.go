@@ -9,15 +9,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/compaction"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func compactDamaged(t *testing.T, tbl *lake.Table, named ...*lake.File) (leftOut []string) {
 	t.Helper()
-	result, err := compaction.Run(t.Context(), filetest.Env(t), filetest.Fresh(t, tbl).Table, job.CompactOptions{})
+	result, err := compaction.Run(t.Context(), tabletest.Env(t), tabletest.Fresh(t, tbl).Table, job.CompactOptions{})
 	require.Equal(t, fault.Corrupt, fault.ClassOf(err), err)
 	require.ErrorContains(t, err, "restore")
 	for _, file := range named {
@@ -31,32 +31,32 @@ func compactDamaged(t *testing.T, tbl *lake.Table, named ...*lake.File) (leftOut
 
 func TestDamagedFilesAreNamedAndTheRestIsCompacted(t *testing.T) {
 	tbl := zoned(t, "2")
-	var assets []filetest.Asset
+	var assets []tabletest.Asset
 	var flipped []*lake.File
 	var restores []func()
 	// More damaged files in one partition than the job has rounds.
 	for drop := range 14 {
-		rows := filetest.Assets(t, drop*200, 200, 2)
-		files := filetest.Append(t, tbl, rows)
+		rows := tabletest.Assets(t, drop*200, 200, 2)
+		files := tabletest.Append(t, tbl, rows)
 		if assets = append(assets, rows...); drop < 10 {
-			flipped, restores = append(flipped, files[0]), append(restores, filetest.FlipBit(t, tbl, files[0]))
+			flipped, restores = append(flipped, files[0]), append(restores, tabletest.FlipBit(t, tbl, files[0]))
 		}
 	}
-	missing := filetest.Append(t, tbl, filetest.Assets(t, 9000, 1, 1))[0]
+	missing := tabletest.Append(t, tbl, tabletest.Assets(t, 9000, 1, 1))[0]
 	content, err := tbl.Storage().ReadFile(t.Context(), missing.Path)
 	require.NoError(t, err)
 	require.NoError(t, tbl.Storage().Delete(t.Context(), missing.Path))
 
 	for range 2 {
 		assert.Len(t, compactDamaged(t, tbl, append(flipped, missing)...), 11)
-		assert.Len(t, filetest.Files(t, tbl), 11+2)
+		assert.Len(t, tabletest.Files(t, tbl), 11+2)
 	}
 	for _, restore := range restores {
 		restore()
 	}
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), missing.Path, content))
 	assert.Empty(t, compact(t, tbl, job.CompactOptions{}).LeftOut)
-	filetest.RequireRows(t, tbl, append(assets, filetest.Assets(t, 9000, 1, 1)...))
+	tabletest.RequireRows(t, tbl, append(assets, tabletest.Assets(t, 9000, 1, 1)...))
 }
 
 func TestADamagedDeleteFileKeepsItsDataFile(t *testing.T) {
@@ -64,23 +64,23 @@ func TestADamagedDeleteFileKeepsItsDataFile(t *testing.T) {
 		tbl := zoned(t, version)
 		assets := fill(t, tbl, 400, 1)
 		deleted := func(id int64) bool { return id < 100 }
-		require.NoError(t, filetest.Delete(t, tbl, deleted))
-		files := filetest.Files(t, tbl)
+		require.NoError(t, tabletest.Delete(t, tbl, deleted))
+		files := tabletest.Files(t, tbl)
 		under := files[slices.IndexFunc(files, func(f *lake.File) bool { return len(f.Deletes) > 0 })]
-		restore := filetest.FlipBit(t, tbl, under.Deletes[0])
+		restore := tabletest.FlipBit(t, tbl, under.Deletes[0])
 
 		assert.Equal(t, []string{under.Path}, compactDamaged(t, tbl, under.Deletes[0]))
-		assert.Len(t, filetest.Files(t, tbl), 2)
+		assert.Len(t, tabletest.Files(t, tbl), 2)
 		restore()
-		filetest.RequireRows(t, tbl, without(assets, deleted))
+		tabletest.RequireRows(t, tbl, without(assets, deleted))
 	}
 }
 
 func TestAFileListedTwiceStaysAndTheRestIsCompacted(t *testing.T) {
 	tbl := zoned(t, "2")
-	twice := filetest.Assets(t, 5000, 10, 1)
-	file := filetest.Append(t, tbl, twice)[0]
-	filetest.ListAgain(t, tbl, file)
+	twice := tabletest.Assets(t, 5000, 10, 1)
+	file := tabletest.Append(t, tbl, twice)[0]
+	tabletest.ListAgain(t, tbl, file)
 	assets := fill(t, tbl, 200, 2)
 	for _, a := range twice {
 		assets = append(assets, a, a)
@@ -90,6 +90,6 @@ func TestAFileListedTwiceStaysAndTheRestIsCompacted(t *testing.T) {
 		assert.Equal(t, rewritten, result.FilesRewritten)
 		require.Len(t, result.LeftOut, 1)
 		assert.Contains(t, fmt.Sprint(result.LeftOut[0]), file.Path+" the table lists this file more than once")
-		filetest.RequireRows(t, tbl, assets)
+		tabletest.RequireRows(t, tbl, assets)
 	}
 }

@@ -26,9 +26,9 @@ type arrivalColumn struct {
 	perDay int64
 }
 
-func arrivalColumns(format *datafile.Format) (columns []arrivalColumn) {
+func arrivalColumns(dataset *datafile.Dataset) (columns []arrivalColumn) {
 	for _, name := range []string{tabledef.IngestionTime, tabledef.PartitionDate} {
-		switch field, _ := format.Schema.FindFieldByName(name); field.Type.(type) {
+		switch field, _ := dataset.Schema.FindFieldByName(name); field.Type.(type) {
 		case iceberg.TimestampType, iceberg.TimestampTzType:
 			columns = append(columns, arrivalColumn{field.ID, (24 * time.Hour).Microseconds()})
 		case iceberg.DateType:

@@ -33,8 +33,8 @@ type compaction struct {
 	result   job.CompactResult
 
 	// spark is nil for the local engine.
-	spark  *cluster.App
-	format *datafile.Format
+	spark   *cluster.App
+	dataset *datafile.Dataset
 	// layouts are by path. A file's footer never changes, so each is read once.
 	layouts map[string]datafile.FileLayout
 	// inScope are the files that were there at the start, and those written since.
@@ -152,11 +152,11 @@ func (c *compaction) outOfTime() bool { return c.opts.MaxTime > 0 && time.Now().
 // overtaken returns a fresh table if a manifest could not be read because another
 // process rewrote and expired it meanwhile, and otherwise the error.
 func (c *compaction) overtaken(ctx context.Context, cause error, round int) (*lake.Table, error) {
-	if fault.ClassOf(cause) != fault.Corrupt || c.format == nil || round >= maxRounds {
+	if fault.ClassOf(cause) != fault.Corrupt || c.dataset == nil || round >= maxRounds {
 		return nil, cause
 	}
-	fresh, err := c.format.Table.Reload(ctx)
-	if err != nil || fresh.MetadataLocation() == c.format.Table.MetadataLocation() {
+	fresh, err := c.dataset.Table.Reload(ctx)
+	if err != nil || fresh.MetadataLocation() == c.dataset.Table.MetadataLocation() {
 		return nil, cause
 	}
 	return fresh, nil

@@ -13,14 +13,14 @@ import (
 
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // sortedByMinX returns a table of three files that declare its sort order.
-func sortedByMinX(t *testing.T, rows int) (*lake.Table, []filetest.Asset) {
+func sortedByMinX(t *testing.T, rows int) (*lake.Table, []tabletest.Asset) {
 	t.Helper()
 	order, err := table.NewSortOrder(1, []table.SortField{
 		{SourceIDs: []int{3}, Transform: iceberg.IdentityTransform{}, Direction: table.SortASC, NullOrder: table.NullsFirst},
@@ -28,13 +28,13 @@ func sortedByMinX(t *testing.T, rows int) (*lake.Table, []filetest.Asset) {
 	require.NoError(t, err)
 	tbl, err := zoned(t, "2").Evolve(t.Context(), func(tx *table.Transaction) error { return tx.ReplaceSortOrder(order) })
 	require.NoError(t, err)
-	var all []filetest.Asset
+	var all []tabletest.Asset
 	for drop := range 3 {
-		assets := filetest.Assets(t, drop*rows, rows, 1)
+		assets := tabletest.Assets(t, drop*rows, rows, 1)
 		for i := range assets {
 			assets[i].Payload = strings.Repeat("x", 400)
 		}
-		filetest.AppendWith(t, filetest.Env(t), tbl, sortkeys.BBox, assets)
+		tabletest.AppendWith(t, tabletest.Env(t), tbl, sortkeys.BBox, assets)
 		all = append(all, assets...)
 	}
 	return tbl, all
@@ -47,10 +47,10 @@ func requireSortedFiles(t *testing.T, tbl *lake.Table, want int) {
 		position int64
 		x        float64
 	}
-	format, files := filetest.Fresh(t, tbl), map[string][]place{}
-	filetest.Visit(t, format, func(b *datafile.Batch, i int) {
-		if format.IsSorted(b.File) {
-			files[b.File.Path] = append(files[b.File.Path], place{b.Positions[i], format.Box(b.Rows[i]).MinX})
+	dataset, files := tabletest.Fresh(t, tbl), map[string][]place{}
+	tabletest.Visit(t, dataset, func(b *datafile.Batch, i int) {
+		if dataset.IsSorted(b.File) {
+			files[b.File.Path] = append(files[b.File.Path], place{b.Positions[i], dataset.Box(b.Rows[i]).MinX})
 		}
 	})
 	require.Len(t, files, want)
@@ -63,19 +63,19 @@ func requireSortedFiles(t *testing.T, tbl *lake.Table, want int) {
 func TestADeclaredSortOrderIsKeptUnlessAnotherIsNamed(t *testing.T) {
 	tbl, assets := sortedByMinX(t, 20_000)
 	for drop := range 2 {
-		unsorted := filetest.Assets(t, 100_000+drop*100, 100, 1)
-		filetest.Append(t, tbl, unsorted)
+		unsorted := tabletest.Assets(t, 100_000+drop*100, 100, 1)
+		tabletest.Append(t, tbl, unsorted)
 		assets = append(assets, unsorted...)
 	}
 	result := compact(t, tbl, job.CompactOptions{})
 	assert.Equal(t, []int{2, 3}, []int{result.FilesRewritten, result.FilesInSortOrder})
 
 	deleted := func(id int64) bool { return id%3 == 0 && id < 40_000 }
-	require.NoError(t, filetest.Delete(t, tbl, deleted))
+	require.NoError(t, tabletest.Delete(t, tbl, deleted))
 	assets = without(assets, deleted)
-	spilling := filetest.Env(t)
+	spilling := tabletest.Env(t)
 	spilling.Memory = 8 << 20
-	result, err := compaction.Run(t.Context(), spilling, filetest.Fresh(t, tbl).Table, job.CompactOptions{})
+	result, err := compaction.Run(t.Context(), spilling, tabletest.Fresh(t, tbl).Table, job.CompactOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, []int{2, 2}, []int{result.FilesRewritten, result.DeleteFilesRemoved})
 	requireSortedFiles(t, tbl, 3)
@@ -86,22 +86,22 @@ func TestADeclaredSortOrderIsKeptUnlessAnotherIsNamed(t *testing.T) {
 
 	assert.Equal(t, 1, compact(t, tbl, job.CompactOptions{Sort: "packed", Force: true}).FilesWritten)
 	requireSortedFiles(t, tbl, 0)
-	filetest.RequireRows(t, tbl, assets)
+	tabletest.RequireRows(t, tbl, assets)
 }
 
 func TestAnEditKeepsTheSortOrderUnlessItChangesAKey(t *testing.T) {
 	tbl, _ := sortedByMinX(t, 1000)
-	format, files := filetest.Fresh(t, tbl), filetest.Files(t, tbl)
-	written, err := format.Rewrite(t.Context(), filetest.Env(t), "", files, func(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (bool, error) {
+	dataset, files := tabletest.Fresh(t, tbl), tabletest.Files(t, tbl)
+	written, err := dataset.Rewrite(t.Context(), tabletest.Env(t), "", files, func(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (bool, error) {
 		if id, _ := s.ID.Int(row); id == 500 {
 			b.SetFloat(s.MinX, -180)
 		}
-		b.SetBytes(format.LeafNamed("payload"), nil)
+		b.SetBytes(dataset.LeafNamed("payload"), nil)
 		return true, nil
 	})
 	require.NoError(t, err)
 	require.Len(t, written, 3)
-	_, err = format.Table.Commit(t.Context(), lake.Change{Operation: table.OpOverwrite, Add: written, Remove: files})
+	_, err = dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpOverwrite, Add: written, Remove: files})
 	require.NoError(t, err)
 	requireSortedFiles(t, tbl, 2)
 }

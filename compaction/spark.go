@@ -44,7 +44,7 @@ func (c *compaction) rewriteOnSpark(ctx context.Context, groups []group, finishe
 	}
 	both, ctx := errgroup.WithContext(ctx)
 	both.Go(func() error {
-		return rewriteTask.Each(ctx, c.spark, c.format.Table, inputs, func(i int, out rewriteOutput, err error) error {
+		return rewriteTask.Each(ctx, c.spark, c.dataset.Table, inputs, func(i int, out rewriteOutput, err error) error {
 			if out.TooLate {
 				return nil
 			}
@@ -70,7 +70,7 @@ func (c *compaction) advance(bytes int64) {
 
 // rewriteByRegion shares a group among tasks. Each row is read and written twice, however many tasks there are.
 func (c *compaction) rewriteByRegion(ctx context.Context, g group) ([]*lake.File, error) {
-	tbl, count := c.format.Table, min((g.Bytes+c.spark.TaskSize()-1)/c.spark.TaskSize(), maxRegions)
+	tbl, count := c.dataset.Table, min((g.Bytes+c.spark.TaskSize()-1)/c.spark.TaskSize(), maxRegions)
 	parts := cluster.Pack(g.Inputs, g.Bytes/count+g.Bytes/count/8, func(file *lake.File) int64 { return file.Size })
 
 	toSample := make([]sampleInput, len(parts))

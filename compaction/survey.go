@@ -16,18 +16,18 @@ import (
 // survey reads the layout of the files to plan on. It leaves out those that cannot be rewritten faithfully.
 func (c *compaction) survey(ctx context.Context, tbl *lake.Table, first bool) ([]datafile.FileLayout, error) {
 	var err error
-	if c.format, err = datafile.Describe(tbl, c.env.Columns); err != nil {
+	if c.dataset, err = datafile.Describe(tbl, c.env.Columns); err != nil {
 		return nil, err
 	}
-	settings, err := c.format.Settings()
+	settings, err := c.dataset.Settings()
 	if err != nil {
 		return nil, err
 	}
 	c.goals.specID, c.goals.targetFileSize, c.goals.limits = tbl.Metadata().DefaultPartitionSpec(), settings.TargetFileSize, settings.Limits
-	if _, err := c.format.PartitionOf(c.goals.specID); err != nil {
+	if _, err := c.dataset.PartitionOf(c.goals.specID); err != nil {
 		return nil, err
 	}
-	c.goals.unpartitioned, c.goals.arrivals = tbl.Metadata().PartitionSpec().IsUnpartitioned(), arrivalColumns(c.format)
+	c.goals.unpartitioned, c.goals.arrivals = tbl.Metadata().PartitionSpec().IsUnpartitioned(), arrivalColumns(c.dataset)
 	files, err := c.filesInScope(ctx, tbl, first)
 	if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (c *compaction) filesInScope(ctx context.Context, tbl *lake.Table, first bo
 	}
 	for _, file := range files {
 		c.inScope[file.Path] = true
-		c.goals.sorted[file.Path] = c.opts.Sort == "" && c.format.IsSorted(file)
+		c.goals.sorted[file.Path] = c.opts.Sort == "" && c.dataset.IsSorted(file)
 		if first && c.opts.Force {
 			c.goals.forced[file.Path] = true
 		}
@@ -100,7 +100,7 @@ func (c *compaction) layoutOf(ctx context.Context, file *lake.File) (layout data
 	}
 	layout, known := c.layouts[file.Path]
 	if !known {
-		layout, err = c.format.LayoutOf(ctx, file)
+		layout, err = c.dataset.LayoutOf(ctx, file)
 	}
 	layout.File = file
 	return layout, err
@@ -108,10 +108,10 @@ func (c *compaction) layoutOf(ctx context.Context, file *lake.File) (layout data
 
 // checkOrderFits finds in the manifests what would otherwise stop the job after some groups were committed.
 func (c *compaction) checkOrderFits(file *lake.File) error {
-	if c.format.SRID == nil {
+	if c.dataset.SRID == nil {
 		return nil
 	}
-	stats := file.Columns.Of(c.format.SRID.ID)
+	stats := file.Columns.Of(c.dataset.SRID.ID)
 	for _, bound := range [][]byte{stats.Lower, stats.Upper} {
 		if len(bound) >= 4 {
 			if err := c.order.Accepts(int(binary.LittleEndian.Uint32(bound))); err != nil {
@@ -145,7 +145,7 @@ func (c *compaction) reportLeftOut(ctx context.Context) error {
 
 // livePaths lists the data and delete files of the table as it is now.
 func (c *compaction) livePaths(ctx context.Context) (map[string]bool, error) {
-	fresh, err := c.format.Table.Reload(ctx)
+	fresh, err := c.dataset.Table.Reload(ctx)
 	if err != nil {
 		return nil, err
 	}

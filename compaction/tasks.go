@@ -32,7 +32,7 @@ var rewriteTask = cluster.Task[rewriteInput, rewriteOutput]{
 		if !in.NotAfter.IsZero() && time.Now().After(in.NotAfter) {
 			return rewriteOutput{TooLate: true}, nil
 		}
-		files, err := w.Format.Within(in.Within).Rewrite(ctx, w.Env, in.Order, in.Files, nil)
+		files, err := w.Dataset.Within(in.Within).Rewrite(ctx, w.Env, in.Order, in.Files, nil)
 		return rewriteOutput{Files: files}, err
 	},
 }
@@ -45,7 +45,7 @@ type sampleInput struct {
 var sampleTask = cluster.Task[sampleInput, []geometry.Box]{
 	Name: "sample",
 	Do: func(ctx context.Context, w cluster.Worker, in sampleInput) ([]geometry.Box, error) {
-		return w.Format.Sample(ctx, w.Env, in.Files, in.Every)
+		return w.Dataset.Sample(ctx, w.Env, in.Files, in.Every)
 	},
 }
 
@@ -57,7 +57,7 @@ type scatterInput struct {
 var scatterTask = cluster.Task[scatterInput, map[int][]*lake.File]{
 	Name: "scatter",
 	Do: func(ctx context.Context, w cluster.Worker, in scatterInput) (map[int][]*lake.File, error) {
-		return w.Format.Scatter(ctx, w.Env, in.Files, in.Regions, w.Scratch+"/regions")
+		return w.Dataset.Scatter(ctx, w.Env, in.Files, in.Regions, w.Scratch+"/regions")
 	},
 }
 
@@ -70,6 +70,6 @@ type gatherInput struct {
 var gatherTask = cluster.Task[gatherInput, []*lake.File]{
 	Name: "gather",
 	Do: func(ctx context.Context, w cluster.Worker, in gatherInput) ([]*lake.File, error) {
-		return w.Format.Gather(ctx, w.Env, in.Order, in.Run, in.Files)
+		return w.Dataset.Gather(ctx, w.Env, in.Order, in.Run, in.Files)
 	},
 }

@@ -26,7 +26,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if err != nil {
 		return nil, err
 	}
-	format, err := datafile.Describe(table, names)
+	dataset, err := datafile.Describe(table, names)
 	if err != nil {
 		return nil, err
 	}
@@ -34,30 +34,30 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if err != nil {
 		return nil, err
 	}
-	srid, choice, err := choose(ctx, env, format, files, opts)
+	srid, choice, err := choose(ctx, env, dataset, files, opts)
 	if err != nil {
 		return nil, err
 	}
 	out := &output{env: env, sequence: opts.Format == job.SequenceFormat}
-	layout := newLayout(format)
+	layout := newLayout(dataset)
 	if layout.outerSRID = geometry.WGS84; !out.sequence {
 		layout.outerSRID = srid
 	}
 	scan := datafile.ScanOptions{Only: layout.leaves, Memory: env.Memory / 2, SpillDir: env.SpillDir}
 	if len(choice.windows) > 0 {
-		format.DistrustNullBoxes = true
+		dataset.DistrustNullBoxes = true
 		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
 	} else {
-		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *datafile.Leaf) bool { return slices.Contains(format.BoxLeaves(), leaf) })
+		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *datafile.Leaf) bool { return slices.Contains(dataset.BoxLeaves(), leaf) })
 		out.total = datafile.RowsIn(files)
 	}
 	if err := out.open(layout.outerSRID); err != nil {
 		return nil, err
 	}
 	encoders := make([]encoder, parallel.Workers())
-	stats, err := format.Scan(ctx, files, scan, func(worker int, b *datafile.Batch) error {
+	stats, err := dataset.Scan(ctx, files, scan, func(worker int, b *datafile.Batch) error {
 		e := &encoders[worker]
-		e.layout, e.file = layout, format.SpatialOf(b)
+		e.layout, e.file = layout, dataset.SpatialOf(b)
 		if e.file.Spherical && choice.region != nil {
 			return errArcs
 		}
@@ -93,21 +93,21 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 }
 
 // choose returns the SRID of the output and its filter.
-func choose(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File, opts job.ExportOptions) (srid int, f filter, err error) {
+func choose(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File, opts job.ExportOptions) (srid int, f filter, err error) {
 	if opts.SRID != 0 || opts.BBox == "" && opts.Intersects == "" {
-		srid, err = format.MainSRID(ctx, env, files)
+		srid, err = dataset.MainSRID(ctx, env, files)
 	} else {
 		var rows datafile.Tally
-		if rows, err = format.CRSs(ctx, env, files); err == nil {
-			srid, err = windowSRID(format.Table.Name(), rows)
+		if rows, err = dataset.CRSs(ctx, env, files); err == nil {
+			srid, err = windowSRID(dataset.Table.Name(), rows)
 		}
 	}
 	if err != nil {
 		return 0, f, err
 	}
-	mainSRID := cmp.Or(srid, format.TableSRID, geometry.WGS84)
+	mainSRID := cmp.Or(srid, dataset.TableSRID, geometry.WGS84)
 	srid = cmp.Or(opts.SRID, mainSRID)
-	f, err = newFilter(format, srid, opts)
+	f, err = newFilter(dataset, srid, opts)
 	f.mainSRID = mainSRID
 	return srid, f, err
 }

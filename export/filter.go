@@ -34,7 +34,7 @@ func windowSRID(table string, rows datafile.Tally) (int, error) {
 	return srid, nil
 }
 
-func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f filter, err error) {
+func newFilter(dataset *datafile.Dataset, srid int, opts job.ExportOptions) (f filter, err error) {
 	f.srid = opts.SRID
 	if opts.BBox != "" {
 		window, err := opts.BBox.Box()
@@ -47,7 +47,7 @@ func newFilter(format *datafile.Format, srid int, opts job.ExportOptions) (f fil
 		f.windows = append(f.windows, window)
 	}
 	if opts.Intersects != "" {
-		if format.Spherical {
+		if dataset.Spherical {
 			return f, errArcs
 		}
 		if f.region, err = geometry.ParseRegion(opts.Intersects); err != nil {

@@ -9,13 +9,12 @@ import (
 
 	"github.com/geoberg/geoberg/export"
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/tabledef"
-	"github.com/geoberg/geoberg/internal/tabledef/tabletest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func failure(t *testing.T, tbl *lake.Table, opts job.ExportOptions) error {
@@ -31,7 +30,7 @@ func tableOf(t *testing.T, spec job.TableSpec, points ...tabletest.Point) *lake.
 	spec.PartitionBy = "none"
 	_, err := tabledef.Create(t.Context(), cat, tabletest.Name, spec)
 	require.NoError(t, err)
-	tabletest.Append(t, tabletest.Load(t, cat), points...)
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), points...)
 	return tabletest.Load(t, cat).Table
 }
 
@@ -48,13 +47,13 @@ func TestAWindowOnMixedSRIDsNeedsOneChosen(t *testing.T) {
 		require.Equal(t, "degrees", ids(t, tbl, job.ExportOptions{BBox: "0,0,2e6,7e6", SRID: 4326}))
 		require.Equal(t, "metres", ids(t, tbl, job.ExportOptions{BBox: "0,0,2e6,7e6", SRID: 3857}))
 
-		tabletest.Delete(t, filetest.Fresh(t, tbl), "metres")
-		require.Equal(t, "degrees", ids(t, filetest.Fresh(t, tbl).Table, job.ExportOptions{BBox: "9,49,11,51"}))
+		tabletest.DeletePoint(t, tabletest.Fresh(t, tbl), "metres")
+		require.Equal(t, "degrees", ids(t, tabletest.Fresh(t, tbl).Table, job.ExportOptions{BBox: "9,49,11,51"}))
 	}
 }
 
 func TestAWindowFindsRowsWhoseBoxIsNotFilled(t *testing.T) {
-	tbl := tableOf(t, job.TableSpec{}, tabletest.Point{ID: "far", X: -70}, tabletest.Point{ID: "boxless", X: 10, Y: 50, Edit: func(f *datafile.Format, b *datafile.Builder) {
+	tbl := tableOf(t, job.TableSpec{}, tabletest.Point{ID: "far", X: -70}, tabletest.Point{ID: "boxless", X: 10, Y: 50, Edit: func(f *datafile.Dataset, b *datafile.Builder) {
 		for _, side := range f.BoxLeaves() {
 			b.SetNull(side)
 		}
@@ -64,12 +63,12 @@ func TestAWindowFindsRowsWhoseBoxIsNotFilled(t *testing.T) {
 }
 
 func TestWhatCannotBeReadFailsTheExport(t *testing.T) {
-	tbl := tableOf(t, job.TableSpec{Box: "none"}, tabletest.Point{ID: "a", Edit: func(f *datafile.Format, b *datafile.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
+	tbl := tableOf(t, job.TableSpec{Box: "none"}, tabletest.Point{ID: "a", Edit: func(f *datafile.Dataset, b *datafile.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
 	require.ErrorContains(t, failure(t, tbl, job.ExportOptions{BBox: "9,49,11,51"}), "row 0")
 
 	tbl = tableOf(t, job.TableSpec{}, tabletest.Point{ID: "a"})
-	file := filetest.Files(t, tbl)[0]
-	filetest.FlipBit(t, tbl, file)
+	file := tabletest.Files(t, tbl)[0]
+	tabletest.FlipBit(t, tbl, file)
 	for _, opts := range []job.ExportOptions{{}, {BBox: "-1,-1,1,1"}} {
 		err := failure(t, tbl, opts)
 		require.ErrorContains(t, err, file.Path)
@@ -79,7 +78,7 @@ func TestWhatCannotBeReadFailsTheExport(t *testing.T) {
 
 func TestNaNAndInfinityBecomeStrings(t *testing.T) {
 	spec := job.TableSpec{Columns: []job.ColumnSpec{{Name: "a", Type: "double"}, {Name: "b", Type: "float"}, {Name: "c", Type: "double"}}}
-	tbl := tableOf(t, spec, tabletest.Point{ID: "a", Edit: func(f *datafile.Format, b *datafile.Builder) {
+	tbl := tableOf(t, spec, tabletest.Point{ID: "a", Edit: func(f *datafile.Dataset, b *datafile.Builder) {
 		b.SetFloat(f.LeafNamed("a"), math.NaN())
 		b.SetFloat(f.LeafNamed("b"), math.Inf(-1))
 	}})

@@ -13,7 +13,7 @@ import (
 
 // layout says which part of a feature each of a table's columns becomes.
 type layout struct {
-	*datafile.Format
+	*datafile.Dataset
 	id         *tabledef.Column
 	properties *datafile.StringMap
 	extra      *datafile.Leaf
@@ -34,14 +34,14 @@ type column struct {
 	typed *tabledef.Column
 }
 
-func newLayout(format *datafile.Format) *layout {
+func newLayout(dataset *datafile.Dataset) *layout {
 	l := &layout{
-		Format: format, properties: format.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(format),
-		isColumn: map[string]bool{}, leaves: format.SpatialLeaves(),
+		Dataset: dataset, properties: dataset.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(dataset),
+		isColumn: map[string]bool{}, leaves: dataset.SpatialLeaves(),
 	}
-	if format.ID != nil {
-		if id, ok := tabledef.NewColumn(format.ID); ok {
-			l.id, l.leaves = &id, append(l.leaves, format.ID)
+	if dataset.ID != nil {
+		if id, ok := tabledef.NewColumn(dataset.ID); ok {
+			l.id, l.leaves = &id, append(l.leaves, dataset.ID)
 		}
 	}
 	if l.properties != nil {
@@ -51,8 +51,8 @@ func newLayout(format *datafile.Format) *layout {
 		l.leaves = append(l.leaves, l.extra)
 	}
 	taken := slices.Clone(l.leaves)
-	for _, field := range format.Schema.Fields() {
-		leaves := leavesOf(format, field)
+	for _, field := range dataset.Schema.Fields() {
+		leaves := leavesOf(dataset, field)
 		if len(leaves) == 0 || field.Name == tabledef.IngestionTime || field.Name == tabledef.PartitionDate ||
 			slices.ContainsFunc(leaves, func(leaf *datafile.Leaf) bool { return slices.Contains(taken, leaf) }) {
 			continue
@@ -76,18 +76,18 @@ func lacksText(leaf *datafile.Leaf) bool {
 	return !ok
 }
 
-func leavesOf(format *datafile.Format, field iceberg.NestedField) (leaves []*datafile.Leaf) {
+func leavesOf(dataset *datafile.Dataset, field iceberg.NestedField) (leaves []*datafile.Leaf) {
 	if nested, ok := field.Type.(iceberg.NestedType); ok {
 		for _, child := range nested.Fields() {
-			leaves = append(leaves, leavesOf(format, child)...)
+			leaves = append(leaves, leavesOf(dataset, child)...)
 		}
 		return leaves
 	}
-	if leaf := format.Leaf(field.ID); leaf != nil {
+	if leaf := dataset.Leaf(field.ID); leaf != nil {
 		return []*datafile.Leaf{leaf}
 	}
 	// A variant's parts have no ids, and the unknown type has no parts.
-	return slices.DeleteFunc(slices.Clone(format.Leaves), func(leaf *datafile.Leaf) bool {
+	return slices.DeleteFunc(slices.Clone(dataset.Leaves), func(leaf *datafile.Leaf) bool {
 		return leaf.ID >= 0 || !strings.Contains(leaf.Name, field.Name+".")
 	})
 }

@@ -99,19 +99,19 @@ func (s *site) table() *lake.Table {
 // rows returns the table's rows, sorted, each as the named columns with slashes between them.
 func (s *site) rows(columns ...string) []string {
 	table := s.table()
-	format, err := datafile.Describe(table, job.Columns{})
+	dataset, err := datafile.Describe(table, job.Columns{})
 	require.NoError(s, err)
 	files, err := table.Files(s.Context())
 	require.NoError(s, err)
 	var mu sync.Mutex
 	var rows []string
-	_, err = format.Scan(s.Context(), files, datafile.ScanOptions{}, func(_ int, b *datafile.Batch) error {
+	_, err = dataset.Scan(s.Context(), files, datafile.ScanOptions{}, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, row := range b.Rows {
 			var cells []string
 			for _, column := range columns {
-				cells = append(cells, fmt.Sprint(format.Value(column, row)))
+				cells = append(cells, fmt.Sprint(dataset.Value(column, row)))
 			}
 			rows = append(rows, strings.Clone(strings.Join(cells, "/")))
 		}

@@ -19,7 +19,7 @@ import (
 
 // target says where the parts of a feature go in a table. Any column but the geometry may be missing.
 type target struct {
-	*datafile.Format
+	*datafile.Dataset
 	id         *tabledef.Column
 	promoted   map[string]*tabledef.Column
 	properties *datafile.StringMap
@@ -46,30 +46,30 @@ func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.Ing
 	if err != nil {
 		return nil, err
 	}
-	format, err := datafile.Describe(table, names)
+	dataset, err := datafile.Describe(table, names)
 	if err != nil {
 		return nil, err
 	}
-	t := &target{Format: format, promoted: map[string]*tabledef.Column{}, properties: format.StringMap(tabledef.Properties)}
-	for _, column := range tabledef.Promoted(format) {
+	t := &target{Dataset: dataset, promoted: map[string]*tabledef.Column{}, properties: dataset.StringMap(tabledef.Properties)}
+	for _, column := range tabledef.Promoted(dataset) {
 		t.promoted[column.Name] = &column
 	}
-	if format.ID != nil {
-		if column, ok := tabledef.NewColumn(format.ID); ok {
+	if dataset.ID != nil {
+		if column, ok := tabledef.NewColumn(dataset.ID); ok {
 			t.id = &column
 		}
 	}
-	t.extra = tabledef.ExtraLeaf(format)
-	if t.stamps = ledger.StampsOf(format.Shape); t.stamps.Leaf != nil {
+	t.extra = tabledef.ExtraLeaf(dataset)
+	if t.stamps = ledger.StampsOf(dataset.Shape); t.stamps.Leaf != nil {
 		t.blank = append(t.blank, constant{t.stamps.Leaf, t.stamps.Stored(now.UnixMicro())})
 	}
-	if leaf := format.LeafNamed(tabledef.PartitionDate); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.Date) {
+	if leaf := dataset.LeafNamed(tabledef.PartitionDate); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.Date) {
 		if t.day, t.dayGiven = parseDay([]byte(opts.PartitionDate)); !t.dayGiven {
 			t.day = dayOf(now)
 		}
 		t.date, t.blank = leaf, append(t.blank, constant{leaf, t.day})
 	}
-	t.stated = slices.DeleteFunc(slices.Clone(format.Leaves), func(l *datafile.Leaf) bool {
+	t.stated = slices.DeleteFunc(slices.Clone(dataset.Leaves), func(l *datafile.Leaf) bool {
 		return l == t.stamps.Leaf || l == t.date && !t.dayGiven && opts.PartitionDateProperty == "" || iceberg.IsMetadataColumn(l.ID)
 	})
 	if opts.Extent != "" {

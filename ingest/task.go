@@ -56,7 +56,7 @@ type worker struct {
 }
 
 func newWorker(ctx context.Context, w cluster.Worker, exported string) (*worker, error) {
-	l, err := ledger.Open(ctx, w.Env, w.Format.Table)
+	l, err := ledger.Open(ctx, w.Env, w.Dataset.Table)
 	if err == nil && exported != "" {
 		var entries []byte
 		if entries, err = l.Table().Storage().ReadFile(ctx, exported); err == nil {
@@ -71,7 +71,7 @@ func stage(ctx context.Context, w cluster.Worker, in loadInput) (staged, error) 
 	if err != nil {
 		return staged{}, err
 	}
-	r := &run{env: w.Env, name: w.Format.Table.Name(), opts: in.Options, pretended: map[contentHash]bool{}, detached: detached}
+	r := &run{env: w.Env, name: w.Dataset.Table.Name(), opts: in.Options, pretended: map[contentHash]bool{}, detached: detached}
 	r.env.Folders = in.Folders
 	files := make([]*file, len(in.Sources))
 	for i, s := range in.Sources {

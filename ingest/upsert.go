@@ -182,7 +182,7 @@ func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change)
 		}
 	}
 	// Deletes take the partition specs and the format version of the table as it is now.
-	current := *u.target.Format
+	current := *u.target.Dataset
 	current.Table = t
 	deletes, err := current.WriteDeletes(ctx, positions)
 	if err != nil {

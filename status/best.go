@@ -13,13 +13,13 @@ import (
 )
 
 // forecastScores arranges the table's boxes as rewrites of all of it would: without partitions, with its own, and without their buckets.
-func forecastScores(ctx context.Context, env job.Env, format *datafile.Format, layout *datafile.Layout, order sortkeys.Order, s *job.TableStatus) (err error) {
-	meta := format.Table.Metadata()
+func forecastScores(ctx context.Context, env job.Env, dataset *datafile.Dataset, layout *datafile.Layout, order sortkeys.Order, s *job.TableStatus) (err error) {
+	meta := dataset.Table.Metadata()
 	spec := meta.PartitionSpec()
 	terms := tabledef.PartitionTerms(spec, meta.CurrentSchema())
 	s.Partitioning = tabledef.FormatPartitioning(terms)
 	under := func(spec iceberg.PartitionSpec, apart func(datafile.FileLayout) string) (float64, error) {
-		forecasts, err := format.Forecast(ctx, env, order, spec, trialsBy(layout.Files, apart), layout.Windows, nil)
+		forecasts, err := dataset.Forecast(ctx, env, order, spec, trialsBy(layout.Files, apart), layout.Windows, nil)
 		var read, rows float64
 		for _, forecast := range forecasts {
 			read, rows = read+forecast.RowsRead, rows+float64(forecast.Rows)

@@ -55,7 +55,7 @@ func Map(ctx context.Context, env job.Env, tbl *lake.Table, _ job.MapOptions) (*
 	if env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
 		return nil, err
 	}
-	format, err := datafile.Describe(tbl, env.Columns)
+	dataset, err := datafile.Describe(tbl, env.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -64,17 +64,17 @@ func Map(ctx context.Context, env job.Env, tbl *lake.Table, _ job.MapOptions) (*
 		return nil, err
 	}
 	drawn := page{Table: tbl.Name()}
-	if drawn.Now, err = newPanel(ctx, env, format, current, files); err != nil {
+	if drawn.Now, err = newPanel(ctx, env, dataset, current, files); err != nil {
 		return nil, err
 	}
-	if drawn.CRS, err = systemOf(ctx, env, format, files); err != nil {
+	if drawn.CRS, err = systemOf(ctx, env, dataset, files); err != nil {
 		return nil, err
 	}
-	if drawn.Sample, err = sample(ctx, env, format, files); err != nil {
+	if drawn.Sample, err = sample(ctx, env, dataset, files); err != nil {
 		return nil, err
 	}
 	result := &job.MapResult{Files: len(files), RowGroups: drawn.Now.rowGroups, Sampled: len(drawn.Sample), LayoutScore: drawn.Now.Score}
-	if err := drawn.addLastCompaction(ctx, env, format); ctx.Err() != nil {
+	if err := drawn.addLastCompaction(ctx, env, dataset); ctx.Err() != nil {
 		return nil, ctx.Err()
 	} else if err != nil {
 		env.Log.Warn("the map leaves out the layout before the last compaction", "error", err)
@@ -84,10 +84,10 @@ func Map(ctx context.Context, env job.Env, tbl *lake.Table, _ job.MapOptions) (*
 	return result, drawn.write(env.Stdout)
 }
 
-func systemOf(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File) (system, error) {
-	rows, err := format.CRSs(ctx, env, files)
+func systemOf(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File) (system, error) {
+	rows, err := dataset.CRSs(ctx, env, files)
 	srid, _ := crs.SRID(rows.Commonest())
-	srid = cmp.Or(srid, format.TableSRID)
+	srid = cmp.Or(srid, dataset.TableSRID)
 	return system{
 		SRID: srid, Unit: crs.UnitOf(srid), Wraps: geometry.InDegrees(cmp.Or(srid, geometry.WGS84)),
 		Names: append([]string{}, slices.Sorted(maps.Keys(rows))...),

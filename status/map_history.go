@@ -79,24 +79,24 @@ func countChanges(snapshots []*table.Snapshot) (changes int) {
 }
 
 // addLastCompaction adds the layout before it, and marks the files that came after it. On an error it adds nothing.
-func (p *page) addLastCompaction(ctx context.Context, env job.Env, format *datafile.Format) error {
-	last := lastCompaction(ancestry(format.Table.Metadata()))
+func (p *page) addLastCompaction(ctx context.Context, env job.Env, dataset *datafile.Dataset) error {
+	last := lastCompaction(ancestry(dataset.Table.Metadata()))
 	if last == nil {
 		return nil
 	}
-	files, err := format.Table.FilesAt(ctx, last.before)
+	files, err := dataset.Table.FilesAt(ctx, last.before)
 	if err != nil {
 		return err
 	}
-	before, err := newPanel(ctx, env, format, last.before, files)
+	before, err := newPanel(ctx, env, dataset, last.before, files)
 	if err != nil {
 		return err
 	}
 	if last.Score = p.Now.Score; last.ChangesSince > 0 {
-		if files, err = format.Table.FilesAt(ctx, last.after); err != nil {
+		if files, err = dataset.Table.FilesAt(ctx, last.after); err != nil {
 			return err
 		}
-		after, err := format.Measure(ctx, env, files)
+		after, err := dataset.Measure(ctx, env, files)
 		if err != nil {
 			return err
 		}

@@ -70,8 +70,8 @@ func finite(x float64) float64 {
 	return min(max(x, -math.MaxFloat32), math.MaxFloat32)
 }
 
-func newPanel(ctx context.Context, env job.Env, format *datafile.Format, snapshot *table.Snapshot, files []*lake.File) (*panel, error) {
-	layout, err := format.Measure(ctx, env, files)
+func newPanel(ctx context.Context, env job.Env, dataset *datafile.Dataset, snapshot *table.Snapshot, files []*lake.File) (*panel, error) {
+	layout, err := dataset.Measure(ctx, env, files)
 	if err != nil {
 		return nil, err
 	}
@@ -81,12 +81,12 @@ func newPanel(ctx context.Context, env job.Env, format *datafile.Format, snapsho
 	}
 	if p.rowGroups > maxRowGroups {
 		return nil, fmt.Errorf("%s has %d row groups, and a page can show %d; see `geoberg status` for its score",
-			format.Table.Name(), p.rowGroups, maxRowGroups)
+			dataset.Table.Name(), p.rowGroups, maxRowGroups)
 	}
-	if p.LiveRows, err = liveRows(ctx, env, format, files); err != nil {
+	if p.LiveRows, err = liveRows(ctx, env, dataset, files); err != nil {
 		return nil, err
 	}
-	asExport, err := datafile.Describe(format.Table, env.Columns)
+	asExport, err := datafile.Describe(dataset.Table, env.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +98,7 @@ func newPanel(ctx context.Context, env job.Env, format *datafile.Format, snapsho
 }
 
 // drawFile reads the footer again only where the manifest leaves room for null boxes, which export does not skip.
-func drawFile(ctx context.Context, asExport *datafile.Format, layout datafile.FileLayout) (drawn drawnFile, err error) {
+func drawFile(ctx context.Context, asExport *datafile.Dataset, layout datafile.FileLayout) (drawn drawnFile, err error) {
 	drawn = drawnFile{path: layout.File.Path, Groups: []drawnGroup{}}
 	bounds, bounded := asExport.FileBox(layout.File)
 	if bounded {

@@ -16,14 +16,14 @@ import (
 const sampleSize = 20_000
 
 // sample returns the boxes of about sampleSize live rows, the same ones on every run.
-func sample(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File) ([]cells, error) {
+func sample(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File) ([]cells, error) {
 	rows := datafile.RowsIn(files)
 	stride := uint64(rows/sampleSize + 1)
 	byWorker := make([][]cells, parallel.Workers())
 	var done atomic.Int64
-	options := datafile.ScanOptions{Only: format.PlaceLeaves(), Memory: env.Memory, SpillDir: env.SpillDir}
-	_, err := format.Scan(ctx, files, options, func(worker int, batch *datafile.Batch) error {
-		offset, spatial := xxh3.HashString(batch.File.Path)%stride, format.SpatialOf(batch)
+	options := datafile.ScanOptions{Only: dataset.PlaceLeaves(), Memory: env.Memory, SpillDir: env.SpillDir}
+	_, err := dataset.Scan(ctx, files, options, func(worker int, batch *datafile.Batch) error {
+		offset, spatial := xxh3.HashString(batch.File.Path)%stride, dataset.SpatialOf(batch)
 		for i, row := range batch.Rows {
 			if uint64(batch.Positions[i])%stride != offset {
 				continue

@@ -26,21 +26,21 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, order sortkeys.
 		return err
 	}
 	countFiles(files, s)
-	format, err := datafile.Describe(tbl, env.Columns)
+	dataset, err := datafile.Describe(tbl, env.Columns)
 	if err != nil {
 		return err
 	}
-	layout, err := format.Measure(ctx, env, files)
+	layout, err := dataset.Measure(ctx, env, files)
 	if err != nil {
 		return err
 	}
 	s.RowGroups, s.LayoutScore = len(datafile.Tiles(layout.Files...)), layout.Score
 	if s.DeleteFiles > 0 {
-		if s.Rows, err = liveRows(ctx, env, format, files); err != nil {
+		if s.Rows, err = liveRows(ctx, env, dataset, files); err != nil {
 			return err
 		}
 	}
-	return forecastScores(ctx, env, format, layout, order, s)
+	return forecastScores(ctx, env, dataset, layout, order, s)
 }
 
 func countFiles(files []*lake.File, s *job.TableStatus) {
@@ -60,15 +60,15 @@ func countFiles(files []*lake.File, s *job.TableStatus) {
 }
 
 // liveRows reads the files that have deletes, since the metadata cannot tell how many rows those remove.
-func liveRows(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File) (rows int64, err error) {
+func liveRows(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File) (rows int64, err error) {
 	var deletedFrom []*lake.File
 	for _, file := range files {
 		if rows += file.Rows; len(file.Deletes) > 0 {
 			deletedFrom = append(deletedFrom, file)
 		}
 	}
-	options := datafile.ScanOptions{Only: format.PlaceLeaves()[:1], Memory: env.Memory, SpillDir: env.SpillDir}
-	stats, err := format.Scan(ctx, deletedFrom, options, func(int, *datafile.Batch) error { return nil })
+	options := datafile.ScanOptions{Only: dataset.PlaceLeaves()[:1], Memory: env.Memory, SpillDir: env.SpillDir}
+	stats, err := dataset.Scan(ctx, deletedFrom, options, func(int, *datafile.Batch) error { return nil })
 	return rows - stats.RowsDeleted, err
 }
 

@@ -77,18 +77,18 @@ func (c geoJSONCase) checkTable(t *testing.T, catalog *lake.Catalog) {
 }
 
 func storedCaseRows(t *testing.T, table *lake.Table) (rows []caseRow) {
-	format, err := datafile.Describe(table, job.Columns{})
+	dataset, err := datafile.Describe(table, job.Columns{})
 	require.NoError(t, err)
 	files, err := table.Files(t.Context())
 	require.NoError(t, err)
 	var mu sync.Mutex
-	_, err = format.Scan(t.Context(), files, datafile.ScanOptions{}, func(_ int, b *datafile.Batch) error {
+	_, err = dataset.Scan(t.Context(), files, datafile.ScanOptions{}, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, row := range b.Rows {
-			id, _ := format.ID.Bytes(row)
-			stored, _ := format.Geometry.Bytes(row)
-			r := caseRow{AssetID: string(id), SRID: format.SRIDOf(row), Properties: map[string]*string{}}
+			id, _ := dataset.ID.Bytes(row)
+			stored, _ := dataset.Geometry.Bytes(row)
+			r := caseRow{AssetID: string(id), SRID: dataset.SRIDOf(row), Properties: map[string]*string{}}
 			g, err := wkb.Unmarshal(stored, wkbcommon.WKBOptionEmptyPointHandling(wkbcommon.EmptyPointHandlingNaN))
 			if err != nil {
 				return err
@@ -100,10 +100,10 @@ func storedCaseRows(t *testing.T, table *lake.Table) (rows []caseRow) {
 			if kind, points, ok := strings.Cut(r.WKT, "("); ok && strings.HasPrefix(kind, "MULTIPOINT") {
 				r.WKT = kind + "((" + strings.ReplaceAll(points, ", ", "), (") + ")"
 			}
-			if box, ok := format.StoredBox(row); ok {
+			if box, ok := dataset.StoredBox(row); ok {
 				r.BBox = []float64{box.MinX, box.MinY, box.MaxX, box.MaxY}
 			}
-			for _, entry := range format.StringMap("properties").Append(nil, row) {
+			for _, entry := range dataset.StringMap("properties").Append(nil, row) {
 				if r.Properties[string(entry.Key)] = nil; !entry.Null {
 					r.Properties[string(entry.Key)] = new(string(entry.Value))
 				}

@@ -31,10 +31,10 @@ type Target struct {
 // Files rewrites the targets through an edit, and commits them in overwrites. It
 // returns those that landed, also with an error. It leaves out any that another writer changed first.
 // Files that cannot be read do not stop the others: the error then has their datafile.Faults.
-func Files(ctx context.Context, env job.Env, format *datafile.Format, name string, targets []Target, edit datafile.Edit) ([]Target, error) {
-	return With(ctx, env, format.Table, name, targets, func(groups [][]*lake.File, done Done) error {
+func Files(ctx context.Context, env job.Env, dataset *datafile.Dataset, name string, targets []Target, edit datafile.Edit) ([]Target, error) {
+	return With(ctx, env, dataset.Table, name, targets, func(groups [][]*lake.File, done Done) error {
 		for i, files := range groups {
-			written, err := Rewrite(ctx, env, format, files, edit)
+			written, err := Rewrite(ctx, env, dataset, files, edit)
 			if err = done(i, written, err); err != nil {
 				return err
 			}
@@ -44,8 +44,8 @@ func Files(ctx context.Context, env job.Env, format *datafile.Format, name strin
 }
 
 // Rewrite writes one group's files through an edit. They keep a declared sort order, and are otherwise packed.
-func Rewrite(ctx context.Context, env job.Env, format *datafile.Format, files []*lake.File, edit datafile.Edit) ([]*lake.File, error) {
-	return format.Rewrite(ctx, env, "", files, edit)
+func Rewrite(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File, edit datafile.Edit) ([]*lake.File, error) {
+	return dataset.Rewrite(ctx, env, "", files, edit)
 }
 
 // Done commits what Rewrite returned for the ith group.

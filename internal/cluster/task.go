@@ -12,8 +12,8 @@ import (
 
 // Worker is what a task works with. Its table has no catalog.
 type Worker struct {
-	Env    job.Env
-	Format *datafile.Format
+	Env     job.Env
+	Dataset *datafile.Dataset
 	// Scratch is a folder in the table's storage that is removed when the job ends.
 	Scratch string
 }

@@ -103,7 +103,7 @@ func Serve(ctx context.Context, env job.Env, limitMemory func(int64) int64, hand
 func attempt(ctx context.Context, env job.Env, head header, input json.RawMessage, handlers []Handler) reply {
 	r := reply{Attempt: uuid.NewString()}
 	err := errgroup.Catch(func() error {
-		format, err := open(ctx, head, r.Attempt)
+		dataset, err := open(ctx, head, r.Attempt)
 		if err != nil || head.Task == probe {
 			return err
 		}
@@ -111,7 +111,7 @@ func attempt(ctx context.Context, env job.Env, head header, input json.RawMessag
 		if i < 0 {
 			return fmt.Errorf("unknown task %q", head.Task)
 		}
-		output, err := handlers[i].handle(ctx, Worker{env, format, head.Scratch}, input)
+		output, err := handlers[i].handle(ctx, Worker{env, dataset, head.Scratch}, input)
 		if err != nil {
 			return err
 		}
@@ -131,7 +131,7 @@ func attempt(ctx context.Context, env job.Env, head header, input json.RawMessag
 }
 
 // open returns the table, with a storage that notes each file before it creates it.
-func open(ctx context.Context, head header, attempt string) (*datafile.Format, error) {
+func open(ctx context.Context, head header, attempt string) (*datafile.Dataset, error) {
 	if head.Build != build() {
 		return nil, fmt.Errorf("the worker is geoberg %s, but the job runs in %s; restart geoberg, or update spark.worker", build(), head.Build)
 	}

@@ -14,16 +14,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func newTestScratch(t *testing.T) *scratch {
 	t.Helper()
-	return newScratch(laketest.Table(t, filetest.Schema, *iceberg.UnpartitionedSpec, nil))
+	return newScratch(laketest.Table(t, tabletest.Schema, *iceberg.UnpartitionedSpec, nil))
 }
 
 // serve runs a task as a worker would. The task is given a function that closes its input.
@@ -36,7 +36,7 @@ func serve(t *testing.T, s *scratch, do func(ctx context.Context, w Worker, hang
 	rest, executor := io.Pipe()
 	defer executor.Close()
 	var output bytes.Buffer
-	env := filetest.Env(t)
+	env := tabletest.Env(t)
 	env.Stdin, env.Stdout = io.MultiReader(strings.NewReader(string(head)+"{}"), rest), &output
 	task := Task[any, any]{Name: "test", Do: func(ctx context.Context, w Worker, _ any) (any, error) { return nil, do(ctx, w, executor.Close) }}
 	if err := Serve(t.Context(), env, func(int64) int64 { return env.Memory }, []Handler{task}); err != nil {
@@ -69,7 +69,7 @@ func TestOnlyTheFilesOfKeptAttemptsStay(t *testing.T) {
 	s := newTestScratch(t)
 	for _, name := range []string{"kept", "lost"} {
 		r, err := serve(t, s, func(ctx context.Context, w Worker, _ func() error) error {
-			file, err := w.Format.Table.Storage().Create(ctx, w.Format.Table.DataFolder()+"/"+name)
+			file, err := w.Dataset.Table.Storage().Create(ctx, w.Dataset.Table.DataFolder()+"/"+name)
 			if err != nil {
 				return err
 			}
@@ -97,7 +97,7 @@ func TestOnlyTheFilesOfKeptAttemptsStay(t *testing.T) {
 
 func TestWorkersGetNoCatalogSecret(t *testing.T) {
 	catalog := laketest.Open(t, lake.Config{Warehouse: t.TempDir(), Properties: map[string]string{"token": "t", "s3.secret-access-key": "s"}})
-	tbl, err := catalog.Create(t.Context(), "gis.assets", filetest.Schema, *iceberg.UnpartitionedSpec, nil)
+	tbl, err := catalog.Create(t.Context(), "gis.assets", tabletest.Schema, *iceberg.UnpartitionedSpec, nil)
 	require.NoError(t, err)
 	detached, err := newScratch(tbl).detach(t.Context(), tbl)
 	require.NoError(t, err)

@@ -15,17 +15,17 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 // digest sums up every row that a scan gives, with its position.
-func digest(t *testing.T, format *datafile.Format, files []*lake.File, opts datafile.ScanOptions) (uint64, error) {
+func digest(t *testing.T, dataset *datafile.Dataset, files []*lake.File, opts datafile.ScanOptions) (uint64, error) {
 	t.Helper()
 	var sum atomic.Uint64
-	_, err := format.Scan(t.Context(), files, opts, func(_ int, b *datafile.Batch) error {
+	_, err := dataset.Scan(t.Context(), files, opts, func(_ int, b *datafile.Batch) error {
 		for i, row := range b.Rows {
 			sum.Add(xxh3.HashSeed(row, uint64(b.Positions[i])))
 		}
@@ -71,22 +71,22 @@ func TestEveryFlipInADataFileIsFoundOrChangesNothing(t *testing.T) {
 			"write.parquet.compression-codec": codec, "write.parquet.row-group-limit": "12", "write.parquet.page-size-bytes": "64",
 			"write.parquet.bloom-filter-enabled.column.id": "true",
 		})
-		assets := filetest.Assets(t, 0, 20, 2)
+		assets := tabletest.Assets(t, 0, 20, 2)
 		if codec == "zstd" {
 			assets = assets[:8]
 		}
-		files := filetest.Append(t, tbl, assets)
-		format := filetest.Fresh(t, tbl)
-		want, err := digest(t, format, files, datafile.ScanOptions{Verify: true})
+		files := tabletest.Append(t, tbl, assets)
+		dataset := tabletest.Fresh(t, tbl)
+		want, err := digest(t, dataset, files, datafile.ScanOptions{Verify: true})
 		require.NoError(t, err)
 		eachFlip(t, files[0].Path, func(at int, whole []byte) {
-			if got, err := digest(t, format, files, datafile.ScanOptions{}); err != nil {
+			if got, err := digest(t, dataset, files, datafile.ScanOptions{}); err != nil {
 				requireCorrupt(t, err, files[0].Path, at)
 			} else {
 				require.Equal(t, want, got, "byte %d", at)
 			}
 			// A verifying scan of one column finds damage anywhere.
-			if _, err := digest(t, format, files, datafile.ScanOptions{Verify: true, Only: format.Leaves[1:2]}); !hidesSeal(at, whole) {
+			if _, err := digest(t, dataset, files, datafile.ScanOptions{Verify: true, Only: dataset.Leaves[1:2]}); !hidesSeal(at, whole) {
 				requireCorrupt(t, err, files[0].Path, at)
 			}
 		})
@@ -96,14 +96,14 @@ func TestEveryFlipInADataFileIsFoundOrChangesNothing(t *testing.T) {
 func TestEveryFlipInADeleteFileIsFoundOrChangesNothing(t *testing.T) {
 	for _, version := range []int{2, 3} {
 		tbl := plainTable(t, iceberg.Properties{"format-version": strconv.Itoa(version)})
-		filetest.Append(t, tbl, filetest.Assets(t, 0, 20, 1))
-		require.NoError(t, filetest.Delete(t, tbl, func(id int64) bool { return id%3 == 0 }))
-		format, files := filetest.Fresh(t, tbl), filetest.Files(t, tbl)
+		tabletest.Append(t, tbl, tabletest.Assets(t, 0, 20, 1))
+		require.NoError(t, tabletest.Delete(t, tbl, func(id int64) bool { return id%3 == 0 }))
+		dataset, files := tabletest.Fresh(t, tbl), tabletest.Files(t, tbl)
 		deletes := files[0].Deletes[0]
-		want, err := digest(t, format, files, datafile.ScanOptions{Verify: true})
+		want, err := digest(t, dataset, files, datafile.ScanOptions{Verify: true})
 		require.NoError(t, err)
 		eachFlip(t, deletes.Path, func(at int, whole []byte) {
-			if got, err := digest(t, format, files, datafile.ScanOptions{}); err != nil {
+			if got, err := digest(t, dataset, files, datafile.ScanOptions{}); err != nil {
 				requireCorrupt(t, err, deletes.Path, at)
 			} else {
 				require.Equal(t, want, got, "byte %d", at)
@@ -113,7 +113,7 @@ func TestEveryFlipInADeleteFileIsFoundOrChangesNothing(t *testing.T) {
 				referenced := bytes.Index(whole, []byte(files[0].Path))
 				matters = at < int(deletes.ContentOffset+deletes.ContentSize) || at >= referenced && at < referenced+len(files[0].Path)
 			}
-			if _, err := digest(t, format, files, datafile.ScanOptions{Verify: true}); matters {
+			if _, err := digest(t, dataset, files, datafile.ScanOptions{Verify: true}); matters {
 				requireCorrupt(t, err, deletes.Path, at)
 			}
 		})
@@ -122,11 +122,11 @@ func TestEveryFlipInADeleteFileIsFoundOrChangesNothing(t *testing.T) {
 
 func TestAFlipInAStreamedAndSpilledPageIsFound(t *testing.T) {
 	tbl := plainTable(t, iceberg.Properties{"write.parquet.compression-codec": "uncompressed"})
-	assets := filetest.Assets(t, 0, 1, 1)
+	assets := tabletest.Assets(t, 0, 1, 1)
 	assets[0].Payload = strings.Repeat("large", 6<<20)
-	files := filetest.Append(t, tbl, assets)
-	format, opts := filetest.Fresh(t, tbl), datafile.ScanOptions{Memory: 8 << 20, SpillDir: t.TempDir()}
-	_, err := digest(t, format, files, opts)
+	files := tabletest.Append(t, tbl, assets)
+	dataset, opts := tabletest.Fresh(t, tbl), datafile.ScanOptions{Memory: 8 << 20, SpillDir: t.TempDir()}
+	_, err := digest(t, dataset, files, opts)
 	require.NoError(t, err)
 
 	path, _ := pathname.Local(files[0].Path)
@@ -135,23 +135,23 @@ func TestAFlipInAStreamedAndSpilledPageIsFound(t *testing.T) {
 	defer file.Close()
 	_, err = file.WriteAt([]byte{0}, 20<<20)
 	require.NoError(t, err)
-	_, err = digest(t, format, files, opts)
+	_, err = digest(t, dataset, files, opts)
 	requireCorrupt(t, err, files[0].Path, 20<<20)
 	require.ErrorContains(t, err, "column payload: the page at byte")
 }
 
 func TestACutOrMissingFileIsCorrupt(t *testing.T) {
 	tbl := plainTable(t, nil)
-	files := filetest.Append(t, tbl, filetest.Assets(t, 0, 600, 1))
-	format := filetest.Fresh(t, tbl)
+	files := tabletest.Append(t, tbl, tabletest.Assets(t, 0, 600, 1))
+	dataset := tabletest.Fresh(t, tbl)
 	path, _ := pathname.Local(files[0].Path)
 	for _, size := range []int64{files[0].Size / 2, 7, 0} {
 		require.NoError(t, os.Truncate(path, size))
-		_, err := digest(t, format, files, datafile.ScanOptions{})
+		_, err := digest(t, dataset, files, datafile.ScanOptions{})
 		requireCorrupt(t, err, path, int(size))
 	}
 	require.NoError(t, os.Remove(path))
-	_, err := digest(t, format, files, datafile.ScanOptions{})
+	_, err := digest(t, dataset, files, datafile.ScanOptions{})
 	require.ErrorIs(t, err, fs.ErrNotExist)
 	requireCorrupt(t, err, path, 0)
 }

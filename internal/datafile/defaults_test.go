@@ -11,19 +11,19 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func TestNumericDefaultsReachRowsExactly(t *testing.T) {
 	config := lake.Config{Warehouse: t.TempDir()}
-	tbl, err := laketest.Open(t, config).Create(t.Context(), "gis.t", filetest.Schema, *iceberg.UnpartitionedSpec, iceberg.Properties{"format-version": "3"})
+	tbl, err := laketest.Open(t, config).Create(t.Context(), "gis.t", tabletest.Schema, *iceberg.UnpartitionedSpec, iceberg.Properties{"format-version": "3"})
 	require.NoError(t, err)
-	filetest.Append(t, tbl, filetest.Assets(t, 0, 1, 1))
+	tabletest.Append(t, tbl, tabletest.Assets(t, 0, 1, 1))
 
 	// Another engine adds two columns. A float64 would round the first.
-	path := strings.TrimPrefix(filetest.Fresh(t, tbl).Table.MetadataLocation(), "file://")
+	path := strings.TrimPrefix(tabletest.Fresh(t, tbl).Table.MetadataLocation(), "file://")
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	text = bytes.Replace(text, []byte(`"last-column-id":9`), []byte(`"last-column-id":11`), 1)
@@ -33,12 +33,12 @@ func TestNumericDefaultsReachRowsExactly(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, text, 0o600))
 	tbl, err = laketest.Open(t, config).Load(t.Context(), "gis.t")
 	require.NoError(t, err)
-	filetest.Append(t, tbl, filetest.Assets(t, 1, 1, 1))
+	tabletest.Append(t, tbl, tabletest.Assets(t, 1, 1, 1))
 
-	format, heights := filetest.Fresh(t, tbl), map[int64]float64{}
-	filetest.Visit(t, format, func(b *datafile.Batch, i int) {
-		serial, _ := format.LeafNamed("serial").Int(b.Rows[i])
-		heights[serial], _ = format.LeafNamed("height").Float(b.Rows[i])
+	dataset, heights := tabletest.Fresh(t, tbl), map[int64]float64{}
+	tabletest.Visit(t, dataset, func(b *datafile.Batch, i int) {
+		serial, _ := dataset.LeafNamed("serial").Int(b.Rows[i])
+		heights[serial], _ = dataset.LeafNamed("height").Float(b.Rows[i])
 	})
 	require.Equal(t, map[int64]float64{9007199254740993: 1e10, -9007199254740995: 0.1}, heights)
 }

@@ -11,7 +11,7 @@ import (
 
 // MergeDeletes writes all the deletes of each data file as one position delete file or vector, or none if no row is deleted.
 // Of a data file it reads only the columns that equality deletes name. If files cannot be read, the error has their Faults.
-func (f *Format) MergeDeletes(ctx context.Context, env job.Env, files []*lake.File) ([]*lake.File, error) {
+func (f *Dataset) MergeDeletes(ctx context.Context, env job.Env, files []*lake.File) ([]*lake.File, error) {
 	index := newDeleteIndex(f.Table, env.Memory/2)
 	for _, file := range files {
 		index.add(file)
@@ -36,7 +36,7 @@ func (f *Format) MergeDeletes(ctx context.Context, env job.Env, files []*lake.Fi
 	return slices.Concat(written...), nil
 }
 
-func (f *Format) deletedPositions(ctx context.Context, index *deleteIndex, file *lake.File) (positions []int64, err error) {
+func (f *Dataset) deletedPositions(ctx context.Context, index *deleteIndex, file *lake.File) (positions []int64, err error) {
 	p, err := openParquet(ctx, f.Table, file, f.Shape)
 	if err != nil {
 		return nil, err

@@ -29,7 +29,7 @@ const (
 
 // WriteDeletes writes a delete file for each data file: position deletes on
 // format 2, and on format 3 a deletion vector that also holds the file's earlier ones.
-func (f *Format) WriteDeletes(ctx context.Context, positions map[*lake.File][]int64) ([]*lake.File, error) {
+func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*lake.File][]int64) ([]*lake.File, error) {
 	write := f.writeVector
 	switch f.Table.Metadata().Version() {
 	case 1:
@@ -60,7 +60,7 @@ func (f *Format) WriteDeletes(ctx context.Context, positions map[*lake.File][]in
 	return written, nil
 }
 
-func (f *Format) writePositions(ctx context.Context, data *lake.File, positions []int64, template lake.File, created func(*lake.File)) error {
+func (f *Dataset) writePositions(ctx context.Context, data *lake.File, positions []int64, template lake.File, created func(*lake.File)) error {
 	shape, err := positionDeleteShape()
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (f *Format) writePositions(ctx context.Context, data *lake.File, positions 
 	return out.finish()
 }
 
-func (f *Format) writeVector(ctx context.Context, data *lake.File, positions []int64, file lake.File, created func(*lake.File)) error {
+func (f *Dataset) writeVector(ctx context.Context, data *lake.File, positions []int64, file lake.File, created func(*lake.File)) error {
 	index := newDeleteIndex(f.Table, 0)
 	index.add(data)
 	vector, err := index.positions(ctx, data)

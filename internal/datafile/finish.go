@@ -74,7 +74,7 @@ func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool
 		return f.writeLane(ctx, lanes[i], encoders(share))
 	})
 	if err != nil {
-		w.format.Table.Discard(ctx, w.written)
+		w.dataset.Table.Discard(ctx, w.written)
 		return nil, err
 	}
 	slices.SortFunc(w.written, func(a, b *lake.File) int { return strings.Compare(a.Path, b.Path) })

@@ -48,7 +48,7 @@ type forecastLane struct {
 
 // Forecast reads the boxes of the trials' files, and arranges them as a rewrite under a spec would. It writes nothing.
 // Beyond its memory it takes only the row groups around a few windows, and if need be only some of their rows.
-func (f *Format) Forecast(ctx context.Context, env job.Env, order sortkeys.Order, spec iceberg.PartitionSpec,
+func (f *Dataset) Forecast(ctx context.Context, env job.Env, order sortkeys.Order, spec iceberg.PartitionSpec,
 	trials []Trial, windows sortkeys.Windows, onFileError func(*lake.File, error) error,
 ) ([]Forecast, error) {
 	settings, err := f.Settings()
@@ -154,7 +154,7 @@ func chooseGroups(trials []Trial, windows sortkeys.Windows, maxRows int64) group
 	return s
 }
 
-func (f *Format) readLanes(ctx context.Context, env job.Env, spec iceberg.PartitionSpec, trials []Trial,
+func (f *Dataset) readLanes(ctx context.Context, env job.Env, spec iceberg.PartitionSpec, trials []Trial,
 	sample groupSample, onFileError func(*lake.File, error) error,
 ) ([]*forecastLane, error) {
 	partitioner, err := f.partitionerOf(spec)

@@ -15,11 +15,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 var nestedSchema = iceberg.NewSchema(0,
@@ -31,10 +31,10 @@ var nestedSchema = iceberg.NewSchema(0,
 )
 
 // foreignFile has arrow-go write 20 rows with ids from 1000, and no checksum.
-func foreignFile(t *testing.T, props ...parquet.WriterProperty) (*datafile.Format, *lake.File) {
+func foreignFile(t *testing.T, props ...parquet.WriterProperty) (*datafile.Dataset, *lake.File) {
 	t.Helper()
-	format := filetest.Fresh(t, laketest.Table(t, nestedSchema, *iceberg.UnpartitionedSpec, nil))
-	schema, err := table.SchemaToArrowSchema(format.Schema, nil, true, false)
+	dataset := tabletest.Fresh(t, laketest.Table(t, nestedSchema, *iceberg.UnpartitionedSpec, nil))
+	schema, err := table.SchemaToArrowSchema(dataset.Schema, nil, true, false)
 	require.NoError(t, err)
 	var rows []byte
 	for i := range 20 {
@@ -45,8 +45,8 @@ func foreignFile(t *testing.T, props ...parquet.WriterProperty) (*datafile.Forma
 	var content bytes.Buffer
 	require.NoError(t, pqarrow.WriteTable(records, &content, 100, parquet.NewWriterProperties(props...), pqarrow.DefaultWriterProps()))
 	file := &lake.File{Path: t.TempDir() + "/foreign.parquet", Format: iceberg.ParquetFile, Rows: 20, Size: int64(content.Len())}
-	require.NoError(t, format.Table.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
-	return format, file
+	require.NoError(t, dataset.Table.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
+	return dataset, file
 }
 
 func TestNoFlipInAFileWithoutChecksumsCrashesTheReader(t *testing.T) {
@@ -58,11 +58,11 @@ func TestNoFlipInAFileWithoutChecksumsCrashesTheReader(t *testing.T) {
 			parquet.WithEncodingFor("id", parquet.Encodings.DeltaBinaryPacked), parquet.WithEncodingFor("tags.list.element", parquet.Encodings.DeltaByteArray),
 		},
 	} {
-		format, file := foreignFile(t, props...)
-		_, err := digest(t, format, []*lake.File{file}, datafile.ScanOptions{Verify: true, Only: format.Leaves[:1]})
+		dataset, file := foreignFile(t, props...)
+		_, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{Verify: true, Only: dataset.Leaves[:1]})
 		require.NoError(t, err)
 		eachFlip(t, file.Path, func(at int, _ []byte) {
-			if _, err := digest(t, format, []*lake.File{file}, datafile.ScanOptions{}); err != nil {
+			if _, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{}); err != nil {
 				require.ErrorContains(t, err, file.Path, "byte %d", at)
 			}
 		})
@@ -70,10 +70,10 @@ func TestNoFlipInAFileWithoutChecksumsCrashesTheReader(t *testing.T) {
 }
 
 func TestAFileIsHeldAgainstItsManifestEntry(t *testing.T) {
-	format, file := foreignFile(t)
+	dataset, file := foreignFile(t)
 	long := func(n byte) []byte { return []byte{n, 3, 0, 0, 0, 0, 0, 0} }
 	file.Columns = lake.PackColumns(map[int]lake.ColumnStats{1: {Lower: long(232), Upper: long(251)}})
-	_, err := digest(t, format, []*lake.File{file}, datafile.ScanOptions{})
+	_, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{})
 	require.NoError(t, err)
 	for message, falsify := range map[string]func(*lake.File){
 		"lists 21 rows":            func(f *lake.File) { f.Rows++ },
@@ -84,7 +84,7 @@ func TestAFileIsHeldAgainstItsManifestEntry(t *testing.T) {
 	} {
 		entry := *file
 		falsify(&entry)
-		_, err := digest(t, format, []*lake.File{&entry}, datafile.ScanOptions{})
+		_, err := digest(t, dataset, []*lake.File{&entry}, datafile.ScanOptions{})
 		requireCorrupt(t, err, file.Path, 0)
 		require.ErrorContains(t, err, message)
 	}
@@ -93,20 +93,20 @@ func TestAFileIsHeldAgainstItsManifestEntry(t *testing.T) {
 func TestADeleteFileIsHeldAgainstItsManifestEntry(t *testing.T) {
 	for _, version := range []string{"2", "3"} {
 		tbl := plainTable(t, iceberg.Properties{"format-version": version})
-		filetest.Append(t, tbl, filetest.Assets(t, 0, 20, 1))
-		require.NoError(t, filetest.Delete(t, tbl, func(id int64) bool { return id < 3 }))
-		files := filetest.Files(t, tbl)
+		tabletest.Append(t, tbl, tabletest.Assets(t, 0, 20, 1))
+		require.NoError(t, tabletest.Delete(t, tbl, func(id int64) bool { return id < 3 }))
+		files := tabletest.Files(t, tbl)
 		files[0].Deletes[0].Rows++
-		_, err := digest(t, filetest.Fresh(t, tbl), files, datafile.ScanOptions{})
+		_, err := digest(t, tabletest.Fresh(t, tbl), files, datafile.ScanOptions{})
 		requireCorrupt(t, err, files[0].Deletes[0].Path, 0)
 	}
 }
 
 func TestABugInTheReaderIsNotBlamedOnTheFile(t *testing.T) {
-	format, file := foreignFile(t)
-	format.BreakRowLayout()
+	dataset, file := foreignFile(t)
+	dataset.BreakRowLayout()
 	err := errgroup.Catch(func() error {
-		_, err := digest(t, format, []*lake.File{file}, datafile.ScanOptions{})
+		_, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{})
 		return err
 	})
 	var bug *errgroup.Panic

@@ -46,9 +46,9 @@ type bufferedLane struct {
 // NewInput returns an input for one goroutine.
 func (w *Writer) NewInput() *Input {
 	// NewWriter has already built a partitioner for this spec without an error.
-	partitioner, _ := w.format.newPartitioner(w.format.specID())
-	in := &Input{writer: w, partitioner: partitioner, sharer: w.shared.newSharer(w.format.Shape), buffer: &rowBuffer{}}
-	in.setOrigin(origin{spatial: &w.format.Spatial})
+	partitioner, _ := w.dataset.newPartitioner(w.dataset.specID())
+	in := &Input{writer: w, partitioner: partitioner, sharer: w.shared.newSharer(w.dataset.Shape), buffer: &rowBuffer{}}
+	in.setOrigin(origin{spatial: &w.dataset.Spatial})
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.inputs = append(w.inputs, in)

@@ -59,8 +59,8 @@ func (lw *laneWriter) newFileWriter() *fileWriter {
 		}
 	}
 	return &fileWriter{
-		table: lw.format.Table, shape: lw.format.Shape, settings: lw.settings, sortOrder: declared,
-		template: lake.File{Content: iceberg.EntryContentData, SpecID: lw.format.specID(), Partition: lw.lane.partition},
+		table: lw.dataset.Table, shape: lw.dataset.Shape, settings: lw.settings, sortOrder: declared,
+		template: lake.File{Content: iceberg.EntryContentData, SpecID: lw.dataset.specID(), Partition: lw.lane.partition},
 		folder:   lw.scattering.folderOf(lw.lane.region),
 		footer:   map[string]string{orderKey: order, runKey: lw.run},
 		created: func(file *lake.File) {
@@ -108,7 +108,7 @@ func (lw *laneWriter) write(ctx context.Context, all []record) error {
 		}
 	}
 	limits := lw.settings.Limits
-	limits.OtherRows, limits.TableRows = lw.lane.rows-int64(len(all)), max(lw.format.tableRows(), lw.allRows)
+	limits.OtherRows, limits.TableRows = lw.lane.rows-int64(len(all)), max(lw.dataset.tableRows(), lw.allRows)
 	limits.Files = max(int(math.Ceil(float64(bytes)*lw.ratio/target)), 1)
 	var groups []sortkeys.Group
 	if lw.lane.sorted == nil {
@@ -140,7 +140,7 @@ func (lw *laneWriter) writeGroups(laneCtx context.Context, groups []sortkeys.Gro
 		}
 		defer release()
 		claims.pass(i)
-		encoder := newEncoder(lw.format.Shape, lw.settings)
+		encoder := newEncoder(lw.dataset.Shape, lw.settings)
 		defer encoder.release()
 		encoder.geo = lw.lane.spatial.newGeoStats()
 		if err := lw.encode(encoder, members); err != nil {
@@ -240,7 +240,7 @@ func (lw *laneWriter) sampleRatio(records []record) error {
 	for i := 0; i < len(records) && len(sample) < limits.GroupRows && bytes < limits.GroupBytes; i += len(records)/limits.GroupRows + 1 {
 		sample, bytes = append(sample, records[i]), bytes+int64(records[i].size())
 	}
-	encoder := newEncoder(lw.format.Shape, lw.settings)
+	encoder := newEncoder(lw.dataset.Shape, lw.settings)
 	defer encoder.release()
 	err := lw.encode(encoder, sample)
 	lw.ratio = float64(encoder.size()) / float64(bytes)

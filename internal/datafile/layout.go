@@ -57,7 +57,7 @@ func Tiles(files ...FileLayout) []sortkeys.Tile {
 }
 
 // LayoutOf reads a file's footer, and refuses a file that cannot be read in the table's schema.
-func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, error) {
+func (f *Dataset) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, error) {
 	layout := FileLayout{File: file}
 	p, err := openParquet(ctx, f.Table, file, f.Shape)
 	if err != nil {
@@ -85,7 +85,7 @@ func (f *Format) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, err
 func FooterReaders() int { return max(parallel.Workers(), 8) }
 
 // Measure reads the footers of files, and a few of their boxes.
-func (f *Format) Measure(ctx context.Context, env job.Env, files []*lake.File) (*Layout, error) {
+func (f *Dataset) Measure(ctx context.Context, env job.Env, files []*lake.File) (*Layout, error) {
 	layout := &Layout{Files: make([]FileLayout, len(files))}
 	err := parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) (err error) {
 		layout.Files[i], err = f.LayoutOf(ctx, files[i])

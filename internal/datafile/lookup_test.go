@@ -13,18 +13,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func lookUp(t *testing.T, tbl *lake.Table, id int64) (found int64, stats datafile.ScanStats, err error) {
 	t.Helper()
-	format := filetest.Fresh(t, tbl)
-	leaf := format.Leaves[0]
+	dataset := tabletest.Fresh(t, tbl)
+	leaf := dataset.Leaves[0]
 	opts := datafile.ScanOptions{Lookup: datafile.NewLookup(leaf)}
 	opts.Lookup.Add(datafile.BloomHash(binary.LittleEndian.AppendUint64(nil, uint64(id))))
-	stats, err = format.Scan(t.Context(), filetest.Files(t, tbl), opts, func(_ int, b *datafile.Batch) error {
+	stats, err = dataset.Scan(t.Context(), tabletest.Files(t, tbl), opts, func(_ int, b *datafile.Batch) error {
 		for _, row := range b.Rows {
 			if value, _ := leaf.Int(row); value == id {
 				atomic.AddInt64(&found, 1)
@@ -37,7 +37,7 @@ func lookUp(t *testing.T, tbl *lake.Table, id int64) (found int64, stats datafil
 
 func TestALookupReadsOnlyTheRowGroupsThatMayHoldIt(t *testing.T) {
 	tbl := plainTable(t, iceberg.Properties{"write.parquet.bloom-filter-enabled.column.id": "true"})
-	filetest.Append(t, tbl, filetest.Assets(t, 0, 10_000, 1))
+	tabletest.Append(t, tbl, tabletest.Assets(t, 0, 10_000, 1))
 	var read, skipped int64
 	for id := int64(0); id < 10_000; id += 97 {
 		found, stats, err := lookUp(t, tbl, id)
@@ -47,7 +47,7 @@ func TestALookupReadsOnlyTheRowGroupsThatMayHoldIt(t *testing.T) {
 	}
 	assert.Less(t, read*10, skipped)
 
-	path := strings.TrimPrefix(filetest.Files(t, tbl)[0].Path, "file://")
+	path := strings.TrimPrefix(tabletest.Files(t, tbl)[0].Path, "file://")
 	reader, err := file.OpenParquetFile(path, false)
 	require.NoError(t, err)
 	at := *reader.MetaData().RowGroups[0].Columns[0].MetaData.BloomFilterOffset
@@ -62,7 +62,7 @@ func TestALookupReadsOnlyTheRowGroupsThatMayHoldIt(t *testing.T) {
 
 func TestALookupReadsAllOfAFileWithoutFilters(t *testing.T) {
 	tbl := plainTable(t, nil)
-	filetest.Append(t, tbl, filetest.Assets(t, 0, 3000, 1))
+	tabletest.Append(t, tbl, tabletest.Assets(t, 0, 3000, 1))
 	found, stats, err := lookUp(t, tbl, 7)
 	require.NoError(t, err)
 	assert.Equal(t, []int64{1, 3000}, []int64{found, stats.RowsRead})

@@ -25,7 +25,7 @@ type partitionField struct {
 	lastSource, lastValue []byte
 }
 
-func (f *Format) newPartitioner(specID int) (*partitioner, error) {
+func (f *Dataset) newPartitioner(specID int) (*partitioner, error) {
 	spec := f.Table.Metadata().PartitionSpecByID(specID)
 	if spec == nil {
 		return nil, fmt.Errorf("table %s has no partition spec %d", f.Table.Name(), specID)
@@ -33,7 +33,7 @@ func (f *Format) newPartitioner(specID int) (*partitioner, error) {
 	return f.partitionerOf(*spec)
 }
 
-func (f *Format) partitionerOf(spec iceberg.PartitionSpec) (*partitioner, error) {
+func (f *Dataset) partitionerOf(spec iceberg.PartitionSpec) (*partitioner, error) {
 	p := &partitioner{values: make([][]byte, spec.NumFields())}
 	for _, field := range spec.Fields() {
 		compiled := partitionField{transform: field.Transform}
@@ -83,7 +83,7 @@ func (p *partitioner) of(row Row) ([][]byte, error) {
 }
 
 // PartitionOf returns a function for one goroutine. Its result is valid until its next call.
-func (f *Format) PartitionOf(specID int) (func(Row) ([][]byte, error), error) {
+func (f *Dataset) PartitionOf(specID int) (func(Row) ([][]byte, error), error) {
 	p, err := f.newPartitioner(specID)
 	if err != nil {
 		return nil, err

@@ -12,17 +12,17 @@ import (
 
 // DescribePlain describes a table without its spatial columns, of which it need have none.
 // The result serves Scan, with no Skip, and WriteInOrder.
-func DescribePlain(tbl *lake.Table) (*Format, error) {
+func DescribePlain(tbl *lake.Table) (*Dataset, error) {
 	shape, err := NewShape(tbl.Metadata().CurrentSchema(), tbl.Metadata().Version() >= 3)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
 	}
-	return &Format{Table: tbl, Shape: shape, Spatial: Spatial{Geometry: &Leaf{ID: -1}}}, nil
+	return &Dataset{Table: tbl, Shape: shape, Spatial: Spatial{Geometry: &Leaf{ID: -1}}}, nil
 }
 
 // WriteInOrder writes the rows that produce adds, one at a time, to an unpartitioned table.
 // They keep their order, and add keeps each row. After an error no file is left.
-func (f *Format) WriteInOrder(ctx context.Context, produce func(add func(Row) error) error) (files []*lake.File, err error) {
+func (f *Dataset) WriteInOrder(ctx context.Context, produce func(add func(Row) error) error) (files []*lake.File, err error) {
 	settings, err := f.Settings()
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ import (
 // size, Scatter deals the rows out to them, and Gather writes one region's files.
 
 // Sample returns the box of every nth row, where that is finite.
-func (f *Format) Sample(ctx context.Context, env job.Env, files []*lake.File, every int64) ([]geometry.Box, error) {
+func (f *Dataset) Sample(ctx context.Context, env job.Env, files []*lake.File, every int64) ([]geometry.Box, error) {
 	seen, boxes := make([]int64, parallel.Workers()), make([][]geometry.Box, parallel.Workers())
 	var unread FaultLog
 	opts := ScanOptions{Only: f.PlaceLeaves(), Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: unread.Note}
@@ -53,7 +53,7 @@ func (s *scattering) folderOf(region int) string {
 }
 
 // Scatter rewrites files as temporary files under a folder, and returns those by region.
-func (f *Format) Scatter(ctx context.Context, env job.Env, files []*lake.File, regions sortkeys.Regions, folder string) (map[int][]*lake.File, error) {
+func (f *Dataset) Scatter(ctx context.Context, env job.Env, files []*lake.File, regions sortkeys.Regions, folder string) (map[int][]*lake.File, error) {
 	writer, err := f.NewWriter(env, regions.Order)
 	if err != nil {
 		return nil, err
@@ -79,7 +79,7 @@ func (f *Format) Scatter(ctx context.Context, env job.Env, files []*lake.File, r
 }
 
 // Gather rewrites the files of one region. Regions with the same run count as arranged together.
-func (f *Format) Gather(ctx context.Context, env job.Env, order sortkeys.Order, run string, files []*lake.File) ([]*lake.File, error) {
+func (f *Dataset) Gather(ctx context.Context, env job.Env, order sortkeys.Order, run string, files []*lake.File) ([]*lake.File, error) {
 	writer, err := f.NewWriter(env, order)
 	if err != nil {
 		return nil, err

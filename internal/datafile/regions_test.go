@@ -10,46 +10,46 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
 func TestARewriteByRegionKeepsRowsAndLineage(t *testing.T) {
-	tbl := laketest.Table(t, filetest.Schema, filetest.ByZone, iceberg.Properties{"format-version": "3"})
-	assets := filetest.Assets(t, 0, 6000, 1)
-	filetest.Append(t, tbl, assets[:3000])
-	filetest.Append(t, tbl, assets[3000:])
-	require.NoError(t, filetest.Delete(t, tbl, func(id int64) bool { return id%7 == 0 }))
+	tbl := laketest.Table(t, tabletest.Schema, tabletest.ByZone, iceberg.Properties{"format-version": "3"})
+	assets := tabletest.Assets(t, 0, 6000, 1)
+	tabletest.Append(t, tbl, assets[:3000])
+	tabletest.Append(t, tbl, assets[3000:])
+	require.NoError(t, tabletest.Delete(t, tbl, func(id int64) bool { return id%7 == 0 }))
 	// On format 3 a row's bytes hold its row id and sequence number.
 	wholeRows := func() (rows []string) {
-		filetest.Visit(t, filetest.Fresh(t, tbl), func(b *datafile.Batch, i int) { rows = append(rows, string(b.Rows[i])) })
+		tabletest.Visit(t, tabletest.Fresh(t, tbl), func(b *datafile.Batch, i int) { rows = append(rows, string(b.Rows[i])) })
 		slices.Sort(rows)
 		return rows
 	}
 	before := wholeRows()
 
-	ctx, env, format := t.Context(), filetest.Env(t), filetest.Fresh(t, tbl)
-	change := lake.Change{Operation: table.OpReplace, Remove: filetest.Files(t, tbl)}
-	sample, err := format.Sample(ctx, env, change.Remove, 3)
+	ctx, env, dataset := t.Context(), tabletest.Env(t), tabletest.Fresh(t, tbl)
+	change := lake.Change{Operation: table.OpReplace, Remove: tabletest.Files(t, tbl)}
+	sample, err := dataset.Sample(ctx, env, change.Remove, 3)
 	require.NoError(t, err)
 	regions, byRegion := sortkeys.Packed.Divide(sample, 3), map[int][]*lake.File{}
 	for _, file := range change.Remove {
-		scattered, err := format.Scatter(ctx, env, []*lake.File{file}, regions, t.TempDir())
+		scattered, err := dataset.Scatter(ctx, env, []*lake.File{file}, regions, t.TempDir())
 		require.NoError(t, err)
 		for region, files := range scattered {
 			byRegion[region] = append(byRegion[region], files...)
 		}
 	}
 	for _, files := range byRegion {
-		written, err := format.Gather(ctx, env, sortkeys.Packed, "shared", files)
+		written, err := dataset.Gather(ctx, env, sortkeys.Packed, "shared", files)
 		require.NoError(t, err)
 		assert.InEpsilon(t, len(before)/3, datafile.RowsIn(written), 0.15)
 		change.Add = append(change.Add, written...)
 	}
-	_, err = format.Table.Commit(ctx, change)
+	_, err = dataset.Table.Commit(ctx, change)
 	require.NoError(t, err)
 	assert.Equal(t, before, wholeRows())
-	filetest.RequireRows(t, tbl, slices.DeleteFunc(assets, func(a filetest.Asset) bool { return a.ID%7 == 0 }))
+	tabletest.RequireRows(t, tbl, slices.DeleteFunc(assets, func(a tabletest.Asset) bool { return a.ID%7 == 0 }))
 }

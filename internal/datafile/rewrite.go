@@ -16,8 +16,8 @@ import (
 // s describes the row's file.
 type Edit func(s *Spatial, b *Builder, row Row) (changed bool, err error)
 
-// Within returns a format whose rewrites size their row groups to suit the rest of one partition.
-func (f *Format) Within(surroundings sortkeys.Surroundings) *Format {
+// Within returns a dataset whose rewrites size their row groups to suit the rest of one partition.
+func (f *Dataset) Within(surroundings sortkeys.Surroundings) *Dataset {
 	within := *f
 	within.surroundings = surroundings
 	return &within
@@ -26,7 +26,7 @@ func (f *Format) Within(surroundings sortkeys.Surroundings) *Format {
 // Rewrite writes the live rows of files anew, after an edit if there is one, and
 // checks that every row is accounted for. It commits nothing. Without an order, each file
 // that declares one keeps it, and the others are packed. If files cannot be read, the error has their Faults.
-func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order, files []*lake.File, edit Edit) ([]*lake.File, error) {
+func (f *Dataset) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order, files []*lake.File, edit Edit) ([]*lake.File, error) {
 	writer, err := f.NewWriter(env, order)
 	if err != nil {
 		return nil, err
@@ -43,7 +43,7 @@ func (f *Format) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order,
 }
 
 func (w *Writer) rewrite(ctx context.Context, files []*lake.File, sorted map[*lake.File]*sortedFile, edit Edit) ([]*lake.File, error) {
-	f, env := w.format, w.env
+	f, env := w.dataset, w.env
 	workers := make([]rewriter, parallel.Workers())
 	for i := range workers {
 		workers[i] = rewriter{input: w.NewInput(), builder: f.NewBuilder()}

@@ -47,7 +47,7 @@ type ScanStats struct {
 
 // scan is one call of Scan.
 type scan struct {
-	*Format
+	*Dataset
 	opts    ScanOptions
 	visit   func(worker int, b *Batch) error
 	deletes *deleteIndex
@@ -81,11 +81,11 @@ type scanWorker struct {
 
 // Scan reads files on as many cores as its memory allows, in no fixed order, and
 // leaves out deleted rows. Workers are numbered below parallel.Workers.
-func (f *Format) Scan(ctx context.Context, files []*lake.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
+func (f *Dataset) Scan(ctx context.Context, files []*lake.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
 	if opts.Memory == 0 {
 		opts.Memory = math.MaxInt64
 	}
-	s := &scan{Format: f, opts: opts, visit: visit, memory: semaphore.NewWeighted(opts.Memory), deletes: newDeleteIndex(f.Table, opts.Memory)}
+	s := &scan{Dataset: f, opts: opts, visit: visit, memory: semaphore.NewWeighted(opts.Memory), deletes: newDeleteIndex(f.Table, opts.Memory)}
 	s.deletes.verify = opts.Verify
 	var opened []*scanFile
 	var total int64

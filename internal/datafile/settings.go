@@ -62,7 +62,7 @@ var codecs = map[string]compress.Compression{
 }
 
 // Settings reads the table's properties, and refuses a value that it cannot honour.
-func (f *Format) Settings() (Settings, error) {
+func (f *Dataset) Settings() (Settings, error) {
 	r := &settingsReader{props: f.Table.Metadata().Properties()}
 	s, filters := r.table(), r.bloomFilters()
 	for _, leaf := range f.Leaves {

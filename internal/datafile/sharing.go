@@ -32,7 +32,7 @@ type cellTable struct {
 }
 
 // newSharedCells leaves the id and all that may be a geometry in their rows, so that a buffered row still answers for them.
-func newSharedCells(f *Format) *sharedCells {
+func newSharedCells(f *Dataset) *sharedCells {
 	s := &sharedCells{byLeaf: make([]*cellTable, len(f.Leaves))}
 	for _, l := range f.variable {
 		if l != f.ID && (l.Repeated || !isGeometry(l)) {

@@ -16,7 +16,7 @@ import (
 const keptOrder = "kept"
 
 // sortFields returns the fields of one of the table's sort orders. The unsorted one has none.
-func (f *Format) sortFields(orderID int) (fields []table.SortField) {
+func (f *Dataset) sortFields(orderID int) (fields []table.SortField) {
 	for _, order := range f.Table.Metadata().SortOrders() {
 		if order.OrderID() == orderID {
 			for _, field := range order.Fields() {
@@ -28,18 +28,18 @@ func (f *Format) sortFields(orderID int) (fields []table.SortField) {
 }
 
 // IsSorted reports whether the manifest declares a file to be in one of the table's sort orders.
-func (f *Format) IsSorted(file *lake.File) bool {
+func (f *Dataset) IsSorted(file *lake.File) bool {
 	return file.SortOrderID != nil && len(f.sortFields(*file.SortOrderID)) > 0
 }
 
 // declaredOrder returns the id of a sort order of the table that the files will truly follow, or 0.
 func (w *Writer) declaredOrder() int {
-	if w.order != sortkeys.BBox || w.format.MinX == nil {
+	if w.order != sortkeys.BBox || w.dataset.MinX == nil {
 		return 0
 	}
-	columns := []int{w.format.MinX.ID, w.format.MinY.ID}
-	for _, order := range w.format.Table.Metadata().SortOrders() {
-		fields := w.format.sortFields(order.OrderID())
+	columns := []int{w.dataset.MinX.ID, w.dataset.MinY.ID}
+	for _, order := range w.dataset.Table.Metadata().SortOrders() {
+		fields := w.dataset.sortFields(order.OrderID())
 		if len(fields) > 0 && slices.EqualFunc(fields, columns[:min(len(fields), 2)], func(field table.SortField, id int) bool {
 			return field.SourceID() == id && field.Direction == table.SortASC && field.Transform.Equals(iceberg.IdentityTransform{})
 		}) {
@@ -57,7 +57,7 @@ type sortedFile struct {
 	disturbed atomic.Bool
 }
 
-func (f *Format) newSortedFile(file *lake.File) *sortedFile {
+func (f *Dataset) newSortedFile(file *lake.File) *sortedFile {
 	s := &sortedFile{orderID: *file.SortOrderID}
 	for _, field := range f.sortFields(s.orderID) {
 		s.keys = append(s.keys, present(f.Leaf(field.SourceID()))...)

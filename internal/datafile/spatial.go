@@ -46,7 +46,7 @@ type Spatial struct {
 	// DistrustNullBoxes gives no bounds to files and row groups with a null box, whose geometry may be anywhere.
 	DistrustNullBoxes bool
 
-	// FileCRS is the CRS that only the footer gives Geometry, in the description of a file. See Format.SpatialOf.
+	// FileCRS is the CRS that only the footer gives Geometry, in the description of a file. See Dataset.SpatialOf.
 	FileCRS  string
 	fileSRID int
 	// fileEdges are the footer's, unless they are planar or edgesStated says that the table or the config decides.

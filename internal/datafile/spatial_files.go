@@ -15,9 +15,9 @@ type fileSpatials struct {
 }
 
 // SpatialOf describes the spatial columns of a batch's file: the table's, with what the footer adds.
-func (f *Format) SpatialOf(b *Batch) *Spatial { return f.spatialOf(b.source) }
+func (f *Dataset) SpatialOf(b *Batch) *Spatial { return f.spatialOf(b.source) }
 
-func (f *Format) spatialOf(p *parquetFile) *Spatial {
+func (f *Dataset) spatialOf(p *parquetFile) *Spatial {
 	known, ok := f.files.byPath.Load(p.file.Path)
 	if !ok {
 		s := f.withLabels(f.labelsOf(p))
@@ -39,7 +39,7 @@ func (f *Format) spatialOf(p *parquetFile) *Spatial {
 
 // FileSpatials describes each file as SpatialOf does. A file that cannot be read gets
 // the table's description: the job that needs its rows reports it.
-func (f *Format) FileSpatials(ctx context.Context, files []*lake.File) ([]*Spatial, error) {
+func (f *Dataset) FileSpatials(ctx context.Context, files []*lake.File) ([]*Spatial, error) {
 	all := make([]*Spatial, len(files))
 	return all, parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) error {
 		if known, ok := f.files.byPath.Load(files[i].Path); ok {

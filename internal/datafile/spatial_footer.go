@@ -77,7 +77,7 @@ func geoArrowColumn(field arrow.Field) geoParquetColumn {
 
 // renameCovering returns a file's covering of a geometry column in the table's
 // names, or nil if it has none or it would no longer be valid.
-func (f *Format) renameCovering(p *parquetFile, geometry *node, text json.RawMessage) json.RawMessage {
+func (f *Dataset) renameCovering(p *parquetFile, geometry *node, text json.RawMessage) json.RawMessage {
 	var covering map[string]map[string][]string
 	if json.Unmarshal(text, &covering) != nil || len(covering) == 0 {
 		return nil

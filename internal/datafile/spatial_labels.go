@@ -41,7 +41,7 @@ func (l *label) key() string {
 }
 
 // labelsOf reads a footer's labels, and leaves out what the writer would state by itself.
-func (f *Format) labelsOf(p *parquetFile) []*label {
+func (f *Dataset) labelsOf(p *parquetFile) []*label {
 	geo := readGeoParquet(p)
 	var labels []*label
 	for _, n := range f.root.children {
@@ -78,7 +78,7 @@ func (p *parquetFile) storedName(n *node) (string, bool) {
 	return "", false
 }
 
-func (f *Format) newLabel(p *parquetFile, n *node, geo geoParquet, storedName string) *label {
+func (f *Dataset) newLabel(p *parquetFile, n *node, geo geoParquet, storedName string) *label {
 	l := &label{node: n, members: map[string]json.RawMessage{}}
 	members, described := geo.Columns[storedName]
 	if !described {
@@ -130,7 +130,7 @@ func (l *label) takeLogicalType(p *parquetFile, logical schema.LogicalType) {
 
 // dropImplied clears what the table itself says of its main geometry or of a native column.
 // Files with and without such metadata can then be merged.
-func (f *Format) dropImplied(p *parquetFile, l *label) {
+func (f *Dataset) dropImplied(p *parquetFile, l *label) {
 	leaf := l.node.leaf
 	implied, _ := leaf.srid()
 	edges := leaf.edges()
@@ -156,7 +156,7 @@ func (f *Format) dropImplied(p *parquetFile, l *label) {
 }
 
 // soleSRID returns the value of the SRID column if statistics show that all of a file's rows have it, or else 0.
-func (f *Format) soleSRID(p *parquetFile) (srid int) {
+func (f *Dataset) soleSRID(p *parquetFile) (srid int) {
 	if f.SRID == nil {
 		return 0
 	}

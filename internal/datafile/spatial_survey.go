@@ -38,7 +38,7 @@ func onlyValue(stats lake.ColumnStats) (int, bool) {
 
 // CRSs counts the live rows of each CRS that something states. It reads no more
 // than it must: manifests where they tell, else footers, else the column that holds the SRID.
-func (f *Format) CRSs(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
+func (f *Dataset) CRSs(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
 	rows, names := Tally{}, make([]string, len(files))
 	var unread []*lake.File
 	switch {
@@ -79,7 +79,7 @@ func (f *Format) CRSs(ctx context.Context, env job.Env, files []*lake.File) (Tal
 	return rows, err
 }
 
-func (f *Format) countCRSs(ctx context.Context, env job.Env, files []*lake.File, rows Tally) error {
+func (f *Dataset) countCRSs(ctx context.Context, env job.Env, files []*lake.File, rows Tally) error {
 	var mu sync.Mutex
 	opts := ScanOptions{Only: []*Leaf{cmp.Or(f.SRID, f.Geometry)}, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: skipUnreadable}
 	if f.Encoding != geometry.WKB {
@@ -101,7 +101,7 @@ func (f *Format) countCRSs(ctx context.Context, env job.Env, files []*lake.File,
 }
 
 // MainSRID returns the table's SRID, or else the one that most of its rows have, or else 0.
-func (f *Format) MainSRID(ctx context.Context, env job.Env, files []*lake.File) (int, error) {
+func (f *Dataset) MainSRID(ctx context.Context, env job.Env, files []*lake.File) (int, error) {
 	if f.TableSRID != 0 {
 		return f.TableSRID, nil
 	}
@@ -112,7 +112,7 @@ func (f *Format) MainSRID(ctx context.Context, env job.Env, files []*lake.File) 
 
 // MainFileCRSs returns, by column, the CRS that the footers give most rows. It
 // reads none if the table has no column of which only they could tell.
-func (f *Format) MainFileCRSs(ctx context.Context, files []*lake.File) (map[string]string, error) {
+func (f *Dataset) MainFileCRSs(ctx context.Context, files []*lake.File) (map[string]string, error) {
 	isOpaque := func(l *Leaf) bool { return l != f.Geometry && l.ID >= 0 && isGeometry(l) && !l.IsNative() }
 	if (f.TableSRID != 0 || f.SRID != nil) && !slices.ContainsFunc(f.Leaves, isOpaque) {
 		return map[string]string{}, nil
@@ -166,7 +166,7 @@ func DetectEncoding(ctx context.Context, env job.Env, tbl *lake.Table) (job.Colu
 }
 
 // firstEncodings counts the encodings of the first values in the first few files that have any.
-func (f *Format) firstEncodings(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
+func (f *Dataset) firstEncodings(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
 	var mu sync.Mutex
 	encodings, enough := Tally{}, errors.New("enough")
 	opts := ScanOptions{Only: []*Leaf{f.Geometry}, KeepDeleted: true, Memory: 32 << 20, SpillDir: env.SpillDir, OnFileError: skipUnreadable}

@@ -10,29 +10,29 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func TestSurveysUnpackLargePagesInTheSpillFolder(t *testing.T) {
 	schema := iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "geom", Type: iceberg.BinaryType{}})
-	format, env := filetest.Fresh(t, laketest.Table(t, schema, *iceberg.UnpartitionedSpec, nil)), filetest.Env(t)
+	dataset, env := tabletest.Fresh(t, laketest.Table(t, schema, *iceberg.UnpartitionedSpec, nil)), tabletest.Env(t)
 	const points = 2 << 20
 	line, err := geometry.EWKB.Encode(append(binary.LittleEndian.AppendUint32([]byte{1, 2, 0, 0, 0}, points), make([]byte, 16*points)...), 2056)
 	require.NoError(t, err)
-	b := format.NewBuilder()
-	b.SetBytes(format.Geometry, line)
+	b := dataset.NewBuilder()
+	b.SetBytes(dataset.Geometry, line)
 	row, err := b.AppendTo(nil)
 	require.NoError(t, err)
-	writer, err := format.NewWriter(env, "")
+	writer, err := dataset.NewWriter(env, "")
 	require.NoError(t, err)
 	defer writer.Close()
 	require.NoError(t, writer.NewInput().Add([]datafile.Row{row}, nil))
 	files, err := writer.Finish(t.Context(), nil)
 	require.NoError(t, err)
-	tbl, err := format.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
+	tbl, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
 	require.NoError(t, err)
 
 	t.Setenv("TMPDIR", filepath.Join(env.SpillDir, "absent"))
@@ -40,9 +40,9 @@ func TestSurveysUnpackLargePagesInTheSpillFolder(t *testing.T) {
 	names, err := datafile.DetectEncoding(t.Context(), env, tbl)
 	require.NoError(t, err)
 	require.Equal(t, "ewkb", names.Encoding)
-	format, err = datafile.Describe(tbl, names)
+	dataset, err = datafile.Describe(tbl, names)
 	require.NoError(t, err)
-	srid, err := format.MainSRID(t.Context(), env, files)
+	srid, err := dataset.MainSRID(t.Context(), env, files)
 	require.NoError(t, err)
 	require.Equal(t, 2056, srid)
 }

@@ -107,7 +107,7 @@ func (w *Writer) writeRun(buffer *rowBuffer, to *spillFile) error {
 // eachHead visits records on all cores, for work that reads only their boxes.
 func (w *Writer) eachHead(records []record, visit func(i int, r record)) {
 	bytes := maxFetched
-	if f := w.format; f.MinX != nil {
+	if f := w.dataset; f.MinX != nil {
 		bytes = max(f.MinX.slot, f.MinY.slot, f.MaxX.slot, f.MaxY.slot) + 1 + f.MinX.physical.width
 	}
 	parallel.Ranges(len(records), func(from, to int) {

@@ -17,7 +17,7 @@ import (
 const sampledGroups, windowsPerGroup = 96, 8
 
 // PlaceLeaves returns the leaves that Box reads: the box columns, or the geometry where there are none.
-func (f *Format) PlaceLeaves() []*Leaf {
+func (f *Dataset) PlaceLeaves() []*Leaf {
 	if f.MinX == nil {
 		return []*Leaf{f.Geometry}
 	}
@@ -25,7 +25,7 @@ func (f *Format) PlaceLeaves() []*Leaf {
 }
 
 // TypicalWindows centres windows on rows of the files, the same ones each time. onFileError is that of ScanOptions.
-func (f *Format) TypicalWindows(ctx context.Context, env job.Env, files []FileLayout, onFileError func(*lake.File, error) error) (sortkeys.Windows, error) {
+func (f *Dataset) TypicalWindows(ctx context.Context, env job.Env, files []FileLayout, onFileError func(*lake.File, error) error) (sortkeys.Windows, error) {
 	files = slices.SortedFunc(slices.Values(files), func(a, b FileLayout) int { return strings.Compare(a.File.Path, b.File.Path) })
 	var rows, seen int64
 	for _, tile := range Tiles(files...) {

@@ -43,7 +43,7 @@ func bufferLimit(memory int64) int64 {
 // Writer takes rows in any order and writes them as spatially ordered files of
 // the table's current partitioning. Rows beyond its memory go to disk in sorted runs.
 type Writer struct {
-	format   *Format
+	dataset  *Dataset
 	env      job.Env
 	order    sortkeys.Order
 	settings Settings
@@ -85,7 +85,7 @@ type lane struct {
 }
 
 // NewWriter returns a writer that must be closed.
-func (f *Format) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
+func (f *Dataset) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
 	settings, err := f.Settings()
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (f *Format) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{
-		format: f, env: env, order: cmp.Or(order, sortkeys.Packed), settings: settings, run: uuid.NewString(),
+		dataset: f, env: env, order: cmp.Or(order, sortkeys.Packed), settings: settings, run: uuid.NewString(),
 		limit: bufferLimit(cmp.Or(env.Memory, 1<<30)), shared: newSharedCells(f), lanes: map[string]*lane{},
 		origins: map[origin]uint32{},
 	}
@@ -102,7 +102,7 @@ func (f *Format) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
 	return w, nil
 }
 
-func (f *Format) specID() int { return f.Table.Metadata().DefaultPartitionSpec() }
+func (f *Dataset) specID() int { return f.Table.Metadata().DefaultPartitionSpec() }
 
 // Close frees the memory and the spill files. No call may be in progress.
 func (w *Writer) Close() {

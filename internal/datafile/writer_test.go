@@ -15,32 +15,32 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/datafile/filetest"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
 func plainTable(t *testing.T, props iceberg.Properties) *lake.Table {
 	t.Helper()
-	return laketest.Table(t, filetest.Schema, *iceberg.UnpartitionedSpec, props)
+	return laketest.Table(t, tabletest.Schema, *iceberg.UnpartitionedSpec, props)
 }
 
 func layoutOf(t *testing.T, tbl *lake.Table) *datafile.Layout {
 	t.Helper()
-	layout, err := filetest.Fresh(t, tbl).Measure(t.Context(), job.Env{}, filetest.Files(t, tbl))
+	layout, err := tabletest.Fresh(t, tbl).Measure(t.Context(), job.Env{}, tabletest.Files(t, tbl))
 	require.NoError(t, err)
 	return layout
 }
 
 // awkward has many rows at one point, empty boxes, a second SRID and rows larger than a small budget.
-func awkward(t *testing.T, n, zones int) []filetest.Asset {
+func awkward(t *testing.T, n, zones int) []tabletest.Asset {
 	t.Helper()
-	assets := filetest.Assets(t, 0, n, zones)
+	assets := tabletest.Assets(t, 0, n, zones)
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range assets {
 		switch a := &assets[i]; random.IntN(10) {
@@ -61,12 +61,12 @@ func awkward(t *testing.T, n, zones int) []filetest.Asset {
 func TestSpillingChangesNoRow(t *testing.T) {
 	for _, order := range []sortkeys.Order{sortkeys.Packed, sortkeys.Hilbert, sortkeys.H3, sortkeys.BBox} {
 		for _, zones := range []int{1, 40} {
-			tbl := laketest.Table(t, filetest.Schema, filetest.ByZone, nil)
+			tbl := laketest.Table(t, tabletest.Schema, tabletest.ByZone, nil)
 			assets := awkward(t, 40_000, zones)
-			env := filetest.Env(t)
+			env := tabletest.Env(t)
 			env.Memory = 2 << 20
-			files := filetest.AppendWith(t, env, tbl, order, assets)
-			filetest.RequireRows(t, tbl, assets)
+			files := tabletest.AppendWith(t, env, tbl, order, assets)
+			tabletest.RequireRows(t, tbl, assets)
 			assert.Len(t, files, 2*zones, "a file for each zone and SRID")
 			left, err := os.ReadDir(env.SpillDir)
 			require.NoError(t, err)
@@ -78,16 +78,16 @@ func TestSpillingChangesNoRow(t *testing.T) {
 func TestSpilledRowsStayInOrderAcrossFiles(t *testing.T) {
 	for _, order := range []sortkeys.Order{sortkeys.Hilbert, sortkeys.H3, sortkeys.BBox} {
 		tbl := plainTable(t, iceberg.Properties{"write.target-file-size-bytes": "300000"})
-		env := filetest.Env(t)
+		env := tabletest.Env(t)
 		env.Memory = 2 << 20
-		filetest.AppendWith(t, env, tbl, order, filetest.Assets(t, 0, 40_000, 1))
-		format := filetest.Fresh(t, tbl)
+		tabletest.AppendWith(t, env, tbl, order, tabletest.Assets(t, 0, 40_000, 1))
+		dataset := tabletest.Fresh(t, tbl)
 		keys := map[string][]sortkeys.Key{}
-		filetest.Visit(t, format, func(b *datafile.Batch, i int) {
+		tabletest.Visit(t, dataset, func(b *datafile.Batch, i int) {
 			if keys[b.File.Path] == nil {
 				keys[b.File.Path] = make([]sortkeys.Key, b.File.Rows)
 			}
-			keys[b.File.Path][b.Positions[i]] = order.Key(format.Box(b.Rows[i]))
+			keys[b.File.Path][b.Positions[i]] = order.Key(dataset.Box(b.Rows[i]))
 		})
 		var files [][]sortkeys.Key
 		for _, file := range keys {
@@ -100,27 +100,27 @@ func TestSpilledRowsStayInOrderAcrossFiles(t *testing.T) {
 }
 
 func TestSpillingPrunesAsWell(t *testing.T) {
-	assets := filetest.Assets(t, 0, 300_000, 1)
+	assets := tabletest.Assets(t, 0, 300_000, 1)
 	inMemory, spilled := plainTable(t, nil), plainTable(t, nil)
-	filetest.Append(t, inMemory, assets)
-	env := filetest.Env(t)
+	tabletest.Append(t, inMemory, assets)
+	env := tabletest.Env(t)
 	env.Memory = 24 << 20
-	filetest.AppendWith(t, env, spilled, sortkeys.Packed, assets)
+	tabletest.AppendWith(t, env, spilled, sortkeys.Packed, assets)
 	assert.LessOrEqual(t, layoutOf(t, spilled).Score, layoutOf(t, inMemory).Score)
 }
 
 func TestConcurrentInputsAndKeep(t *testing.T) {
 	for _, memory := range []int64{1 << 20, 1 << 30} {
-		tbl := laketest.Table(t, filetest.Schema, filetest.ByZone, nil)
-		format, env := filetest.Fresh(t, tbl), filetest.Env(t)
+		tbl := laketest.Table(t, tabletest.Schema, tabletest.ByZone, nil)
+		dataset, env := tabletest.Fresh(t, tbl), tabletest.Env(t)
 		env.Memory = memory
-		writer, err := format.NewWriter(env, sortkeys.Packed)
+		writer, err := dataset.NewWriter(env, sortkeys.Packed)
 		require.NoError(t, err)
-		assets := filetest.Assets(t, 0, 40_000, 4)
+		assets := tabletest.Assets(t, 0, 40_000, 4)
 		parts := slices.Collect(slices.Chunk(assets, 5000))
 		errs := make(chan error)
 		for _, part := range parts {
-			go func() { errs <- filetest.Add(format, writer.NewInput(), part) }()
+			go func() { errs <- tabletest.Add(dataset, writer.NewInput(), part) }()
 		}
 		for range parts {
 			require.NoError(t, <-errs)
@@ -139,12 +139,12 @@ func TestConcurrentInputsAndKeep(t *testing.T) {
 }
 
 func TestASpillThatFailsLeavesNothing(t *testing.T) {
-	format, env := filetest.Fresh(t, plainTable(t, nil)), filetest.Env(t)
+	dataset, env := tabletest.Fresh(t, plainTable(t, nil)), tabletest.Env(t)
 	env.Memory, env.SpillDir = 1<<20, filepath.Join(env.SpillDir, "gone")
-	writer, err := format.NewWriter(env, sortkeys.Packed)
+	writer, err := dataset.NewWriter(env, sortkeys.Packed)
 	require.NoError(t, err)
 	defer writer.Close()
-	require.ErrorContains(t, filetest.Add(format, writer.NewInput(), filetest.Assets(t, 0, 20_000, 1)), "spill rows to "+env.SpillDir)
+	require.ErrorContains(t, tabletest.Add(dataset, writer.NewInput(), tabletest.Assets(t, 0, 20_000, 1)), "spill rows to "+env.SpillDir)
 	_, err = writer.Finish(t.Context(), nil)
 	require.ErrorContains(t, err, "spill rows", "rows were lost, so a caller that carries on must not get files")
 }
@@ -153,12 +153,12 @@ func TestAFailedWriteLeavesNoFile(t *testing.T) {
 	for skip := 0; ; skip++ {
 		warehouse := t.TempDir()
 		fault := &laketest.Fault{Skip: skip, After: true, Match: func(c storage.Call) bool { return strings.HasSuffix(c.Path, ".parquet") && c.Op != "delete" }}
-		tbl, err := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept}).Create(t.Context(), "gis.a", filetest.Schema, filetest.ByZone, nil)
+		tbl, err := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept}).Create(t.Context(), "gis.a", tabletest.Schema, tabletest.ByZone, nil)
 		require.NoError(t, err)
-		format := filetest.Fresh(t, tbl)
-		writer, err := format.NewWriter(filetest.Env(t), sortkeys.Packed)
+		dataset := tabletest.Fresh(t, tbl)
+		writer, err := dataset.NewWriter(tabletest.Env(t), sortkeys.Packed)
 		require.NoError(t, err)
-		require.NoError(t, filetest.Add(format, writer.NewInput(), filetest.Assets(t, 0, 3000, 3)))
+		require.NoError(t, tabletest.Add(dataset, writer.NewInput(), tabletest.Assets(t, 0, 3000, 3)))
 		_, err = writer.Finish(t.Context(), nil)
 		writer.Close()
 		if len(fault.Failed()) == 0 {
@@ -180,9 +180,9 @@ func TestWritePropertiesAreHonoured(t *testing.T) {
 			"write.parquet.compression-codec": codec, "write.target-file-size-bytes": "200000", "write.parquet.row-group-limit": "700",
 			"write.parquet.page-size-bytes": "1000", "write.metadata.metrics.column.id": "none", "write.metadata.metrics.column.zone": "counts",
 		})
-		assets := filetest.Assets(t, 0, 20_000, 1)
-		filetest.Append(t, tbl, assets)
-		filetest.RequireRows(t, tbl, assets)
+		assets := tabletest.Assets(t, 0, 20_000, 1)
+		tabletest.Append(t, tbl, assets)
+		tabletest.RequireRows(t, tbl, assets)
 		for _, file := range layoutOf(t, tbl).Files {
 			assert.InDelta(t, target, file.File.Size, 0.35*target, codec)
 			assert.Nil(t, file.File.Columns.Of(1).Values)
@@ -194,41 +194,41 @@ func TestWritePropertiesAreHonoured(t *testing.T) {
 			}
 		}
 	}
-	_, err := filetest.Fresh(t, plainTable(t, iceberg.Properties{"write.parquet.compression-codec": "lzo"})).NewWriter(filetest.Env(t), sortkeys.Packed)
+	_, err := tabletest.Fresh(t, plainTable(t, iceberg.Properties{"write.parquet.compression-codec": "lzo"})).NewWriter(tabletest.Env(t), sortkeys.Packed)
 	require.ErrorContains(t, err, `write.parquet.compression-codec is "lzo"`)
 }
 
 func TestLongValuesStayWithinTheFileBounds(t *testing.T) {
 	tbl := plainTable(t, iceberg.Properties{"write.metadata.metrics.column.payload": "full"})
-	assets := filetest.Assets(t, 0, 2000, 1)
+	assets := tabletest.Assets(t, 0, 2000, 1)
 	for i := range assets {
 		assets[i].Payload = "m"
 	}
 	assets[5].Payload, assets[1500].Payload = strings.Repeat("a", 5000), strings.Repeat("z", 5000)
-	stats := filetest.Append(t, tbl, assets)[0].Columns.Of(9)
+	stats := tabletest.Append(t, tbl, assets)[0].Columns.Of(9)
 	assert.LessOrEqual(t, string(stats.Lower), assets[5].Payload)
 	assert.GreaterOrEqual(t, string(stats.Upper), assets[1500].Payload)
 }
 
 func TestScanSkipsByBoundsAndMissesNoRow(t *testing.T) {
 	tbl := plainTable(t, iceberg.Properties{"write.target-file-size-bytes": "500000"})
-	assets := filetest.Assets(t, 0, 50_000, 1)
-	files := filetest.Append(t, tbl, assets)
-	format := filetest.Fresh(t, tbl)
+	assets := tabletest.Assets(t, 0, 50_000, 1)
+	files := tabletest.Append(t, tbl, assets)
+	dataset := tabletest.Fresh(t, tbl)
 	x, y := assets[7].Box.Centre()
 	window := geometry.Box{MinX: x - 0.05, MinY: y - 0.05, MaxX: x + 0.05, MaxY: y + 0.05}
 	found := make([]int, parallel.Workers())
-	opts := datafile.ScanOptions{Only: format.Leaves[2:6], Skip: func(b geometry.Box) bool { return !b.Meets(window) }}
-	stats, err := format.Scan(t.Context(), files, opts, func(worker int, b *datafile.Batch) error {
+	opts := datafile.ScanOptions{Only: dataset.Leaves[2:6], Skip: func(b geometry.Box) bool { return !b.Meets(window) }}
+	stats, err := dataset.Scan(t.Context(), files, opts, func(worker int, b *datafile.Batch) error {
 		for _, row := range b.Rows {
-			if format.Box(row).Meets(window) {
+			if dataset.Box(row).Meets(window) {
 				found[worker]++
 			}
 		}
 		return nil
 	})
 	require.NoError(t, err)
-	missing := len(slices.DeleteFunc(assets, func(a filetest.Asset) bool { return !a.Box.Meets(window) }))
+	missing := len(slices.DeleteFunc(assets, func(a tabletest.Asset) bool { return !a.Box.Meets(window) }))
 	for _, n := range found {
 		missing -= n
 	}
@@ -239,20 +239,20 @@ func TestScanSkipsByBoundsAndMissesNoRow(t *testing.T) {
 
 func TestAColumnMayOutgrowItsDictionary(t *testing.T) {
 	tbl := plainTable(t, iceberg.Properties{"write.parquet.page-size-bytes": "300"})
-	assets := filetest.Assets(t, 0, 500, 3)
+	assets := tabletest.Assets(t, 0, 500, 3)
 	for i := range assets {
 		if assets[i].Payload = "ab"[:i%3]; i > 150 {
 			assets[i].Payload = strconv.Itoa(i)
 		}
 	}
-	stats := filetest.Append(t, tbl, assets)[0].Columns.Of(9)
-	filetest.RequireRows(t, tbl, assets)
+	stats := tabletest.Append(t, tbl, assets)[0].Columns.Of(9)
+	tabletest.RequireRows(t, tbl, assets)
 	assert.Equal(t, []string{"", "ab"}, []string{string(stats.Lower), string(stats.Upper)})
 }
 
 func TestRowsKeepTheirCellsWhetherOrNotTheseAreShared(t *testing.T) {
 	for _, memory := range []int64{2 << 20, 512 << 20} {
-		tbl, assets, env := plainTable(t, nil), filetest.Assets(t, 0, 30_000, 1), filetest.Env(t)
+		tbl, assets, env := plainTable(t, nil), tabletest.Assets(t, 0, 30_000, 1), tabletest.Env(t)
 		random := rand.New(rand.NewPCG(3, 4))
 		for i := range assets {
 			// A few payloads at first, then more than can be shared, and then so many that the writer stops trying.
@@ -260,7 +260,7 @@ func TestRowsKeepTheirCellsWhetherOrNotTheseAreShared(t *testing.T) {
 			assets[i].Payload = strings.Repeat(strconv.Itoa(random.IntN(kinds)), 15+random.IntN(2))
 		}
 		env.Memory = memory
-		filetest.AppendWith(t, env, tbl, sortkeys.Packed, assets)
-		filetest.RequireRows(t, tbl, assets)
+		tabletest.AppendWith(t, env, tbl, sortkeys.Packed, assets)
+		tabletest.RequireRows(t, tbl, assets)
 	}
 }

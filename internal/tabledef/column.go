@@ -20,11 +20,11 @@ type Column struct {
 }
 
 // Promoted lists a table's property columns: every top-level scalar that has no other role.
-func Promoted(format *datafile.Format) []Column {
-	taken := append(format.SpatialLeaves(), format.ID)
+func Promoted(dataset *datafile.Dataset) []Column {
+	taken := append(dataset.SpatialLeaves(), dataset.ID)
 	var columns []Column
-	for _, field := range format.Schema.Fields() {
-		leaf := format.Leaf(field.ID)
+	for _, field := range dataset.Schema.Fields() {
+		leaf := dataset.Leaf(field.ID)
 		if leaf == nil || slices.Contains(taken, leaf) || slices.Contains([]string{Properties, IngestionTime, PartitionDate, Extra}, field.Name) {
 			continue
 		}

@@ -7,8 +7,8 @@ import (
 )
 
 // ExtraLeaf returns a table's geojson_extra column, or nil.
-func ExtraLeaf(format *datafile.Format) *datafile.Leaf {
-	if leaf := format.LeafNamed(Extra); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.String) {
+func ExtraLeaf(dataset *datafile.Dataset) *datafile.Leaf {
+	if leaf := dataset.LeafNamed(Extra); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.String) {
 		return leaf
 	}
 	return nil

@@ -190,18 +190,18 @@ func (w *world) damage() {
 	id := slices.Min(slices.Collect(maps.Keys(w.rows)))
 	wrong := row{w.rows[id].x, w.rows[id].x + 1}
 	tbl := w.table()
-	format, err := datafile.Describe(tbl, job.Columns{})
+	dataset, err := datafile.Describe(tbl, job.Columns{})
 	require.NoError(w, err)
 	files, err := tbl.Files(w.Context())
 	require.NoError(w, err)
 	order, err := sortkeys.Parse("")
 	require.NoError(w, err)
-	written, err := format.Rewrite(w.Context(), w.env(), order, files, func(_ *datafile.Spatial, b *datafile.Builder, r datafile.Row) (bool, error) {
-		if stored, _ := format.ID.Bytes(r); string(stored) != id {
+	written, err := dataset.Rewrite(w.Context(), w.env(), order, files, func(_ *datafile.Spatial, b *datafile.Builder, r datafile.Row) (bool, error) {
+		if stored, _ := dataset.ID.Bytes(r); string(stored) != id {
 			return false, nil
 		}
-		b.SetFloat(format.MinX, wrong.minX)
-		b.SetFloat(format.MaxX, wrong.minX)
+		b.SetFloat(dataset.MinX, wrong.minX)
+		b.SetFloat(dataset.MaxX, wrong.minX)
 		return true, nil
 	})
 	require.NoError(w, err)

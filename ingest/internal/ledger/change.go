@@ -28,12 +28,12 @@ type change struct {
 // commit applies a change, and merges small files on the way.
 func (c *companion) commit(ctx context.Context, ch change) error {
 	return c.withFiles(ctx, ch.kind, func(files []*lake.File) error {
-		t := c.format.Table
+		t := c.dataset.Table
 		replaced, lost, err := c.toReplace(ctx, files, ch)
 		if err != nil || len(replaced)+len(lost) == 0 && ch.add == nil {
 			return err
 		}
-		written, err := c.format.WriteInOrder(ctx, func(add func(datafile.Row) error) error {
+		written, err := c.dataset.WriteInOrder(ctx, func(add func(datafile.Row) error) error {
 			emit := c.emitter(add)
 			err := c.scanFiles(ctx, replaced, true, func(r record) error {
 				if r.kind == ch.kind && ch.drop != nil && ch.drop(r) {
@@ -67,7 +67,7 @@ func (c *companion) commit(ctx context.Context, ch change) error {
 }
 
 func (c *companion) emitter(add func(datafile.Row) error) func(record) error {
-	b, leaves, now := c.format.NewBuilder(), c.format.Leaves, time.Now()
+	b, leaves, now := c.dataset.NewBuilder(), c.dataset.Leaves, time.Now()
 	return func(r record) error {
 		b.SetBytes(leaves[0], []byte(r.kind))
 		b.SetBytes(leaves[1], r.id)

@@ -66,8 +66,8 @@ type companion struct {
 	env   job.Env
 	owner *lake.Table
 	// name is empty while the head names no companion.
-	name   string
-	format *datafile.Format
+	name    string
+	dataset *datafile.Dataset
 	// snapshots is their count after the last commit of this process.
 	snapshots int
 }
@@ -112,16 +112,16 @@ func (c *companion) create(ctx context.Context) (err error) {
 }
 
 func (c *companion) use(t *lake.Table) error {
-	format, err := datafile.DescribePlain(t)
+	dataset, err := datafile.DescribePlain(t)
 	if err != nil {
 		return err
 	}
 	for i, field := range companionSchema.Fields() {
-		if i >= len(format.Leaves) || format.Leaves[i].Name != field.Name || !format.Leaves[i].Type.Equals(field.Type) {
+		if i >= len(dataset.Leaves) || dataset.Leaves[i].Name != field.Name || !dataset.Leaves[i].Type.Equals(field.Type) {
 			return damaged(c.owner, "the columns of the table %s have changed", t.Name())
 		}
 	}
-	c.name, c.format = t.Name(), format
+	c.name, c.dataset = t.Name(), dataset
 	return nil
 }
 
@@ -129,7 +129,7 @@ const maxAttempts = 20
 
 // kindOf returns the kind of all rows of a file. Another engine's compaction may have mixed them.
 func (c *companion) kindOf(f *lake.File) string {
-	if kinds := f.Columns.Of(c.format.Leaves[0].ID); bytes.Equal(kinds.Lower, kinds.Upper) {
+	if kinds := f.Columns.Of(c.dataset.Leaves[0].ID); bytes.Equal(kinds.Lower, kinds.Upper) {
 		return string(kinds.Lower)
 	}
 	return anyKind
@@ -139,13 +139,13 @@ func mayBe(kind, other string) bool { return kind == other || kind == anyKind ||
 
 // withFiles calls do with the files that may hold a kind of row, and again if another writer replaces them meanwhile.
 func (c *companion) withFiles(ctx context.Context, kind string, do func([]*lake.File) error) error {
-	if c.format == nil {
+	if c.dataset == nil {
 		if err := c.load(ctx); err != nil {
 			return err
 		}
 	}
 	for attempt := 1; ; attempt++ {
-		before := c.format.Table
+		before := c.dataset.Table
 		files, err := before.Files(ctx)
 		if err == nil {
 			err = do(slices.DeleteFunc(files, func(f *lake.File) bool { return !mayBe(kind, c.kindOf(f)) }))
@@ -157,7 +157,7 @@ func (c *companion) withFiles(ctx context.Context, kind string, do func([]*lake.
 		if err := c.load(ctx); err != nil {
 			return err
 		}
-		if missing && c.format.Table.MetadataLocation() == before.MetadataLocation() {
+		if missing && c.dataset.Table.MetadataLocation() == before.MetadataLocation() {
 			return c.withRemedy(err)
 		}
 	}
@@ -177,7 +177,7 @@ func (c *companion) scan(ctx context.Context, kind string, withData bool, visit 
 
 // scanFiles reports a damaged file of quarantined features only after it has read the others.
 func (c *companion) scanFiles(ctx context.Context, files []*lake.File, withData bool, visit func(record) error) error {
-	leaves := c.format.Leaves
+	leaves := c.dataset.Leaves
 	options := datafile.ScanOptions{Memory: c.env.Memory / 4, SpillDir: c.env.SpillDir}
 	if !withData {
 		options.Only = leaves[:5]
@@ -193,7 +193,7 @@ func (c *companion) scanFiles(ctx context.Context, files []*lake.File, withData 
 		damage = quarantineDamage{err}
 		return nil
 	}
-	_, err := c.format.Scan(ctx, files, options, func(_ int, b *datafile.Batch) error {
+	_, err := c.dataset.Scan(ctx, files, options, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, row := range b.Rows {

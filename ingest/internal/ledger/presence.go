@@ -103,11 +103,11 @@ var errAllFound = errors.New("all found")
 
 // strikeStamps removes from missing the stamps that some live row has.
 func (l *Ledger) strikeStamps(ctx context.Context, files []*lake.File, missing map[int64]bool) error {
-	format, err := datafile.DescribePlain(l.table)
+	dataset, err := datafile.DescribePlain(l.table)
 	if err != nil {
 		return err
 	}
-	stamps := StampsOf(format.Shape)
+	stamps := StampsOf(dataset.Shape)
 	wanted := slices.DeleteFunc(slices.Sorted(maps.Keys(missing)), func(stamp int64) bool { return stamp == 0 })
 	if stamps.Leaf == nil || len(wanted) == 0 {
 		return nil
@@ -123,7 +123,7 @@ func (l *Ledger) strikeStamps(ctx context.Context, files []*lake.File, missing m
 	var mu sync.Mutex
 	left := len(wanted)
 	options := datafile.ScanOptions{Only: []*datafile.Leaf{stamps.Leaf}, Memory: l.env.Memory / 4, SpillDir: l.env.SpillDir}
-	_, err = format.Scan(ctx, files, options, func(_ int, b *datafile.Batch) error {
+	_, err = dataset.Scan(ctx, files, options, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, row := range b.Rows {

@@ -48,12 +48,12 @@ func fill(ctx context.Context, warehouse string, files int) error {
 	if err != nil {
 		return err
 	}
-	format, err := datafile.Describe(tbl, job.Columns{})
+	dataset, err := datafile.Describe(tbl, job.Columns{})
 	var drops [distinct][]*lake.File
 	for drop := 0; err == nil && drop < files/filesEach; drop++ {
 		added := &drops[drop%distinct]
 		if drop%commitsEach < distinct {
-			*added, err = write(ctx, format, drop)
+			*added, err = write(ctx, dataset, drop)
 		} else {
 			*added, err = link(tbl, *added)
 		}
@@ -81,25 +81,25 @@ func link(tbl *lake.Table, files []*lake.File) (links []*lake.File, err error) {
 	return links, nil
 }
 
-func write(ctx context.Context, format *datafile.Format, drop int) ([]*lake.File, error) {
-	writer, err := format.NewWriter(job.Env{Memory: 1 << 30, SpillDir: os.TempDir(), Log: slog.Default()}, sortkeys.Packed)
+func write(ctx context.Context, dataset *datafile.Dataset, drop int) ([]*lake.File, error) {
+	writer, err := dataset.NewWriter(job.Env{Memory: 1 << 30, SpillDir: os.TempDir(), Log: slog.Default()}, sortkeys.Packed)
 	if err != nil {
 		return nil, err
 	}
 	defer writer.Close()
-	input, b, random := writer.NewInput(), format.NewBuilder(), rand.New(rand.NewPCG(1, uint64(drop)))
+	input, b, random := writer.NewInput(), dataset.NewBuilder(), rand.New(rand.NewPCG(1, uint64(drop)))
 	for i := range daysEach * rowsADay {
 		const firstDay, microsADay = 18_000, 86_400_000_000
 		day, x, y := int64(firstDay+drop/commitsEach*daysEach+i/rowsADay), 10*random.Float64(), 45+10*random.Float64()
 		wkb := binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64([]byte{1, 1, 0, 0, 0}, math.Float64bits(x)), math.Float64bits(y))
 		b.Reset()
-		if err := format.SetGeometry(b, wkb, geometry.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}, geometry.WGS84); err != nil {
+		if err := dataset.SetGeometry(b, wkb, geometry.Box{MinX: x, MinY: y, MaxX: x, MaxY: y}, geometry.WGS84); err != nil {
 			return nil, err
 		}
-		b.SetBytes(format.ID, fmt.Appendf(nil, "asset-%d-%d", i, drop))
-		b.SetInt(format.LeafNamed(tabledef.PartitionDate), day)
-		b.SetInt(format.LeafNamed(tabledef.IngestionTime), day*microsADay+int64(drop))
-		b.SetMap(format.StringMap(tabledef.Properties), []datafile.Entry{{Key: []byte("name"), Value: fmt.Append(nil, i)}})
+		b.SetBytes(dataset.ID, fmt.Appendf(nil, "asset-%d-%d", i, drop))
+		b.SetInt(dataset.LeafNamed(tabledef.PartitionDate), day)
+		b.SetInt(dataset.LeafNamed(tabledef.IngestionTime), day*microsADay+int64(drop))
+		b.SetMap(dataset.StringMap(tabledef.Properties), []datafile.Entry{{Key: []byte("name"), Value: fmt.Append(nil, i)}})
 		row, err := b.AppendTo(nil)
 		if err == nil {
 			err = input.Add([]datafile.Row{row}, nil)

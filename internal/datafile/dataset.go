@@ -10,8 +10,8 @@ import (
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
-// Format is how one version of a table is read and written.
-type Format struct {
+// Dataset is how one version of a table is read and written.
+type Dataset struct {
 	Table *lake.Table
 	*Shape
 	Spatial
@@ -21,12 +21,12 @@ type Format struct {
 }
 
 // Describe finds a table's columns, and refuses by name what it cannot store.
-func Describe(tbl *lake.Table, names job.Columns) (*Format, error) {
+func Describe(tbl *lake.Table, names job.Columns) (*Dataset, error) {
 	return DescribeAs(tbl, tbl.Metadata(), names)
 }
 
 // tableRows counts deleted rows too, and is 0 where the snapshot does not say.
-func (f *Format) tableRows() int64 {
+func (f *Dataset) tableRows() int64 {
 	if snapshot := f.Table.Metadata().CurrentSnapshot(); snapshot != nil && snapshot.Summary != nil {
 		return int64(snapshot.Summary.Properties.GetInt("total-records", 0))
 	}
@@ -34,8 +34,8 @@ func (f *Format) tableRows() int64 {
 }
 
 // DescribeAs describes a table as it would be with other metadata, for reading it in a dry run.
-func DescribeAs(tbl *lake.Table, meta table.Metadata, names job.Columns) (*Format, error) {
-	f := &Format{Table: tbl, files: new(fileSpatials)}
+func DescribeAs(tbl *lake.Table, meta table.Metadata, names job.Columns) (*Dataset, error) {
+	f := &Dataset{Table: tbl, files: new(fileSpatials)}
 	describe := func(loosened *Leaf) (err error) {
 		if f.Shape, err = newShape(meta.CurrentSchema(), meta.Version() >= 3, loosened); err == nil {
 			f.Spatial, err = detectSpatial(f.Shape, meta.Properties(), names)

@@ -1,13 +1,15 @@
-package filetest
+package tabletest
 
 import (
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // FlipBit damages a file's first page, and returns the function that restores it.
@@ -28,4 +30,15 @@ func ListAgain(t testing.TB, tbl *lake.Table, file *lake.File) {
 	again.Deletes, again.FirstRowID = nil, nil
 	_, err := Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{&again}})
 	require.NoError(t, err)
+}
+
+// Before returns an interceptor that lets another writer act once, just before the first call that matches.
+func Before(match func(storage.Call) bool, act func()) storage.Interceptor {
+	var once sync.Once
+	return func(call storage.Call, do func() error) error {
+		if match(call) {
+			once.Do(act)
+		}
+		return do()
+	}
 }
