@@ -160,6 +160,3 @@ require (
 	modernc.org/mathutil v1.7.1 // indirect
 	modernc.org/memory v1.11.0 // indirect
 )
-
-// Saves most of the start-up time; the package comment there says why it is safe.
-replace github.com/substrait-io/substrait => ./internal/nosubstrait

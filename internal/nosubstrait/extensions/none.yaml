@@ -1,1 +1,0 @@
-urn: extension:geoberg:none
