@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -126,10 +127,14 @@ func (c *checker) unreadable(file *lake.File, err error) error {
 	case class != fault.Failed:
 		return err
 	}
+	detail := err.Error()
+	if slices.ContainsFunc(file.Deletes, func(deletes *lake.File) bool { return strings.Contains(detail, deletes.Path) }) {
+		detail = "its delete file cannot be read: " + detail
+	}
 	state := c.files[file]
 	state.mu.Lock()
 	defer state.mu.Unlock()
-	state.verdict.Unreadable, state.whole[kind] = true, newFinding(file, flaw{kind, err.Error()})
+	state.verdict.Unreadable, state.whole[kind] = true, newFinding(file, flaw{kind, detail})
 	return nil
 }
 

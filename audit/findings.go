@@ -92,6 +92,8 @@ type list struct {
 	log *slog.Logger
 }
 
+func findingsPath(tbl *lake.Table) string { return tbl.StatePath("audit", "findings.jsonl") }
+
 // newList clears the way for a findings file, so that none from an earlier audit is taken for this one's.
 func newList(ctx context.Context, env job.Env, tbl *lake.Table, local string, result *job.AuditResult) (*list, error) {
 	l := &list{result: result}
@@ -106,7 +108,7 @@ func newList(ctx context.Context, env job.Env, tbl *lake.Table, local string, re
 	if env.DryRun {
 		return l, nil
 	}
-	path := tbl.StatePath("audit", "findings.jsonl")
+	path := findingsPath(tbl)
 	if err := tbl.Storage().Delete(ctx, path); err != nil {
 		env.Log.Info("cannot remove the last audit's findings", "file", path, "cause", err)
 	}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/cluster"
@@ -81,48 +82,59 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 	return a.result, errors.Join(err, a.writeFindings(out))
 }
 
+// survey is what there is to check in one version of the table.
+type survey struct {
+	dataset *datafile.Dataset
+	rules   Rules
+	markOf  func(*lake.File) mark
+	// all are the live files. Of the wanted ones, skip have passed before.
+	all, check, skip []*lake.File
+}
+
+func (a *audit) survey(ctx context.Context, tbl *lake.Table, wanted func(*lake.File) bool) (s survey, err error) {
+	if s.dataset, err = datafile.Describe(tbl, a.env.Columns); err != nil {
+		return s, err
+	}
+	if s.all, err = tbl.Files(ctx); err != nil {
+		return s, err
+	}
+	if s.rules, err = a.rules(ctx, s.dataset, s.all); err != nil {
+		return s, err
+	}
+	files := slices.DeleteFunc(slices.Clone(s.all), func(file *lake.File) bool { return !wanted(file) })
+	stamps, err := stampsOf(ctx, tbl, files)
+	s.markOf = marker(s.dataset, s.rules, stamps)
+	s.check, s.skip = plan(files, a.passed, s.markOf)
+	return s, err
+}
+
 // look adds a pass over the files that have not passed yet.
 func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
-	dataset, err := datafile.Describe(tbl, a.env.Columns)
+	s, err := a.survey(ctx, tbl, func(*lake.File) bool { return true })
 	if err != nil {
 		return err
 	}
-	files, err := tbl.Files(ctx)
-	if err != nil {
-		return err
-	}
-	rules, err := a.rules(ctx, dataset, files)
-	if err != nil {
-		return err
-	}
-	stamps, err := stampsOf(ctx, tbl, files)
-	if err != nil {
-		return err
-	}
-	markOf := marker(dataset, rules, stamps)
-	check, skip := plan(files, a.passed, markOf)
-
-	p := &pass{dataset: dataset, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
-	verdicts, err := a.check(ctx, dataset, rules, check, p.findings.add)
+	p := &pass{dataset: s.dataset, findings: &spool{dir: a.env.SpillDir}, repaired: map[string]bool{}}
+	verdicts, err := a.check(ctx, s.dataset, s.rules, s.check, p.findings.add)
 	if err == nil {
-		err = p.conclude(ctx, check, verdicts, datafile.ListedTwice(files))
+		err = p.conclude(ctx, s.check, verdicts, datafile.ListedTwice(s.all))
 	}
 	if err != nil {
 		p.findings.close()
 		return err
 	}
 	a.passed = passed{}
-	for _, file := range skip {
-		a.passed[markOf(file)] = true
+	for _, file := range s.skip {
+		a.passed[s.markOf(file)] = true
 	}
 	for i, v := range verdicts {
 		if v.Findings == 0 {
-			a.passed[markOf(check[i])] = true
+			a.passed[s.markOf(s.check[i])] = true
 		}
 	}
 	if a.passes = append(a.passes, p); len(a.passes) == 1 {
 		r := a.result
-		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = dataset.String(), rules.SRID, len(check), len(skip)
+		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = s.dataset.String(), s.rules.SRID, len(s.check), len(s.skip)
 		for _, v := range verdicts {
 			r.RowsChecked, r.LooseBoxes, r.NullGeometries = r.RowsChecked+v.Checked, r.LooseBoxes+v.LooseBoxes, r.NullGeometries+v.NullGeometries
 		}

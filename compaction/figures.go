@@ -44,7 +44,7 @@ func (c *compaction) rowsRead(files []*lake.File) int64 {
 func (c *compaction) predict(ctx context.Context, files []datafile.FileLayout, groups []group) error {
 	trials := make([]datafile.Trial, len(groups))
 	for i, g := range groups {
-		if !c.goals.sorted[g.Inputs[0].Path] {
+		if !c.goals.sorted[g.Inputs[0].Path] && !c.goals.cannotPrune {
 			trials[i] = datafile.Trial{Files: c.layoutsOf(g.Inputs), Within: g.Within}
 		}
 	}

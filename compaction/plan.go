@@ -27,6 +27,8 @@ type goals struct {
 	unpartitioned  bool
 	targetFileSize int64
 	limits         sortkeys.Limits
+	// cannotPrune is set where no order would let a window skip rows.
+	cannotPrune bool
 	// forced files, by path, are rewritten regardless.
 	forced map[string]bool
 	// sorted files, by path, keep the sort order that they declare.

@@ -83,6 +83,9 @@ func (s *selection) pick(reason string, units ...*unit) {
 // rowsReadAfter estimates what a window will read of the rewritten rows. Where
 // geometries overlap by nature, an arranged run shows how good it can get.
 func (g goals) rowsReadAfter(s selection) float64 {
+	if g.cannotPrune {
+		return s.rowsRead
+	}
 	g.limits.Staying = g.partitionRows - s.rows
 	groups := max(g.limits.Groups(s.rows, s.plainBytes), 1)
 	return min(max(groupsPerWindow*float64(s.rows)/float64(groups), s.largestRun.rowsRead), s.rowsRead)

@@ -51,6 +51,7 @@ func (c *compaction) survey(ctx context.Context, tbl *lake.Table, first bool) ([
 	for _, layout := range layouts {
 		c.layouts[layout.File.Path] = layout
 	}
+	c.goals.cannotPrune = c.dataset.CannotPrune(layouts)
 	return layouts, nil
 }
 

@@ -19,6 +19,7 @@ func (s *survey) condemnExpired(ctx context.Context) error {
 	removed := s.spill.newSet()
 	noteRemoval := func(path string) { removed.add(member{key: s.live.key(path)}) }
 	s.live.walk.Removed = noteRemoval
+	s.noteSuccessors()
 	if err := s.live.walk.Run(ctx, s.table, s.verdict.kept); err != nil {
 		return err
 	}

@@ -19,14 +19,17 @@ import (
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
-// Run expires a table's snapshots.
-func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptions) (*job.ExpireResult, error) {
+// Run expires a table's snapshots. Verify, unless it is nil, must first pass the files that replaced those that go.
+func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptions, verify Verifier) (*job.ExpireResult, error) {
 	if err := opts.Validate(); err != nil {
 		return nil, err
 	}
 	s := newSurvey(env, tbl, opts)
 	defer s.spill.close()
 	err := s.run(ctx)
+	if err == nil {
+		err = s.verifySuccessors(ctx, verify)
+	}
 	if err = cmp.Or(s.spill.err, err); err != nil {
 		return nil, fmt.Errorf("expire %s: nothing deleted: %w", tbl.Name(), err)
 	}

@@ -100,7 +100,7 @@ func (f *fixture) head() int64 { return f.table().Metadata().CurrentSnapshot().S
 func (f *fixture) tryExpire(opts job.ExpireOptions, dryRun bool, intercept storage.Interceptor) (*job.ExpireResult, error) {
 	tbl, err := laketest.Open(f, lake.Config{Warehouse: f.warehouse, Intercept: intercept}).Load(f.Context(), f.name)
 	require.NoError(f, err)
-	return Run(f.Context(), job.Env{DryRun: dryRun, Log: slog.New(slog.DiscardHandler)}, tbl, opts)
+	return Run(f.Context(), job.Env{DryRun: dryRun, Log: slog.New(slog.DiscardHandler)}, tbl, opts, nil)
 }
 
 // expire also checks that a dry run changes nothing and foretells the real one.

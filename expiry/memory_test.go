@@ -24,12 +24,12 @@ func TestDeadFilesCountAgainstMemory(t *testing.T) {
 
 	before, tooLittle := f.allFiles(), errors.New("too little")
 	env := job.Env{Memory: 36 << 20, SpillDir: t.TempDir(), Log: slog.New(slog.DiscardHandler), Borrow: func(int64) error { return tooLittle }}
-	_, err := Run(f.Context(), env, f.table(), allOld)
+	_, err := Run(f.Context(), env, f.table(), allOld, nil)
 	require.ErrorIs(t, err, tooLittle)
 	require.Equal(t, before, f.allFiles())
 
 	env.Memory = 32<<20 + count*1500
-	result, err := Run(f.Context(), env, f.table(), allOld)
+	result, err := Run(f.Context(), env, f.table(), allOld, nil)
 	require.NoError(t, err)
 	require.Equal(t, count, result.FilesByKind[job.DataFile])
 	f.exist(kept)

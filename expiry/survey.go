@@ -36,6 +36,8 @@ type survey struct {
 	strays    []lake.StrayVersion
 	// sharesVersions is set if another name in the catalog may lead to one of the table's metadata files.
 	sharesVersions bool
+	// successors are the paths of the live files that replaced dead ones.
+	successors map[string]bool
 	// deadBytes is the memory that the dead files will take.
 	deadBytes int64
 }

@@ -23,7 +23,7 @@ func (s *site) compact() {
 
 func (s *site) expire() {
 	time.Sleep(2 * time.Millisecond)
-	_, err := expiry.Run(s.Context(), s.env, s.table(), job.ExpireOptions{OlderThan: new(job.Duration(0))})
+	_, err := expiry.Run(s.Context(), s.env, s.table(), job.ExpireOptions{OlderThan: new(job.Duration(0))}, nil)
 	require.NoError(s, err)
 	require.Len(s, s.table().Metadata().Snapshots(), 1)
 }

@@ -25,6 +25,7 @@ const (
 	causePartitioning = "partitioning"
 	causeOverlap      = "overlap"
 	causeDeletes      = "deletes"
+	causeNoBox        = "no box"
 )
 
 // AddCompaction records what a dry run of compaction found.
@@ -55,10 +56,11 @@ func Advise(s *job.TableStatus, flags []string) {
 	}
 	a := adviser{s, flags}
 	a.onTrouble()
-	if s.Error == "" {
+	// A damaged table needs its old snapshots, and its rewrites would fail.
+	if s.Error == "" && s.Halted == "" && s.DamagedFiles == 0 {
 		a.onLayout()
+		a.onHistory()
 	}
-	a.onHistory()
 }
 
 func (a adviser) say(format string, args ...any) {
@@ -79,8 +81,14 @@ func (a adviser) onTrouble() {
 	case a.Paused:
 		a.say("Its jobs are paused. Run %s.", a.command("jobs resume"))
 	}
-	if a.Findings > 0 {
+	if a.DamagedFiles > 0 {
+		a.say("The last audit found %s. Restore from a backup or roll the table back, as the manual's page on damage shows. Then run %s.",
+			plural(a.DamagedFiles, "damaged file"), a.command("audit", "--full"))
+	} else if a.Findings > 0 {
 		a.say("The last audit left %s, so queries may miss rows. Run %s.", plural(a.Findings, "finding"), a.command("audit", "--repair"))
+	}
+	if a.Quarantined > 0 {
+		a.say("Its quarantine holds %s that ingest could not store. Run %s to see why.", plural(a.Quarantined, "feature"), a.command("quarantine list"))
 	}
 	if len(a.LeftOut) > 0 {
 		a.say("Compaction leaves out %s, such as %s: %s. Run %s to list them.",
@@ -106,6 +114,12 @@ func (a adviser) onLayout() {
 	var order []string
 	if a.FilesInSortOrder > 0 {
 		order = []string{"--sort", string(sortkeys.Packed)}
+	}
+	if a.NoBox && a.isWorse(a.LayoutScore, a.BestScore) {
+		a.Causes = append(a.Causes, causeNoBox)
+		a.say("It has no box columns, so every window reads all rows. Run %s, then %s. A window would read about %s of the rows.",
+			a.command("table alter", "--add-box", "flat"), a.command("compact", order...), job.Percent(a.PartitionedScore))
+		return
 	}
 	// A budget hides how far compaction would get in the end.
 	outOfReach := a.isWorse(a.CompactedScore, a.BestScore) && a.GroupsLeft == 0
@@ -166,8 +180,10 @@ func (a adviser) onCompaction() {
 }
 
 func (a adviser) onHistory() {
-	if a.ExpirableSnapshots > 0 || a.ReclaimableBytes > 0 {
+	if a.ExpirableSnapshots > 0 {
 		a.say("Run %s to drop %s and free %s.", a.command("expire"), plural(int64(a.ExpirableSnapshots), "snapshot"), job.Size(a.ReclaimableBytes))
+	} else if a.ReclaimableBytes > 0 {
+		a.say("It has %s of files that it no longer needs. Run %s, which deletes them or says what holds them back.", job.Size(a.ReclaimableBytes), a.command("expire"))
 	}
 	for _, writer := range a.Writers {
 		a.say("The progress of the %s writer %s, which last committed to %s on %s, holds back %s and about %s. If the writer is retired, run %s.",

@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -35,6 +36,7 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, order sortkeys.
 		return err
 	}
 	s.RowGroups, s.LayoutScore = len(datafile.Tiles(layout.Files...)), layout.Score
+	s.NoBox = len(files) > 0 && dataset.CannotPrune(layout.Files)
 	if s.DeleteFiles > 0 {
 		if s.Rows, err = liveRows(ctx, env, dataset, files); err != nil {
 			return err
@@ -75,7 +77,8 @@ func liveRows(ctx context.Context, env job.Env, dataset *datafile.Dataset, files
 // lastCommit returns when any writer last did the work of an ingest or a compaction.
 func lastCommit(meta table.Metadata, kind job.Kind) (last time.Time) {
 	for _, snapshot := range meta.Snapshots() {
-		added := operation(&snapshot) != table.OpReplace && snapshot.Summary != nil && snapshot.Summary.Properties["added-records"] != ""
+		added := operation(&snapshot) != table.OpReplace && snapshot.Summary != nil && snapshot.Summary.Properties["added-records"] != "" &&
+			snapshot.Summary.Properties[amend.JobKey] == ""
 		if at := time.UnixMilli(snapshot.TimestampMs).UTC(); at.After(last) &&
 			(kind == job.Ingest && added || kind == job.Compact && operation(&snapshot) == table.OpReplace) {
 			last = at

@@ -88,6 +88,22 @@ func TestStatusNamesOverlapAndDeletes(t *testing.T) {
 	require.Equal(t, []any{int64(40_000), 1, []string{}}, []any{after.Rows, after.DeleteFiles, after.Advice})
 }
 
+func TestStatusAdvisesABoxWhereThereIsNone(t *testing.T) {
+	s := harness.New(t)
+	s.OK("table", "create", "gis.assets", "--box", "none")
+	ingestDays(t, s, "gis.assets", 2, 20_000)
+	plan := harness.Decode[job.CompactResult](s.OK("compact", "gis.assets", "--dry-run", "--json"))
+	require.Equal(t, []any{1.0, []string{"small files"}}, []any{plan.LayoutScore, plan.Groups[0].Reasons})
+
+	status := func() job.TableStatus { return statusOf(s.Run("status", "--warehouse", "warehouse", "--json")) }
+	before := status()
+	require.Equal(t, []string{"no box"}, before.Causes)
+	follow(t, s, before)
+	after := status()
+	require.InEpsilon(t, after.LayoutScore, before.BestScore, 0.2)
+	require.Equal(t, []any{before.Runs[0].Last, []string{}}, []any{after.Runs[0].Last, after.Advice})
+}
+
 func TestStatusOfAllTablesFailsIfOneIsUnreadable(t *testing.T) {
 	s := harness.New(t)
 	source := s.Write("a.json", featureLines(t, 0, 100))

@@ -59,8 +59,11 @@ func renderAudit(w io.Writer, req job.Request, r *job.AuditResult) {
 	case r.Repairable > 0 && !req.Audit.Repair:
 		fmt.Fprintf(w, "Run again with --repair to mend %s.\n", count(r.Repairable, "finding"))
 	}
-	if beyond := r.Findings - r.Repairable; beyond > 0 {
-		fmt.Fprintf(w, "%s cannot be repaired from the table: correct or delete those rows, or restore those files.\n", count(beyond, "finding"))
+	if r.DamagedFiles > 0 {
+		fmt.Fprintf(w, "Restore %s from a backup, or roll the table back to before the damage. The manual's page on damage has the steps.\n", count(r.DamagedFiles, "file"))
+	}
+	if beyond := r.Findings - r.Repairable - r.DamagedFiles; beyond > 0 {
+		fmt.Fprintf(w, "%s cannot be repaired from the table: correct or delete those rows or files.\n", count(beyond, "finding"))
 	}
 	if r.Findings > 0 && r.FindingsFile != "" {
 		fmt.Fprintf(w, "Full list: %s\n", r.FindingsFile)

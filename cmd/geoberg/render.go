@@ -75,5 +75,4 @@ func count[N int | int64](n N, noun string) string {
 	return humanize.Comma(int64(n)) + " " + noun
 }
 
-// percent writes a share of 0.0142 as "1.4%".
 func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05Z") }

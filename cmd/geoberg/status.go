@@ -60,11 +60,11 @@ func renderStatus(w io.Writer, _ job.Request, r *job.StatusResult) {
 			continue
 		}
 		rows := newColumns(w)
-		if t.Location != "" {
-			addFigures(rows, t)
-		}
+		// The figures of a table that was read in part would mislead.
 		if t.Error != "" {
 			rows.add("  Error", t.Error)
+		} else {
+			addFigures(rows, t)
 		}
 		for _, run := range t.Runs {
 			if text := describeRun(run); text != "" {

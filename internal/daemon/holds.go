@@ -91,7 +91,8 @@ func (d *daemon) addRuns(status *job.StatusResult) {
 			}
 		}
 		if audit, ok := d.state.runs.values[duty{table.Name, job.Audit}.key()]; ok {
-			table.Findings = resultOf[job.AuditResult](audit).Unrepaired
+			last := resultOf[job.AuditResult](audit)
+			table.Findings, table.DamagedFiles = max(table.Findings, last.Unrepaired), max(table.DamagedFiles, last.DamagedFiles)
 		}
 	}
 	runner.Advise(status, nil)

@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"context"
+	"slices"
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -79,6 +80,14 @@ func (f *Dataset) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, er
 		layout.Groups = append(layout.Groups, group)
 	}
 	return layout, nil
+}
+
+// CannotPrune reports whether every window reads all rows of the files, however they are rewritten.
+func (f *Dataset) CannotPrune(files []FileLayout) bool {
+	hasBox := func(file FileLayout) bool {
+		return slices.ContainsFunc(file.Groups, func(group RowGroup) bool { return group.HasBox })
+	}
+	return f.MinX == nil && f.Native() == nil && !slices.ContainsFunc(files, hasBox)
 }
 
 // FooterReaders is how many footers to fetch at once: they wait on storage more than on a core.

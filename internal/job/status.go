@@ -33,6 +33,8 @@ type TableStatus struct {
 	BestScore        float64 `json:"best_score"`
 	PartitionedScore float64 `json:"partitioned_score"`
 	Partitioning     string  `json:"partitioning"`
+	// NoBox marks a table in which nothing lets a window skip rows. The best scores are then those with box columns.
+	NoBox bool `json:"no_box,omitempty"`
 	// Causes say why a query reads more than it need.
 	Causes []string `json:"causes"`
 	// Buckets is into how many hash buckets the partitioning splits the rows of each place, or 0.
@@ -57,10 +59,13 @@ type TableStatus struct {
 	Writers []StreamingWriter `json:"writers,omitempty"`
 
 	Runs []RunStatus `json:"runs"`
-	// Only the daemon knows the next three.
-	Findings int64  `json:"findings,omitempty"`
-	Paused   bool   `json:"paused,omitempty"`
-	Halted   string `json:"halted,omitempty"`
+	// Findings are those that the last audit left, and DamagedFiles the missing and corrupt files among them.
+	Findings     int64 `json:"findings,omitempty"`
+	DamagedFiles int64 `json:"damaged_files,omitempty"`
+	Quarantined  int64 `json:"quarantined,omitempty"`
+	// Only the daemon knows the next two.
+	Paused bool   `json:"paused,omitempty"`
+	Halted string `json:"halted,omitempty"`
 
 	// Advice says what to do next.
 	Advice []string `json:"advice"`

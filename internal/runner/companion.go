@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/job"
@@ -38,7 +39,7 @@ func (k keeper) expire(ctx context.Context, env job.Env, t *lake.Table, opts job
 			t, companion = noted, name
 		}
 	}
-	result, err := expiry.Run(ctx, env, t, opts)
+	result, err := expiry.Run(ctx, env, t, opts, verifyWithList)
 	if err == nil {
 		k.tidy(ctx, env, companion, opts.Orphans)
 	}
@@ -58,9 +59,17 @@ func (k keeper) tidy(ctx context.Context, env job.Env, name string, orphans bool
 	}
 	companion, err := k.catalog.Load(ctx, name)
 	if err == nil {
-		_, err = expiry.Run(ctx, env, companion, opts)
+		_, err = expiry.Run(ctx, env, companion, opts, nil)
 	}
 	if err != nil && ctx.Err() == nil {
 		env.Log.Warn("cannot expire the old snapshots of the ledger's table", "companion", name, "error", err)
 	}
+}
+
+func auditWithLedger(ctx context.Context, env job.Env, t *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
+	result, err := audit.Run(ctx, env, t, opts)
+	if err == nil && opts.Full {
+		err = ingest.VerifyLedger(ctx, env, t)
+	}
+	return result, err
 }

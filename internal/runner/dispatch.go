@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/geoberg/geoberg/alter"
-	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/export"
 	"github.com/geoberg/geoberg/ingest"
@@ -35,7 +34,7 @@ func (r *Runner) dispatch(ctx context.Context, env job.Env, catalog *lake.Catalo
 		return onTable(ctx, env, catalog, req.Table, req.Expire, keeper{catalog}.expire)
 
 	case job.Audit:
-		return onTable(ctx, env, catalog, req.Table, req.Audit, withList(auditBytes, audit.Run))
+		return onTable(ctx, env, catalog, req.Table, req.Audit, withList(auditBytes, auditWithLedger))
 
 	case job.Export:
 		return onTable(ctx, env, catalog, req.Table, req.Export, withList(scanBytes, export.Run))

@@ -3,6 +3,7 @@ package runner
 import (
 	"context"
 
+	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 )
@@ -25,4 +26,12 @@ func withList[Options, Result any](
 		}
 		return run(ctx, env, table, options)
 	}
+}
+
+func verifyWithList(ctx context.Context, env job.Env, table *lake.Table, paths map[string]bool) error {
+	env, err := table.ReserveList(ctx, env, auditBytes)
+	if err != nil {
+		return err
+	}
+	return audit.Verify(ctx, env, table, paths)
 }

@@ -10,8 +10,10 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
+	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
+	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
@@ -37,7 +39,7 @@ func (r *Runner) status(ctx context.Context, env job.Env, catalog *lake.Catalog,
 		described.Name = each
 		switch failure := r.describe(ctx, quiet, catalog, described); {
 		case failure == nil:
-		case ctx.Err() != nil || name != "" && described.Location == "":
+		case ctx.Err() != nil || name != "" && (described.Location == "" || errors.Is(failure, datafile.ErrNoGeometry)):
 			return nil, failure
 		case name != "":
 			described.Error, err = failure.Error(), fmt.Errorf("the status of %s is incomplete: %w", name, failure)
@@ -72,7 +74,11 @@ func (r *Runner) describe(ctx context.Context, dryRun job.Env, catalog *lake.Cat
 		s.Location = table.Metadata().Location()
 		return err
 	}
+	s.Findings, s.DamagedFiles = audit.Recall(ctx, table)
 	if err := status.Describe(ctx, dryRun, table, cmp.Or(sortkeys.Order(entry.Compact.Options.Sort), sortkeys.Packed), s); err != nil {
+		return err
+	}
+	if s.Quarantined, err = ingest.CountQuarantined(ctx, dryRun, table); err != nil {
 		return err
 	}
 	s.CompactedScore = s.LayoutScore

@@ -50,11 +50,11 @@ class Site:
             "AWS_EC2_METADATA_DISABLED": "true",
         }
 
-    def run(self, *args: object, code: int = 0) -> subprocess.CompletedProcess[str]:
-        """Run geoberg and require its exit code."""
+    def run(self, *args: object, code: int | None = 0) -> subprocess.CompletedProcess[str]:
+        """Run geoberg and require its exit code, unless that is None."""
         command = [BINARY, *map(str, args)]
         done = subprocess.run(command, cwd=self.dir, env=self.env, capture_output=True, text=True, check=False)
-        assert done.returncode == code, f"{command} exited {done.returncode}\n{done.stdout[:2000]}\n{done.stderr}"
+        assert code in (None, done.returncode), f"{command} exited {done.returncode}\n{done.stdout[:2000]}\n{done.stderr}"
         return done
 
     def json(self, *args: object, code: int = 0) -> Any:

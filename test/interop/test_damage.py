@@ -1,11 +1,16 @@
 """Each kind of damage stops the jobs, and the steps in docs/damage.md bring the table back."""
 
+import json
+import re
 import sqlite3
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from harness import Site
+from harness import REFERENCE, Site
+from pyiceberg.conversions import from_bytes
+from pyiceberg.utils.datetime import to_human_timestamp
 from spatial_tables import NAME, data_files, read, shapes, write_geojson
 
 EXPIRE = ("expire", NAME, "--older-than", "0s")
@@ -50,22 +55,64 @@ def assert_whole(site: Site, wanted: list[str]) -> None:
     assert ids(site) == wanted
 
 
-def test_a_data_file_is_removed_and_its_source_upserted(site: Site) -> None:
-    sources = load(site)
-    wanted = ids(site)
-    site.run("compact", NAME)
-    (damaged,) = data_files(site)
+def remove_with_later_rows(site: Site, damaged: Path) -> None:
+    """Follow "Load the rows again" in docs/damage.md."""
+    table = site.table(NAME)
+    (file,) = [task.file for task in table.scan().plan_files() if task.file.file_path.endswith(damaged.name)]
+    column = table.schema().find_field("ingestion_ts")
+    since = from_bytes(column.field_type, file.lower_bounds[column.field_id])
+    with table.transaction() as transaction, transaction.update_snapshot().overwrite() as overwrite:
+        overwrite.delete_data_file(file)
+    table.delete(f"ingestion_ts >= '{to_human_timestamp(since)}'")
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+@pytest.mark.parametrize("flags", [(), REFERENCE], ids=["default", "reference"])
+def test_a_data_file_is_removed_and_its_sources_loaded_again(site: Site, flags: tuple[str, ...], with_ids: bool) -> None:
+    source = write_geojson(site, shapes(50))
+    if not with_ids:
+        source.write_text(re.sub(r'"id": "[^"]*",', "", source.read_text()))
+    days = ["2026-12-01", "2026-12-02", "2026-12-03"]
+    site.run("ingest", NAME, source, "--partition-date", days[0], *flags)
+    first_day = data_files(site)
+    site.run("ingest", NAME, source, "--partition-date", days[1])
+    damaged = min(set(data_files(site)) - set(first_day))
+    site.run("ingest", NAME, source, "--partition-date", days[2])
+
+    def dated_ids() -> list[tuple[str, object]]:
+        return sorted((row["asset_id"], row["partition_date"]) for row in read(site, "asset_id"))
+
+    wanted = dated_ids()
     flip(damaged)
     assert site.json("audit", NAME, code=4)["by_kind"] == {"corrupt_file": 1}
     assert_jobs_stop(site, damaged)
+    remove_with_later_rows(site, damaged)
+    assert [site.json("ingest", NAME, source, "--partition-date", day)["rows"] for day in days] == [0, 50, 50]
+    assert dated_ids() == wanted
+    assert_whole(site, [asset for asset, _ in wanted])
 
+
+@pytest.mark.parametrize("audited_before", [False, True])
+@pytest.mark.parametrize("harm", [flip, lambda path: path.write_bytes(b"")], ids=["flipped", "emptied"])
+def test_expiry_keeps_the_last_sound_copy(site: Site, harm: Callable[[Path], object], audited_before: bool) -> None:
+    load(site)
+    wanted, inputs = ids(site), data_files(site)
+    site.run("compact", NAME)
+    if audited_before:
+        site.run("audit", NAME)
+    (output,) = data_files(site)
+    harm(output)
+    failure = site.json(*EXPIRE, code=1)
+    assert (failure["error_class"], output.name in failure["error"]) == ("corrupt", True)
+    assert all(path.exists() for path in inputs)
+
+    site.run("audit", NAME, code=4)
+    advice = json.loads(site.run("status", NAME, "--json", code=None).stdout)["tables"][0]["advice"]
+    assert "found 1 damaged file" in advice[-1]
     table = site.table(NAME)
-    with table.transaction() as transaction, transaction.update_snapshot().overwrite() as overwrite:
-        for task in table.scan().plan_files():
-            if task.file.file_path.endswith(damaged.name):
-                overwrite.delete_data_file(task.file)
-    site.run("ingest", NAME, *sources, "--mode", "upsert", "--force")
+    table.manage_snapshots().rollback_to_snapshot(table.snapshots()[-2].snapshot_id).commit()
     assert_whole(site, wanted)
+    assert site.json("status", NAME)["tables"][0]["advice"] == []
 
 
 @pytest.mark.parametrize("kind", ["data", "deletes", "manifest", "delete manifest", "list"])

@@ -148,7 +148,7 @@ func expiring(keep int, orphans bool) step {
 		"expire", tableName, "--older-than=0s", fmt.Sprint("--retain-last=", keep),
 		fmt.Sprint("--orphans=", orphans), "--orphans-older-than=0s", "--unsafe", "--max-orphan-share=1",
 	}
-	return step{args, onTable(expiry.Run, opts), unchanged}
+	return step{args, onTable(expireVerified, opts), unchanged}
 }
 
 func repairing() step {
@@ -258,4 +258,8 @@ func (w *world) garbage() (paths []string) {
 		return err
 	}))
 	return paths
+}
+
+func expireVerified(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptions) (*job.ExpireResult, error) {
+	return expiry.Run(ctx, env, tbl, opts, audit.Verify)
 }
