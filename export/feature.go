@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/tabledef"
@@ -129,15 +130,15 @@ func (e *encoder) appendProperties(text []byte, row datafile.Row, extra *geojson
 }
 
 // appendTyped prefers a property's source text, unless another engine has changed the column since.
-func (e *encoder) appendTyped(text []byte, row datafile.Row, column *tabledef.Column, source geojson.Value) (_ []byte, given bool) {
+func (e *encoder) appendTyped(text []byte, row datafile.Row, column *tabledef.Column, source feature.Value) (_ []byte, given bool) {
 	if e.value, given = column.AppendText(e.value[:0], row); !given {
 		if name := column.NonFinite(row); name != nil {
 			return geojson.AppendString(text, name), true
 		}
 	}
 	switch {
-	case !given && source.Kind == geojson.Null, source.Kind > geojson.Null && column.Holds(row, source.Text):
-		if source.Kind == geojson.String {
+	case !given && source.Kind == feature.Null, source.Kind > feature.Null && column.Holds(row, source.Text):
+		if source.Kind == feature.String {
 			return geojson.AppendString(text, source.Text), true
 		}
 		return e.checker.AppendUnquoted(text, source.Text), true

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"io"
@@ -26,12 +25,6 @@ type arrival struct {
 	// These are set once unpacking has succeeded.
 	text *io.SectionReader
 	hash contentHash
-}
-
-// beginsAsJSON is true only of bytes that need no further unwrapping.
-func beginsAsJSON(head []byte) bool {
-	text := bytes.TrimLeft(head, " \t\r\n\x1e")
-	return len(text) > 0 && (text[0] == '{' || text[0] == '[') && bytes.IndexByte(head, 0) < 0
 }
 
 // arrive starts to unpack a text.

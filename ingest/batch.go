@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -34,7 +35,7 @@ type batch struct {
 	srid int
 
 	writer   *datafile.Writer
-	scanner  *geojson.Scanner
+	scanner  feature.Scanner
 	makers   []*rowMaker
 	contents []*content
 	// upserted counts the ids held for an upsert.
@@ -87,7 +88,7 @@ func (b *batch) load(ctx context.Context) (err error) {
 			c.pass.close()
 		}
 	}()
-	b.scanner, b.makers = geojson.NewScanner(workers), make([]*rowMaker, workers)
+	b.scanner, b.makers = geojson.Format.NewScanner(workers), make([]*rowMaker, workers)
 
 	if err := b.recognise(ctx, b.those(func(c *content) bool { return c.arrival == nil })); err != nil {
 		return err
@@ -206,7 +207,7 @@ func (b *batch) scanAll(ctx context.Context, contents []*content) error {
 }
 
 func (b *batch) scan(ctx context.Context, c *content) error {
-	source := &geojson.Source{Text: c.source(), Options: geojson.Options{
+	source := &feature.Source{Bytes: c.source(), Options: feature.Options{
 		SRID: b.opts.SRID, SwapAxes: b.opts.SwapAxes, AllowPartial: b.opts.AllowPartial || c.clues != nil,
 	}}
 	if refusal := tooLarge(c); refusal != nil {
@@ -215,13 +216,13 @@ func (b *batch) scan(ctx context.Context, c *content) error {
 	}
 	for {
 		p := b.newPass(c)
-		summary, err := b.scanner.Scan(ctx, source, func(worker int) geojson.Chunk { return b.chunkOf(worker, p) })
-		p.lines = geojson.Lines{}
-		if errors.Is(err, geojson.ErrLateCRS) {
+		summary, err := b.scanner.Scan(ctx, source, func(worker int) feature.Chunk { return b.chunkOf(worker, p) })
+		p.lines = feature.Lines{}
+		if errors.Is(err, feature.ErrScanAgain) {
 			b.toRead.Add(c.size())
 			continue
 		}
-		if refusal, ok := errors.AsType[*geojson.Refusal](err); ok {
+		if refusal, ok := errors.AsType[*feature.Refusal](err); ok {
 			c.refusal = refusal
 			return nil
 		} else if err != nil {

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
@@ -35,7 +36,7 @@ type pass struct {
 	// rejected has a JSON line for each feature to quarantine, and examples the first few.
 	rejected *spool
 	examples []job.QuarantinedFeature
-	lines    geojson.Lines
+	lines    feature.Lines
 	keys     map[string]bool
 	// numberIDs says that some id came as a number.
 	numberIDs bool
@@ -51,7 +52,7 @@ func (p *pass) close() {
 	}
 }
 
-// rowMaker is one worker's geojson.Chunk. It holds rows back until the chunk is accepted.
+// rowMaker is one worker's feature.Chunk. It holds rows back until the chunk is accepted.
 type rowMaker struct {
 	*batch
 	builder *datafile.Builder
@@ -102,7 +103,7 @@ const (
 )
 
 // Add turns a feature into a row, or notes it for the quarantine.
-func (m *rowMaker) Add(f *geojson.Feature) {
+func (m *rowMaker) Add(f *feature.Feature) {
 	srid, problem := cmp.Or(f.SRID, geometry.WGS84), f.Problem
 	if problem == "" {
 		problem = m.build(f, srid)
@@ -114,9 +115,9 @@ func (m *rowMaker) Add(f *geojson.Feature) {
 		return
 	}
 	m.credit += f.Size
-	if size := int64(len(f.GeometryText)); m.sampleRow < 0 && f.Repairs == 0 && size > 0 && size <= maxSample &&
+	if size := int64(len(f.RawGeometry)); m.sampleRow < 0 && f.Repairs == 0 && size > 0 && size <= maxSample &&
 		(f.Offset < sampleHead || m.credit >= size*sampleRate) {
-		m.sampleText, m.sampleRow, m.credit = append(m.sampleText[:0], f.GeometryText...), len(m.made), 0
+		m.sampleText, m.sampleRow, m.credit = append(m.sampleText[:0], f.RawGeometry...), len(m.made), 0
 	}
 	m.made = append(m.made, madeRow{len(m.rows), f.Offset})
 	m.tally.noteSRID(srid)
@@ -222,9 +223,9 @@ func (m *rowMaker) verifySample() error {
 	row, offset := m.row(m.sampleRow), m.made[m.sampleRow].offset
 	stored, err := m.target.WKB(row)
 	if err == nil {
-		err = geojson.Verify(m.sampleText, stored, m.opts.SwapAxes)
+		err = geojson.Format.Verify(m.sampleText, stored, m.opts.SwapAxes)
 	}
-	if errors.Is(err, geojson.ErrUnverifiable) {
+	if errors.Is(err, feature.ErrUnverifiable) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("the feature at byte offset %d: %w. Nothing was committed; please report this as a bug", offset, err)

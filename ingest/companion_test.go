@@ -36,7 +36,7 @@ const overflow = 60
 func (s *site) folder(name string, count int) string {
 	for i := range count {
 		id := fmt.Sprint(name, "-", i)
-		s.write(name+"/"+id+".json", feature(id, 1, fmt.Sprintf(`"properties":{"key of %s":1}`, id)))
+		s.write(name+"/"+id+".json", point(id, 1, fmt.Sprintf(`"properties":{"key of %s":1}`, id)))
 	}
 	return filepath.Join(s.dir, name)
 }
@@ -77,7 +77,7 @@ func TestPropertiesStaySmall(t *testing.T) {
 		}
 		require.Less(t, size, 3000)
 	}
-	require.Empty(t, s.load(plain, feature("x", 1, `"properties":{"key of 0-0":1}`)).NewKeys)
+	require.Empty(t, s.load(plain, point("x", 1, `"properties":{"key of 0-0":1}`)).NewKeys)
 	require.Len(t, s.companionFiles(), 1)
 	names, err := s.catalog.List(t.Context())
 	require.NoError(t, err)
@@ -308,7 +308,7 @@ func TestEveryFailingCallAroundTheCompanionConverges(t *testing.T) {
 				for i := range 700 {
 					keys = append(keys, fmt.Sprintf(`"%d":1`, i))
 				}
-				source := s.write("source.json", feature("a", 1, `"properties":{`+strings.Join(keys, ",")+"}")+noGeometry)
+				source := s.write("source.json", point("a", 1, `"properties":{`+strings.Join(keys, ",")+"}")+noGeometry)
 				fault := &laketest.Fault{Skip: skip, After: after, Lasting: true, Match: func(c storage.Call) bool { return strings.HasPrefix(c.Op, "catalog-") }}
 				_, _ = run.through(fault.Intercept).try(plain, source)
 				run.ingest(plain, source)

@@ -128,7 +128,7 @@ func TestADropThatWasCommittedButNotArchivedIsOnlyArchived(t *testing.T) {
 func TestAThousandDropsAreAFewCommits(t *testing.T) {
 	s := newSite(t)
 	for i := range 1000 {
-		s.drop(fmt.Sprint(i), feature("same", i%180)+features(fmt.Sprint(i)), time.Hour-time.Duration(i)*time.Second)
+		s.drop(fmt.Sprint(i), point("same", i%180)+features(fmt.Sprint(i)), time.Hour-time.Duration(i)*time.Second)
 	}
 	opts := s.dropOptions(0)
 	opts.Mode = job.Upsert

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
@@ -34,7 +34,7 @@ type file struct {
 	spools  []*spool
 	// contents are the texts inside, or else unreadable says why there are none.
 	contents   []*content
-	unreadable *geojson.Refusal
+	unreadable *feature.Refusal
 	// fetched is the version of an object that was read.
 	fetched objectVersion
 	// unfetched is an object that could not be read, and so cannot be moved.

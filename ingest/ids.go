@@ -8,16 +8,17 @@ import (
 	"strconv"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
-func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem string) {
+func (m *rowMaker) setID(f *feature.Feature, property feature.Value) (problem string) {
 	column, id := m.target.id, f.ID
 	switch {
 	case m.opts.IDProperty != "" || column == nil:
-		if id, m.extra.ID = property, geojson.NoID; f.ID.Kind != geojson.Absent {
-			m.members = append(f.ID.AppendJSON(append(append(m.members[:0], f.Members...), `"id":`...)), ',')
+		if id, m.extra.ID = property, geojson.NoID; f.ID.Kind != feature.Absent {
+			m.members = append(geojson.AppendValue(append(append(m.members[:0], f.Members...), `"id":`...), f.ID), ',')
 			m.extra.Members = m.members
 		}
 		if column == nil {
@@ -26,17 +27,17 @@ func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem st
 		if !id.CanIdentify() {
 			return fmt.Sprintf("property %q gives the id, and is missing, empty, or neither a string nor a finite number", m.opts.IDProperty)
 		}
-	case id.Kind == geojson.Absent && m.opts.Mode == job.Upsert:
+	case id.Kind == feature.Absent && m.opts.Mode == job.Upsert:
 		return "it has no id, and an upsert cannot match a derived one. Name the property that holds it with --id-property"
-	case id.Kind == geojson.Absent:
+	case id.Kind == feature.Absent:
 		m.idText = strconv.AppendInt(append(m.idText[:0], m.pass.idPrefix()...), f.Offset, 10)
 		id.Text, m.extra.ID = m.idText, geojson.NoID
 	}
-	if id.Kind == geojson.Number || id.Kind == geojson.LooseNumber {
+	if id.Kind == feature.Number || id.Kind == feature.LooseNumber {
 		id.Text = m.spellNumber(id)
 	}
 	if _, err := column.Set(m.builder, id.Text); err != nil {
-		if id.Kind == geojson.Absent {
+		if id.Kind == feature.Absent {
 			return fmt.Sprintf("it has no id, and column %s of type %s cannot hold a derived one; pass --id-property", column.Name, column.Type)
 		}
 		return fmt.Sprintf("its id %.60q does not fit column %s of type %s", id.Text, column.Name, column.Type)
@@ -45,13 +46,13 @@ func (m *rowMaker) setID(f *geojson.Feature, property geojson.Value) (problem st
 }
 
 // spellNumber gives equal whole numbers one id, and keeps the source's spelling for export.
-func (m *rowMaker) spellNumber(id geojson.Value) []byte {
+func (m *rowMaker) spellNumber(id feature.Value) []byte {
 	var ok bool
-	if m.idText, ok = geojson.AppendNumberID(m.idText[:0], id.Text); !ok {
+	if m.idText, ok = feature.AppendNumberID(m.idText[:0], id.Text); !ok {
 		return id.Text
 	}
 	if m.numberIDs = true; m.extra.ID != geojson.NoID {
-		if m.extra.ID = geojson.NumberID; id.Kind == geojson.Number && !bytes.Equal(m.idText, id.Text) {
+		if m.extra.ID = geojson.NumberID; id.Kind == feature.Number && !bytes.Equal(m.idText, id.Text) {
 			m.extra.IDText = id.Text
 		}
 	}
@@ -87,7 +88,7 @@ func (o *oldIDs) respell(row datafile.Row) []byte {
 	}
 	stored, _ := o.ID.Bytes(row)
 	var buffer [48]byte
-	today, isNumber := geojson.AppendNumberID(buffer[:0], stored)
+	today, isNumber := feature.AppendNumberID(buffer[:0], stored)
 	if !isNumber || bytes.Equal(today, stored) || json.Valid(stored) && o.cameInQuotes(row) {
 		return nil
 	}
@@ -107,7 +108,7 @@ func (o *oldIDs) cameInQuotes(row datafile.Row) bool {
 	if extra.ID != geojson.NoID || len(o.property) == 0 {
 		return extra.ID == geojson.StringID
 	}
-	if source := extra.SourceOf(string(o.property)); source.Kind != geojson.Absent {
+	if source := extra.SourceOf(string(o.property)); source.Kind != feature.Absent {
 		return source.IsText()
 	}
 	if column := o.promoted[string(o.property)]; column != nil {

@@ -15,7 +15,7 @@ var upsertingByK = job.IngestOptions{Mode: job.Upsert, IDProperty: "k"}
 
 // spelled is a feature whose id, and whose property k, are the given JSON text.
 func spelled(id string, x int) string {
-	return strings.Replace(feature("?", x, `"properties":{"k":`+id+`}`), `"?"`, id, 1)
+	return strings.Replace(point("?", x, `"properties":{"k":`+id+`}`), `"?"`, id, 1)
 }
 
 func (s *site) exported() string {

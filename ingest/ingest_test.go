@@ -130,14 +130,14 @@ func (s *site) quarantine() []job.QuarantinedFeature {
 	return result.Features
 }
 
-// feature is a line with a point at x, 2 and any further members.
-func feature(id string, x int, members ...string) string {
+// point is a line with a point at x, 2 and any further members.
+func point(id string, x int, members ...string) string {
 	return fmt.Sprintf(`{"type":"Feature","id":%q,%s"geometry":{"type":"Point","coordinates":[%d,2]}}`+"\n", id, strings.Join(append(members, ""), ","), x)
 }
 
 func features(ids ...string) (lines string) {
 	for _, id := range ids {
-		lines += feature(id, 1)
+		lines += point(id, 1)
 	}
 	return lines
 }
@@ -148,7 +148,7 @@ var plain job.IngestOptions
 
 func TestARefusedFileCostsOnlyItself(t *testing.T) {
 	s := newSite(t)
-	long := "[" + strings.Repeat(feature("cut", 1)+",", 20_000)
+	long := "[" + strings.Repeat(point("cut", 1)+",", 20_000)
 	_, err := s.try(plain, s.write("cut.json", long))
 	require.ErrorContains(t, err, "cut.json: refused: line 20001")
 	require.NoDirExists(t, filepath.Join(s.dir, "warehouse"))
@@ -207,7 +207,7 @@ func TestSpacesAroundATypeAreIgnored(t *testing.T) {
 
 func TestIDProperty(t *testing.T) {
 	s := newSite(t)
-	result := s.load(job.IngestOptions{IDProperty: "no"}, feature("a", 1, `"properties":{"no":17}`)+feature("b", 1))
+	result := s.load(job.IngestOptions{IDProperty: "no"}, point("a", 1, `"properties":{"no":17}`)+point("b", 1))
 	require.Equal(t, "17", s.ids())
 	require.Contains(t, result.Examples[0].Reason, `property "no" gives the id`)
 }
@@ -216,8 +216,8 @@ func TestATableHasOneSRID(t *testing.T) {
 	s := newSite(t)
 	const british = `"crs":"EPSG:27700"`
 	result, err := s.try(plain,
-		s.write("0.json", "["+feature("refused", 1, `"crs":"EPSG:3857"`)),
-		s.write("1.json", feature("a", 500_000, british)+feature("b", 1)),
+		s.write("0.json", "["+point("refused", 1, `"crs":"EPSG:3857"`)),
+		s.write("1.json", point("a", 500_000, british)+point("b", 1)),
 		s.write("2.json", features("c")))
 	require.Error(t, err)
 	require.Equal(t, 2, result.Refused)
@@ -239,7 +239,7 @@ func TestTheFirstOfTwoRacingSRIDsWins(t *testing.T) {
 
 func TestPlaceChecks(t *testing.T) {
 	s := newSite(t)
-	at := func(id, position string) string { return strings.Replace(feature(id, 1), "1,2", position, 1) }
+	at := func(id, position string) string { return strings.Replace(point(id, 1), "1,2", position, 1) }
 	swiss := job.IngestOptions{Extent: "5,45,11,48"}
 	result := s.load(swiss, at("in", "8,47")+at("swapped", "47,8"))
 	require.Contains(t, result.Examples[0].Reason, "--swap-axes")
@@ -261,27 +261,27 @@ func TestMaxBadShare(t *testing.T) {
 func TestPromotedColumnsAndNewKeys(t *testing.T) {
 	s := newSite(t)
 	s.spec.Columns = []job.ColumnSpec{{Name: "floors", Type: "int"}, {Name: "name", Type: "string", Required: true}}
-	result := s.load(plain, feature("a", 1, `"properties":{"floors":"3","name":"x","roof":"flat"}`)+
-		feature("b", 1, `"properties":{"floors":2.5,"name":"y"}`)+feature("c", 1, `"properties":{"floors":1}`))
+	result := s.load(plain, point("a", 1, `"properties":{"floors":"3","name":"x","roof":"flat"}`)+
+		point("b", 1, `"properties":{"floors":2.5,"name":"y"}`)+point("c", 1, `"properties":{"floors":1}`))
 	require.Equal(t, []string{"a/3/x/[{roof flat}]"}, s.rows("asset_id", "floors", "name", "properties"))
 	require.Contains(t, result.Examples[0].Reason, "does not fit")
 	require.Contains(t, result.Examples[1].Reason, "required column name")
 	require.Equal(t, []string{"roof"}, result.NewKeys)
-	require.Equal(t, []string{"wall"}, s.load(plain, feature("d", 1, `"properties":{"name":"z","roof":1,"wall":2}`)).NewKeys)
+	require.Equal(t, []string{"wall"}, s.load(plain, point("d", 1, `"properties":{"name":"z","roof":1,"wall":2}`)).NewKeys)
 }
 
 func TestPartitionDate(t *testing.T) {
 	s := newSite(t)
 	s.load(job.IngestOptions{PartitionDate: "2020-02-29"}, features("flag"))
-	result := s.load(job.IngestOptions{PartitionDateProperty: "seen"}, feature("day", 1, `"properties":{"seen":"1969-12-31"}`)+
-		feature("zoned", 1, `"properties":{"seen":"2021-03-04T23:30:00-02:00"}`)+feature("vague", 1, `"properties":{"seen":"01/02/2024"}`))
+	result := s.load(job.IngestOptions{PartitionDateProperty: "seen"}, point("day", 1, `"properties":{"seen":"1969-12-31"}`)+
+		point("zoned", 1, `"properties":{"seen":"2021-03-04T23:30:00-02:00"}`)+point("vague", 1, `"properties":{"seen":"01/02/2024"}`))
 	require.EqualValues(t, 1, result.Quarantined)
 	require.Equal(t, []string{"day/1969-12-31", "flag/2020-02-29", "zoned/2021-03-05"}, s.rows("asset_id", "partition_date"))
 }
 
 func TestDryRunTellsWhatTheRealRunDoes(t *testing.T) {
 	s := newSite(t)
-	source := s.write("a.json", feature("a", 1, `"properties":{"k":1}`)+noGeometry)
+	source := s.write("a.json", point("a", 1, `"properties":{"k":1}`)+noGeometry)
 	dry := *s
 	dry.env.DryRun = true
 	planned := dry.ingest(plain, source)
@@ -295,7 +295,7 @@ func TestQuarantine(t *testing.T) {
 	s := newSite(t)
 	s.spec.SRID = 4326
 	head := features("a") + `{"type":"FeatureCollection","crs":"EPSG:3857","features":[` + "\n" +
-		strings.ReplaceAll(feature("metres", 5000), ",", ",\n") + "]}\n"
+		strings.ReplaceAll(point("metres", 5000), ",", ",\n") + "]}\n"
 	source := s.write("a.json", head+noGeometry)
 	require.EqualValues(t, 2, s.ingest(plain, source).Quarantined)
 	require.NoError(t, os.Remove(source))

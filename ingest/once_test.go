@@ -104,11 +104,11 @@ func TestUpsert(t *testing.T) {
 			s.spec = job.TableSpec{PartitionBy: "partition_date, bucket(2, asset_id)", FormatVersion: version}
 			s.load(job.IngestOptions{PartitionDate: "2020-01-01"}, features("a", "a", "b", "c", "d", "e"))
 			s.load(job.IngestOptions{PartitionDate: "2021-01-01"}, features("b"))
-			result := s.ingest(upserting, s.write("1.json", feature("a", 2)+feature("b", 2)+feature("a", 3)),
-				s.write("2.json", feature("b", 4)+feature("new", 4)+`{"type":"Point","coordinates":[1,2]}`))
+			result := s.ingest(upserting, s.write("1.json", point("a", 2)+point("b", 2)+point("a", 3)),
+				s.write("2.json", point("b", 4)+point("new", 4)+`{"type":"Point","coordinates":[1,2]}`))
 			require.Equal(t, []int64{3, 4, 2, 1}, []int64{result.Rows, result.Replaced, result.Superseded, result.Quarantined})
 			require.Equal(t, 1, result.Commits)
-			require.EqualValues(t, 2, s.load(upserting, feature("c", 5)+feature("a", 5)).Replaced)
+			require.EqualValues(t, 2, s.load(upserting, point("c", 5)+point("a", 5)).Replaced)
 			require.Equal(t, []string{"a/5", "b/4", "c/5", "d/1", "e/1", "new/4"}, s.rows("asset_id", "bbox_min_x"))
 
 			_, err := s.try(upserting, s.write("derived.json", `{"type":"Point","coordinates":[1,2]}`))
@@ -119,14 +119,14 @@ func TestUpsert(t *testing.T) {
 
 func TestUpsertLeavesOneRowWhateverRacesIt(t *testing.T) {
 	for name, race := range map[string]func(*site){
-		"append":     func(s *site) { s.load(plain, feature("a", 7)+feature("new", 7)) },
-		"upsert":     func(s *site) { s.load(upserting, feature("a", 7)+feature("new", 7)) },
+		"append":     func(s *site) { s.load(plain, point("a", 7)+point("new", 7)) },
+		"upsert":     func(s *site) { s.load(upserting, point("a", 7)+point("new", 7)) },
 		"compaction": (*site).compact,
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			s.load(plain, features("a", "b"))
-			s.before("catalog-commit", func() { race(s) }).load(upserting, feature("a", 9)+feature("new", 9))
+			s.before("catalog-commit", func() { race(s) }).load(upserting, point("a", 9)+point("new", 9))
 			require.Equal(t, []string{"a/9", "b/1", "new/9"}, s.rows("asset_id", "bbox_min_x"))
 		})
 	}

@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
@@ -35,7 +35,7 @@ func (r *run) open(ctx context.Context, f *file, alone bool) error {
 
 // failed keeps a refusal, or a fault in reading the file itself, and returns any other error.
 func (f *file) failed(err error) error {
-	refusal, refused := errors.AsType[*geojson.Refusal](err)
+	refusal, refused := errors.AsType[*feature.Refusal](err)
 	switch read, fromSystem := errors.AsType[*fs.PathError](err); {
 	case err == nil:
 		return nil
@@ -109,8 +109,8 @@ func (r *run) restOfFile(ctx context.Context, file *os.File) (*io.SectionReader,
 }
 
 var (
-	vanished      = &geojson.Refusal{Reason: "the file was removed before it could be read"}
-	stillChanging = &geojson.Refusal{Reason: "the file changed while it was read; ingest it when its writer has finished"}
+	vanished      = &feature.Refusal{Reason: "the file was removed before it could be read"}
+	stillChanging = &feature.Refusal{Reason: "the file changed while it was read; ingest it when its writer has finished"}
 )
 
 // cannotOpen tells the file's own faults from the process's, such as having no descriptor left.
@@ -119,9 +119,9 @@ func (f *file) cannotOpen(err error) error {
 	case errors.Is(err, fs.ErrNotExist):
 		f.unreadable = vanished
 	case errors.Is(err, fs.ErrPermission):
-		f.unreadable = &geojson.Refusal{Reason: "permission denied; let geoberg's user read the file"}
+		f.unreadable = &feature.Refusal{Reason: "permission denied; let geoberg's user read the file"}
 	case !fromSystem:
-		f.unreadable = &geojson.Refusal{Reason: "it is a link that leads outside the folders that the daemon may use"}
+		f.unreadable = &feature.Refusal{Reason: "it is a link that leads outside the folders that the daemon may use"}
 	case isPassing(err):
 		return err
 	default:
@@ -143,8 +143,8 @@ func (f *file) cannotFetch(ctx context.Context, err error) error {
 	return nil
 }
 
-func cannotRead(cause error) *geojson.Refusal {
-	return &geojson.Refusal{Reason: fmt.Sprintf("it cannot be read: %v", cause)}
+func cannotRead(cause error) *feature.Refusal {
+	return &feature.Refusal{Reason: fmt.Sprintf("it cannot be read: %v", cause)}
 }
 
 // isPassing is true of the faults of the process or its mounts, which say nothing of a file.

@@ -10,7 +10,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
-	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -56,15 +56,15 @@ type content struct {
 	loadedBefore int64
 	digests      []uint64
 	pass         *pass
-	refusal      *geojson.Refusal
+	refusal      *feature.Refusal
 	status       job.SourceStatus
 }
 
-func (c *content) source() geojson.Text {
+func (c *content) source() feature.Bytes {
 	if c.arrival != nil {
 		return c.arrival
 	}
-	return geojson.Whole{SectionReader: c.text}
+	return feature.Whole{SectionReader: c.text}
 }
 
 // size is 0 while it is not known.
@@ -84,9 +84,9 @@ func (c *content) idPrefix() []byte {
 	return append(hex.AppendEncode(nil, hash[:8]), '-')
 }
 
-func tooLarge(c *content) *geojson.Refusal {
+func tooLarge(c *content) *feature.Refusal {
 	if c.size() > maxOffset {
-		return &geojson.Refusal{Reason: "its text is larger than the limit of 1 TiB; split it"}
+		return &feature.Refusal{Reason: "its text is larger than the limit of 1 TiB; split it"}
 	}
 	return nil
 }
@@ -117,7 +117,7 @@ func (t *tally) noteSRID(srid int) {
 }
 
 // judge refuses a text of which no feature, or too small a share, can be stored.
-func judge(t tally, first job.QuarantinedFeature, maxBadShare *float64) *geojson.Refusal {
+func judge(t tally, first job.QuarantinedFeature, maxBadShare *float64) *feature.Refusal {
 	total := t.rows + t.quarantined
 	var verdict string
 	switch {
@@ -133,7 +133,7 @@ func judge(t tally, first job.QuarantinedFeature, maxBadShare *float64) *geojson
 	default:
 		return nil
 	}
-	return &geojson.Refusal{Reason: fmt.Sprintf("%s (feature %d, line %d: %s)", verdict, first.Feature, first.Line, first.Reason)}
+	return &feature.Refusal{Reason: fmt.Sprintf("%s (feature %d, line %d: %s)", verdict, first.Feature, first.Line, first.Reason)}
 }
 
 // isBystander is true of something else that came along with GeoJSON, such as a readme, and does not claim to be GeoJSON.
@@ -182,7 +182,7 @@ func decide(files []*file, inDrop, lastWins bool, mayBeUnfinished func(*file) bo
 	}
 }
 
-func (f *file) refusal(inDrop bool) *geojson.Refusal {
+func (f *file) refusal(inDrop bool) *feature.Refusal {
 	if f.unreadable != nil {
 		return f.unreadable
 	}
@@ -194,7 +194,7 @@ func (f *file) refusal(inDrop bool) *geojson.Refusal {
 		case c.isBystander(inDrop):
 			hasGeoJSON = hasGeoJSON || !c.inBundle
 		case c.inBundle:
-			return &geojson.Refusal{Reason: fmt.Sprintf("member %s: %v", strings.TrimPrefix(c.name, f.name()+"!"), c.refusal)}
+			return &feature.Refusal{Reason: fmt.Sprintf("member %s: %v", strings.TrimPrefix(c.name, f.name()+"!"), c.refusal)}
 		default:
 			return c.refusal
 		}
@@ -203,7 +203,7 @@ func (f *file) refusal(inDrop bool) *geojson.Refusal {
 	case hasGeoJSON:
 		return nil
 	case len(f.contents) == 0:
-		return &geojson.Refusal{Reason: "empty: the archive holds no files"}
+		return &feature.Refusal{Reason: "empty: the archive holds no files"}
 	}
-	return &geojson.Refusal{Reason: fmt.Sprintf("no member of the archive is GeoJSON (%s: %v)", f.contents[0].name, f.contents[0].refusal)}
+	return &feature.Refusal{Reason: fmt.Sprintf("no member of the archive is GeoJSON (%s: %v)", f.contents[0].name, f.contents[0].refusal)}
 }

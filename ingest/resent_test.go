@@ -17,7 +17,7 @@ import (
 )
 
 func road(state string) string {
-	return feature("road", 1, fmt.Sprintf(`"properties":{"state":%q,"lanes":2}`, state))
+	return point("road", 1, fmt.Sprintf(`"properties":{"state":%q,"lanes":2}`, state))
 }
 
 func (s *site) roadIs(state string) {
@@ -104,7 +104,7 @@ func TestUpsertsThatDoNotFitTogetherLoadInOrder(t *testing.T) {
 	many := func(count int64, x int) string {
 		var text strings.Builder
 		for id := range count {
-			text.WriteString(feature(fmt.Sprint(id), x))
+			text.WriteString(point(fmt.Sprint(id), x))
 		}
 		return text.String()
 	}

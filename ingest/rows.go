@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/tabledef"
@@ -12,18 +13,21 @@ import (
 
 // keyUse is what a batch has worked out about a property's name.
 type keyUse struct {
+	// quoted is the name as JSON.
+	quoted       []byte
 	column       *tabledef.Column
 	isID, isDate bool
 	// notedIn is the last chunk that noted the key as going to the map.
 	notedIn int
 }
 
-func (m *rowMaker) useOf(key *geojson.Key) *keyUse {
+func (m *rowMaker) useOf(key *feature.Key) *keyUse {
 	if use, ok := key.Memo.(*keyUse); ok {
 		return use
 	}
 	name := string(key.Name)
 	use := &keyUse{
+		quoted: geojson.AppendString(nil, key.Name),
 		column: m.target.promoted[name],
 		isID:   name != "" && name == m.opts.IDProperty,
 		isDate: name != "" && name == m.opts.PartitionDateProperty,
@@ -33,7 +37,7 @@ func (m *rowMaker) useOf(key *geojson.Key) *keyUse {
 }
 
 // build appends a feature's row to m.rows, or says why it cannot be stored.
-func (m *rowMaker) build(f *geojson.Feature, srid int) (problem string) {
+func (m *rowMaker) build(f *feature.Feature, srid int) (problem string) {
 	if problem := m.checkPlace(f, srid); problem != "" {
 		return problem
 	}
@@ -70,7 +74,7 @@ func (m *rowMaker) build(f *geojson.Feature, srid int) (problem string) {
 	return ""
 }
 
-func (m *rowMaker) checkPlace(f *geojson.Feature, srid int) (problem string) {
+func (m *rowMaker) checkPlace(f *feature.Feature, srid int) (problem string) {
 	box := f.Box
 	if wanted := m.pass.wantedSRID; wanted != 0 && srid != wanted && !m.opts.AllowMixedSRID {
 		if f.SRID == 0 {
@@ -96,7 +100,7 @@ func (m *rowMaker) checkPlace(f *geojson.Feature, srid int) (problem string) {
 
 func describe(box geometry.Box) string {
 	corner := func(x, y float64) string {
-		return string(geojson.AppendFloat(append(geojson.AppendFloat(nil, x), ", "...), y))
+		return string(feature.AppendFloat(append(feature.AppendFloat(nil, x), ", "...), y))
 	}
 	if box.MinX == box.MaxX && box.MinY == box.MaxY {
 		return corner(box.MinX, box.MinY)
@@ -104,9 +108,9 @@ func describe(box geometry.Box) string {
 	return corner(box.MinX, box.MinY) + " to " + corner(box.MaxX, box.MaxY)
 }
 
-func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem string) {
+func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem string) {
 	t := m.target
-	var date geojson.Value
+	var date feature.Value
 	entries, mapped := slices.Grow(m.entries[:0], len(f.Properties))[:len(f.Properties)], 0
 	m.entries = entries
 	for i := range f.Properties {
@@ -120,21 +124,21 @@ func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem 
 		}
 		switch {
 		case use.column != nil:
-			if err := m.promote(use.column, p); err != nil {
+			if err := m.promote(use, p); err != nil {
 				return id, err.Error()
 			}
 		case t.properties != nil:
 			// Field by field: copying a struct that was just put together stalls the processor.
 			entry := &entries[mapped]
-			entry.Key, entry.Value, entry.Null = p.Key.Name, p.Text, p.Kind == geojson.Null
+			entry.Key, entry.Value, entry.Null = p.Key.Name, p.Text, p.Kind == feature.Null
 			mapped++
-			if p.Kind >= geojson.Number {
-				m.extra.Unquoted = append(append(m.extra.Unquoted, p.Key.JSON...), ',')
+			if p.Kind >= feature.Number {
+				m.extra.Unquoted = append(append(m.extra.Unquoted, use.quoted...), ',')
 			}
 			if use.notedIn != m.chunks {
 				use.notedIn, m.keys = m.chunks, append(m.keys, p.Key.Name)
 			}
-		case p.Kind != geojson.Null && !use.isID && !use.isDate:
+		case p.Kind != feature.Null && !use.isID && !use.isDate:
 			return id, fmt.Sprintf("the table has neither a column for property %.60q nor a properties map; add one", p.Key.Name)
 		}
 	}
@@ -153,31 +157,31 @@ func (m *rowMaker) setProperties(f *geojson.Feature) (id geojson.Value, problem 
 	return id, ""
 }
 
-func (m *rowMaker) promote(column *tabledef.Column, p *geojson.Property) (err error) {
-	exact := false
-	if p.Kind == geojson.Null {
+func (m *rowMaker) promote(use *keyUse, p *feature.Property) (err error) {
+	column, exact := use.column, false
+	if p.Kind == feature.Null {
 		m.builder.SetNull(column.Leaf)
 	} else if exact, err = column.Set(m.builder, p.Text); err != nil {
 		return err
 	}
 	if !exact || column.Quoted != p.IsText() {
-		m.extra.KeepSource(p.Key.JSON, p.Value)
+		m.extra.KeepSource(use.quoted, p.Value)
 	}
 	return nil
 }
 
 // note counts what is odd about a stored feature.
-func (m *rowMaker) note(f *geojson.Feature, srid int) {
+func (m *rowMaker) note(f *feature.Feature, srid int) {
 	add := func(counter *int64, happened bool) {
 		if happened {
 			*counter++
 		}
 	}
 	notes := &m.tally.notes
-	add(&notes.RingsClosed, f.Repairs&geojson.RingClosed != 0)
-	add(&notes.ZFilled, f.Repairs&geojson.ZFilled != 0)
-	add(&notes.QuotedNumbers, f.Repairs&geojson.QuotedNumber != 0)
-	add(&notes.NullOrdinates, f.Repairs&geojson.NullOrdinate != 0)
+	add(&notes.RingsClosed, f.Repairs&feature.RingClosed != 0)
+	add(&notes.ZFilled, f.Repairs&feature.ZFilled != 0)
+	add(&notes.QuotedNumbers, f.Repairs&feature.QuotedNumber != 0)
+	add(&notes.NullOrdinates, f.Repairs&feature.NullOrdinate != 0)
 	add(&notes.StaleBBoxes, f.StaleBBox)
 	add(&notes.MembersDropped, m.target.extra == nil && len(m.extra.Members)+len(f.GeometryMembers) > 0)
 	// World data sets overshoot 180 by rounding.

@@ -14,7 +14,7 @@ import (
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -142,7 +142,7 @@ func (r *run) loadOpened(ctx context.Context, files []*file) error {
 			return r.loadOpened(ctx, files[half:])
 		} else if errors.Is(err, errTooManyIDs) {
 			files[0].contents[0].arrival.close()
-			files[0].contents, files[0].unreadable = nil, &geojson.Refusal{Reason: fmt.Sprintf(
+			files[0].contents, files[0].unreadable = nil, &feature.Refusal{Reason: fmt.Sprintf(
 				"an upsert of more than %d features does not fit in memory; raise --memory, or split the file", maxIDs(r.env))}
 			continue
 		}

@@ -2,7 +2,7 @@ package ingest
 
 import (
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/feature"
 )
 
 // sieve stands before a rowMaker for a text that the ledger knows. It leaves out the
@@ -13,7 +13,7 @@ type sieve struct {
 }
 
 // chunkOf returns a worker's chunk for a pass.
-func (b *batch) chunkOf(worker int, p *pass) geojson.Chunk {
+func (b *batch) chunkOf(worker int, p *pass) feature.Chunk {
 	if b.makers[worker] == nil {
 		b.makers[worker] = newRowMaker(b)
 	}
@@ -25,7 +25,7 @@ func (b *batch) chunkOf(worker int, p *pass) geojson.Chunk {
 }
 
 // Add takes a feature that the earlier text cut off for a new one.
-func (s *sieve) Add(f *geojson.Feature) {
+func (s *sieve) Add(f *feature.Feature) {
 	if f.Offset+f.Size <= s.pass.from {
 		s.left++
 		return

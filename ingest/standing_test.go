@@ -57,15 +57,15 @@ func TestTheLedgerFollowsARollbackThatUpkeepHasErased(t *testing.T) {
 			t.Run(fmt.Sprint("format ", version, " without ", without), func(t *testing.T) {
 				s := newSite(t)
 				s.create(version, without...)
-				s.load(plain, feature("a", 1))
+				s.load(plain, point("a", 1))
 				rollBack := s.mark()
-				s.load(plain, feature("b", 2))
+				s.load(plain, point("b", 2))
 				rollBack()
 				s.blur()
-				require.Equal(t, 1, s.load(plain, feature("a", 1)).Duplicates)
-				require.Equal(t, 1, s.load(plain, feature("b", 2)).Loaded)
+				require.Equal(t, 1, s.load(plain, point("a", 1)).Duplicates)
+				require.Equal(t, 1, s.load(plain, point("b", 2)).Loaded)
 				s.blur()
-				require.Equal(t, 1, s.load(plain, feature("b", 2)).Duplicates)
+				require.Equal(t, 1, s.load(plain, point("b", 2)).Duplicates)
 				require.Equal(t, []string{"1", "2"}, s.rows("bbox_min_x"))
 			})
 		}
@@ -74,15 +74,15 @@ func TestTheLedgerFollowsARollbackThatUpkeepHasErased(t *testing.T) {
 
 func TestOtherLoadsOfTheSameIDsDoNotHideARollback(t *testing.T) {
 	s := newSite(t)
-	s.load(upserting, feature("a", 1))
+	s.load(upserting, point("a", 1))
 	rollBack := s.mark()
-	s.load(plain, feature("a", 2))
+	s.load(plain, point("a", 2))
 	rollBack()
 	s.compact()
 	s.expire()
-	s.load(plain, feature("a", 3))
+	s.load(plain, point("a", 3))
 	s.blur()
-	s.load(plain, feature("a", 2))
+	s.load(plain, point("a", 2))
 	require.Equal(t, []string{"1", "2", "3"}, s.rows("bbox_min_x"))
 }
 
@@ -91,9 +91,9 @@ func TestExpiryRemembersARollbackForTheQuarantine(t *testing.T) {
 		t.Run(fmt.Sprint("format ", version), func(t *testing.T) {
 			s := newSite(t)
 			s.create(version, tabledef.IngestionTime)
-			s.load(plain, feature("a", 1)+noGeometry)
+			s.load(plain, point("a", 1)+noGeometry)
 			rollBack := s.mark()
-			s.load(plain, feature("a", 2)+noGeometry)
+			s.load(plain, point("a", 2)+noGeometry)
 			rollBack()
 			s.compact()
 			s.compact()
@@ -101,7 +101,7 @@ func TestExpiryRemembersARollbackForTheQuarantine(t *testing.T) {
 			require.NoError(t, err)
 			s.expire()
 			require.Len(t, s.quarantine(), 1)
-			require.Equal(t, 1, s.load(plain, feature("a", 2)+noGeometry).Loaded)
+			require.Equal(t, 1, s.load(plain, point("a", 2)+noGeometry).Loaded)
 			require.Len(t, s.quarantine(), 2)
 		})
 	}
@@ -125,10 +125,10 @@ func TestARollbackCanBeTakenBack(t *testing.T) {
 
 func TestAnAppendWhoseRowsWereAllUpsertedStaysLoaded(t *testing.T) {
 	s := newSite(t)
-	s.load(plain, feature("a", 1))
-	s.load(upserting, feature("a", 2))
+	s.load(plain, point("a", 1))
+	s.load(upserting, point("a", 2))
 	for range 2 {
-		require.Equal(t, 1, s.load(plain, feature("a", 1)).Duplicates)
+		require.Equal(t, 1, s.load(plain, point("a", 1)).Duplicates)
 		s.blur()
 	}
 }
@@ -147,7 +147,7 @@ func TestALedgerBelongsToOneTable(t *testing.T) {
 
 func TestASourceLoadsOnceADate(t *testing.T) {
 	s := newSite(t)
-	text := feature("a", 1, `"properties":{"day":"2020-01-03"}`) + noGeometry
+	text := point("a", 1, `"properties":{"day":"2020-01-03"}`) + noGeometry
 	on := func(day string) job.IngestOptions { return job.IngestOptions{PartitionDate: day} }
 	s.load(job.IngestOptions{PartitionDateProperty: "day"}, text)
 	for range 2 {

@@ -23,6 +23,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/parallel"
@@ -69,7 +70,7 @@ func (u *unwrapper) unwrapFile(ctx context.Context, raw *io.SectionReader) error
 
 func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 	if l.depth > maxLayers {
-		return &geojson.Refusal{Reason: fmt.Sprintf("it has more than %d layers of archives and compression; unpack it first", maxLayers)}
+		return &feature.Refusal{Reason: fmt.Sprintf("it has more than %d layers of archives and compression; unpack it first", maxLayers)}
 	}
 	head := make([]byte, min(l.Size(), headSize))
 	if n, err := l.ReadAt(head, 0); n < len(head) {
@@ -94,7 +95,7 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 	case len(head) == headSize && string(head[257:262]) == "ustar" && bytes.IndexByte(head, 0) >= 0:
 		return u.untar(ctx, l)
 	case starts("\xfd7zXZ") || starts("7z\xbc\xaf") || starts("Rar!\x1a"):
-		return &geojson.Refusal{Reason: l.name + " is packed as xz, 7z or rar; unpack it, or use gzip, zstd, bzip2, zip or tar"}
+		return &feature.Refusal{Reason: l.name + " is packed as xz, 7z or rar; unpack it, or use gzip, zstd, bzip2, zip or tar"}
 	case starts("\xef\xbb\xbf"):
 		l.SectionReader = io.NewSectionReader(l, 3, l.Size()-3)
 	case starts("\xff\xfe") || starts("\xfe\xff") || !u.isUTF8():
@@ -134,13 +135,13 @@ func buffered(l layer) *bufio.Reader { return bufio.NewReaderSize(l, int(min(l.S
 
 func damaged(format string, err error) error {
 	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
-		return &geojson.Refusal{Reason: "it was packed with a zstd window that needs over half of the job's memory. " +
+		return &feature.Refusal{Reason: "it was packed with a zstd window that needs over half of the job's memory. " +
 			"Raise --memory, or pipe it through `zstd -dc --long=31`"}
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, zip.ErrFormat) {
-		return &geojson.Refusal{Reason: "truncated: the " + format + " data ends early. Send the whole file again", Unfinished: true}
+		return &feature.Refusal{Reason: "truncated: the " + format + " data ends early. Send the whole file again", Unfinished: true}
 	}
-	return &geojson.Refusal{Reason: fmt.Sprintf("the %s data is damaged, encrypted or of an unknown kind: %v", format, err)}
+	return &feature.Refusal{Reason: fmt.Sprintf("the %s data is damaged, encrypted or of an unknown kind: %v", format, err)}
 }
 
 func (u *unwrapper) descend(ctx context.Context, l layer, format string, unpacked io.Reader) (err error) {
@@ -152,7 +153,7 @@ func (u *unwrapper) descend(ctx context.Context, l layer, format string, unpacke
 		} else if err != nil {
 			unpacked = io.MultiReader()
 		}
-		if unpacked = io.MultiReader(bytes.NewReader(head[:n]), unpacked); beginsAsJSON(head[:n]) {
+		if unpacked = io.MultiReader(bytes.NewReader(head[:n]), unpacked); geojson.Format.Sniff(head[:n]) {
 			u.file.contents = []*content{{file: u.file, name: l.name, arrival: u.arrive(ctx, format, unpacked)}}
 			return nil
 		}
@@ -199,7 +200,7 @@ func (u *unwrapper) copy(ctx context.Context, format string, from io.Reader, gro
 		return nil, damaged(format, err)
 	}
 	if u.budget -= n; u.budget < 0 {
-		return nil, &geojson.Refusal{Reason: fmt.Sprintf("it unpacks to more than %d times its size; if that is right, raise --max-expansion",
+		return nil, &feature.Refusal{Reason: fmt.Sprintf("it unpacks to more than %d times its size; if that is right, raise --max-expansion",
 			cmp.Or(u.opts.MaxExpansion, defaultMaxExpansion))}
 	}
 	return u.spool.section(start), nil
@@ -207,7 +208,7 @@ func (u *unwrapper) copy(ctx context.Context, format string, from io.Reader, gro
 
 func (u *unwrapper) member(ctx context.Context, archive layer, format, name string, open func() (io.ReadCloser, error)) error {
 	if u.members++; u.members > maxMembers {
-		return &geojson.Refusal{Reason: fmt.Sprintf("it has more than %d members; split it", maxMembers)}
+		return &feature.Refusal{Reason: fmt.Sprintf("it has more than %d members; split it", maxMembers)}
 	}
 	if base := path.Base(name); strings.HasPrefix(base, ".") || strings.HasPrefix(name, "__MACOSX/") {
 		return nil

@@ -80,7 +80,7 @@ func TestALongCompressedTextLoadsAsThePlainOneDoes(t *testing.T) {
 	s := newSite(t)
 	var text strings.Builder
 	for i := range 30_000 {
-		text.WriteString(feature(strconv.Itoa(i), i%100))
+		text.WriteString(point(strconv.Itoa(i), i%100))
 	}
 	text.WriteString(noGeometry + `{"type":"Point","coordinates":[3,4]}`)
 	packed := s.gzipped(text.String())

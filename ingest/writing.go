@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
@@ -25,7 +25,7 @@ const (
 // patience is how many times the settle time a file that looks unfinished is waited for.
 const patience = 5
 
-var stillOpen = &geojson.Refusal{Reason: "a program still has it open for writing, so its end may be missing. " +
+var stillOpen = &feature.Refusal{Reason: "a program still has it open for writing, so its end may be missing. " +
 	"Ingest it when that has closed it, or pass --allow-partial"}
 
 func (r *run) settleTime() time.Duration {

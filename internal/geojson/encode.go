@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
@@ -37,7 +38,7 @@ func AppendBBox(dst, wkb []byte) []byte {
 	}
 	dst = append(dst, `"bbox":[`...)
 	for _, edge := range [...]float64{extent.MinX, extent.MinY, extent.MaxX, extent.MaxY} {
-		dst = append(AppendFloat(dst, edge), ',')
+		dst = append(feature.AppendFloat(dst, edge), ',')
 	}
 	return append(CloseList(dst, ']'), ',')
 }
@@ -150,7 +151,7 @@ func (e *geometryEncoder) positions(dst []byte, n int, code geometry.Type) []byt
 				}
 				break
 			}
-			dst = append(AppendFloat(dst, value), ',')
+			dst = append(feature.AppendFloat(dst, value), ',')
 		}
 		dst[len(dst)-1] = ']'
 		dst = append(dst, ',')

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+
+	"github.com/geoberg/geoberg/internal/feature"
 )
 
 // IDForm says how a row's id appeared in its feature.
@@ -36,7 +38,7 @@ type Extra struct {
 }
 
 // Reset starts the Extra of a feature, with nothing yet said of its id and properties.
-func (x *Extra) Reset(f *Feature) {
+func (x *Extra) Reset(f *feature.Feature) {
 	x.ID, x.Unquoted, x.Source, x.Members, x.GeometryMembers = StringID, x.Unquoted[:0], x.Source[:0], f.Members, f.GeometryMembers
 	x.IDText, x.BBox, x.GeometryBBox, x.NullProperties = nil, f.BBox, f.GeometryBBox, f.NullProperties
 }
@@ -78,8 +80,8 @@ func appendList(dst []byte, opening string, elements []byte, closer byte) []byte
 }
 
 // KeepSource records a property of which its column holds another spelling or type.
-func (x *Extra) KeepSource(quotedKey []byte, v Value) {
-	x.Source = append(v.AppendJSON(append(append(x.Source, quotedKey...), ':')), ',')
+func (x *Extra) KeepSource(quotedKey []byte, v feature.Value) {
+	x.Source = append(AppendValue(append(append(x.Source, quotedKey...), ':'), v), ',')
 }
 
 // ParsedExtra is an Extra with its lists ready for look-up. The zero value stands for a null column.
@@ -88,7 +90,7 @@ type ParsedExtra struct {
 	// UnquotedKeys is in the order in which ingest wrote the map.
 	UnquotedKeys    []string
 	unquoted        map[string]bool
-	source          map[string]Value
+	source          map[string]feature.Value
 	geometryMembers map[int][]byte
 }
 
@@ -104,7 +106,7 @@ func (x *ParsedExtra) IsUnquoted(key []byte) bool {
 }
 
 // SourceOf returns what KeepSource recorded, or a value of kind Absent.
-func (x *ParsedExtra) SourceOf(key string) Value { return x.source[key] }
+func (x *ParsedExtra) SourceOf(key string) feature.Value { return x.source[key] }
 
 // ParseExtra reads a value of the geojson_extra column.
 func (c *Checker) ParseExtra(text []byte) (*ParsedExtra, error) {
@@ -148,11 +150,11 @@ func (d *decoder) extra(x *ParsedExtra) (version string, syntax syntaxError) {
 				return end
 			})
 		case "source":
-			x.source = map[string]Value{}
+			x.source = map[string]feature.Value{}
 			return d.each(i, '{', func(i int) int {
 				key, at := d.name(i)
 				text, kind, _ := d.value(at)
-				x.source[string(key)] = Value{bytes.Clone(text), kind}
+				x.source[string(key)] = feature.Value{Text: bytes.Clone(text), Kind: kind}
 				return d.keepInto(&x.Source, i)
 			})
 		case "members":
@@ -213,22 +215,34 @@ func PromoteExtra(extra, key, text []byte, null, exact, quoted bool) ([]byte, er
 	if err != nil {
 		return nil, err
 	}
-	value := Value{text, String}
+	value := feature.Value{Text: text, Kind: feature.String}
 	for _, name := range x.UnquotedKeys {
 		if name == string(key) {
-			value = Value{checker.AppendUnquoted(nil, text), Other}
+			value = feature.Value{Text: checker.AppendUnquoted(nil, text), Kind: feature.Other}
 		} else {
 			x.Unquoted = append(AppendString(x.Unquoted, []byte(name)), ',')
 		}
 	}
 	if null {
-		value = Value{[]byte("null"), Null}
+		value = feature.Value{Text: []byte("null"), Kind: feature.Null}
 	}
-	if null || !exact || quoted != (value.Kind == String) {
+	if null || !exact || quoted != (value.Kind == feature.String) {
 		x.KeepSource(AppendString(nil, key), value)
 	}
 	if extra = x.AppendTo(nil); len(extra) == 0 {
 		return nil, nil
 	}
 	return extra, nil
+}
+
+// SpellID returns a row's id as its feature spelled it, unless another engine has changed the id since.
+func (x *Extra) SpellID(stored []byte) []byte {
+	if len(x.IDText) == 0 {
+		return stored
+	}
+	was, _ := feature.AppendNumberID(nil, x.IDText)
+	if is, ok := feature.AppendNumberID(nil, stored); ok && bytes.Equal(is, was) {
+		return x.IDText
+	}
+	return stored
 }

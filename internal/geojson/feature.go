@@ -1,41 +1,7 @@
 // Package geojson turns GeoJSON into WKB, boxes and properties on all cores, and WKB back into GeoJSON.
 package geojson
 
-import "github.com/geoberg/geoberg/internal/geometry"
-
-// Feature is one record of a source: a feature, a bare geometry, or something
-// that stands where one should. It is valid until the next one is read.
-type Feature struct {
-	// Offset and Size place the record in its source.
-	Offset, Size int64
-	// Problem says why the record cannot be stored. If it is set, only Offset, Size and SRID are valid.
-	Problem string
-	// SRID comes from the nearest crs member, or else from Options.SRID. It is 0 if neither gives one.
-	SRID int
-
-	// ID has the kind Absent unless the id can identify a row.
-	ID Value
-	// Properties holds the last value of each key, in the order in which the keys first appear.
-	Properties []Property
-	// NullProperties is set if the properties member is null or missing.
-	NullProperties bool
-
-	WKB          []byte
-	Box          geometry.Box
-	Repairs      Repairs
-	GeometryText []byte
-
-	// Members is the feature's foreign members, each as `"name":value,`.
-	Members []byte
-	// GeometryMembers is those of its geometries, each as `[n,{"name":value}],`
-	// where n counts geometry objects in the order in which they open.
-	GeometryMembers []byte
-	// BBox and GeometryBBox say that there was a bbox member which Box reproduces or corrects.
-	// A right one that Box does not reproduce, such as a rounded one, is among the foreign members.
-	BBox, GeometryBBox bool
-	// StaleBBox is set if a bbox member disagrees with the geometry beyond rounding.
-	StaleBBox bool
-}
+import "github.com/geoberg/geoberg/internal/feature"
 
 // decoder reads one record at a time into buffers that it reuses.
 type decoder struct {
@@ -44,7 +10,7 @@ type decoder struct {
 	keyTable
 
 	swapAxes bool
-	feature  Feature
+	feature  feature.Feature
 	// nested holds the compacted arrays and objects among the current properties.
 	nested []byte
 	// recognised is set if the record looks like GeoJSON, however faulty.
@@ -65,7 +31,7 @@ type decoder struct {
 
 func (d *decoder) reset() {
 	f := &d.feature
-	f.Properties, f.Members, f.ID.Kind, f.ID.Text = f.Properties[:0], f.Members[:0], Absent, nil
+	f.Properties, f.Members, f.ID.Kind, f.ID.Text = f.Properties[:0], f.Members[:0], feature.Absent, nil
 	f.NullProperties, f.BBox, f.GeometryBBox, f.StaleBBox = true, false, false, false
 	d.scratch, d.nested, d.problem, d.recognised = d.scratch[:0], d.nested[:0], "", false
 	d.featureSRID, d.geometrySRID, d.bareMembers, d.width = 0, 0, 0, max(d.width, 2)
@@ -131,14 +97,14 @@ func (d *decoder) object(start int, mayCollect bool) (document kind, end int) {
 		}
 	}
 	switch hasGeometry := set.seen&geometryMember != 0; {
-	case hasGeometry && (stated == feature || stated == untyped):
+	case hasGeometry && (stated == featureKind || stated == untyped):
 		for _, body := range bodies {
 			f.Members, _ = d.keepMember(f.Members, body)
 		}
 	case !hasGeometry && stated.isGeometry():
 		f.Members, bbox, d.bareMembers = f.Members[:0], 0, idMember|propertiesMember
 		d.rootGeometry(start)
-	case stated == feature:
+	case stated == featureKind:
 		d.reject("the feature has no geometry member")
 	default:
 		d.reject(`not a GeoJSON feature: it needs "type": "Feature" and a geometry`)
@@ -156,7 +122,7 @@ func (d *decoder) id(name, value int) (end int) {
 	if f.ID.CanIdentify() {
 		return end
 	}
-	f.ID = Value{}
+	f.ID = feature.Value{}
 	f.Members, end = d.keepMember(f.Members, name)
 	return end
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
@@ -45,7 +46,7 @@ type step struct {
 	// A step yields a record, in the decoder, or up to two edges, or neither.
 	record   bool
 	edges    []edge
-	refusal  *Refusal
+	refusal  *feature.Refusal
 	syntax   syntaxError
 	document kind
 }
@@ -148,7 +149,7 @@ func (w *worker) collectionMembers(i int, s *step) {
 		}
 	}
 	if !hasFeatures {
-		s.refusal = &Refusal{Reason: "not valid GeoJSON: a FeatureCollection has no features array"}
+		s.refusal = &feature.Refusal{Reason: "not valid GeoJSON: a FeatureCollection has no features array"}
 	}
 	s.edges = append(s.edges, edge{place: place{frame: s.frame}, closes: true, bbox: bbox, paging: page})
 	s.frame, s.end = frame{inArray: s.frame.inArray}, i+1
@@ -184,8 +185,8 @@ func (w *worker) salvage(i int, in frame, s *step) {
 	s.record, s.edges, s.end, s.frame = false, s.edges[:0], at, in
 	fault := fmt.Sprintf("malformed JSON: expected %s, found %s", s.syntax.expected, excerpt(w.b[min(at, w.size()):w.size()]))
 	if s.syntax.expected == validUTF8 {
-		s.refusal = &Refusal{Reason: fmt.Sprintf("byte 0x%02X is not valid UTF-8. Ingest this file by itself with --encoding, "+
-			"such as windows-1252", w.b[at]), Offset: offset, located: true}
+		s.refusal = &feature.Refusal{Reason: fmt.Sprintf("byte 0x%02X is not valid UTF-8. Ingest this file by itself with --encoding, "+
+			"such as windows-1252", w.b[at]), Offset: offset, Located: true}
 		return
 	}
 	end, next := 0, 0
@@ -196,7 +197,7 @@ func (w *worker) salvage(i int, in frame, s *step) {
 	switch cutOff := at >= w.size(); {
 	case end == 0 || w.b[i] == '{' && bytes.Contains(w.b[i:end], []byte(`"features"`)) && !w.recognised:
 		if s.refusal = cutShort; !cutOff {
-			s.refusal = &Refusal{Reason: fault, Offset: offset, located: true}
+			s.refusal = &feature.Refusal{Reason: fault, Offset: offset, Located: true}
 		}
 	case cutOff && next == w.size() && (end == next || bytes.ContainsAny(w.b[i:end], "\n\r")) && !w.AllowPartial:
 		s.refusal = cutShort

@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
@@ -47,20 +48,6 @@ func TestDecimalsEqualParseFloat(t *testing.T) {
 	}
 }
 
-func TestFloatsPrintAsStrconvDoes(t *testing.T) {
-	random := rand.New(rand.NewPCG(3, 4))
-	values := []float64{0, math.Copysign(0, -1), 1e-8, 9999999.99999999, 1e7, 180, 0.1 + 0.2}
-	for range 200_000 {
-		values = append(values, float64(random.Int64N(2e9)-1e9)/math.Pow10(random.IntN(11)), random.Float64()*360+1)
-	}
-	for _, value := range values {
-		got := string(AppendFloat(nil, value))
-		if want := strconv.FormatFloat(value, 'f', -1, 64); got != want && got != strconv.FormatFloat(value, 'e', -1, 64) {
-			t.Fatalf("%s printed as %s", want, got)
-		}
-	}
-}
-
 var fuzzSeeds = []string{
 	`{"type":"Feature","id":7,"properties":{"a":"\u00e9\ud83d\ude00\n","b":[1.0,{"c":null}],"a":-1e3},"geometry":{"type":"Point","coordinates":[1.5,-2e0]}}`,
 	`{"geometry":{"coordinates":[[[0,0],[1,0],[1,1],[0,0]]],"type":"MultiLineString"},"type":"Feature"}`,
@@ -92,7 +79,7 @@ func TestMutatedFeatures(t *testing.T) {
 }
 
 func checkScanner(t *testing.T, text string) {
-	records, err := scanAlike(t, text, Options{})
+	records, err := scanAlike(t, text, feature.Options{})
 	if err != nil {
 		if json.Valid([]byte(text)) && utf8.ValidString(text) && strings.HasPrefix(text, "{") && !strings.Contains(err.Error(), "nesting") {
 			require.NotContains(t, err.Error(), "malformed JSON", text)
@@ -111,14 +98,14 @@ func checkGeometry(t *testing.T, r record) {
 	_, err := geometry.Bounds(r.WKB)
 	require.NoError(t, err, r.Text)
 	if r.Repairs == 0 {
-		if err := Verify([]byte(r.Geometry), r.WKB, false); !errors.Is(err, ErrUnverifiable) {
+		if err := verify([]byte(r.Geometry), r.WKB, false); !errors.Is(err, feature.ErrUnverifiable) {
 			require.NoError(t, err, r.Text)
 		}
 	}
 	printed, err := AppendGeometry(nil, r.WKB, &ParsedExtra{})
 	require.NoError(t, err, r.Text)
 	require.True(t, json.Valid(printed), "%s", printed)
-	again, _, err := scanText(string(printed), Options{}, 1<<20)
+	again, _, err := scanText(string(printed), feature.Options{}, 1<<20)
 	require.NoError(t, err)
 	require.Equal(t, r.WKB, again[0].WKB, r.Text)
 }
@@ -138,7 +125,7 @@ func checkProperties(t *testing.T, r record) {
 			require.NoError(t, json.Compact(&want, raw))
 		}
 		require.Equal(t, want.String(), string(r.Properties[key].Text), r.Text)
-		require.Equal(t, raw[0] == '"', r.Properties[key].Kind == String, r.Text)
+		require.Equal(t, raw[0] == '"', r.Properties[key].Kind == feature.String, r.Text)
 	}
 }
 
@@ -152,17 +139,17 @@ func FuzzAppendString(f *testing.F) {
 }
 
 func TestVerifyNoticesAChangedGeometry(t *testing.T) {
-	records, err := scanAlike(t, `{"type":"Point","coordinates":[1,2,3]}`, Options{})
+	records, err := scanAlike(t, `{"type":"Point","coordinates":[1,2,3]}`, feature.Options{})
 	require.NoError(t, err)
 	stored := records[0].WKB
-	require.NoError(t, Verify([]byte(`{"type":"point","coordinates":[2,1,3.0000000001]}`), stored, true))
+	require.NoError(t, verify([]byte(`{"type":"point","coordinates":[2,1,3.0000000001]}`), stored, true))
 	for _, other := range []string{`[1,2,3.00000001]`, `[1,2]`, `[2,1,3]`} {
-		require.ErrorContains(t, Verify([]byte(`{"type":"Point","coordinates":`+other+`}`), stored, false), "differs")
+		require.ErrorContains(t, verify([]byte(`{"type":"Point","coordinates":`+other+`}`), stored, false), "differs")
 	}
 }
 
 func TestDamagedWKBIsAnError(t *testing.T) {
-	records, err := scanAlike(t, fuzzSeeds[2]+fuzzSeeds[3], Options{})
+	records, err := scanAlike(t, fuzzSeeds[2]+fuzzSeeds[3], feature.Options{})
 	require.NoError(t, err)
 	for _, r := range records {
 		for n := range len(r.WKB) {

@@ -7,24 +7,13 @@ import (
 	"math/bits"
 	"strconv"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
-)
-
-// Repairs is a set of harmless faults that were mended in a geometry.
-type Repairs uint8
-
-// The repairs.
-const (
-	RingClosed Repairs = 1 << iota
-	// ZFilled means that some positions lacked a Z or M that others have, and got 0.
-	ZFilled
-	QuotedNumber
-	NullOrdinate
 )
 
 // tally is what writing coordinates finds out.
 type tally struct {
-	repairs Repairs
+	repairs feature.Repairs
 	// widths has bit n set if some position has n ordinates.
 	widths uint8
 }
@@ -44,7 +33,7 @@ func (d *decoder) rootGeometry(i int) (end int) {
 		d.width = width
 	}
 	if bits.OnesCount8(d.widths) > 1 {
-		d.repairs |= ZFilled
+		d.repairs |= feature.ZFilled
 	}
 	var extent geometry.Extent
 	if d.problem == "" {
@@ -52,7 +41,7 @@ func (d *decoder) rootGeometry(i int) (end int) {
 			d.reject(err.Error())
 		}
 	}
-	f.Box, f.Repairs, f.GeometryText = extent.Box, d.repairs, d.b[i:end]
+	f.Box, f.Repairs, f.RawGeometry = extent.Box, d.repairs, d.b[i:end]
 	return end
 }
 
@@ -249,7 +238,7 @@ func (d *decoder) path(i int, ring bool) (end, n int) {
 		first, last := wkb[count+4:][:size], wkb[len(wkb)-size:]
 		if floatAt(first) != floatAt(last) || floatAt(first[8:]) != floatAt(last[8:]) {
 			d.feature.WKB = append(wkb, first...)
-			d.repairs |= RingClosed
+			d.repairs |= feature.RingClosed
 			n++
 		}
 	}

@@ -115,7 +115,7 @@ const (
 	multiLineString
 	multiPolygon
 	geometryCollection
-	feature
+	featureKind
 	featureCollection
 	topology
 	unknownKind
@@ -124,7 +124,7 @@ const (
 var kindNames = [...]string{
 	point: "Point", lineString: "LineString", polygon: "Polygon", multiPoint: "MultiPoint",
 	multiLineString: "MultiLineString", multiPolygon: "MultiPolygon", geometryCollection: "GeometryCollection",
-	feature: "Feature", featureCollection: "FeatureCollection", topology: "Topology",
+	featureKind: "Feature", featureCollection: "FeatureCollection", topology: "Topology",
 }
 
 func (k kind) isGeometry() bool { return k >= point && k <= geometryCollection }
@@ -132,7 +132,7 @@ func (k kind) isGeometry() bool { return k >= point && k <= geometryCollection }
 func kindNamed(name string) kind {
 	switch name {
 	case "Feature":
-		return feature
+		return featureKind
 	case "Polygon":
 		return polygon
 	}

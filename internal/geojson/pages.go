@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/geoberg/geoberg/internal/feature"
 )
 
 // paging is what a collection's members say of the result that it belongs to.
@@ -77,7 +79,7 @@ func (all *pages) add(before, after paging, features int64) {
 }
 
 // refusal is nil if every result is whole.
-func (all *pages) refusal() *Refusal {
+func (all *pages) refusal() *feature.Refusal {
 	sign := all.cut
 	for _, matched := range slices.Sorted(maps.Keys(all.held)) {
 		if held := all.held[matched]; held < matched {
@@ -87,6 +89,6 @@ func (all *pages) refusal() *Refusal {
 	if sign == "" {
 		return nil
 	}
-	return &Refusal{Reason: "incomplete: the server sent one page of a longer result (" + sign + "). " +
+	return &feature.Refusal{Reason: "incomplete: the server sent one page of a longer result (" + sign + "). " +
 		"Ask for the whole result, or fetch every page and pass --allow-partial"}
 }

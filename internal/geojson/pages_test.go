@@ -4,6 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/internal/feature"
 )
 
 const nextLink = `"links":[{"rel":"self","href":"items"},{"rel":"next","href":"items?offset=2"}]`
@@ -27,9 +29,9 @@ func TestOnePageOfManyIsRefused(t *testing.T) {
 		`"properties":{"a":1,"exceededTransferLimit":true}`: "exceededTransferLimit",
 	} {
 		for _, text := range collections(members) {
-			_, err := scanAlike(t, text, Options{})
+			_, err := scanAlike(t, text, feature.Options{})
 			require.ErrorContains(t, err, sign, text)
-			records, err := scanAlike(t, text, Options{AllowPartial: true})
+			records, err := scanAlike(t, text, feature.Options{AllowPartial: true})
 			require.NoError(t, err)
 			require.Equal(t, "a b", outline(records))
 		}
@@ -46,7 +48,7 @@ func TestAWholeResultLoads(t *testing.T) {
 		`"exceededTransferLimit":false,"links":7,"numberMatched":-1`,
 	} {
 		for _, text := range collections(members) {
-			records, err := scanAlike(t, text, Options{})
+			records, err := scanAlike(t, text, feature.Options{})
 			require.NoError(t, err, text)
 			require.Equal(t, "a b", outline(records))
 		}
@@ -55,9 +57,9 @@ func TestAWholeResultLoads(t *testing.T) {
 
 func TestJoinedPagesAreWholeTogether(t *testing.T) {
 	first, last := collections(`"numberMatched":3,` + nextLink)[0], expand(`<fc><c>],"numberMatched":3}`)
-	records, err := scanAlike(t, first+"\n"+last, Options{})
+	records, err := scanAlike(t, first+"\n"+last, feature.Options{})
 	require.NoError(t, err)
 	require.Equal(t, "a b c", outline(records))
-	_, err = scanAlike(t, first+expand("<fc><c>]}<c>"), Options{})
+	_, err = scanAlike(t, first+expand("<fc><c>]}<c>"), feature.Options{})
 	require.ErrorContains(t, err, "2 of 3")
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+
+	"github.com/geoberg/geoberg/internal/feature"
 )
 
 const tooFewOrdinates = "a position has fewer than two numbers"
@@ -81,11 +83,11 @@ func (d *decoder) unusualOrdinate(i int) (value float64, end int, given bool) {
 	case '"':
 		text, end = d.text(i)
 		text = bytes.TrimSpace(text)
-		d.repairs |= QuotedNumber
+		d.repairs |= feature.QuotedNumber
 	default:
 		var kind wordKind
 		if kind, end = d.word(i); kind == nullWord {
-			d.repairs |= NullOrdinate
+			d.repairs |= feature.NullOrdinate
 			return 0, end, false
 		}
 		text = d.b[i:end]

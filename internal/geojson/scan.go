@@ -1,81 +1,39 @@
 package geojson
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
-// Options say how to read a source.
-type Options struct {
-	// SRID applies where no crs member gives one.
-	SRID     int
-	SwapAxes bool
-	// AllowPartial accepts one page of a longer result, and a sequence that ends in mid-line.
-	AllowPartial bool
+// Format reads GeoJSON in every framing: collections, arrays, sequences and bare geometries.
+var Format = &feature.Format{
+	Name: "GeoJSON", Extension: ".geojson", Hint: "json", Streams: true, Sniff: beginsAsJSON, Verify: verify,
+	NewScanner: func(workers int) feature.Scanner { return newScanner(workers) },
 }
 
-// Text is UTF-8 whose end may be yet to come.
-type Text interface {
-	io.ReaderAt
-	// Reach returns end, or the text's size if that is less. It may wait to know.
-	Reach(end int64) int64
+func beginsAsJSON(head []byte) bool {
+	text := bytes.TrimLeft(head, " \t\r\n\x1e")
+	return len(text) > 0 && (text[0] == '{' || text[0] == '[') && bytes.IndexByte(head, 0) < 0
 }
 
-// Whole is a Text that is all there.
-type Whole struct{ *io.SectionReader }
-
-// Reach never waits.
-func (w Whole) Reach(end int64) int64 { return min(end, w.Size()) }
-
-// Source is a text to scan.
-type Source struct {
-	Text
-	Options
-
-	// lateSRIDs has the SRIDs of collections whose crs follows their features, by offset.
-	lateSRIDs map[int64]int
-}
-
-// ErrLateCRS says that a crs came after the features that it governs. The source now
-// remembers it: discard what was delivered and scan the source once more.
-var ErrLateCRS = errors.New("a crs member follows its features")
-
-// Chunk receives a run of records. A chunk that began at a wrong guess is dropped without Accept.
-type Chunk interface {
-	Add(*Feature)
-	// Accept is called for one chunk at a time, in the source's order, with the
-	// count of records before the chunk and the offset at which it ends.
-	Accept(before, end int64) error
-	// Deliver follows Accept, and runs beside other chunks.
-	Deliver() error
-}
-
-// Summary describes a source that was read to its end.
-type Summary struct {
-	Records int64
-	// StaleBBoxes counts the collections whose bbox disagrees with their features.
-	StaleBBoxes int64
-}
-
-// Scanner shares a set of workers among any number of concurrent scans.
-type Scanner struct {
+type scanner struct {
 	idle      chan *worker
 	chunkSize int64
 	// outsize lets one worker at a time hold a very large feature.
 	outsize sync.Mutex
 }
 
-// NewScanner returns a scanner whose workers are numbered from 0.
-func NewScanner(workers int) *Scanner {
-	s := &Scanner{idle: make(chan *worker, workers), chunkSize: 512 << 10}
+func newScanner(workers int) *scanner {
+	s := &scanner{idle: make(chan *worker, workers), chunkSize: 512 << 10}
 	for number := range workers {
 		s.idle <- &worker{number: number}
 	}
@@ -84,15 +42,16 @@ func NewScanner(workers int) *Scanner {
 
 // scan is one pass over a source.
 type scan struct {
-	Options
-	scanner   *Scanner
-	source    Text
+	feature.Options
+	scanner *scanner
+	source  feature.Bytes
+	// lateSRIDs has the SRIDs of collections whose crs follows their features, by offset. An earlier scan found them.
 	lateSRIDs map[int64]int
-	open      func(worker int) Chunk
+	open      func(worker int) feature.Chunk
 	hint      atomic.Pointer[hint]
 
 	// The rest belongs to whichever chunk has the turn.
-	Summary
+	feature.Summary
 	// signs counts the records and collections that look like GeoJSON.
 	signs        int64
 	firstProblem string
@@ -111,11 +70,10 @@ type hint struct {
 
 // Scan reads a source in chunks, in parallel. Each chunk starts at a guess at its first
 // feature, and counts only if the chunk before it ends exactly there; if not, it is read
-// again from where that one did end. A worker has one chunk from open at a time.
-//
-// A source that cannot be loaded gives a *Refusal.
-func (sc *Scanner) Scan(ctx context.Context, source *Source, open func(worker int) Chunk) (Summary, error) {
-	s := &scan{Options: source.Options, scanner: sc, source: source.Text, lateSRIDs: source.lateSRIDs, open: open}
+// again from where that one did end.
+func (sc *scanner) Scan(ctx context.Context, source *feature.Source, open func(worker int) feature.Chunk) (feature.Summary, error) {
+	s := &scan{Options: source.Options, scanner: sc, source: source.Bytes, open: open}
+	s.lateSRIDs, _ = source.Memo.(map[int64]int)
 	s.hint.Store(&hint{})
 	group, running := errgroup.WithContext(ctx)
 	turn := make(chan place, 1)
@@ -128,18 +86,18 @@ func (sc *Scanner) Scan(ctx context.Context, source *Source, open func(worker in
 		if from > 0 {
 			group.Go(work)
 		} else if err := work(); err != nil {
-			return s.Summary, s.locate(err)
+			return s.Summary, feature.Locate(err, source)
 		}
 	}
 	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
-		return s.Summary, s.locate(err)
+		return s.Summary, feature.Locate(err, source)
 	}
 	if err := s.conclude(<-turn); err != nil {
-		return s.Summary, s.locate(err)
+		return s.Summary, feature.Locate(err, source)
 	}
-	if s.newLateSRIDs != nil && source.lateSRIDs == nil {
-		source.lateSRIDs = s.newLateSRIDs
-		return s.Summary, ErrLateCRS
+	if s.newLateSRIDs != nil && s.lateSRIDs == nil {
+		source.Memo = s.newLateSRIDs
+		return s.Summary, feature.ErrScanAgain
 	}
 	return s.Summary, nil
 }
@@ -172,7 +130,7 @@ func (w *worker) work(ctx context.Context, s *scan, from, limit int64, turn <-ch
 		}
 		if r, err = w.read(start, limit, false); err != nil {
 			// Binary files fail in arbitrary ways, which are not worth telling.
-			if _, refused := errors.AsType[*Refusal](err); refused && s.Records+r.records > 0 && s.signs+r.recognised == 0 && !w.recognised {
+			if _, refused := errors.AsType[*feature.Refusal](err); refused && s.Records+r.records > 0 && s.signs+r.recognised == 0 && !w.recognised {
 				s.firstProblem = cmp.Or(s.firstProblem, r.firstProblem)
 				return s.junk()
 			}
@@ -213,7 +171,7 @@ func (s *scan) accept(r *reading) error {
 
 func (s *scan) acceptEdge(e edge) error {
 	if e.srid == unknownSRID && s.SRID == 0 {
-		return &Refusal{Reason: unknownCRSProblem}
+		return &feature.Refusal{Reason: unknownCRSProblem}
 	}
 	if !e.closes {
 		s.collection, s.extent = e, geometry.EmptyBox()
@@ -228,7 +186,7 @@ func (s *scan) acceptEdge(e edge) error {
 	}
 	if s.effective(e.srid) != s.effective(s.collection.srid) {
 		if s.lateSRIDs != nil && s.collection.inCollection {
-			return &Refusal{Reason: "a collection has two crs members that disagree", Offset: s.collection.offset, located: true}
+			return &feature.Refusal{Reason: "a collection has two crs members that disagree", Offset: s.collection.offset, Located: true}
 		}
 		if s.newLateSRIDs == nil {
 			s.newLateSRIDs = map[int64]int{}
@@ -253,14 +211,22 @@ func (s *scan) conclude(end place) error {
 	case s.sawUntyped:
 		return notGeoJSON(`not GeoJSON: it has no features, and no "type": "FeatureCollection"`)
 	}
-	return &Refusal{Reason: "empty: it holds no GeoJSON", Foreign: true, Unfinished: true}
+	return &feature.Refusal{Reason: "empty: it holds no GeoJSON", Foreign: true, Unfinished: true}
 }
 
 func (s *scan) junk() error {
 	reason := "not GeoJSON: it has no Feature, FeatureCollection or geometry, and begins " + s.firstProblem
 	if strings.Contains(s.firstProblem, `{\x00`) {
 		// It may well be GeoJSON, so it is not passed over as something else.
-		return &Refusal{Reason: reason + ". If this is UTF-16, pass --encoding utf-16le or utf-16be"}
+		return &feature.Refusal{Reason: reason + ". If this is UTF-16, pass --encoding utf-16le or utf-16be"}
 	}
 	return notGeoJSON(reason)
+}
+
+func notGeoJSON(reason string) *feature.Refusal {
+	return &feature.Refusal{Reason: reason, Foreign: true}
+}
+
+func truncated(where string, offset int64) *feature.Refusal {
+	return &feature.Refusal{Reason: "truncated: the text ends " + where + ". Send the whole file again", Unfinished: true, Offset: offset, Located: true}
 }

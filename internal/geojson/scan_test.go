@@ -10,15 +10,17 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/internal/feature"
 )
 
 // record is a Feature that outlives its chunk.
 type record struct {
 	Text, Problem, ID, Geometry, Members string
 	SRID                                 int
-	Properties                           map[string]Value
+	Properties                           map[string]feature.Value
 	WKB                                  []byte
-	Repairs                              Repairs
+	Repairs                              feature.Repairs
 	Stale                                bool
 }
 
@@ -28,13 +30,13 @@ type collector struct {
 	pending []record
 }
 
-func (c *collector) Add(f *Feature) {
+func (c *collector) Add(f *feature.Feature) {
 	r := record{Text: c.text[f.Offset : f.Offset+f.Size], Problem: f.Problem, SRID: f.SRID}
 	if f.Problem == "" {
 		r.ID, r.Members, r.WKB, r.Repairs, r.Stale = string(f.ID.Text), string(f.Members), bytes.Clone(f.WKB), f.Repairs, f.StaleBBox
-		r.Geometry, r.Properties = string(f.GeometryText), map[string]Value{}
+		r.Geometry, r.Properties = string(f.RawGeometry), map[string]feature.Value{}
 		for _, p := range f.Properties {
-			r.Properties[string(p.Key.Name)] = Value{append([]byte{}, p.Text...), p.Kind}
+			r.Properties[string(p.Key.Name)] = feature.Value{Text: append([]byte{}, p.Text...), Kind: p.Kind}
 		}
 	}
 	c.pending = append(c.pending, r)
@@ -50,21 +52,21 @@ func (c *collector) Accept(before, _ int64) error {
 
 func (c *collector) Deliver() error { return nil }
 
-func scanText(text string, opts Options, chunkSize int64) ([]record, Summary, error) {
-	scanner := NewScanner(3)
+func scanText(text string, opts feature.Options, chunkSize int64) ([]record, feature.Summary, error) {
+	scanner := newScanner(3)
 	scanner.chunkSize = chunkSize
-	source := &Source{Text: Whole{io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}, Options: opts}
+	source := &feature.Source{Bytes: feature.Whole{SectionReader: io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}, Options: opts}
 	for {
 		var all []record
-		summary, err := scanner.Scan(context.Background(), source, func(int) Chunk { return &collector{text: text, all: &all} })
-		if !errors.Is(err, ErrLateCRS) {
+		summary, err := scanner.Scan(context.Background(), source, func(int) feature.Chunk { return &collector{text: text, all: &all} })
+		if !errors.Is(err, feature.ErrScanAgain) {
 			return all, summary, err
 		}
 	}
 }
 
 // scanAlike scans in chunks of several sizes, and requires one outcome.
-func scanAlike(t require.TestingT, text string, opts Options) ([]record, error) {
+func scanAlike(t require.TestingT, text string, opts feature.Options) ([]record, error) {
 	want, wantSummary, wantErr := scanText(text, opts, 1<<30)
 	for _, size := range []int64{24, 150, 1000} {
 		got, summary, err := scanText(text, opts, max(size, int64(len(text))/50))
@@ -131,7 +133,7 @@ func TestFraming(t *testing.T) {
 			`{"geometry":{"type":"Point","coordinates":[1,2]},"geometry":{"type":"Point","coordinates":[1,2]}},<a>]}`, "! ! ! ! a"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			records, err := scanAlike(t, expand(c.text), Options{})
+			records, err := scanAlike(t, expand(c.text), feature.Options{})
 			require.NoError(t, err)
 			require.Equal(t, c.want, outline(records))
 		})
@@ -161,7 +163,7 @@ func TestRefusals(t *testing.T) {
 		`<fc>{"properties":{"p":` + strings.Repeat("[", 100_000):    "nesting",
 		`<fc>{"geometry":` + strings.Repeat(`{"geometries":[`, 500): "nesting",
 	} {
-		_, err := scanAlike(t, expand(text), Options{})
+		_, err := scanAlike(t, expand(text), feature.Options{})
 		require.ErrorContains(t, err, want, text)
 	}
 }
@@ -169,14 +171,14 @@ func TestRefusals(t *testing.T) {
 func TestEveryPrefixOfACollectionIsRefused(t *testing.T) {
 	text := expand(`<fc><a>,{"type":"Feature","properties":{"é":[true,null,-1.5e3,"\u00e9"]},"geometry":null}],"bbox":[1,2,1,2]}`)
 	for n := 1; n < len(text); n++ {
-		_, _, err := scanText(text[:n], Options{}, 64)
+		_, _, err := scanText(text[:n], feature.Options{}, 64)
 		require.ErrorContains(t, err, "truncated", text[:n])
 	}
 }
 
 func TestRecordsWiderThanTheWindow(t *testing.T) {
 	wide := `{"type":"Feature","id":"wide","geometry":{"type":"LineString","coordinates":[` + strings.Repeat("[1.5,2.5],", 900_000) + `[0,0]]}}`
-	records, _, err := scanText(expand("<fc><a>,"+wide+strings.Repeat(" ", 100_000)+",<b>]}"), Options{}, 64<<10)
+	records, _, err := scanText(expand("<fc><a>,"+wide+strings.Repeat(" ", 100_000)+",<b>]}"), feature.Options{}, 64<<10)
 	require.NoError(t, err)
 	require.Equal(t, "a wide b", outline(records))
 	require.Len(t, records[1].WKB, 9+16*900_001)
@@ -189,12 +191,12 @@ func TestGuessesHoldInEveryFraming(t *testing.T) {
 		expand(strings.Repeat("\x1e<a>\r\n", 2000)),
 		"[" + strings.Repeat(strings.ReplaceAll(sorted, ",", ",\n    ")+",\n  ", 2000) + "]",
 	} {
-		scanner := NewScanner(1)
+		scanner := newScanner(1)
 		scanner.chunkSize = 4096
 		var all []record
 		opened := 0
-		source := &Source{Text: Whole{io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}}
-		_, err := scanner.Scan(t.Context(), source, func(int) Chunk { opened++; return &collector{text: text, all: &all} })
+		source := &feature.Source{Bytes: feature.Whole{SectionReader: io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}}
+		_, err := scanner.Scan(t.Context(), source, func(int) feature.Chunk { opened++; return &collector{text: text, all: &all} })
 		require.NoError(t, err)
 		require.Len(t, all, 2000)
 		require.LessOrEqual(t, opened, len(text)/4096+2, "some chunk was read twice")
@@ -206,11 +208,11 @@ func TestBBoxMembers(t *testing.T) {
 		"[1.23456,2,3,4]": false, "[1.23,2,3,4]": false, "[1,2,3,4]": false, "[1.2,2,0,3,4,9]": false, "null": false,
 		"[1.25,2,3,4]": true, "[2,1.23456,4,3]": true, "[1,2,3]": true, `"wide"`: true,
 	} {
-		records, err := scanAlike(t, `{"bbox":`+bbox+`,"geometry":{"type":"LineString","coordinates":[[1.23456,2],[3,4]]}}`, Options{})
+		records, err := scanAlike(t, `{"bbox":`+bbox+`,"geometry":{"type":"LineString","coordinates":[[1.23456,2],[3,4]]}}`, feature.Options{})
 		require.NoError(t, err)
 		require.Equal(t, stale, records[0].Stale, bbox)
 	}
-	_, summary, err := scanText(expand(`<fc><a>],"bbox":[1,2,1,2]} <fc><a>],"bbox":[5,5,6,6]}`), Options{}, 64)
+	_, summary, err := scanText(expand(`<fc><a>],"bbox":[1,2,1,2]} <fc><a>],"bbox":[5,5,6,6]}`), feature.Options{}, 64)
 	require.NoError(t, err)
 	require.EqualValues(t, 1, summary.StaleBBoxes)
 }
@@ -229,17 +231,17 @@ func TestCRSNames(t *testing.T) {
 
 type discard struct{}
 
-func (discard) Add(*Feature)            {}
+func (discard) Add(*feature.Feature)    {}
 func (discard) Accept(_, _ int64) error { return nil }
 func (discard) Deliver() error          { return nil }
 
 func TestScanningAllocatesNothingForAFeature(t *testing.T) {
 	text := strings.Repeat(`{"type":"Feature","id":1,"bbox":[1,2,1,2],"title":"x","properties":{"a":"\u00e9","b":[1,{"c":2}]},`+
 		`"geometry":{"coordinates":[[1,2,3],[1e0,"2"]],"type":"MultiPoint"}}`+"\n", 5000)
-	scanner := NewScanner(1)
-	source := &Source{Text: Whole{io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}}
+	scanner := newScanner(1)
+	source := &feature.Source{Bytes: feature.Whole{SectionReader: io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))}}
 	require.Less(t, testing.AllocsPerRun(2, func() {
-		_, err := scanner.Scan(t.Context(), source, func(int) Chunk { return discard{} })
+		_, err := scanner.Scan(t.Context(), source, func(int) feature.Chunk { return discard{} })
 		require.NoError(t, err)
 	}), 100.0)
 }

@@ -3,10 +3,6 @@ package geojson
 import (
 	"bytes"
 	"encoding/binary"
-	"math"
-	"math/bits"
-	"slices"
-	"strconv"
 	"unicode/utf8"
 )
 
@@ -46,46 +42,6 @@ func AppendString(dst, text []byte) []byte {
 	}
 	return append(append(dst, text[start:]...), '"')
 }
-
-// AppendFloat appends the shortest text that reads back as the finite value.
-func AppendFloat(dst []byte, value float64) []byte {
-	// Most coordinates have at most eight places. With up to 15 digits in all, no other such text reads back the same.
-	const scale = 1e8
-	size := math.Abs(value)
-	scaled := int64(size*scale + 0.5)
-	if size >= 1e7 || float64(scaled)/scale != size {
-		if size < 1e-6 || size >= 1e21 {
-			return strconv.AppendFloat(dst, value, 'e', -1, 64)
-		}
-		return strconv.AppendFloat(dst, value, 'f', -1, 64)
-	}
-	start := len(dst)
-	dst = slices.Grow(dst, 32)
-	text := (*[32]byte)(dst[start : start+32])
-	whole, fraction := eightDigits(uint64(scaled)/scale), eightDigits(uint64(scaled)%scale)
-	zeros := bits.TrailingZeros64(whole|1<<56) / 8
-	n := int(math.Float64bits(value) >> 63)
-	text[0] = '-'
-	binary.LittleEndian.PutUint64(text[n:], (whole|'0'*eachByte)>>(8*zeros&63))
-	if n += 8 - zeros; fraction != 0 {
-		text[n] = '.'
-		binary.LittleEndian.PutUint64(text[n+1:], fraction|'0'*eachByte)
-		n += 9 - bits.LeadingZeros64(fraction)/8
-	}
-	return dst[:start+n]
-}
-
-// eightDigits spreads n, which is below 1e8, into one digit a byte, the first in the lowest.
-func eightDigits(n uint64) uint64 {
-	return uint64(fourDigits[uint32(n)/1e4]) | uint64(fourDigits[uint32(n)%1e4])<<32
-}
-
-var fourDigits = func() (table [1e4]uint32) {
-	for n := range uint32(len(table)) {
-		table[n] = n/1000 | n/100%10<<8 | n/10%10<<16 | n%10<<24
-	}
-	return table
-}()
 
 // CloseList ends a list whose every element is followed by a comma.
 func CloseList(dst []byte, closer byte) []byte {

@@ -11,26 +11,24 @@ import (
 	"github.com/twpayne/go-geom/encoding/wkb"
 	"github.com/twpayne/go-geom/encoding/wkbcommon"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
-// Tolerance is how far a stored ordinate may lie from that of an independent parse.
-const Tolerance = 1e-9
+// tolerance is how far a stored ordinate may lie from that of an independent parse.
+const tolerance = 1e-9
 
-// ErrUnverifiable marks text that only our own, more lenient, scanner reads.
-var ErrUnverifiable = errors.New("the independent parser does not read this geometry")
-
-// Verify compares stored WKB with what encoding/json and go-geom make of the source text of an unrepaired geometry.
-func Verify(text, stored []byte, swappedAxes bool) error {
+// verify compares stored WKB with what encoding/json and go-geom make of the source text of an unrepaired geometry.
+func verify(text, stored []byte, swappedAxes bool) error {
 	want, err := referenceParse(text, swappedAxes)
 	if err != nil {
-		return fmt.Errorf("%w: %w", ErrUnverifiable, err)
+		return fmt.Errorf("%w: %w", feature.ErrUnverifiable, err)
 	}
 	got, err := wkb.Unmarshal(stored, wkbcommon.WKBOptionEmptyPointHandling(wkbcommon.EmptyPointHandlingNaN))
 	if err != nil {
 		return fmt.Errorf("the stored geometry is unreadable: %w", err)
 	}
-	if !geometry.Equal(want, got, Tolerance) {
+	if !geometry.Equal(want, got, tolerance) {
 		return errors.New("the stored geometry differs from an independent parse of its source")
 	}
 	return nil

@@ -8,13 +8,14 @@ import (
 	"io"
 	"runtime/debug"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
 const (
 	// MaxFeatureSize limits the text of one feature.
 	MaxFeatureSize = 256 << 20
-	// modestWindow is the most text that a worker holds without holding Scanner.outsize.
+	// modestWindow is the most text that a worker holds without holding scanner.outsize.
 	modestWindow = 8 << 20
 	minOverhang  = 16 << 10
 )
@@ -40,7 +41,7 @@ type worker struct {
 // reading is what a worker found between two places.
 type reading struct {
 	from, to            place
-	chunk               Chunk
+	chunk               feature.Chunk
 	records, recognised int64
 	edges               []edge
 	// extent holds the features after the last edge.
@@ -164,7 +165,7 @@ func (w *worker) widen(i int, guessed bool) (int, error) {
 	if held > MaxFeatureSize && w.b[i] != '{' && w.current.frame.isTop() {
 		return 0, notGeoJSON("not GeoJSON: it has a line of over 256 MiB that begins " + excerpt(w.b[i:]))
 	} else if held > MaxFeatureSize {
-		return 0, &Refusal{Reason: "a feature is larger than the limit of 256 MiB; split it", Offset: offset, located: true}
+		return 0, &feature.Refusal{Reason: "a feature is larger than the limit of 256 MiB; split it", Offset: offset, Located: true}
 	}
 	want := min(max(4*held, 2*w.overhang), MaxFeatureSize+minOverhang)
 	if guessed && want+lookBehind > modestWindow {

@@ -1,4 +1,4 @@
-package geojson
+package feature
 
 import (
 	"bytes"
@@ -10,33 +10,29 @@ import (
 // Refusal says why nothing of a source may be loaded.
 type Refusal struct {
 	Reason string
-	// Foreign is set if the source is something other than GeoJSON, and not just faulty.
+	// Foreign is set if the source is something other than the format, and not just faulty.
 	Foreign bool
 	// Unfinished is set if the source could be the start of a good one.
-	Unfinished   bool
+	Unfinished bool
+	// Located says that the fault lies at Offset in a text. Locate fills in its Line.
+	Located      bool
 	Line, Offset int64
-	located      bool
-}
-
-func notGeoJSON(reason string) *Refusal { return &Refusal{Reason: reason, Foreign: true} }
-
-func truncated(where string, offset int64) *Refusal {
-	return &Refusal{Reason: "truncated: the text ends " + where + ". Send the whole file again", Unfinished: true, Offset: offset, located: true}
 }
 
 func (r *Refusal) Error() string {
-	if r.located {
+	if r.Located {
 		return fmt.Sprintf("line %d, byte offset %d: %s", r.Line, r.Offset, r.Reason)
 	}
 	return r.Reason
 }
 
-func (s *scan) locate(err error) error {
+// Locate gives a Located refusal its line, and returns any other error as it is.
+func Locate(err error, text io.ReaderAt) error {
 	refusal, ok := errors.AsType[*Refusal](err)
-	if !ok || !refusal.located {
+	if !ok || !refusal.Located {
 		return err
 	}
-	lines := Lines{Text: s.source}
+	lines := Lines{Text: text}
 	if refusal.Line, err = lines.At(refusal.Offset); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package geojson
+package feature
 
 import (
 	"fmt"

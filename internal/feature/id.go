@@ -1,24 +1,12 @@
-package geojson
+package feature
 
 import (
 	"bytes"
 	"strconv"
 )
 
-// CanIdentify reports whether the value can be a row's id. NaN and Infinity
-// without quotes cannot: they are how programs write that a number is missing.
-func (v Value) CanIdentify() bool {
-	if v.Kind == LooseNumber {
-		return bytes.ContainsAny(v.Text, digits)
-	}
-	return v.Kind == Number || v.Kind == String && len(v.Text) > 0
-}
-
-const (
-	digits = "0123456789"
-	// maxPadding is the most zeros that a number is written out with. Beyond it, it has an exponent.
-	maxPadding = 40
-)
+// maxPadding is the most zeros that a number is written out with. Beyond it, it has an exponent.
+const maxPadding = 40
 
 // AppendNumberID appends the one spelling that a whole number has as an id: its exact value,
 // with no plus sign, exponent or needless zero. So 17.0 and 1.7e1 are 17. It returns false for what is no number,
@@ -56,7 +44,7 @@ func splitNumber(text []byte) (negative bool, significant []byte, point int, ok 
 		return false, nil, 0, false
 	}
 	if rest = rest[len(fraction):]; len(rest) > 0 {
-		exponent, err := strconv.ParseInt(view(rest[1:]), 10, 32)
+		exponent, err := strconv.ParseInt(string(rest[1:]), 10, 32)
 		if point = int(exponent); err != nil || rest[0]|0x20 != 'e' {
 			return false, nil, 0, false
 		}
@@ -75,16 +63,4 @@ func countDigits(text []byte) (n int) {
 		n++
 	}
 	return n
-}
-
-// SpellID returns a row's id as its feature spelled it, unless another engine has changed the id since.
-func (x *Extra) SpellID(stored []byte) []byte {
-	if len(x.IDText) == 0 {
-		return stored
-	}
-	was, _ := AppendNumberID(nil, x.IDText)
-	if is, ok := AppendNumberID(nil, stored); ok && bytes.Equal(is, was) {
-		return x.IDText
-	}
-	return stored
 }

@@ -1,0 +1,121 @@
+package feature
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"strings"
+)
+
+// HeadSize is the most of a source that Format.Sniff sees.
+const HeadSize = 512
+
+// Format is a kind of source. It needs a Name, Sniff and NewScanner; the rest may be zero.
+type Format struct {
+	Name string
+	// Sniff recognises the format by the head of a source that has been unpacked, and if it is text turned into UTF-8.
+	Sniff func(head []byte) bool
+	// NewScanner returns a scanner whose workers are numbered from 0. See Sequential.
+	NewScanner func(workers int) Scanner
+	// Binary content is never transcoded, has row numbers for positions, and is a new source if it grows.
+	Binary bool
+
+	// Extension, such as ".geojson", marks the names of files that are meant to have the format, and Hint, such
+	// as "json", those that may be. If no format can read such a file, it is refused rather than passed over.
+	Extension, Hint string
+	// Streams lets the scanner start on a text that is still being unpacked. Sniff must then reject every container.
+	Streams bool
+	// Verify compares stored WKB with an independent parse of Feature.RawGeometry. Ingest calls it on a sample.
+	Verify func(raw, stored []byte, swappedAxes bool) error
+}
+
+// ErrUnverifiable is what Format.Verify gives for a geometry that only the scanner reads.
+var ErrUnverifiable = errors.New("the independent parser does not read this geometry")
+
+// Scanner shares a set of workers among any number of concurrent scans.
+type Scanner interface {
+	// Scan passes every record of a source to a chunk from open. A worker has one chunk at a time.
+	// A source that cannot be loaded gives a *Refusal.
+	Scan(ctx context.Context, source *Source, open func(worker int) Chunk) (Summary, error)
+}
+
+// Chunk receives a run of records. A scanner may drop a chunk without Accept, and read its records again.
+type Chunk interface {
+	Add(*Feature)
+	// Accept is called for one chunk at a time, in the source's order, with the count
+	// of records before the chunk, and of the source's bytes that are done after it.
+	Accept(before, done int64) error
+	// Deliver follows Accept, and runs beside other chunks.
+	Deliver() error
+}
+
+// Summary describes a source that was read to its end.
+type Summary struct {
+	Records int64
+	// StaleBBoxes counts the collections whose stated box disagrees with their features.
+	StaleBBoxes int64
+}
+
+// Source is what a scanner reads.
+type Source struct {
+	Bytes
+	Options
+	// Memo belongs to the scanner, and lasts from one scan to the next.
+	Memo any
+}
+
+// ErrScanAgain says that a scan learnt too late how to read the source, and has
+// noted it in Source.Memo: discard what was delivered, and scan it once more.
+var ErrScanAgain = errors.New("the source must be scanned again")
+
+// Options say how to read a source.
+type Options struct {
+	// SRID applies where the source states none.
+	SRID     int
+	SwapAxes bool
+	// AllowPartial accepts one page of a longer result, and a text that ends in mid-record.
+	AllowPartial bool
+}
+
+// Bytes can be read at any offset. If the format Streams, their end may be yet to come.
+type Bytes interface {
+	io.ReaderAt
+	// Reach returns end, or the size if that is less. It may wait to know.
+	Reach(end int64) int64
+}
+
+// Whole is Bytes that are all there.
+type Whole struct{ *io.SectionReader }
+
+// Reach never waits.
+func (w Whole) Reach(end int64) int64 { return min(end, w.Size()) }
+
+// Formats are those that ingest reads. The first is the default: it gets what no other recognises, and says what is wrong with it.
+type Formats []*Format
+
+// Detect returns the format of a source with the given head.
+func (all Formats) Detect(head []byte) *Format {
+	for _, f := range all[1:] {
+		if f.Sniff(head) {
+			return f
+		}
+	}
+	return all[0]
+}
+
+// Claim reports whether a file's name has the Extension of a format, and whether it has that or a Hint.
+func (all Formats) Claim(name string) (surely, maybe bool) {
+	has := func(part string) bool { return part != "" && strings.Contains(strings.ToLower(name), part) }
+	surely = slices.ContainsFunc(all, func(f *Format) bool { return has(f.Extension) })
+	return surely, surely || slices.ContainsFunc(all, func(f *Format) bool { return has(f.Hint) })
+}
+
+// String names the formats for a message.
+func (all Formats) String() string {
+	names := make([]string, len(all))
+	for i, f := range all {
+		names[i] = f.Name
+	}
+	return strings.Join(names, " or ")
+}
