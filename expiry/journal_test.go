@@ -15,8 +15,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -51,10 +51,10 @@ func TestJournalWithoutAChecksumIsFinishedWithinTodaysRules(t *testing.T) {
 func TestExpiryNeedsNoJournal(t *testing.T) {
 	for name, fault := range map[string]*laketest.Fault{
 		"full disk": {Err: syscall.ENOSPC, Match: func(call storage.Call) bool {
-			return call.Op == "write-file" && strings.Contains(call.Path, lake.StateFolder)
+			return call.Op == "write-file" && strings.Contains(call.Path, pathname.StateFolder)
 		}},
 		"table bucket": {Err: fs.ErrPermission, Match: func(call storage.Call) bool {
-			return call.Op == "list" || strings.Contains(call.Path, lake.StateFolder)
+			return call.Op == "list" || strings.Contains(call.Path, pathname.StateFolder)
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {

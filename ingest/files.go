@@ -100,7 +100,7 @@ func (r *run) expand(ctx context.Context, source string) ([]*file, error) {
 		if matches, err = filepath.Glob(source); err != nil {
 			return nil, fault.Errorf(fault.Usage, "%s: %w", source, err)
 		}
-		matches = slices.DeleteFunc(matches, func(match string) bool { return IsHidden(filepath.Base(match)) })
+		matches = slices.DeleteFunc(matches, func(match string) bool { return pathname.IsHidden(filepath.Base(match)) })
 	}
 	var files []*file
 	for _, match := range matches {

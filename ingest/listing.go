@@ -11,23 +11,11 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
-var (
-	hiddenNames      = []string{"__MACOSX", "_SUCCESS", "_temporary", "lost+found", lake.StateFolder}
-	hiddenExtensions = []string{".part", ".partial", ".filepart", ".crdownload", ".tmp", "._copying_"}
-)
-
-// IsHidden is true of what tools leave beside data, and of the names that they write to before renaming.
-func IsHidden(name string) bool {
-	return strings.HasPrefix(name, ".") || strings.HasSuffix(name, "~") ||
-		slices.Contains(hiddenNames, name) || slices.Contains(hiddenExtensions, strings.ToLower(path.Ext(name)))
-}
-
 func hasHiddenPart(relative string) bool {
-	return slices.ContainsFunc(strings.Split(path.Clean(relative), "/"), IsHidden)
+	return slices.ContainsFunc(strings.Split(path.Clean(relative), "/"), pathname.IsHidden)
 }
 
 // list returns the files at any depth in a folder or prefix, by name, apart from hidden ones and those in the excluded folders.
@@ -65,11 +53,11 @@ func (r *run) listLocal(folder, prefix string, excluded []string) (files []*file
 		switch {
 		case name == prefix:
 			return err
-		case entry.IsDir() && (IsHidden(entry.Name()) || slices.Contains(excluded, name)):
+		case entry.IsDir() && (pathname.IsHidden(entry.Name()) || slices.Contains(excluded, name)):
 			return fs.SkipDir
 		case err != nil:
 			return r.passOver(name, entry, err)
-		case entry.IsDir() || IsHidden(entry.Name()):
+		case entry.IsDir() || pathname.IsHidden(entry.Name()):
 			return nil
 		}
 		switch info, err := os.Stat(name); {

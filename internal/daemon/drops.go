@@ -14,7 +14,6 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/pathname"
-	"github.com/geoberg/geoberg/internal/runner"
 )
 
 const (
@@ -99,7 +98,7 @@ func (w *dropWatcher) run(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case event := <-w.events.Events:
-			if event.Has(fsnotify.Create|fsnotify.Write) && !runner.IsHidden(filepath.Base(event.Name)) {
+			if event.Has(fsnotify.Create|fsnotify.Write) && !pathname.IsHidden(filepath.Base(event.Name)) {
 				w.notice(filepath.Dir(event.Name))
 			}
 		case err := <-w.events.Errors:

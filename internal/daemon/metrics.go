@@ -13,7 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/runner"
+	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // metrics counts events as they happen. Gauges are read from the state at each scrape, so they survive a restart.
@@ -130,7 +130,7 @@ func (g gauges) readState(gauge func(name, help string, value float64, labels pr
 func backlog(folder string) (files int, oldest time.Duration) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if info, err := os.Stat(filepath.Join(folder, entry.Name())); err == nil && info.Mode().IsRegular() && !runner.IsHidden(entry.Name()) {
+		if info, err := os.Stat(filepath.Join(folder, entry.Name())); err == nil && info.Mode().IsRegular() && !pathname.IsHidden(entry.Name()) {
 			files, oldest = files+1, max(oldest, time.Since(info.ModTime()))
 		}
 	}

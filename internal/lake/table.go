@@ -58,13 +58,9 @@ func (t *Table) Reload(ctx context.Context) (*Table, error) {
 	return t.at(current), nil
 }
 
-// StateFolder is the folder in a table's location for what geoberg remembers.
-// Its leading underscore hides it from Spark's orphan removal and from ours.
-const StateFolder = "_geoberg"
-
 // StatePath returns a location under the table's state folder.
 func (t *Table) StatePath(parts ...string) string {
-	return pathname.Join(pathname.Join(t.Metadata().Location(), StateFolder), parts...)
+	return pathname.Join(pathname.Join(t.Metadata().Location(), pathname.StateFolder), parts...)
 }
 
 // MetadataFolder is where new metadata files and manifests go.

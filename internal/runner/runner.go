@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/geoberg/geoberg/config"
-	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -82,9 +81,6 @@ func (r *Runner) Run(ctx context.Context, req job.Request, env job.Env) (result 
 
 // IsNoTable reports whether a job failed because its table does not exist.
 func IsNoTable(err error) bool { return errors.Is(err, lake.ErrNoTable) }
-
-// IsHidden reports whether ingest passes over a file or folder of this name.
-func IsHidden(name string) bool { return ingest.IsHidden(name) }
 
 func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, err error) {
 	if req, err = Resolve(r.config, req); err != nil {

@@ -249,7 +249,7 @@ func (w *world) garbage() (paths []string) {
 	}
 	root, _ := pathname.Local(tbl.Metadata().Location())
 	require.NoError(w, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Name() == lake.StateFolder {
+		if err == nil && entry.Name() == pathname.StateFolder {
 			return fs.SkipDir
 		}
 		if err == nil && !entry.IsDir() && !needed["file://"+path] {
