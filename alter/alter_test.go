@@ -7,6 +7,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
@@ -29,7 +30,7 @@ func building(id, floors string) tabletest.Point {
 func newTable(t *testing.T) (cat *lake.Catalog, warehouse string) {
 	t.Helper()
 	warehouse = t.TempDir()
-	cat = laketest.Open(t, lake.Config{Warehouse: warehouse})
+	cat = laketest.Open(t, catalog.Config{Warehouse: warehouse})
 	_, err := Create(t.Context(), tabletest.Env(t), cat, tabletest.Name, job.TableSpec{PartitionBy: "none"})
 	require.NoError(t, err)
 	tabletest.AppendPoints(t, tabletest.Load(t, cat), building("a", "3"), building("b", "many"))
@@ -101,7 +102,7 @@ func TestEveryFailureLeavesTheTableWholeAndASecondRunFinishes(t *testing.T) {
 		for skip := 0; ; skip++ {
 			cat, warehouse := newTable(t)
 			fault := &laketest.Fault{Match: changes, Skip: skip, After: after, Lasting: true}
-			err := both(laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept}))
+			err := both(laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: fault.Intercept}))
 			if len(fault.Failed()) == 0 {
 				require.NoError(t, err)
 				require.Greater(t, skip, 3)
@@ -133,7 +134,7 @@ func requireGeometries(t *testing.T, cat *lake.Catalog, n int) *datafile.Dataset
 func TestPromotionCatchesUpWithAnIngestOfTheOldSchema(t *testing.T) {
 	cat, warehouse := newTable(t)
 	stale := tabletest.Load(t, cat)
-	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("create"), func() {
+	raced := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("create"), func() {
 		tabletest.AppendPoints(t, stale, building("during", "4"))
 		tabletest.DeletePoint(t, tabletest.Load(t, cat), "b")
 	})})
@@ -156,7 +157,7 @@ func TestTheOldColumnOutlivesEveryRowThatNeedsIt(t *testing.T) {
 	require.NotNil(t, requireGeometries(t, cat, 2).Mirror)
 
 	// The next commit is the one that drops the column.
-	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("catalog-commit"), func() {
+	raced := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("catalog-commit"), func() {
 		tabletest.AppendPoints(t, stale, building("during", "4"))
 	})})
 	_, err = run(t, raced, migrate, false)
@@ -211,7 +212,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		require.Equal(t, fault.Usage, fault.ClassOf(err))
 	}
 	_, err := Create(t.Context(), tabletest.Env(t), cat, tabletest.Name, job.TableSpec{})
-	require.ErrorIs(t, err, lake.ErrTableExists)
+	require.ErrorIs(t, err, catalog.ErrTableExists)
 	require.Equal(t, before, tabletest.Load(t, cat).Table.MetadataLocation())
 }
 

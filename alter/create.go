@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/tabledef"
@@ -27,8 +28,8 @@ func Create(ctx context.Context, env job.Env, cat *lake.Catalog, name string, sp
 		result.Columns = append(result.Columns, job.ColumnSpec{Name: field.Name, Type: tabledef.TypeName(field.Type), Required: field.Required})
 	}
 	if _, err := cat.Load(ctx, name); err == nil {
-		return nil, fmt.Errorf("create %s: %w; change it with geoberg table alter", name, lake.ErrTableExists)
-	} else if !errors.Is(err, lake.ErrNoTable) {
+		return nil, fmt.Errorf("create %s: %w; change it with geoberg table alter", name, catalog.ErrTableExists)
+	} else if !errors.Is(err, catalog.ErrNoTable) {
 		return nil, err
 	}
 	if env.DryRun {

@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
@@ -134,10 +135,10 @@ type need struct {
 }
 
 // survey reads only the columns concerned, to see which files need a rewrite.
-func (f *filler) survey(ctx context.Context, env job.Env, files []*lake.File, unread *datafile.FaultLog) (map[*lake.File]need, error) {
+func (f *filler) survey(ctx context.Context, env job.Env, files []*manifest.File, unread *datafile.FaultLog) (map[*manifest.File]need, error) {
 	var mu sync.Mutex
 	var done int64
-	needs, total := map[*lake.File]need{}, datafile.RowsIn(files)
+	needs, total := map[*manifest.File]need{}, datafile.RowsIn(files)
 	builders := make([]*datafile.Builder, parallel.Workers())
 	for i := range builders {
 		builders[i] = f.NewBuilder()
@@ -206,7 +207,7 @@ func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table
 }
 
 // surveyKey changes when rows of the file are deleted, or come back.
-func surveyKey(file *lake.File) string {
+func surveyKey(file *manifest.File) string {
 	key := []string{file.Path}
 	for _, deletes := range file.Deletes {
 		key = append(key, deletes.Path)
@@ -221,7 +222,7 @@ func (a *alteration) pending(ctx context.Context, filler *filler) (targets []ame
 	if err != nil {
 		return nil, nil, err
 	}
-	unseen := slices.DeleteFunc(slices.Clone(files), func(file *lake.File) bool { _, seen := a.needs[surveyKey(file)]; return seen })
+	unseen := slices.DeleteFunc(slices.Clone(files), func(file *manifest.File) bool { _, seen := a.needs[surveyKey(file)]; return seen })
 	var unread datafile.FaultLog
 	needs, err := filler.survey(ctx, a.env, unseen, &unread)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
@@ -30,7 +31,7 @@ func faulty(id string) tabletest.Point {
 func newTable(t *testing.T, spec job.TableSpec) (cat *lake.Catalog, warehouse string) {
 	t.Helper()
 	warehouse = t.TempDir()
-	cat = laketest.Open(t, lake.Config{Warehouse: warehouse})
+	cat = laketest.Open(t, catalog.Config{Warehouse: warehouse})
 	spec.PartitionBy = "none"
 	_, err := tabledef.Create(t.Context(), cat, tabletest.Name, spec)
 	require.NoError(t, err)
@@ -63,7 +64,7 @@ func TestDeletedRowsAreNotFindingsUntilARollback(t *testing.T) {
 func TestRepairBesideADelete(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
 	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"), faulty("b"), good("c"))
-	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("create"), func() {
+	raced := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: tabletest.Before(laketest.Op("create"), func() {
 		tabletest.DeletePoint(t, tabletest.Load(t, cat), "c")
 	})})
 
@@ -79,7 +80,7 @@ func TestAFileThatLeftTheTableIsNotMissing(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
 	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"))
 	opensData := func(call storage.Call) bool { return call.Op == "open" && strings.HasSuffix(call.Path, ".parquet") }
-	raced := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: tabletest.Before(opensData, func() {
+	raced := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: tabletest.Before(opensData, func() {
 		tbl := tabletest.Load(t, cat).Table
 		files, err := tbl.Files(t.Context())
 		require.NoError(t, err)
@@ -97,7 +98,7 @@ func TestAPassingFaultOfStorageIsAnErrorNotAFinding(t *testing.T) {
 		Match: func(call storage.Call) bool { return call.Op == "read" && strings.HasSuffix(call.Path, ".parquet") },
 		Err:   os.NewSyscallError("read", fault.Errorf(fault.Transient, "timed out")),
 	}
-	flaky := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: outage.Intercept})
+	flaky := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: outage.Intercept})
 	_, err := Run(t.Context(), tabletest.Env(t), tabletest.Load(t, flaky).Table, job.AuditOptions{})
 	require.Equal(t, fault.Transient, fault.ClassOf(err))
 	require.Equal(t, 1, run(t, flaky, job.AuditOptions{}).FilesChecked)

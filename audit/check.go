@@ -14,7 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
@@ -46,14 +46,14 @@ type checker struct {
 	rules   Rules
 	id      tabledef.Column
 	hasID   bool
-	files   map[*lake.File]*fileCheck
+	files   map[*manifest.File]*fileCheck
 	report  func(job.Finding) error
 }
 
 // groupCheck is a worker's state in one row group.
 type groupCheck struct {
 	*checker
-	file    *lake.File
+	file    *manifest.File
 	group   int
 	spatial *datafile.Spatial
 	// partitions has a function for each spec, or nil where geoberg cannot compute its values.
@@ -70,8 +70,8 @@ type groupCheck struct {
 
 // Check audits files and returns a verdict for each. It needs no catalog, so
 // another process can run it. It calls report from several goroutines.
-func Check(ctx context.Context, env job.Env, dataset *datafile.Dataset, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
-	c := &checker{dataset: dataset, rules: rules, files: map[*lake.File]*fileCheck{}, report: report}
+func Check(ctx context.Context, env job.Env, dataset *datafile.Dataset, rules Rules, files []*manifest.File, report func(job.Finding) error) ([]Verdict, error) {
+	c := &checker{dataset: dataset, rules: rules, files: map[*manifest.File]*fileCheck{}, report: report}
 	if dataset.ID != nil {
 		c.id, c.hasID = tabledef.NewColumn(dataset.ID)
 	}
@@ -117,7 +117,7 @@ func (c *checker) leaves() []*datafile.Leaf {
 	return leaves
 }
 
-func (c *checker) unreadable(file *lake.File, err error) error {
+func (c *checker) unreadable(file *manifest.File, err error) error {
 	kind := unreadableFile
 	switch class := fault.ClassOf(err); {
 	case errors.Is(err, fs.ErrNotExist):
@@ -128,7 +128,7 @@ func (c *checker) unreadable(file *lake.File, err error) error {
 		return err
 	}
 	detail := err.Error()
-	if slices.ContainsFunc(file.Deletes, func(deletes *lake.File) bool { return strings.Contains(detail, deletes.Path) }) {
+	if slices.ContainsFunc(file.Deletes, func(deletes *manifest.File) bool { return strings.Contains(detail, deletes.Path) }) {
 		detail = "its delete file cannot be read: " + detail
 	}
 	state := c.files[file]
@@ -138,11 +138,11 @@ func (c *checker) unreadable(file *lake.File, err error) error {
 	return nil
 }
 
-func newFinding(file *lake.File, f flaw) job.Finding {
+func newFinding(file *manifest.File, f flaw) job.Finding {
 	return job.Finding{Kind: f.kind, File: file.Path, Detail: f.detail, Repairable: isRepairable(f.kind)}
 }
 
-func (c *checker) conclude(file *lake.File) (Verdict, error) {
+func (c *checker) conclude(file *manifest.File) (Verdict, error) {
 	state := c.files[file]
 	v := &state.verdict
 	if !state.opened && len(file.Deletes) > 0 {
@@ -269,7 +269,7 @@ func (g *groupCheck) checkPartition() {
 	if values, err := g.partitionOf(g.facts.row); err == nil && !slices.EqualFunc(values, g.file.Partition, same) {
 		table := g.dataset.Table
 		detail := fmt.Sprintf("the file is listed under %s, and a row belongs in %s",
-			table.PartitionName(g.file), table.PartitionName(&lake.File{SpecID: g.file.SpecID, Partition: values}))
+			table.PartitionName(g.file), table.PartitionName(&manifest.File{SpecID: g.file.SpecID, Partition: values}))
 		g.whole, g.partitionOf = append(g.whole, g.finding(flaw{badPartition, detail}, nil)), nil
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -68,13 +69,13 @@ func (p passed) save(ctx context.Context, env job.Env, tbl *lake.Table) {
 }
 
 // marker returns the function that marks files under a layout and rules, as they are now stored.
-func marker(dataset *datafile.Dataset, rules Rules, stamps map[string]stamp) func(*lake.File) mark {
+func marker(dataset *datafile.Dataset, rules Rules, stamps map[string]stamp) func(*manifest.File) mark {
 	setting := fmt.Append(nil, dataset.String(), rules)
 	for _, leaf := range dataset.SpatialLeaves() {
 		setting = fmt.Append(setting, " ", leaf.ID)
 	}
-	return func(file *lake.File) mark {
-		isUnseen := func(f *lake.File) bool { return stamps[f.Path] == stamp{} }
+	return func(file *manifest.File) mark {
+		isUnseen := func(f *manifest.File) bool { return stamps[f.Path] == stamp{} }
 		if isUnseen(file) || slices.ContainsFunc(file.Deletes, isUnseen) {
 			return mark{}
 		}
@@ -95,7 +96,7 @@ func marker(dataset *datafile.Dataset, rules Rules, stamps map[string]stamp) fun
 }
 
 // plan splits files into those to read and those that passed before.
-func plan(files []*lake.File, known passed, markOf func(*lake.File) mark) (check, skip []*lake.File) {
+func plan(files []*manifest.File, known passed, markOf func(*manifest.File) mark) (check, skip []*manifest.File) {
 	for _, file := range files {
 		if m := markOf(file); known[m] && m != (mark{}) {
 			skip = append(skip, file)
@@ -110,7 +111,7 @@ func plan(files []*lake.File, known passed, markOf func(*lake.File) mark) (check
 type stamp struct{ size, modified int64 }
 
 // stampsOf looks at data files and their delete files. It comes before reading them, so that a change meanwhile shows next time.
-func stampsOf(ctx context.Context, tbl *lake.Table, files []*lake.File) (map[string]stamp, error) {
+func stampsOf(ctx context.Context, tbl *lake.Table, files []*manifest.File) (map[string]stamp, error) {
 	stamps := map[string]stamp{}
 	for _, file := range files {
 		stamps[file.Path] = stamp{}

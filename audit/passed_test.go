@@ -8,15 +8,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
-func overwriteWithZeros(t *testing.T, file *lake.File) {
+func overwriteWithZeros(t *testing.T, file *manifest.File) {
 	t.Helper()
 	path, _ := pathname.Local(file.Path)
 	require.NoError(t, os.WriteFile(path, make([]byte, file.Size), 0o600))
@@ -49,7 +50,7 @@ func TestAuditIsRightWhereItsFolderIsForbidden(t *testing.T) {
 	cat, warehouse := newTable(t, job.TableSpec{})
 	tabletest.AppendPoints(t, tabletest.Load(t, cat), good("a"))
 	fault := &laketest.Fault{Lasting: true, Match: func(call storage.Call) bool { return strings.Contains(call.Path, "/_geoberg/") }}
-	bucket := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept})
+	bucket := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: fault.Intercept})
 	for range 2 {
 		result := run(t, bucket, job.AuditOptions{})
 		require.Equal(t, 1, result.FilesChecked)

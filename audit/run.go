@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 type audit struct {
@@ -86,12 +87,12 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 type survey struct {
 	dataset *datafile.Dataset
 	rules   Rules
-	markOf  func(*lake.File) mark
+	markOf  func(*manifest.File) mark
 	// all are the live files. Of the wanted ones, skip have passed before.
-	all, check, skip []*lake.File
+	all, check, skip []*manifest.File
 }
 
-func (a *audit) survey(ctx context.Context, tbl *lake.Table, wanted func(*lake.File) bool) (s survey, err error) {
+func (a *audit) survey(ctx context.Context, tbl *lake.Table, wanted func(*manifest.File) bool) (s survey, err error) {
 	if s.dataset, err = datafile.Describe(tbl, a.env.Columns); err != nil {
 		return s, err
 	}
@@ -101,7 +102,7 @@ func (a *audit) survey(ctx context.Context, tbl *lake.Table, wanted func(*lake.F
 	if s.rules, err = a.rules(ctx, s.dataset, s.all); err != nil {
 		return s, err
 	}
-	files := slices.DeleteFunc(slices.Clone(s.all), func(file *lake.File) bool { return !wanted(file) })
+	files := slices.DeleteFunc(slices.Clone(s.all), func(file *manifest.File) bool { return !wanted(file) })
 	stamps, err := stampsOf(ctx, tbl, files)
 	s.markOf = marker(s.dataset, s.rules, stamps)
 	s.check, s.skip = plan(files, a.passed, s.markOf)
@@ -110,7 +111,7 @@ func (a *audit) survey(ctx context.Context, tbl *lake.Table, wanted func(*lake.F
 
 // look adds a pass over the files that have not passed yet.
 func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
-	s, err := a.survey(ctx, tbl, func(*lake.File) bool { return true })
+	s, err := a.survey(ctx, tbl, func(*manifest.File) bool { return true })
 	if err != nil {
 		return err
 	}
@@ -142,7 +143,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	return nil
 }
 
-func (a *audit) rules(ctx context.Context, dataset *datafile.Dataset, files []*lake.File) (rules Rules, err error) {
+func (a *audit) rules(ctx context.Context, dataset *datafile.Dataset, files []*manifest.File) (rules Rules, err error) {
 	rules = Rules{SRID: cmp.Or(a.opts.SRID, a.result.SRID), AllowMixedSRID: a.opts.AllowMixedSRID}
 	if rules.SRID == 0 {
 		if rules.SRID, err = dataset.MainSRID(ctx, a.env, files); err != nil {
@@ -153,7 +154,7 @@ func (a *audit) rules(ctx context.Context, dataset *datafile.Dataset, files []*l
 	return rules, err
 }
 
-func (p *pass) conclude(ctx context.Context, files []*lake.File, verdicts []Verdict, repeated map[string]bool) error {
+func (p *pass) conclude(ctx context.Context, files []*manifest.File, verdicts []Verdict, repeated map[string]bool) error {
 	for path := range repeated {
 		if err := p.findings.add(job.Finding{Kind: listedTwice, File: path, Detail: datafile.ListedTwiceReason}); err != nil {
 			return err

@@ -15,7 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -24,16 +24,16 @@ var Tasks = []cluster.Handler{checkTask, repairTask}
 
 var checkTask = cluster.Task[checkInput, checkOutput]{Name: "audit", Do: checkOnWorker}
 
-var repairTask = cluster.Task[[]*lake.File, []*lake.File]{
+var repairTask = cluster.Task[[]*manifest.File, []*manifest.File]{
 	Name: "repair",
-	Do: func(ctx context.Context, w cluster.Worker, files []*lake.File) ([]*lake.File, error) {
+	Do: func(ctx context.Context, w cluster.Worker, files []*manifest.File) ([]*manifest.File, error) {
 		return amend.Rewrite(ctx, w.Env, w.Dataset, files, repair)
 	},
 }
 
 type checkInput struct {
-	Files []*lake.File `json:"files"`
-	Rules Rules        `json:"rules"`
+	Files []*manifest.File `json:"files"`
+	Rules Rules            `json:"rules"`
 }
 
 type checkOutput struct {
@@ -60,12 +60,12 @@ func checkOnWorker(ctx context.Context, w cluster.Worker, in checkInput) (out ch
 }
 
 // check is Check on the job's engine.
-func (a *audit) check(ctx context.Context, dataset *datafile.Dataset, rules Rules, files []*lake.File, report func(job.Finding) error) ([]Verdict, error) {
+func (a *audit) check(ctx context.Context, dataset *datafile.Dataset, rules Rules, files []*manifest.File, report func(job.Finding) error) ([]Verdict, error) {
 	if a.spark == nil {
 		return Check(ctx, a.env, dataset, rules, files, report)
 	}
 	var inputs []checkInput
-	for _, pack := range cluster.Pack(files, a.spark.TaskSize(), func(file *lake.File) int64 { return file.Size }) {
+	for _, pack := range cluster.Pack(files, a.spark.TaskSize(), func(file *manifest.File) int64 { return file.Size }) {
 		inputs = append(inputs, checkInput{pack, rules})
 	}
 	verdicts := make([][]Verdict, len(inputs))
@@ -95,7 +95,7 @@ func (a *audit) amend(ctx context.Context, p *pass) ([]amend.Target, error) {
 	if a.spark == nil {
 		return amend.Files(ctx, a.env, p.dataset, "repair", p.targets, repair)
 	}
-	return amend.With(ctx, a.env, p.dataset.Table, "repair", p.targets, func(groups [][]*lake.File, done amend.Done) error {
+	return amend.With(ctx, a.env, p.dataset.Table, "repair", p.targets, func(groups [][]*manifest.File, done amend.Done) error {
 		return repairTask.Each(ctx, a.spark, p.dataset.Table, groups, done)
 	})
 }

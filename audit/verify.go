@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // Verify fails if a live data or delete file with one of the paths is damaged. It skips the files that passed an audit.
@@ -23,14 +24,14 @@ func Verify(ctx context.Context, env job.Env, tbl *lake.Table, paths map[string]
 		return err
 	}
 	a := &audit{env: env, result: &job.AuditResult{}, passed: loadPassed(ctx, env, tbl)}
-	isWanted := func(file *lake.File) bool { return paths[file.Path] }
-	s, err := a.survey(ctx, tbl, func(file *lake.File) bool { return isWanted(file) || slices.ContainsFunc(file.Deletes, isWanted) })
+	isWanted := func(file *manifest.File) bool { return paths[file.Path] }
+	s, err := a.survey(ctx, tbl, func(file *manifest.File) bool { return isWanted(file) || slices.ContainsFunc(file.Deletes, isWanted) })
 	if err != nil {
 		return err
 	}
 	opts := datafile.ScanOptions{
 		Only: s.dataset.PlaceLeaves()[:1], Verify: true, Memory: env.Memory / 2, SpillDir: env.SpillDir,
-		OnFileError: func(_ *lake.File, err error) error {
+		OnFileError: func(_ *manifest.File, err error) error {
 			if fault.ClassOf(err) == fault.Failed && !errors.Is(err, fs.ErrNotExist) {
 				return nil // It is valid, though geoberg cannot read it.
 			}

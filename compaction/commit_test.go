@@ -11,6 +11,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -36,7 +37,7 @@ func BenchmarkLargeTable(b *testing.B) {
 		tbl, err = tbl.Commit(ctx, change)
 		require.NoError(b, err)
 	}
-	list := func(b *testing.B) (files []*lake.File) {
+	list := func(b *testing.B) (files []*manifest.File) {
 		tbl, err = catalog.Load(ctx, tbl.Name())
 		require.NoError(b, err)
 		files, err = tbl.Files(ctx)

@@ -8,8 +8,10 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 const (
@@ -20,7 +22,7 @@ const (
 )
 
 // isWorthPurging counts only the deletes that name this file alone. The others count once they are merged.
-func isWorthPurging(file *lake.File) bool {
+func isWorthPurging(file *manifest.File) bool {
 	var deleted int64
 	for _, deletes := range file.Deletes {
 		if deletes.OnlyTarget() != "" {
@@ -31,8 +33,8 @@ func isWorthPurging(file *lake.File) bool {
 }
 
 // deletesOutside lists the delete files that apply to a file of all which is not among some.
-func deletesOutside(all, some []*lake.File) map[string]bool {
-	inside, paths := map[*lake.File]bool{}, map[string]bool{}
+func deletesOutside(all, some []*manifest.File) map[string]bool {
+	inside, paths := map[*manifest.File]bool{}, map[string]bool{}
 	for _, file := range some {
 		if len(file.Deletes) > 0 {
 			inside[file] = true
@@ -50,7 +52,7 @@ func deletesOutside(all, some []*lake.File) map[string]bool {
 
 // planMerges returns the files that no group rewrites, and whose deletes are not yet in one file of their own.
 // A delete file that would stay anyway is no reason to merge.
-func planMerges(files []datafile.FileLayout, groups []group, staying map[string]bool) (merges []*lake.File) {
+func planMerges(files []datafile.FileLayout, groups []group, staying map[string]bool) (merges []*manifest.File) {
 	rewritten := map[string]bool{}
 	for _, g := range groups {
 		for _, file := range g.Inputs {
@@ -65,7 +67,7 @@ func planMerges(files []datafile.FileLayout, groups []group, staying map[string]
 		}
 	}
 	for _, layout := range files {
-		going := slices.DeleteFunc(slices.Clone(layout.File.Deletes), func(deletes *lake.File) bool { return staying[deletes.Path] })
+		going := slices.DeleteFunc(slices.Clone(layout.File.Deletes), func(deletes *manifest.File) bool { return staying[deletes.Path] })
 		if !rewritten[layout.File.Path] && (len(going) > 1 || len(going) == 1 && going[0].OnlyTarget() == "") {
 			merges = append(merges, layout.File)
 		}
@@ -74,7 +76,7 @@ func planMerges(files []datafile.FileLayout, groups []group, staying map[string]
 }
 
 // mergeDeletes leaves each of the files one delete file at most, in one commit, and rewrites none of them.
-func (c *compaction) mergeDeletes(ctx context.Context, files []*lake.File) error {
+func (c *compaction) mergeDeletes(ctx context.Context, files []*manifest.File) error {
 	if len(files) == 0 {
 		return nil
 	}
@@ -96,7 +98,7 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*lake.File) error
 		c.countCommit(after)
 		c.result.DeletesMerged += len(files)
 		return nil
-	case errors.Is(err, lake.ErrUnknownOutcome):
+	case errors.Is(err, catalog.ErrUnknownOutcome):
 		return err
 	}
 	c.dataset.Table.Discard(ctx, merged)
@@ -107,6 +109,6 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*lake.File) error
 	return nil
 }
 
-func hasEqualityDeletes(file *lake.File) bool {
-	return slices.ContainsFunc(file.Deletes, func(deletes *lake.File) bool { return deletes.Content == iceberg.EntryContentEqDeletes })
+func hasEqualityDeletes(file *manifest.File) bool {
+	return slices.ContainsFunc(file.Deletes, func(deletes *manifest.File) bool { return deletes.Content == iceberg.EntryContentEqDeletes })
 }

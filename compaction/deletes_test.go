@@ -19,11 +19,12 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 // commitDeletes commits a delete file in zone 0 as another writer would, from rows given as JSON.
-func commitDeletes(t *testing.T, tbl *lake.Table, file lake.File, rows string, fields ...iceberg.NestedField) {
+func commitDeletes(t *testing.T, tbl *lake.Table, file manifest.File, rows string, fields ...iceberg.NestedField) {
 	t.Helper()
 	schema, err := table.SchemaToArrowSchema(iceberg.NewSchema(0, fields...), nil, true, false)
 	require.NoError(t, err)
@@ -36,13 +37,13 @@ func commitDeletes(t *testing.T, tbl *lake.Table, file lake.File, rows string, f
 	file.Path, err = tbl.NewDataPath(0, file.Partition, "parquet")
 	require.NoError(t, err)
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
-	_, err = tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*lake.File{&file}})
+	_, err = tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{&file}})
 	require.NoError(t, err)
 }
 
 func deleteIDs(t *testing.T, tbl *lake.Table, rows string) {
 	t.Helper()
-	commitDeletes(t, tbl, lake.File{Content: iceberg.EntryContentEqDeletes, EqualityIDs: []int{1}}, rows, tabletest.Schema.Field(0))
+	commitDeletes(t, tbl, manifest.File{Content: iceberg.EntryContentEqDeletes, EqualityIDs: []int{1}}, rows, tabletest.Schema.Field(0))
 }
 
 func TestEqualityDeletesReachOnlyOlderRowsOfTheirPartition(t *testing.T) {
@@ -74,7 +75,7 @@ func TestADeleteFileThatAlsoCoversAnotherFileStays(t *testing.T) {
 		id, _ := dataset.Leaves[0].Int(b.Rows[i])
 		deleted[id] = b.Positions[i] == 3
 	})
-	commitDeletes(t, tbl, lake.File{Content: iceberg.EntryContentPosDeletes},
+	commitDeletes(t, tbl, manifest.File{Content: iceberg.EntryContentPosDeletes},
 		`[{"file_path": "`+files[0].Path+`", "pos": 3}, {"file_path": "`+files[1].Path+`", "pos": 3}, {"file_path": "`+files[2].Path+`", "pos": 3}]`,
 		iceberg.PositionalDeleteSchema.Fields()...)
 	want := without(assets, func(id int64) bool { return deleted[id] })

@@ -11,9 +11,11 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -26,14 +28,14 @@ const commitPause = 4
 // rewritten is a group with its new files, or with the faults of those that could not be read.
 type rewritten struct {
 	group
-	outputs []*lake.File
+	outputs []*manifest.File
 	faults  datafile.Faults
 }
 
 // finish passes on a group's outcome, or returns its error if that is not about the group's own files.
-func (g group) finish(outputs []*lake.File, err error, finished chan<- rewritten) error {
+func (g group) finish(outputs []*manifest.File, err error, finished chan<- rewritten) error {
 	faults := datafile.FaultsIn(err)
-	if err != nil && !slices.ContainsFunc(g.Inputs, func(file *lake.File) bool { return faults.Has(file.Path) }) {
+	if err != nil && !slices.ContainsFunc(g.Inputs, func(file *manifest.File) bool { return faults.Has(file.Path) }) {
 		return err
 	}
 	finished <- rewritten{g, outputs, faults}
@@ -152,7 +154,7 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 		c.countCommit(after)
 		c.committed(groups)
 		return nil
-	case errors.Is(err, lake.ErrUnknownOutcome):
+	case errors.Is(err, catalog.ErrUnknownOutcome):
 		return err
 	case len(groups) > 1 && errors.Is(err, lake.ErrConflict):
 		first := c.commit(ctx, groups[:len(groups)/2])

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // score measures the layout that a round starts from, and what the earlier rounds' groups came to.
@@ -28,7 +28,7 @@ func (c *compaction) score(ctx context.Context, files []datafile.FileLayout) (er
 	return nil
 }
 
-func (c *compaction) layoutsOf(files []*lake.File) []datafile.FileLayout {
+func (c *compaction) layoutsOf(files []*manifest.File) []datafile.FileLayout {
 	layouts := make([]datafile.FileLayout, len(files))
 	for i, file := range files {
 		layouts[i] = c.layouts[file.Path]
@@ -36,7 +36,7 @@ func (c *compaction) layoutsOf(files []*lake.File) []datafile.FileLayout {
 	return layouts
 }
 
-func (c *compaction) rowsRead(files []*lake.File) int64 {
+func (c *compaction) rowsRead(files []*manifest.File) int64 {
 	return int64(math.Round(c.windows.RowsRead(datafile.Tiles(c.layoutsOf(files)...))))
 }
 
@@ -68,9 +68,9 @@ func (c *compaction) predict(ctx context.Context, files []datafile.FileLayout, g
 	return nil
 }
 
-func (c *compaction) record(g group, outputs []*lake.File) {
+func (c *compaction) record(g group, outputs []*manifest.File) {
 	g.Partition, g.RowsRead = c.dataset.Table.PartitionName(g.Inputs[0]), c.rowsRead(g.Inputs)
-	if slices.ContainsFunc(g.Inputs, func(f *lake.File) bool { return f.PartitionKey() != g.Inputs[0].PartitionKey() }) {
+	if slices.ContainsFunc(g.Inputs, func(f *manifest.File) bool { return f.PartitionKey() != g.Inputs[0].PartitionKey() }) {
 		g.Partition += " and others"
 	}
 	c.result.Groups, c.outputs = append(c.result.Groups, g.CompactGroup), append(c.outputs, outputs)

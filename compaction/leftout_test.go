@@ -12,10 +12,11 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
-func compactDamaged(t *testing.T, tbl *lake.Table, named ...*lake.File) (leftOut []string) {
+func compactDamaged(t *testing.T, tbl *lake.Table, named ...*manifest.File) (leftOut []string) {
 	t.Helper()
 	result, err := compaction.Run(t.Context(), tabletest.Env(t), tabletest.Fresh(t, tbl).Table, job.CompactOptions{})
 	require.Equal(t, fault.Corrupt, fault.ClassOf(err), err)
@@ -32,7 +33,7 @@ func compactDamaged(t *testing.T, tbl *lake.Table, named ...*lake.File) (leftOut
 func TestDamagedFilesAreNamedAndTheRestIsCompacted(t *testing.T) {
 	tbl := zoned(t, "2")
 	var assets []tabletest.Asset
-	var flipped []*lake.File
+	var flipped []*manifest.File
 	var restores []func()
 	// More damaged files in one partition than the job has rounds.
 	for drop := range 14 {
@@ -66,7 +67,7 @@ func TestADamagedDeleteFileKeepsItsDataFile(t *testing.T) {
 		deleted := func(id int64) bool { return id < 100 }
 		require.NoError(t, tabletest.Delete(t, tbl, deleted))
 		files := tabletest.Files(t, tbl)
-		under := files[slices.IndexFunc(files, func(f *lake.File) bool { return len(f.Deletes) > 0 })]
+		under := files[slices.IndexFunc(files, func(f *manifest.File) bool { return len(f.Deletes) > 0 })]
 		restore := tabletest.FlipBit(t, tbl, under.Deletes[0])
 
 		assert.Equal(t, []string{under.Path}, compactDamaged(t, tbl, under.Deletes[0]))

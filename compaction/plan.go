@@ -11,7 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -49,8 +49,8 @@ type goals struct {
 // group is a self-contained rewrite.
 type group struct {
 	job.CompactGroup
-	Inputs     []*lake.File `json:"inputs"`
-	PlainBytes int64        `json:"plain_bytes"`
+	Inputs     []*manifest.File `json:"inputs"`
+	PlainBytes int64            `json:"plain_bytes"`
 	// Within says little for rows that move to other partitions.
 	Within sortkeys.Surroundings `json:"within"`
 }
@@ -61,7 +61,7 @@ func (g group) gainPerByte() float64 {
 }
 
 // partitionKey puts the files of all older specs together, as their rows will be dealt out anew.
-func (g goals) partitionKey(file *lake.File) string {
+func (g goals) partitionKey(file *manifest.File) string {
 	if file.SpecID != g.specID {
 		return ""
 	}

@@ -13,7 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -26,7 +26,7 @@ func usualGoals() goals {
 
 // sorted is another writer's file whose row groups tile the strip of the world from x to x+width.
 func sorted(name string, megabytes, x, width float64) datafile.FileLayout {
-	file := datafile.FileLayout{File: &lake.File{Path: name, Size: int64(megabytes * 1e6), Rows: int64(megabytes * rowsPerMB)}}
+	file := datafile.FileLayout{File: &manifest.File{Path: name, Size: int64(megabytes * 1e6), Rows: int64(megabytes * rowsPerMB)}}
 	side := int(math.Round(math.Sqrt(float64(usualGoals().limits.Groups(file.File.Rows, 0)))))
 	for i := range side * side {
 		w, h := width/float64(side), 80/float64(side)
@@ -70,8 +70,8 @@ func arranged(f *datafile.FileLayout) { f.Order, f.Run = sortkeys.Packed, f.File
 const dateColumn = 9
 
 func dated(first, last uint32, file datafile.FileLayout) datafile.FileLayout {
-	bounds := lake.ColumnStats{Lower: binary.LittleEndian.AppendUint32(nil, first), Upper: binary.LittleEndian.AppendUint32(nil, last)}
-	file.File.Columns = lake.PackColumns(map[int]lake.ColumnStats{dateColumn: bounds})
+	bounds := manifest.ColumnStats{Lower: binary.LittleEndian.AppendUint32(nil, first), Upper: binary.LittleEndian.AppendUint32(nil, last)}
+	file.File.Columns = manifest.PackColumns(map[int]manifest.ColumnStats{dateColumn: bounds})
 	return file
 }
 
@@ -84,7 +84,7 @@ func with(file datafile.FileLayout, change func(*datafile.FileLayout)) datafile.
 
 func deleting(rows int64) func(*datafile.FileLayout) {
 	return func(f *datafile.FileLayout) {
-		f.File.Deletes = []*lake.File{{Content: iceberg.EntryContentPosDeletes, Rows: rows, ReferencedFile: f.File.Path}}
+		f.File.Deletes = []*manifest.File{{Content: iceberg.EntryContentPosDeletes, Rows: rows, ReferencedFile: f.File.Path}}
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -39,7 +39,7 @@ func arrivalColumns(dataset *datafile.Dataset) (columns []arrivalColumn) {
 }
 
 // days returns the first and last day of a file's rows. A file that does not say is as old as can be.
-func (c arrivalColumn) days(file *lake.File) (first, last int64) {
+func (c arrivalColumn) days(file *manifest.File) (first, last int64) {
 	day := func(bound []byte) int64 {
 		switch len(bound) {
 		case 4:

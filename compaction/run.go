@@ -15,6 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -50,7 +51,7 @@ type compaction struct {
 	// windows are the same for the whole job, so that its figures compare.
 	windows sortkeys.Windows
 	// outputs has the new files of each group in the result.
-	outputs [][]*lake.File
+	outputs [][]*manifest.File
 	// bytesPlanned and bytesDone are for progress.
 	bytesPlanned int64
 	bytesDone    atomic.Int64

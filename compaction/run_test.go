@@ -17,11 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/compaction"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
@@ -144,7 +146,7 @@ func TestAFileWithAWrongRecordCountIsLeftOut(t *testing.T) {
 	lying := *file
 	lying.Path, lying.Rows = file.Path+".copy", file.Rows+1
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), lying.Path, content))
-	current, err = current.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{&lying}})
+	current, err = current.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{&lying}})
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), tabletest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "but its manifest lists 101 rows")
@@ -164,8 +166,8 @@ func TestAnUnfitOrderStopsAllAndARefusedFileOnlyItself(t *testing.T) {
 	require.ErrorContains(t, err, "SRID 3857 is projected")
 	require.Len(t, tabletest.Files(t, tbl), 7)
 
-	orc := &lake.File{Path: tbl.DataFolder() + "/old.orc", Format: iceberg.OrcFile, Rows: 1, Size: 1, Partition: [][]byte{nil}}
-	current, err := tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{orc}})
+	orc := &manifest.File{Path: tbl.DataFolder() + "/old.orc", Format: iceberg.OrcFile, Rows: 1, Size: 1, Partition: [][]byte{nil}}
+	current, err := tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{orc}})
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), tabletest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "old.orc is an ORC file")
@@ -199,11 +201,11 @@ func TestRowLineageSurvives(t *testing.T) {
 func raced(t *testing.T, version string, meanwhile func(other *lake.Table)) (*lake.Table, []tabletest.Asset, *job.CompactResult) {
 	t.Helper()
 	warehouse := t.TempDir()
-	other, err := laketest.Open(t, lake.Config{Warehouse: warehouse}).Create(t.Context(), "gis.a", tabletest.Schema, tabletest.ByZone, iceberg.Properties{"format-version": version})
+	other, err := laketest.Open(t, catalog.Config{Warehouse: warehouse}).Create(t.Context(), "gis.a", tabletest.Schema, tabletest.ByZone, iceberg.Properties{"format-version": version})
 	require.NoError(t, err)
 	assets := fill(t, other, 1200, 4)
 	var once sync.Once
-	tbl, err := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: func(call storage.Call, do func() error) error {
+	tbl, err := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: func(call storage.Call, do func() error) error {
 		if call.Op == "create" && strings.HasSuffix(call.Path, ".parquet") {
 			once.Do(func() { meanwhile(other) })
 		}

@@ -12,7 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -69,9 +69,9 @@ func (c *compaction) advance(bytes int64) {
 }
 
 // rewriteByRegion shares a group among tasks. Each row is read and written twice, however many tasks there are.
-func (c *compaction) rewriteByRegion(ctx context.Context, g group) ([]*lake.File, error) {
+func (c *compaction) rewriteByRegion(ctx context.Context, g group) ([]*manifest.File, error) {
 	tbl, count := c.dataset.Table, min((g.Bytes+c.spark.TaskSize()-1)/c.spark.TaskSize(), maxRegions)
-	parts := cluster.Pack(g.Inputs, g.Bytes/count+g.Bytes/count/8, func(file *lake.File) int64 { return file.Size })
+	parts := cluster.Pack(g.Inputs, g.Bytes/count+g.Bytes/count/8, func(file *manifest.File) int64 { return file.Size })
 
 	toSample := make([]sampleInput, len(parts))
 	for i, files := range parts {
@@ -91,7 +91,7 @@ func (c *compaction) rewriteByRegion(ctx context.Context, g group) ([]*lake.File
 	if err != nil {
 		return nil, err
 	}
-	byRegion := map[int][]*lake.File{}
+	byRegion := map[int][]*manifest.File{}
 	for _, part := range scattered {
 		for region, files := range part {
 			byRegion[region] = append(byRegion[region], files...)

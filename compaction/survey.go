@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -55,13 +56,13 @@ func (c *compaction) survey(ctx context.Context, tbl *lake.Table, first bool) ([
 	return layouts, nil
 }
 
-func (c *compaction) filesInScope(ctx context.Context, tbl *lake.Table, first bool) ([]*lake.File, error) {
+func (c *compaction) filesInScope(ctx context.Context, tbl *lake.Table, first bool) ([]*manifest.File, error) {
 	all, err := tbl.Files(ctx)
 	if err != nil {
 		return nil, err
 	}
 	c.goals.limits.TableRows = datafile.RowsIn(all)
-	files := slices.DeleteFunc(slices.Clone(all), func(file *lake.File) bool {
+	files := slices.DeleteFunc(slices.Clone(all), func(file *manifest.File) bool {
 		if c.inScope[file.Path] {
 			return false
 		}
@@ -88,12 +89,12 @@ func (c *compaction) filesInScope(ctx context.Context, tbl *lake.Table, first bo
 			return nil, err
 		}
 	}
-	files = slices.DeleteFunc(files, func(file *lake.File) bool { return repeated[file.Path] || faulty[file.Path] })
+	files = slices.DeleteFunc(files, func(file *manifest.File) bool { return repeated[file.Path] || faulty[file.Path] })
 	c.sharedOutside = deletesOutside(all, files)
 	return files, nil
 }
 
-func (c *compaction) layoutOf(ctx context.Context, file *lake.File) (layout datafile.FileLayout, err error) {
+func (c *compaction) layoutOf(ctx context.Context, file *manifest.File) (layout datafile.FileLayout, err error) {
 	for _, deletes := range file.Deletes {
 		if err := datafile.Readable(deletes); err != nil {
 			return layout, err
@@ -108,7 +109,7 @@ func (c *compaction) layoutOf(ctx context.Context, file *lake.File) (layout data
 }
 
 // checkOrderFits finds in the manifests what would otherwise stop the job after some groups were committed.
-func (c *compaction) checkOrderFits(file *lake.File) error {
+func (c *compaction) checkOrderFits(file *manifest.File) error {
 	if c.dataset.SRID == nil {
 		return nil
 	}
@@ -155,10 +156,10 @@ func (c *compaction) livePaths(ctx context.Context) (map[string]bool, error) {
 }
 
 // pathsOf lists data files and their delete files.
-func pathsOf(files []*lake.File) map[string]bool {
+func pathsOf(files []*manifest.File) map[string]bool {
 	paths := map[string]bool{}
 	for _, file := range files {
-		for _, f := range slices.Concat(file.Deletes, []*lake.File{file}) {
+		for _, f := range slices.Concat(file.Deletes, []*manifest.File{file}) {
 			paths[f.Path] = true
 		}
 	}

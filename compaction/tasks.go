@@ -6,7 +6,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -14,7 +14,7 @@ import (
 var Tasks = []cluster.Handler{rewriteTask, sampleTask, scatterTask, gatherTask}
 
 type rewriteInput struct {
-	Files  []*lake.File          `json:"files"`
+	Files  []*manifest.File      `json:"files"`
 	Order  sortkeys.Order        `json:"order"`
 	Within sortkeys.Surroundings `json:"within"`
 	// NotAfter, unless zero, is when it becomes too late to start.
@@ -22,8 +22,8 @@ type rewriteInput struct {
 }
 
 type rewriteOutput struct {
-	Files   []*lake.File `json:"files"`
-	TooLate bool         `json:"too_late"`
+	Files   []*manifest.File `json:"files"`
+	TooLate bool             `json:"too_late"`
 }
 
 var rewriteTask = cluster.Task[rewriteInput, rewriteOutput]{
@@ -38,8 +38,8 @@ var rewriteTask = cluster.Task[rewriteInput, rewriteOutput]{
 }
 
 type sampleInput struct {
-	Files []*lake.File `json:"files"`
-	Every int64        `json:"every"`
+	Files []*manifest.File `json:"files"`
+	Every int64            `json:"every"`
 }
 
 var sampleTask = cluster.Task[sampleInput, []geometry.Box]{
@@ -50,26 +50,26 @@ var sampleTask = cluster.Task[sampleInput, []geometry.Box]{
 }
 
 type scatterInput struct {
-	Files   []*lake.File     `json:"files"`
+	Files   []*manifest.File `json:"files"`
 	Regions sortkeys.Regions `json:"regions"`
 }
 
-var scatterTask = cluster.Task[scatterInput, map[int][]*lake.File]{
+var scatterTask = cluster.Task[scatterInput, map[int][]*manifest.File]{
 	Name: "scatter",
-	Do: func(ctx context.Context, w cluster.Worker, in scatterInput) (map[int][]*lake.File, error) {
+	Do: func(ctx context.Context, w cluster.Worker, in scatterInput) (map[int][]*manifest.File, error) {
 		return w.Dataset.Scatter(ctx, w.Env, in.Files, in.Regions, w.Scratch+"/regions")
 	},
 }
 
 type gatherInput struct {
-	Files []*lake.File   `json:"files"`
-	Order sortkeys.Order `json:"order"`
-	Run   string         `json:"run"`
+	Files []*manifest.File `json:"files"`
+	Order sortkeys.Order   `json:"order"`
+	Run   string           `json:"run"`
 }
 
-var gatherTask = cluster.Task[gatherInput, []*lake.File]{
+var gatherTask = cluster.Task[gatherInput, []*manifest.File]{
 	Name: "gather",
-	Do: func(ctx context.Context, w cluster.Worker, in gatherInput) ([]*lake.File, error) {
+	Do: func(ctx context.Context, w cluster.Worker, in gatherInput) ([]*manifest.File, error) {
 		return w.Dataset.Gather(ctx, w.Env, in.Order, in.Run, in.Files)
 	},
 }

@@ -5,9 +5,9 @@ import (
 	"net/url"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -35,20 +35,20 @@ func (c *Catalog) anchor(dir string) {
 
 // validateCatalog never quotes the URI, which may hold a password.
 func (d *decoder) validateCatalog(c *Config) error {
-	catalog := c.Catalog
-	scheme := hasScheme.FindString(catalog.URI)
-	_, malformed := url.Parse(catalog.URI)
-	endpoint := catalog.Properties["s3.endpoint"]
+	given := c.Catalog
+	scheme := hasScheme.FindString(given.URI)
+	_, malformed := url.Parse(given.URI)
+	endpoint := given.Properties["s3.endpoint"]
 	switch {
-	case !slices.Contains([]string{"", "sqlite", "postgres", "rest", "glue", "hive"}, catalog.Type):
-		return d.errorf("catalog.type", "%q is not a catalog; use sqlite, postgres, rest, glue or hive", catalog.Type)
+	case !catalog.IsType(given.Type):
+		return d.errorf("catalog.type", "%q is not a catalog; use %s", given.Type, catalog.TypeChoices())
 	case scheme == "jdbc:":
 		return d.errorf("catalog.uri", "it is a JDBC address; leave out jdbc:")
-	case catalog.isSQLite() && scheme != "" && scheme != "sqlite:" && scheme != "file:":
+	case given.isSQLite() && scheme != "" && scheme != "sqlite:" && scheme != "file:":
 		return d.errorf("catalog.uri", "it is not a SQLite file; set catalog.type to postgres, rest or hive")
-	case catalog.isSQLite() && catalog.URI == "" && pathname.IsURL(c.Warehouse) && !strings.HasPrefix(c.Warehouse, "file:"):
+	case given.isSQLite() && given.URI == "" && pathname.IsURL(c.Warehouse) && !strings.HasPrefix(c.Warehouse, "file:"):
 		return d.errorf("warehouse", "an object store needs a catalog; set catalog.uri, and catalog.type unless it is a SQLite file")
-	case !catalog.isSQLite() && scheme != "" && malformed != nil:
+	case !given.isSQLite() && scheme != "" && malformed != nil:
 		return d.errorf("catalog.uri", "it is not a URL; percent-encode special characters in its password")
 	case endpoint != "" && !pathname.IsURL(endpoint):
 		return d.errorf("catalog.properties", "s3.endpoint must start with http:// or https://")

@@ -47,11 +47,11 @@ func (s *survey) condemnExpired(ctx context.Context) error {
 		switch key := s.live.key(file.Path); {
 		case s.live.hasKey(key):
 		case file.Manifest == "":
-			s.condemn(file.TableFile)
+			s.condemn(tableFile(file))
 		case inAncestors || inherited[file.AddedBy]:
-			needRecord.add(member{key, file.TableFile, file.Manifest})
+			needRecord.add(member{key, tableFile(file), file.Manifest})
 		default:
-			alone.add(member{key: key, TableFile: file.TableFile})
+			alone.add(member{key: key, TableFile: tableFile(file)})
 		}
 	}
 	if err := walk.Run(ctx, s.table, ancestors); err != nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 var everything = job.ExpireOptions{OlderThan: allOld.OlderThan, Orphans: true, OrphansOlderThan: allOld.OlderThan, Unsafe: true, MaxOrphanShare: 1}
@@ -44,14 +45,14 @@ func (f *fixture) editAvro(location string, codec ocf.Codec, edit func(record ma
 // needs returns the files of the current snapshot, by kind.
 func (f *fixture) needs() map[job.FileKind][]string {
 	files, tbl := map[job.FileKind][]string{}, f.table()
-	walk := lake.Walk{Visit: func(file lake.Needed) { files[file.Kind] = append(files[file.Kind], file.Path) }}
+	walk := lake.Walk{Visit: func(file lake.Needed) { files[fileKinds[file.Kind]] = append(files[fileKinds[file.Kind]], file.Path) }}
 	require.NoError(f, walk.Run(f.Context(), tbl, []table.Snapshot{*tbl.Metadata().CurrentSnapshot()}))
 	return files
 }
 
 // partlyCompacted commits files that are numbered as Spark's are, and replaces the first few.
 func (f *fixture) partlyCompacted(count, replaced int) (paths []string) {
-	var files []*lake.File
+	var files []*manifest.File
 	for i := range count {
 		paths = append(paths, f.plant(f.path(fmt.Sprintf("data/00000-7-write-%05d.parquet", i))))
 		files = append(files, described(paths[i])...)

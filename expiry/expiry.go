@@ -14,6 +14,7 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/storage"
@@ -105,11 +106,11 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 	if storage.IsFull(err) {
 		s.env.Log.Warn("the disk is too full to commit; first deleting what needs no commit")
 		// After an unknown outcome the journal is all that explains the commit's metadata file.
-		dispensable := journal != "" && !errors.Is(err, lake.ErrUnknownOutcome)
+		dispensable := journal != "" && !errors.Is(err, catalog.ErrUnknownOutcome)
 		if err = s.makeRoom(ctx, result); err == nil {
 			fresh, committed, err = s.commit(ctx)
 		}
-		if dispensable && storage.IsFull(err) && !errors.Is(err, lake.ErrUnknownOutcome) {
+		if dispensable && storage.IsFull(err) && !errors.Is(err, catalog.ErrUnknownOutcome) {
 			if err, journal = s.table.Storage().Delete(ctx, journal), ""; err == nil {
 				fresh, committed, err = s.commit(ctx)
 			}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -121,7 +122,7 @@ func TestJournalOfACommitThatNeverLandedDeletesNothing(t *testing.T) {
 	f.rewrite()
 	fault := &laketest.Fault{Match: laketest.Op("catalog-commit")}
 	_, err := f.tryExpire(allOld, false, fault.Intercept)
-	require.ErrorIs(t, err, lake.ErrUnknownOutcome)
+	require.ErrorIs(t, err, catalog.ErrUnknownOutcome)
 	assert.Zero(t, f.expire(job.ExpireOptions{}).FilesDeleted)
 	f.exist(old)
 }

@@ -13,10 +13,12 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -44,7 +46,7 @@ type fixture struct {
 
 func newFixture(t *testing.T, props iceberg.Properties) *fixture {
 	f := &fixture{T: t, warehouse: t.TempDir()}
-	f.catalog = laketest.Open(t, lake.Config{Warehouse: f.warehouse})
+	f.catalog = laketest.Open(t, catalog.Config{Warehouse: f.warehouse})
 	return f.sibling("gis.assets", props)
 }
 
@@ -75,8 +77,8 @@ func (f *fixture) plant(location string) string {
 
 func (f *fixture) newFile() string { return f.plant(must(f.table().NewDataPath(0, nil, "parquet"))) }
 
-func described(location string) []*lake.File {
-	return []*lake.File{{Path: location, Format: iceberg.ParquetFile, Rows: 1, Size: 7}}
+func described(location string) []*manifest.File {
+	return []*manifest.File{{Path: location, Format: iceberg.ParquetFile, Rows: 1, Size: 7}}
 }
 
 func (f *fixture) append(location string) string {
@@ -98,7 +100,7 @@ func (f *fixture) tag(snapshotID int64) {
 func (f *fixture) head() int64 { return f.table().Metadata().CurrentSnapshot().SnapshotID }
 
 func (f *fixture) tryExpire(opts job.ExpireOptions, dryRun bool, intercept storage.Interceptor) (*job.ExpireResult, error) {
-	tbl, err := laketest.Open(f, lake.Config{Warehouse: f.warehouse, Intercept: intercept}).Load(f.Context(), f.name)
+	tbl, err := laketest.Open(f, catalog.Config{Warehouse: f.warehouse, Intercept: intercept}).Load(f.Context(), f.name)
 	require.NoError(f, err)
 	return Run(f.Context(), job.Env{DryRun: dryRun, Log: slog.New(slog.DiscardHandler)}, tbl, opts, nil)
 }

@@ -16,13 +16,22 @@ type liveSet struct {
 	walk    *lake.Walk
 }
 
+var fileKinds = [...]job.FileKind{
+	lake.DataFile: job.DataFile, lake.DeleteFile: job.DeleteFile, lake.StatisticsFile: job.StatisticsFile,
+	lake.ManifestFile: job.ManifestFile, lake.ManifestListFile: job.ManifestListFile,
+}
+
+func tableFile(file lake.Needed) job.TableFile {
+	return job.TableFile{Kind: fileKinds[file.Kind], Path: file.Path, Size: file.Size}
+}
+
 func newLiveSet(spilled *spill) *liveSet {
 	live := &liveSet{members: spilled.newSet()}
 	live.walk = &lake.Walk{Visit: func(file lake.Needed) {
-		if file.Kind == job.ManifestFile || file.Kind == job.ManifestListFile {
+		if file.Kind == lake.ManifestFile || file.Kind == lake.ManifestListFile {
 			live.add(file.Path)
 		} else {
-			live.addAs(file.Path, file.TableFile)
+			live.addAs(file.Path, tableFile(file))
 		}
 	}}
 	return live
@@ -53,7 +62,7 @@ func (l *liveSet) addTable(ctx context.Context, tbl *lake.Table) error {
 
 // loggedVersions returns the metadata log and then the current version.
 func loggedVersions(tbl *lake.Table) (locations []string) {
-	for _, entry := range tbl.Lineage() {
+	for _, entry := range tbl.MetadataLog() {
 		locations = append(locations, entry.MetadataFile)
 	}
 	return locations

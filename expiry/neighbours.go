@@ -10,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -45,7 +46,7 @@ func (s *survey) askNeighbours(ctx context.Context) (found neighbourhood, err er
 			err = s.askNeighbour(ctx, name, &found)
 		}
 		switch class := fault.ClassOf(err); {
-		case err == nil, errors.Is(err, lake.ErrNoTable):
+		case err == nil, errors.Is(err, catalog.ErrNoTable):
 		case class == fault.Transient, class == fault.Interrupted:
 			return found, fmt.Errorf("see whether %s needs its files: %w", name, err)
 		default:

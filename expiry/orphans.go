@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -87,7 +87,7 @@ func (s *survey) vetOrphans(ctx context.Context, found *listing, neighbours neig
 // mayBeBehind reports a next version with a snapshot that the catalog does not know. That is
 // a commit that failed or one that an outdated catalog has missed, and in doubt all files stay.
 func (s *survey) mayBeBehind() bool {
-	current, _ := lake.MetadataNumber(s.table.MetadataLocation())
+	current, _ := catalog.MetadataNumber(s.table.MetadataLocation())
 	for _, version := range s.strays {
 		if version.Owner == s.table.Metadata().TableUUID() && version.Number > current && s.addsSnapshots(version) {
 			s.env.Log.Warn("orphans stay until the table's next commit: a newer metadata file is not in the catalog", "file", version.Path)

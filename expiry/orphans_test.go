@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -74,7 +74,7 @@ func TestNestedTablesAreSkipped(t *testing.T) {
 	f := newFixture(t, nil)
 	f.append(f.newFile())
 	foreign := &fixture{T: t, warehouse: f.path("data/inner")}
-	foreign.catalog = laketest.Open(t, lake.Config{Warehouse: foreign.warehouse, URI: filepath.Join(t.TempDir(), "other.db")})
+	foreign.catalog = laketest.Open(t, catalog.Config{Warehouse: foreign.warehouse, URI: filepath.Join(t.TempDir(), "other.db")})
 	foreign = foreign.sibling("x.y", nil)
 	guest := f.sibling("gis.guest", iceberg.Properties{table.WriteDataPathKey: f.path("data/guest")})
 	kept := []string{foreign.append(foreign.newFile()), foreign.newFile(), guest.append(guest.newFile()), guest.newFile()}
@@ -94,7 +94,7 @@ func TestTablesThatShareALocation(t *testing.T) {
 	f.exist(theirs...)
 	f.gone(garbage)
 
-	stranger := &fixture{T: t, warehouse: f.warehouse, catalog: laketest.Open(t, lake.Config{Warehouse: f.warehouse, Name: "another"})}
+	stranger := &fixture{T: t, warehouse: f.warehouse, catalog: laketest.Open(t, catalog.Config{Warehouse: f.warehouse, Name: "another"})}
 	stranger = stranger.sibling(f.name, nil)
 	theirs = []string{stranger.table().MetadataLocation(), stranger.append(stranger.newFile())}
 	f.refuses(orphans, "a table that this catalog does not know")

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
 func TestRegisteredFilesStayUnlessAskedFor(t *testing.T) {
@@ -123,7 +123,7 @@ func TestVersionThatMayHaveLostARaceIsLeftToOrphans(t *testing.T) {
 	f.expire(orphans)
 	f.gone(rival)
 
-	number, _ := lake.MetadataNumber(f.table().MetadataLocation())
+	number, _ := catalog.MetadataNumber(f.table().MetadataLocation())
 	require.Equal(t, 6, number)
 	f.plantVersion("00006", func(metadata map[string]any) { metadata["last-updated-ms"] = time.Now().Add(2 * time.Hour).UnixMilli() })
 	f.rewrite()

@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/storage"
@@ -57,7 +58,7 @@ func (s *survey) refuseLateVersions() error {
 
 // isAbandonedExpiry reports whether a version is the commit that a journal announced, and can no longer land.
 func (s *survey) isAbandonedExpiry(stray lake.StrayVersion) bool {
-	current, numbered := lake.MetadataNumber(s.table.MetadataLocation())
+	current, numbered := catalog.MetadataNumber(s.table.MetadataLocation())
 	if s.verdict.changesTable() {
 		current++
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -93,7 +94,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 }
 
 // choose returns the SRID of the output and its filter.
-func choose(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File, opts job.ExportOptions) (srid int, f filter, err error) {
+func choose(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File, opts job.ExportOptions) (srid int, f filter, err error) {
 	if opts.SRID != 0 || opts.BBox == "" && opts.Intersects == "" {
 		srid, err = dataset.MainSRID(ctx, env, files)
 	} else {

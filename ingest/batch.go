@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/feature"
@@ -138,7 +139,7 @@ func (b *batch) describeTable(ctx context.Context) error {
 		return b.describeTarget(ctx)
 	}
 	table, err := b.catalog.Load(ctx, b.name)
-	if b.isDraft = errors.Is(err, lake.ErrNoTable); b.isDraft {
+	if b.isDraft = errors.Is(err, catalog.ErrNoTable); b.isDraft {
 		var def tabledef.Definition
 		if def, err = tabledef.Define(b.create); err == nil {
 			table, err = b.catalog.Draft(b.name, def.Schema, def.Partitioning, def.Properties)
@@ -162,7 +163,7 @@ func (b *batch) describeTable(ctx context.Context) error {
 func (r *run) reserveList(ctx context.Context, table *lake.Table) (err error) {
 	const besidesEachFile = 300
 	if !r.listReserved && (r.opts.Mode == job.Upsert || table.Metadata().Properties()[datafile.SRIDProperty] == "") {
-		r.env, err = table.ReserveList(ctx, r.env, besidesEachFile)
+		r.env, err = r.env.Holding(table.ListMemory(ctx, besidesEachFile))
 		r.listReserved = err == nil
 	}
 	return err

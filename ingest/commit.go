@@ -13,10 +13,12 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -27,7 +29,7 @@ type commit struct {
 	rows     int64
 	upsert   *upsert
 
-	data  []*lake.File
+	data  []*manifest.File
 	loads []load
 	// keys are the property keys of the rows.
 	keys map[string]bool
@@ -65,7 +67,7 @@ func (b *batch) commit(ctx context.Context) error {
 
 // discardAfter removes the files of a commit that an error kept from landing.
 func (c *commit) discardAfter(ctx context.Context, err error) error {
-	if err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
+	if err != nil && !errors.Is(err, catalog.ErrUnknownOutcome) {
 		c.target.Table.Discard(ctx, c.data)
 	}
 	return err
@@ -81,7 +83,7 @@ func (c *commit) pretend(ctx context.Context) (err error) {
 
 func (c *commit) createTable(ctx context.Context) error {
 	created, err := tabledef.Create(ctx, c.catalog, c.name, c.create)
-	if errors.Is(err, lake.ErrTableExists) {
+	if errors.Is(err, catalog.ErrTableExists) {
 		return errOvertaken
 	} else if err != nil {
 		return err
@@ -134,7 +136,7 @@ func (c *commit) publish(ctx context.Context) (err error) {
 		update.Landed(ctx)
 		c.outcome.committed, c.outcome.filesWritten = true, len(c.data)
 		c.outcome.newKeys, c.outcome.untidy = update.NewKeys, update.Untidy()
-	} else if !errors.Is(err, lake.ErrUnknownOutcome) {
+	} else if !errors.Is(err, catalog.ErrUnknownOutcome) {
 		update.Abandon(ctx)
 	}
 	return err
@@ -202,11 +204,11 @@ func (c *commit) readBack(ctx context.Context, row datafile.Row) error {
 	if err != nil {
 		return err
 	}
-	home := lake.File{SpecID: specID}
+	home := manifest.File{SpecID: specID}
 	if home.Partition, err = partitionOf(row); err != nil {
 		return err
 	}
-	files := slices.DeleteFunc(slices.Clone(c.data), func(f *lake.File) bool { return f.PartitionKey() != home.PartitionKey() })
+	files := slices.DeleteFunc(slices.Clone(c.data), func(f *manifest.File) bool { return f.PartitionKey() != home.PartitionKey() })
 	want, _ := t.Geometry.Bytes(row)
 	options := datafile.ScanOptions{Only: []*datafile.Leaf{t.Geometry}, Memory: c.env.Memory / 2, SpillDir: c.env.SpillDir}
 	if box := t.Box(row); !box.IsEmpty() {

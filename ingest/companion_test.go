@@ -21,10 +21,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -47,7 +49,7 @@ func (s *site) companion() *lake.Table {
 	return companion
 }
 
-func (s *site) companionFiles() []*lake.File {
+func (s *site) companionFiles() []*manifest.File {
 	files, err := s.companion().Files(s.Context())
 	require.NoError(s, err)
 	return files
@@ -130,7 +132,7 @@ func flipLastColumn(path string) error {
 }
 
 func largestFile(s *site) string {
-	return slices.MaxFunc(s.companionFiles(), func(a, b *lake.File) int { return cmp.Compare(a.Size, b.Size) }).Path
+	return slices.MaxFunc(s.companionFiles(), func(a, b *manifest.File) int { return cmp.Compare(a.Size, b.Size) }).Path
 }
 
 // companionDamage has the ways to spoil a companion's largest file.
@@ -141,7 +143,7 @@ func companionDamage() map[string]func(*site) {
 		"a flipped bit":         onFile(largestFile, flipLastColumn),
 		"deleted rows": func(s *site) {
 			largest := largestFile(s)
-			files := slices.DeleteFunc(s.companionFiles(), func(f *lake.File) bool { return f.Path != largest })
+			files := slices.DeleteFunc(s.companionFiles(), func(f *manifest.File) bool { return f.Path != largest })
 			_, err := s.companion().Commit(s.Context(), lake.Change{Operation: table.OpDelete, Remove: files})
 			require.NoError(s, err)
 		},
@@ -349,7 +351,7 @@ func TestTheCompanionStaysWithItsTable(t *testing.T) {
 func TestWithNoWarehouseTheCompanionLiesBesideItsTable(t *testing.T) {
 	s := newSite(t)
 	s.load(plain, features("a"))
-	s.catalog = laketest.Open(t, lake.Config{URI: "sqlite:///" + filepath.Join(s.dir, "warehouse", "catalog.db")})
+	s.catalog = laketest.Open(t, catalog.Config{URI: "sqlite:///" + filepath.Join(s.dir, "warehouse", "catalog.db")})
 	s.load(plain, features("b")+noGeometry)
 	require.Equal(t, filepath.Dir(s.table().Metadata().Location()), filepath.Dir(s.companion().Metadata().Location()))
 	require.Len(t, s.quarantine(), 1)

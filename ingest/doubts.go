@@ -13,7 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // doubt asks whether the rows of an earlier load of a text, or of its start, are still in the table.
@@ -118,7 +118,7 @@ func (b *batch) searchRows(ctx context.Context, doubts []*doubt) error {
 	if err != nil {
 		return err
 	}
-	files = slices.DeleteFunc(files, func(f *lake.File) bool {
+	files = slices.DeleteFunc(files, func(f *manifest.File) bool {
 		return !slices.ContainsFunc(doubts, func(d *doubt) bool { return d.entry.MayBeIn(f) })
 	})
 	leaves := []*datafile.Leaf{t.ID, t.stamps.Leaf, t.date}

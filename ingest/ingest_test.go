@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -47,7 +48,7 @@ func newSiteIn(t *testing.T) *site {
 // through returns the site as another process sees it, whose calls to storage and the catalog are intercepted.
 func (s *site) through(intercept storage.Interceptor) *site {
 	other := *s
-	other.catalog = laketest.Open(s.T, lake.Config{Warehouse: filepath.Join(s.dir, "warehouse"), Intercept: intercept})
+	other.catalog = laketest.Open(s.T, catalog.Config{Warehouse: filepath.Join(s.dir, "warehouse"), Intercept: intercept})
 	return &other
 }
 

@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -46,7 +46,7 @@ func TestAnObjectThatIsSentAgainWhileItIsArchivedStays(t *testing.T) {
 	server := httptest.NewServer(bucketOf(&object))
 	defer server.Close()
 	resent := false
-	s.catalog = laketest.Open(t, lake.Config{
+	s.catalog = laketest.Open(t, catalog.Config{
 		Warehouse:  filepath.Join(s.dir, "warehouse"),
 		Properties: map[string]string{"s3.endpoint": server.URL, "s3.region": "us-east-1", "s3.access-key-id": "a", "s3.secret-access-key": "b"},
 		Intercept: func(call storage.Call, do func() error) error {

@@ -8,9 +8,10 @@ import (
 	"time"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -18,9 +19,9 @@ import (
 // one that read another's content, or set another SRID, is overtaken and runs again.
 func (r *run) loadOnSpark(ctx context.Context, spark *cluster.App, files []*file) error {
 	// Workers need the table's place, so it cannot wait for the first good feature.
-	if _, err := r.catalog.Load(ctx, r.name); errors.Is(err, lake.ErrNoTable) {
+	if _, err := r.catalog.Load(ctx, r.name); errors.Is(err, catalog.ErrNoTable) {
 		_, err = tabledef.Create(ctx, r.catalog, r.name, r.create)
-		if r.result.TableCreated = err == nil; err != nil && !errors.Is(err, lake.ErrTableExists) {
+		if r.result.TableCreated = err == nil; err != nil && !errors.Is(err, catalog.ErrTableExists) {
 			return err
 		}
 	}
@@ -53,7 +54,7 @@ func (r *run) loadWave(ctx context.Context, spark *cluster.App, batches [][]*fil
 	if err != nil {
 		return nil, err
 	} else if exported != "" {
-		defer base.target.Table.Discard(ctx, []*lake.File{{Path: exported}})
+		defer base.target.Table.Discard(ctx, []*manifest.File{{Path: exported}})
 	}
 	inputs := make([]loadInput, len(batches))
 	for i, files := range batches {

@@ -12,7 +12,7 @@ import (
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -46,7 +46,7 @@ type staged struct {
 	Loads  []load           `json:"loads"`
 	Keys   map[string]bool  `json:"keys"`
 	SRID   int              `json:"srid"`
-	Data   []*lake.File     `json:"data"`
+	Data   []*manifest.File `json:"data"`
 }
 
 // worker is what a Spark worker has in place of the catalog.

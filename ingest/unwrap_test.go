@@ -17,8 +17,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
 func (s *site) gzipped(text string) string {
@@ -91,7 +91,7 @@ func TestALongCompressedTextLoadsAsThePlainOneDoes(t *testing.T) {
 		_, err := s.try(plain, s.write("bad.gz", data))
 		require.ErrorContains(t, err, want)
 		_, err = s.catalog.Load(t.Context(), tableName)
-		require.ErrorIs(t, err, lake.ErrNoTable)
+		require.ErrorIs(t, err, catalog.ErrNoTable)
 	}
 
 	require.EqualValues(t, 30_001, s.load(plain, packed).Rows)

@@ -11,9 +11,11 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/zeebo/xxh3"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // bytesPerID is the heap that an upsert needs for each of its features.
@@ -51,7 +53,7 @@ type upsert struct {
 	// lookup is nil where an id may be stored in another spelling.
 	lookup *datafile.Lookup
 	// added are the batch's data files, once written.
-	added []*lake.File
+	added []*manifest.File
 	// matches has the positions of the ids in each file searched so far. Files never change, so each is searched once.
 	matches map[string][]int64
 }
@@ -86,7 +88,7 @@ func (u *upsert) has(id []byte) bool {
 }
 
 // mayHoldIDs rules out the files in buckets of the id to which the batch adds nothing.
-func (u *upsert) mayHoldIDs() func(*lake.File) bool {
+func (u *upsert) mayHoldIDs() func(*manifest.File) bool {
 	spec := u.target.Table.Metadata().PartitionSpec()
 	for i := range spec.NumFields() {
 		if _, void := spec.Field(i).Transform.(iceberg.VoidTransform); void || spec.Field(i).SourceID() != u.target.ID.ID || u.added == nil || u.old != nil {
@@ -97,7 +99,7 @@ func (u *upsert) mayHoldIDs() func(*lake.File) bool {
 			values = append(values, f.Partition[i])
 		}
 		slices.SortFunc(values, bytes.Compare)
-		return func(f *lake.File) bool {
+		return func(f *manifest.File) bool {
 			if f.SpecID != spec.ID() {
 				return true
 			}
@@ -105,17 +107,17 @@ func (u *upsert) mayHoldIDs() func(*lake.File) bool {
 			return found
 		}
 	}
-	return func(*lake.File) bool { return true }
+	return func(*manifest.File) bool { return true }
 }
 
 // plan finds the live rows of the batch's ids in one version of the table.
-func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*lake.File][]int64, rows int64, err error) {
+func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*manifest.File][]int64, rows int64, err error) {
 	files, err := t.Files(ctx)
 	if err != nil {
 		return nil, 0, err
 	}
 	mayHold := u.mayHoldIDs()
-	unsearched := slices.DeleteFunc(slices.Clone(files), func(f *lake.File) bool {
+	unsearched := slices.DeleteFunc(slices.Clone(files), func(f *manifest.File) bool {
 		_, searched := u.matches[f.Path]
 		return searched || !mayHold(f)
 	})
@@ -141,7 +143,7 @@ func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*lake.F
 		slices.Sort(found[f.Path])
 		u.matches[f.Path] = found[f.Path]
 	}
-	positions = map[*lake.File][]int64{}
+	positions = map[*manifest.File][]int64{}
 	for _, f := range files {
 		if hits := u.matches[f.Path]; len(hits) > 0 {
 			positions[f], rows = hits, rows+int64(len(hits))
@@ -205,7 +207,7 @@ func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change)
 		return prepare(ctx, fresh)
 	}
 	_, err = t.Commit(ctx, change)
-	if err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
+	if err != nil && !errors.Is(err, catalog.ErrUnknownOutcome) {
 		t.Discard(ctx, deletes)
 	}
 	u.outcome.replaced = rows

@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 //go:embed mappage
@@ -84,7 +85,7 @@ func Map(ctx context.Context, env job.Env, tbl *lake.Table, _ job.MapOptions) (*
 	return result, drawn.write(env.Stdout)
 }
 
-func systemOf(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File) (system, error) {
+func systemOf(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File) (system, error) {
 	rows, err := dataset.CRSs(ctx, env, files)
 	srid, _ := crs.SRID(rows.Commonest())
 	srid = cmp.Or(srid, dataset.TableSRID)

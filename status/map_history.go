@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // compaction is the last one in a table's history.
@@ -107,7 +108,7 @@ func (p *page) addLastCompaction(ctx context.Context, env job.Env, dataset *data
 	return nil
 }
 
-func (p *panel) markAddedTo(earlier []*lake.File) {
+func (p *panel) markAddedTo(earlier []*manifest.File) {
 	known := map[string]bool{}
 	for _, file := range earlier {
 		known[file.Path] = true

@@ -11,7 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -70,7 +70,7 @@ func finite(x float64) float64 {
 	return min(max(x, -math.MaxFloat32), math.MaxFloat32)
 }
 
-func newPanel(ctx context.Context, env job.Env, dataset *datafile.Dataset, snapshot *table.Snapshot, files []*lake.File) (*panel, error) {
+func newPanel(ctx context.Context, env job.Env, dataset *datafile.Dataset, snapshot *table.Snapshot, files []*manifest.File) (*panel, error) {
 	layout, err := dataset.Measure(ctx, env, files)
 	if err != nil {
 		return nil, err

@@ -9,14 +9,14 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 const sampleSize = 20_000
 
 // sample returns the boxes of about sampleSize live rows, the same ones on every run.
-func sample(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File) ([]cells, error) {
+func sample(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File) ([]cells, error) {
 	rows := datafile.RowsIn(files)
 	stride := uint64(rows/sampleSize + 1)
 	byWorker := make([][]cells, parallel.Workers())

@@ -11,6 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -45,7 +46,7 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, order sortkeys.
 	return forecastScores(ctx, env, dataset, layout, order, s)
 }
 
-func countFiles(files []*lake.File, s *job.TableStatus) {
+func countFiles(files []*manifest.File, s *job.TableStatus) {
 	type deleteFile struct {
 		path   string
 		offset int64
@@ -62,8 +63,8 @@ func countFiles(files []*lake.File, s *job.TableStatus) {
 }
 
 // liveRows reads the files that have deletes, since the metadata cannot tell how many rows those remove.
-func liveRows(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File) (rows int64, err error) {
-	var deletedFrom []*lake.File
+func liveRows(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File) (rows int64, err error) {
+	var deletedFrom []*manifest.File
 	for _, file := range files {
 		if rows += file.Rows; len(file.Deletes) > 0 {
 			deletedFrom = append(deletedFrom, file)

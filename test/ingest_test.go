@@ -16,6 +16,7 @@ import (
 	"github.com/twpayne/go-geom/encoding/wkbcommon"
 	"github.com/twpayne/go-geom/encoding/wkt"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -59,10 +60,10 @@ func geoJSONCases(t *testing.T) (cases []geoJSONCase) {
 	return cases
 }
 
-func (c geoJSONCase) checkTable(t *testing.T, catalog *lake.Catalog) {
-	table, err := catalog.Load(t.Context(), c.table)
+func (c geoJSONCase) checkTable(t *testing.T, cat *lake.Catalog) {
+	table, err := cat.Load(t.Context(), c.table)
 	if c.Refused != "" {
-		require.ErrorIs(t, err, lake.ErrNoTable, c.file)
+		require.ErrorIs(t, err, catalog.ErrNoTable, c.file)
 		return
 	}
 	require.NoError(t, err, c.file)
@@ -119,7 +120,7 @@ func storedCaseRows(t *testing.T, table *lake.Table) (rows []caseRow) {
 func TestEveryCaseThroughTheShell(t *testing.T) {
 	t.Parallel()
 	s := harness.New(t)
-	catalog := laketest.Open(t, lake.Config{Warehouse: s.Warehouse})
+	cat := laketest.Open(t, catalog.Config{Warehouse: s.Warehouse})
 	for _, c := range geoJSONCases(t) {
 		// The name gives no hint of the form, nor of the word that a refusal must hold.
 		run := s.Run("ingest", c.table, s.Write("source", c.text), "--json")
@@ -134,7 +135,7 @@ func TestEveryCaseThroughTheShell(t *testing.T) {
 		}
 		result := harness.Decode[job.IngestResult](run)
 		require.Equal(t, []int64{int64(len(c.Rows)), c.Quarantined}, []int64{result.Rows, result.Quarantined}, c.file)
-		c.checkTable(t, catalog)
+		c.checkTable(t, cat)
 	}
 }
 
@@ -152,13 +153,13 @@ func TestEveryCaseThroughADropFolder(t *testing.T) {
 	for _, c := range cases {
 		require.NoError(t, os.Rename(s.Write("staged", c.text), dropOf(c, c.file)))
 	}
-	catalog := laketest.Open(t, lake.Config{Warehouse: s.Warehouse})
+	cat := laketest.Open(t, catalog.Config{Warehouse: s.Warehouse})
 	for _, c := range cases {
 		s.Eventually(c.file+" leaves its drop folder", func() bool {
 			_, err := os.Stat(dropOf(c, c.file))
 			return err != nil
 		})
-		c.checkTable(t, catalog)
+		c.checkTable(t, cat)
 		if c.Refused != "" {
 			reason, err := os.ReadFile(dropOf(c, "refused", c.file+".reason.txt"))
 			require.NoError(t, err)

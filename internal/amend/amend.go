@@ -10,9 +10,11 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // Rounds is how often a job plans again for files that other writers changed under it.
@@ -26,16 +28,16 @@ const commitBytes = 1 << 30
 
 // Target is a file to rewrite.
 type Target struct {
-	File *lake.File
+	File *manifest.File
 	// Stored is File with its true row count and size.
-	Stored *lake.File
+	Stored *manifest.File
 }
 
 // Files rewrites the targets through an edit, and commits them in overwrites. It
 // returns those that landed, also with an error. It leaves out any that another writer changed first.
 // Files that cannot be read do not stop the others: the error then has their datafile.Faults.
 func Files(ctx context.Context, env job.Env, dataset *datafile.Dataset, name string, targets []Target, edit datafile.Edit) ([]Target, error) {
-	return With(ctx, env, dataset.Table, name, targets, func(groups [][]*lake.File, done Done) error {
+	return With(ctx, env, dataset.Table, name, targets, func(groups [][]*manifest.File, done Done) error {
 		for i, files := range groups {
 			written, err := Rewrite(ctx, env, dataset, files, edit)
 			if err = done(i, written, err); err != nil {
@@ -47,20 +49,20 @@ func Files(ctx context.Context, env job.Env, dataset *datafile.Dataset, name str
 }
 
 // Rewrite writes one group's files through an edit. They keep a declared sort order, and are otherwise packed.
-func Rewrite(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*lake.File, edit datafile.Edit) ([]*lake.File, error) {
+func Rewrite(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File, edit datafile.Edit) ([]*manifest.File, error) {
 	return dataset.Rewrite(ctx, env, "", files, edit)
 }
 
 // Done commits what Rewrite returned for the ith group.
-type Done func(i int, written []*lake.File, err error) error
+type Done func(i int, written []*manifest.File, err error) error
 
 // With is Files for a caller that has the groups rewritten elsewhere.
-func With(ctx context.Context, env job.Env, tbl *lake.Table, name string, targets []Target, rewrite func([][]*lake.File, Done) error) (landed []Target, err error) {
+func With(ctx context.Context, env job.Env, tbl *lake.Table, name string, targets []Target, rewrite func([][]*manifest.File, Done) error) (landed []Target, err error) {
 	var unread datafile.Faults
 	for len(targets) > 0 && err == nil {
 		grouped := groups(targets)
 		targets = nil
-		err = rewrite(storedFiles(grouped), func(i int, written []*lake.File, err error) error {
+		err = rewrite(storedFiles(grouped), func(i int, written []*manifest.File, err error) error {
 			if err == nil {
 				err = commit(ctx, tbl, name, grouped[i], written)
 			}
@@ -81,8 +83,8 @@ func With(ctx context.Context, env job.Env, tbl *lake.Table, name string, target
 	return landed, cmp.Or(err, unread.Err())
 }
 
-func storedFiles(grouped [][]Target) [][]*lake.File {
-	files := make([][]*lake.File, len(grouped))
+func storedFiles(grouped [][]Target) [][]*manifest.File {
+	files := make([][]*manifest.File, len(grouped))
 	for i, group := range grouped {
 		for _, target := range group {
 			files[i] = append(files[i], target.Stored)
@@ -107,13 +109,13 @@ func groups(targets []Target) [][]Target {
 	return all
 }
 
-func commit(ctx context.Context, tbl *lake.Table, name string, group []Target, written []*lake.File) error {
+func commit(ctx context.Context, tbl *lake.Table, name string, group []Target, written []*manifest.File) error {
 	change := lake.Change{Operation: table.OpOverwrite, Add: written, Summary: map[string]string{JobKey: name}}
 	for _, target := range group {
 		change.Remove = append(change.Remove, target.File)
 	}
 	_, err := tbl.Commit(ctx, change)
-	if err != nil && !errors.Is(err, lake.ErrUnknownOutcome) {
+	if err != nil && !errors.Is(err, catalog.ErrUnknownOutcome) {
 		tbl.Discard(ctx, written)
 	}
 	return err

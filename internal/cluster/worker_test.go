@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/tabletest"
@@ -96,8 +96,8 @@ func TestOnlyTheFilesOfKeptAttemptsStay(t *testing.T) {
 }
 
 func TestWorkersGetNoCatalogSecret(t *testing.T) {
-	catalog := laketest.Open(t, lake.Config{Warehouse: t.TempDir(), Properties: map[string]string{"token": "t", "s3.secret-access-key": "s"}})
-	tbl, err := catalog.Create(t.Context(), "gis.assets", tabletest.Schema, *iceberg.UnpartitionedSpec, nil)
+	cat := laketest.Open(t, catalog.Config{Warehouse: t.TempDir(), Properties: map[string]string{"token": "t", "s3.secret-access-key": "s"}})
+	tbl, err := cat.Create(t.Context(), "gis.assets", tabletest.Schema, *iceberg.UnpartitionedSpec, nil)
 	require.NoError(t, err)
 	detached, err := newScratch(tbl).detach(t.Context(), tbl)
 	require.NoError(t, err)

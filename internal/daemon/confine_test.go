@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
 func TestAClientCannotSteerWritesOrDeletesByProperty(t *testing.T) {
@@ -56,7 +56,7 @@ func TestAnInterruptedClientLearnsThatItsCommitMayHaveLanded(t *testing.T) {
 	running.answer <- func() (any, error) {
 		running.env.Report(job.Progress{Stage: "commit"})
 		<-running.ctx.Done()
-		return nil, lake.ErrUnknownOutcome
+		return nil, catalog.ErrUnknownOutcome
 	}
 	receive(t, heard)
 	interrupt()

@@ -11,6 +11,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // leafSource says where in a file a leaf of the table comes from.
@@ -30,7 +31,7 @@ type leafSource struct {
 
 // binder matches a file's schema to the table's, by the Iceberg spec's rules of column projection.
 type binder struct {
-	file    *lake.File
+	file    *manifest.File
 	schema  *schema.Schema
 	sources []leafSource
 	// identities are the file's identity partition values, by source field. Nil is null.
@@ -44,7 +45,7 @@ type place struct {
 	mapping []iceberg.MappedField
 }
 
-func bind(tbl *lake.Table, file *lake.File, shape *Shape, fileSchema *schema.Schema) ([]leafSource, error) {
+func bind(tbl *lake.Table, file *manifest.File, shape *Shape, fileSchema *schema.Schema) ([]leafSource, error) {
 	b := binder{file: file, schema: fileSchema, sources: make([]leafSource, len(shape.Leaves)), identities: map[int][]byte{}}
 	if spec := tbl.Metadata().PartitionSpecByID(file.SpecID); spec != nil && len(file.Partition) == spec.NumFields() {
 		for i, field := range spec.Fields() {

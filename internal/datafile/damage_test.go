@@ -16,13 +16,13 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 // digest sums up every row that a scan gives, with its position.
-func digest(t *testing.T, dataset *datafile.Dataset, files []*lake.File, opts datafile.ScanOptions) (uint64, error) {
+func digest(t *testing.T, dataset *datafile.Dataset, files []*manifest.File, opts datafile.ScanOptions) (uint64, error) {
 	t.Helper()
 	var sum atomic.Uint64
 	_, err := dataset.Scan(t.Context(), files, opts, func(_ int, b *datafile.Batch) error {

@@ -10,14 +10,14 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 func TestNumericDefaultsReachRowsExactly(t *testing.T) {
-	config := lake.Config{Warehouse: t.TempDir()}
+	config := catalog.Config{Warehouse: t.TempDir()}
 	tbl, err := laketest.Open(t, config).Create(t.Context(), "gis.t", tabletest.Schema, *iceberg.UnpartitionedSpec, iceberg.Properties{"format-version": "3"})
 	require.NoError(t, err)
 	tabletest.Append(t, tbl, tabletest.Assets(t, 0, 1, 1))

@@ -5,25 +5,25 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // MergeDeletes writes all the deletes of each data file as one position delete file or vector, or none if no row is deleted.
 // Of a data file it reads only the columns that equality deletes name. If files cannot be read, the error has their Faults.
-func (f *Dataset) MergeDeletes(ctx context.Context, env job.Env, files []*lake.File) ([]*lake.File, error) {
+func (f *Dataset) MergeDeletes(ctx context.Context, env job.Env, files []*manifest.File) ([]*manifest.File, error) {
 	index := newDeleteIndex(f.Table, env.Memory/2)
 	for _, file := range files {
 		index.add(file)
 	}
 	var unread FaultLog
-	written := make([][]*lake.File, len(files))
+	written := make([][]*manifest.File, len(files))
 	err := parallel.Each(ctx, len(files), parallel.Workers(), func(ctx context.Context, _, i int) error {
 		positions, err := f.deletedPositions(ctx, index, files[i])
 		if err != nil {
 			return unread.Note(files[i], err)
 		}
-		written[i], err = f.WriteDeletes(ctx, map[*lake.File][]int64{files[i]: positions})
+		written[i], err = f.WriteDeletes(ctx, map[*manifest.File][]int64{files[i]: positions})
 		return err
 	})
 	if err == nil {
@@ -36,7 +36,7 @@ func (f *Dataset) MergeDeletes(ctx context.Context, env job.Env, files []*lake.F
 	return slices.Concat(written...), nil
 }
 
-func (f *Dataset) deletedPositions(ctx context.Context, index *deleteIndex, file *lake.File) (positions []int64, err error) {
+func (f *Dataset) deletedPositions(ctx context.Context, index *deleteIndex, file *manifest.File) (positions []int64, err error) {
 	p, err := openParquet(ctx, f.Table, file, f.Shape)
 	if err != nil {
 		return nil, err

@@ -17,10 +17,11 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // readVector checks a deletion vector against its CRC, and against the cardinality in its manifest entry.
-func (s *deleteSet) readVector(ctx context.Context, x *deleteIndex, vector *lake.File) (positions *bitmap, err error) {
+func (s *deleteSet) readVector(ctx context.Context, x *deleteIndex, vector *manifest.File) (positions *bitmap, err error) {
 	source, err := x.table.Storage().Open(ctx, vector.Path)
 	if err != nil {
 		return nil, storageError(vector, err)
@@ -61,12 +62,12 @@ func (s *deleteSet) readPuffinFooter(p *parquetFile) error {
 	})
 }
 
-func describes(blob puffin.BlobMetadata, vector *lake.File) bool {
+func describes(blob puffin.BlobMetadata, vector *manifest.File) bool {
 	return blob.Type == puffin.BlobTypeDeletionVector && blob.Length == vector.ContentSize &&
 		blob.Properties[referencedFileKey] == vector.ReferencedFile && blob.Properties[cardinalityKey] == strconv.FormatInt(vector.Rows, 10)
 }
 
-func (x *deleteIndex) readWhole(ctx context.Context, file *lake.File, shape *Shape, visit func(Row)) error {
+func (x *deleteIndex) readWhole(ctx context.Context, file *manifest.File, shape *Shape, visit func(Row)) error {
 	p, err := openParquet(ctx, x.table, file, shape)
 	if err != nil {
 		return err
@@ -90,7 +91,7 @@ var positionDeleteShape = sync.OnceValues(func() (*Shape, error) {
 		iceberg.NestedField{ID: 2147483545, Name: "pos", Type: iceberg.Int64Type{}, Required: true}), false)
 })
 
-func (s *deleteSet) readPositions(ctx context.Context, x *deleteIndex, file *lake.File) error {
+func (s *deleteSet) readPositions(ctx context.Context, x *deleteIndex, file *manifest.File) error {
 	shape, err := positionDeleteShape()
 	if err != nil {
 		return err

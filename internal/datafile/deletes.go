@@ -12,6 +12,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 type bitmap = dv.RoaringPositionBitmap
@@ -31,7 +32,7 @@ type deleteIndex struct {
 
 // deleteSet is one position-delete or Puffin file, or all of a partition's equality deletes on the same columns.
 type deleteSet struct {
-	files map[string]*lake.File
+	files map[string]*manifest.File
 	users int
 
 	once sync.Once
@@ -49,25 +50,25 @@ func newDeleteIndex(tbl *lake.Table, memory int64) *deleteIndex {
 	return &deleteIndex{table: tbl, memory: memory, sets: map[string]*deleteSet{}}
 }
 
-func setName(deletes *lake.File) string {
+func setName(deletes *manifest.File) string {
 	if deletes.Content == iceberg.EntryContentEqDeletes {
 		return fmt.Sprint(deletes.PartitionKey(), deletes.EqualityIDs)
 	}
 	return deletes.Path
 }
 
-func (x *deleteIndex) add(data *lake.File) {
+func (x *deleteIndex) add(data *manifest.File) {
 	for _, deletes := range data.Deletes {
 		name := setName(deletes)
 		if x.sets[name] == nil {
-			x.sets[name] = &deleteSet{files: map[string]*lake.File{}}
+			x.sets[name] = &deleteSet{files: map[string]*manifest.File{}}
 		}
 		x.sets[name].files[deletes.Path] = deletes
 		x.sets[name].users++
 	}
 }
 
-func (x *deleteIndex) take(deletes *lake.File) *deleteSet {
+func (x *deleteIndex) take(deletes *manifest.File) *deleteSet {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	name := setName(deletes)
@@ -122,7 +123,7 @@ func (x *deleteIndex) load(ctx context.Context, data *parquetFile) (*fileDeletes
 }
 
 // positions gathers a file's position deletes and deletion vector.
-func (x *deleteIndex) positions(ctx context.Context, data *lake.File) (*bitmap, error) {
+func (x *deleteIndex) positions(ctx context.Context, data *manifest.File) (*bitmap, error) {
 	all := dv.NewRoaringPositionBitmap()
 	for _, deletes := range data.Deletes {
 		if deletes.Content != iceberg.EntryContentPosDeletes {

@@ -14,7 +14,7 @@ import (
 	"github.com/apache/iceberg-go/puffin"
 	"github.com/apache/iceberg-go/table/dv"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -29,7 +29,7 @@ const (
 
 // WriteDeletes writes a delete file for each data file: position deletes on
 // format 2, and on format 3 a deletion vector that also holds the file's earlier ones.
-func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*lake.File][]int64) ([]*lake.File, error) {
+func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*manifest.File][]int64) ([]*manifest.File, error) {
 	write := f.writeVector
 	switch f.Table.Metadata().Version() {
 	case 1:
@@ -38,8 +38,8 @@ func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*lake.File][]i
 		write = f.writePositions
 	}
 	var mu sync.Mutex
-	var written []*lake.File
-	created := func(file *lake.File) {
+	var written []*manifest.File
+	created := func(file *manifest.File) {
 		mu.Lock()
 		defer mu.Unlock()
 		written = append(written, file)
@@ -50,7 +50,7 @@ func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*lake.File][]i
 		if len(positions[data]) == 0 {
 			return nil
 		}
-		template := lake.File{Content: iceberg.EntryContentPosDeletes, SpecID: data.SpecID, Partition: data.Partition, ReferencedFile: data.Path}
+		template := manifest.File{Content: iceberg.EntryContentPosDeletes, SpecID: data.SpecID, Partition: data.Partition, ReferencedFile: data.Path}
 		return write(ctx, data, slices.Compact(slices.Sorted(slices.Values(positions[data]))), template, created)
 	})
 	if err != nil {
@@ -60,7 +60,7 @@ func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*lake.File][]i
 	return written, nil
 }
 
-func (f *Dataset) writePositions(ctx context.Context, data *lake.File, positions []int64, template lake.File, created func(*lake.File)) error {
+func (f *Dataset) writePositions(ctx context.Context, data *manifest.File, positions []int64, template manifest.File, created func(*manifest.File)) error {
 	shape, err := positionDeleteShape()
 	if err != nil {
 		return err
@@ -97,7 +97,7 @@ func (f *Dataset) writePositions(ctx context.Context, data *lake.File, positions
 	return out.finish()
 }
 
-func (f *Dataset) writeVector(ctx context.Context, data *lake.File, positions []int64, file lake.File, created func(*lake.File)) error {
+func (f *Dataset) writeVector(ctx context.Context, data *manifest.File, positions []int64, file manifest.File, created func(*manifest.File)) error {
 	index := newDeleteIndex(f.Table, 0)
 	index.add(data)
 	vector, err := index.positions(ctx, data)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // Fault is why a data file, or one of its delete files, could not be read. It survives JSON.
@@ -96,7 +96,7 @@ type FaultLog struct {
 
 // Note is a ScanOptions.OnFileError. It records what is wrong with the file itself,
 // and returns any other error, such as an outage.
-func (l *FaultLog) Note(file *lake.File, err error) error {
+func (l *FaultLog) Note(file *manifest.File, err error) error {
 	if other := skipUnreadable(file, err); err == nil || other != nil {
 		return other
 	}
@@ -132,7 +132,7 @@ const ListedTwiceReason = "the table lists this file more than once, so readers 
 	"roll back the commit that repeated it, or remove the file with another engine and add it once"
 
 // ListedTwice returns the paths that have more than one entry.
-func ListedTwice(files []*lake.File) map[string]bool {
+func ListedTwice(files []*manifest.File) map[string]bool {
 	seen, repeated := make(map[string]bool, len(files)), map[string]bool{}
 	for _, file := range files {
 		if seen[file.Path] {
@@ -144,7 +144,7 @@ func ListedTwice(files []*lake.File) map[string]bool {
 }
 
 // skipUnreadable returns nil for an error that concerns one file alone.
-func skipUnreadable(_ *lake.File, err error) error {
+func skipUnreadable(_ *manifest.File, err error) error {
 	_, isBug := errors.AsType[*errgroup.Panic](err)
 	if class := fault.ClassOf(err); isBug || class != fault.Corrupt && class != fault.Failed {
 		return err

@@ -16,6 +16,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // fileWriter appends encoded row groups to one Parquet file after another.
@@ -24,16 +25,16 @@ type fileWriter struct {
 	shape    *Shape
 	settings Settings
 	// template gives each file its content, spec and partition.
-	template lake.File
+	template manifest.File
 	footer   map[string]string
 	// folder, if set, takes the place of the table's own locations.
 	folder string
 	// sortOrder is the table's order that the rows follow, or 0.
 	sortOrder int
 	// created hears of a file before its first byte is written. finish fills it in.
-	created func(*lake.File)
+	created func(*manifest.File)
 
-	file    *lake.File
+	file    *manifest.File
 	stream  io.WriteCloser
 	out     *bufio.Writer
 	meta    *metadata.FileMetaDataBuilder
@@ -166,7 +167,7 @@ func (w *fileWriter) finish() error {
 		return err
 	}
 	file := w.file
-	metrics := map[int]lake.ColumnStats{}
+	metrics := map[int]manifest.ColumnStats{}
 	for i, leaf := range w.shape.Leaves {
 		if column := w.columns[i]; leaf.ID >= 0 {
 			metrics[leaf.ID] = column.forManifest(leaf, w.settings.columns[i].metrics, column.size, column.values)
@@ -175,7 +176,7 @@ func (w *fileWriter) finish() error {
 	if err := describeGeometries(w.geo, meta, metrics); err != nil {
 		return err
 	}
-	file.Columns = lake.PackColumns(metrics)
+	file.Columns = manifest.PackColumns(metrics)
 	footer, err := meta.Serialize(context.Background())
 	if err != nil {
 		return err

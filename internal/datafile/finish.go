@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/semaphore"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -49,7 +49,7 @@ func encoders(share float64) int { return int(math.Ceil(2 * float64(parallel.Wor
 // Finish writes the rows that keep accepts, or all if it is nil, and returns
 // durable files. keep sees each row once, from any goroutine, and may read only its
 // id and spatial columns. After an error no file is left.
-func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool) ([]*lake.File, error) {
+func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool) ([]*manifest.File, error) {
 	lanes, err := w.collect(ctx)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (w *Writer) Finish(ctx context.Context, keep func(tag uint64, row Row) bool
 		w.dataset.Table.Discard(ctx, w.written)
 		return nil, err
 	}
-	slices.SortFunc(w.written, func(a, b *lake.File) int { return strings.Compare(a.Path, b.Path) })
+	slices.SortFunc(w.written, func(a, b *manifest.File) int { return strings.Compare(a.Path, b.Path) })
 	return w.written, nil
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -49,7 +49,7 @@ type forecastLane struct {
 // Forecast reads the boxes of the trials' files, and arranges them as a rewrite under a spec would. It writes nothing.
 // Beyond its memory it takes only the row groups around a few windows, and if need be only some of their rows.
 func (f *Dataset) Forecast(ctx context.Context, env job.Env, order sortkeys.Order, spec iceberg.PartitionSpec,
-	trials []Trial, windows sortkeys.Windows, onFileError func(*lake.File, error) error,
+	trials []Trial, windows sortkeys.Windows, onFileError func(*manifest.File, error) error,
 ) ([]Forecast, error) {
 	settings, err := f.Settings()
 	if err != nil {
@@ -86,7 +86,7 @@ func (f *Dataset) Forecast(ctx context.Context, env job.Env, order sortkeys.Orde
 
 // groupSample is the row groups that a forecast reads.
 type groupSample struct {
-	groups  map[*lake.File][]int
+	groups  map[*manifest.File][]int
 	windows sortkeys.Windows
 	// groupShare of the row groups around the windows are read, and rowShare of their rows are kept.
 	groupShare, rowShare float64
@@ -110,9 +110,9 @@ func (s groupSample) keeps(position int64) bool {
 }
 
 func chooseGroups(trials []Trial, windows sortkeys.Windows, maxRows int64) groupSample {
-	s := groupSample{groups: map[*lake.File][]int{}, windows: windows}
+	s := groupSample{groups: map[*manifest.File][]int{}, windows: windows}
 	s.rows, s.near, s.taken = make([]int64, len(trials)), make([]int64, len(trials)), make([]int64, len(trials))
-	each := func(visit func(trial int, file *lake.File, index int, group RowGroup)) {
+	each := func(visit func(trial int, file *manifest.File, index int, group RowGroup)) {
 		for t, trial := range trials {
 			for _, file := range trial.Files {
 				for i, group := range file.Groups {
@@ -122,7 +122,7 @@ func chooseGroups(trials []Trial, windows sortkeys.Windows, maxRows int64) group
 		}
 	}
 	var all, near int64
-	each(func(t int, _ *lake.File, _ int, group RowGroup) {
+	each(func(t int, _ *manifest.File, _ int, group RowGroup) {
 		all, s.rows[t] = all+group.Rows, s.rows[t]+group.Rows
 	})
 	isNear := func(group RowGroup) bool { return all <= maxRows || !group.HasBox || s.windows.Meeting(group.Box) > 0 }
@@ -133,7 +133,7 @@ func chooseGroups(trials []Trial, windows sortkeys.Windows, maxRows int64) group
 		}
 	}
 	var layers float64
-	each(func(t int, _ *lake.File, _ int, group RowGroup) {
+	each(func(t int, _ *manifest.File, _ int, group RowGroup) {
 		if isNear(group) {
 			near, s.near[t] = near+group.Rows, s.near[t]+group.Rows
 		}
@@ -146,7 +146,7 @@ func chooseGroups(trials []Trial, windows sortkeys.Windows, maxRows int64) group
 	s.rowShare = share / s.groupShare
 	// The groups of a file are neighbours, so a fixed stride could take the same place from every file.
 	random := rand.New(rand.NewPCG(1, 1))
-	each(func(t int, file *lake.File, index int, group RowGroup) {
+	each(func(t int, file *manifest.File, index int, group RowGroup) {
 		if isNear(group) && random.Float64() < s.groupShare {
 			s.groups[file], s.taken[t] = append(s.groups[file], index), s.taken[t]+group.Rows
 		}
@@ -155,7 +155,7 @@ func chooseGroups(trials []Trial, windows sortkeys.Windows, maxRows int64) group
 }
 
 func (f *Dataset) readLanes(ctx context.Context, env job.Env, spec iceberg.PartitionSpec, trials []Trial,
-	sample groupSample, onFileError func(*lake.File, error) error,
+	sample groupSample, onFileError func(*manifest.File, error) error,
 ) ([]*forecastLane, error) {
 	partitioner, err := f.partitionerOf(spec)
 	if err != nil {
@@ -169,7 +169,7 @@ func (f *Dataset) readLanes(ctx context.Context, env job.Env, spec iceberg.Parti
 		trial   int
 		rowSize uint32
 	}
-	sources := map[*lake.File]source{}
+	sources := map[*manifest.File]source{}
 	for t, trial := range trials {
 		for _, file := range trial.Files {
 			var bytes int64

@@ -17,8 +17,8 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -31,7 +31,7 @@ var nestedSchema = iceberg.NewSchema(0,
 )
 
 // foreignFile has arrow-go write 20 rows with ids from 1000, and no checksum.
-func foreignFile(t *testing.T, props ...parquet.WriterProperty) (*datafile.Dataset, *lake.File) {
+func foreignFile(t *testing.T, props ...parquet.WriterProperty) (*datafile.Dataset, *manifest.File) {
 	t.Helper()
 	dataset := tabletest.Fresh(t, laketest.Table(t, nestedSchema, *iceberg.UnpartitionedSpec, nil))
 	schema, err := table.SchemaToArrowSchema(dataset.Schema, nil, true, false)
@@ -44,7 +44,7 @@ func foreignFile(t *testing.T, props ...parquet.WriterProperty) (*datafile.Datas
 	require.NoError(t, err)
 	var content bytes.Buffer
 	require.NoError(t, pqarrow.WriteTable(records, &content, 100, parquet.NewWriterProperties(props...), pqarrow.DefaultWriterProps()))
-	file := &lake.File{Path: t.TempDir() + "/foreign.parquet", Format: iceberg.ParquetFile, Rows: 20, Size: int64(content.Len())}
+	file := &manifest.File{Path: t.TempDir() + "/foreign.parquet", Format: iceberg.ParquetFile, Rows: 20, Size: int64(content.Len())}
 	require.NoError(t, dataset.Table.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
 	return dataset, file
 }
@@ -59,10 +59,10 @@ func TestNoFlipInAFileWithoutChecksumsCrashesTheReader(t *testing.T) {
 		},
 	} {
 		dataset, file := foreignFile(t, props...)
-		_, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{Verify: true, Only: dataset.Leaves[:1]})
+		_, err := digest(t, dataset, []*manifest.File{file}, datafile.ScanOptions{Verify: true, Only: dataset.Leaves[:1]})
 		require.NoError(t, err)
 		eachFlip(t, file.Path, func(at int, _ []byte) {
-			if _, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{}); err != nil {
+			if _, err := digest(t, dataset, []*manifest.File{file}, datafile.ScanOptions{}); err != nil {
 				require.ErrorContains(t, err, file.Path, "byte %d", at)
 			}
 		})
@@ -72,19 +72,19 @@ func TestNoFlipInAFileWithoutChecksumsCrashesTheReader(t *testing.T) {
 func TestAFileIsHeldAgainstItsManifestEntry(t *testing.T) {
 	dataset, file := foreignFile(t)
 	long := func(n byte) []byte { return []byte{n, 3, 0, 0, 0, 0, 0, 0} }
-	file.Columns = lake.PackColumns(map[int]lake.ColumnStats{1: {Lower: long(232), Upper: long(251)}})
-	_, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{})
+	file.Columns = manifest.PackColumns(map[int]manifest.ColumnStats{1: {Lower: long(232), Upper: long(251)}})
+	_, err := digest(t, dataset, []*manifest.File{file}, datafile.ScanOptions{})
 	require.NoError(t, err)
-	for message, falsify := range map[string]func(*lake.File){
-		"lists 21 rows":            func(f *lake.File) { f.Rows++ },
-		"lists 20 rows in 9 bytes": func(f *lake.File) { f.Size = 9 },
-		"the manifest lists 1000 to 1018": func(f *lake.File) {
-			f.Columns = lake.PackColumns(map[int]lake.ColumnStats{1: {Lower: long(232), Upper: long(250)}})
+	for message, falsify := range map[string]func(*manifest.File){
+		"lists 21 rows":            func(f *manifest.File) { f.Rows++ },
+		"lists 20 rows in 9 bytes": func(f *manifest.File) { f.Size = 9 },
+		"the manifest lists 1000 to 1018": func(f *manifest.File) {
+			f.Columns = manifest.PackColumns(map[int]manifest.ColumnStats{1: {Lower: long(232), Upper: long(250)}})
 		},
 	} {
 		entry := *file
 		falsify(&entry)
-		_, err := digest(t, dataset, []*lake.File{&entry}, datafile.ScanOptions{})
+		_, err := digest(t, dataset, []*manifest.File{&entry}, datafile.ScanOptions{})
 		requireCorrupt(t, err, file.Path, 0)
 		require.ErrorContains(t, err, message)
 	}
@@ -106,7 +106,7 @@ func TestABugInTheReaderIsNotBlamedOnTheFile(t *testing.T) {
 	dataset, file := foreignFile(t)
 	dataset.BreakRowLayout()
 	err := errgroup.Catch(func() error {
-		_, err := digest(t, dataset, []*lake.File{file}, datafile.ScanOptions{})
+		_, err := digest(t, dataset, []*manifest.File{file}, datafile.ScanOptions{})
 		return err
 	})
 	var bug *errgroup.Panic

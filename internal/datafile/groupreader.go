@@ -6,12 +6,12 @@ import (
 
 	"github.com/apache/iceberg-go"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // Batch is some rows of one row group. Its memory is reused after the call that receives it.
 type Batch struct {
-	File  *lake.File
+	File  *manifest.File
 	Group int
 	Rows  []Row
 	// Positions count the file's rows from 0, deleted ones included.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -60,10 +60,10 @@ func (lw *laneWriter) newFileWriter() *fileWriter {
 	}
 	return &fileWriter{
 		table: lw.dataset.Table, shape: lw.dataset.Shape, settings: lw.settings, sortOrder: declared,
-		template: lake.File{Content: iceberg.EntryContentData, SpecID: lw.dataset.specID(), Partition: lw.lane.partition},
+		template: manifest.File{Content: iceberg.EntryContentData, SpecID: lw.dataset.specID(), Partition: lw.lane.partition},
 		folder:   lw.scattering.folderOf(lw.lane.region),
 		footer:   map[string]string{orderKey: order, runKey: lw.run},
-		created: func(file *lake.File) {
+		created: func(file *manifest.File) {
 			lw.mu.Lock()
 			defer lw.mu.Unlock()
 			lw.written = append(lw.written, file)

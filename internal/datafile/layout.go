@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -26,7 +26,7 @@ type RowGroup struct {
 
 // FileLayout is what a footer says of a file.
 type FileLayout struct {
-	File   *lake.File
+	File   *manifest.File
 	Groups []RowGroup
 	// Order and Run are empty for another writer's file. Files of one run and
 	// partition were arranged together.
@@ -58,7 +58,7 @@ func Tiles(files ...FileLayout) []sortkeys.Tile {
 }
 
 // LayoutOf reads a file's footer, and refuses a file that cannot be read in the table's schema.
-func (f *Dataset) LayoutOf(ctx context.Context, file *lake.File) (FileLayout, error) {
+func (f *Dataset) LayoutOf(ctx context.Context, file *manifest.File) (FileLayout, error) {
 	layout := FileLayout{File: file}
 	p, err := openParquet(ctx, f.Table, file, f.Shape)
 	if err != nil {
@@ -94,7 +94,7 @@ func (f *Dataset) CannotPrune(files []FileLayout) bool {
 func FooterReaders() int { return max(parallel.Workers(), 8) }
 
 // Measure reads the footers of files, and a few of their boxes.
-func (f *Dataset) Measure(ctx context.Context, env job.Env, files []*lake.File) (*Layout, error) {
+func (f *Dataset) Measure(ctx context.Context, env job.Env, files []*manifest.File) (*Layout, error) {
 	layout := &Layout{Files: make([]FileLayout, len(files))}
 	err := parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) (err error) {
 		layout.Files[i], err = f.LayoutOf(ctx, files[i])

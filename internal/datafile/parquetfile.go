@@ -11,12 +11,13 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // parquetFile is an open file, bound to the shape in which it is read.
 type parquetFile struct {
-	file   *lake.File
+	file   *manifest.File
 	source storage.File
 	footer
 	shape   *Shape
@@ -28,14 +29,14 @@ type parquetFile struct {
 }
 
 // Readable refuses, by name, a data or delete file in a format that geoberg does not read.
-func Readable(f *lake.File) error {
+func Readable(f *manifest.File) error {
 	if f.Format != iceberg.ParquetFile && f.Format != iceberg.PuffinFile {
 		return fmt.Errorf("%s is an %s file, and geoberg reads only Parquet; rewrite it as Parquet with the engine that wrote it", f.Path, f.Format)
 	}
 	return nil
 }
 
-func openParquet(ctx context.Context, tbl *lake.Table, f *lake.File, shape *Shape) (*parquetFile, error) {
+func openParquet(ctx context.Context, tbl *lake.Table, f *manifest.File, shape *Shape) (*parquetFile, error) {
 	if err := Readable(f); err != nil {
 		return nil, err
 	}
@@ -67,22 +68,22 @@ func (p *parquetFile) ReadAt(buf []byte, offset int64) (int, error) {
 }
 
 // stats returns what the footer says of a leaf in a row group, in the file's own type.
-func (p *parquetFile) stats(group int, l *Leaf) lake.ColumnStats {
+func (p *parquetFile) stats(group int, l *Leaf) manifest.ColumnStats {
 	source := p.sources[l.index]
 	if source.missing {
 		if source.constant != nil {
-			return lake.ColumnStats{Lower: source.constant, Upper: source.constant}
+			return manifest.ColumnStats{Lower: source.constant, Upper: source.constant}
 		}
-		return lake.ColumnStats{Nulls: &p.meta.RowGroups[group].NumRows}
+		return manifest.ColumnStats{Nulls: &p.meta.RowGroups[group].NumRows}
 	}
 	stats := p.meta.RowGroups[group].Columns[source.column].MetaData.Statistics
 	if stats == nil {
-		return lake.ColumnStats{}
+		return manifest.ColumnStats{}
 	}
 	if stats.MinValue == nil && l.physical.width > 0 {
-		return lake.ColumnStats{Nulls: stats.NullCount, Lower: stats.Min, Upper: stats.Max}
+		return manifest.ColumnStats{Nulls: stats.NullCount, Lower: stats.Min, Upper: stats.Max}
 	}
-	return lake.ColumnStats{Nulls: stats.NullCount, Lower: stats.MinValue, Upper: stats.MaxValue}
+	return manifest.ColumnStats{Nulls: stats.NullCount, Lower: stats.MinValue, Upper: stats.MaxValue}
 }
 
 // project returns the source of each leaf when only some are wanted, or all for nil, and the columns that this reads.

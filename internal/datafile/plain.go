@@ -8,6 +8,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // DescribePlain describes a table without its spatial columns, of which it need have none.
@@ -22,14 +23,14 @@ func DescribePlain(tbl *lake.Table) (*Dataset, error) {
 
 // WriteInOrder writes the rows that produce adds, one at a time, to an unpartitioned table.
 // They keep their order, and add keeps each row. After an error no file is left.
-func (f *Dataset) WriteInOrder(ctx context.Context, produce func(add func(Row) error) error) (files []*lake.File, err error) {
+func (f *Dataset) WriteInOrder(ctx context.Context, produce func(add func(Row) error) error) (files []*manifest.File, err error) {
 	settings, err := f.Settings()
 	if err != nil {
 		return nil, err
 	}
 	out := &fileWriter{
-		table: f.Table, shape: f.Shape, settings: settings, created: func(file *lake.File) { files = append(files, file) },
-		template: lake.File{Content: iceberg.EntryContentData, SpecID: f.specID()},
+		table: f.Table, shape: f.Shape, settings: settings, created: func(file *manifest.File) { files = append(files, file) },
+		template: manifest.File{Content: iceberg.EntryContentData, SpecID: f.specID()},
 	}
 	var group []Row
 	size := 0

@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // refusal is the error for a file that may be valid, and that geoberg cannot read without changing it.
@@ -25,7 +25,7 @@ func enumName(name string, number int) string {
 	return name
 }
 
-func storageError(f *lake.File, err error) error {
+func storageError(f *manifest.File, err error) error {
 	if errors.Is(err, fs.ErrNotExist) {
 		return fault.Errorf(fault.Corrupt, "%s is missing: %w", f.Path, fs.ErrNotExist)
 	}

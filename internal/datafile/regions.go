@@ -12,7 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -21,7 +21,7 @@ import (
 // size, Scatter deals the rows out to them, and Gather writes one region's files.
 
 // Sample returns the box of every nth row, where that is finite.
-func (f *Dataset) Sample(ctx context.Context, env job.Env, files []*lake.File, every int64) ([]geometry.Box, error) {
+func (f *Dataset) Sample(ctx context.Context, env job.Env, files []*manifest.File, every int64) ([]geometry.Box, error) {
 	seen, boxes := make([]int64, parallel.Workers()), make([][]geometry.Box, parallel.Workers())
 	var unread FaultLog
 	opts := ScanOptions{Only: f.PlaceLeaves(), Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: unread.Note}
@@ -53,7 +53,7 @@ func (s *scattering) folderOf(region int) string {
 }
 
 // Scatter rewrites files as temporary files under a folder, and returns those by region.
-func (f *Dataset) Scatter(ctx context.Context, env job.Env, files []*lake.File, regions sortkeys.Regions, folder string) (map[int][]*lake.File, error) {
+func (f *Dataset) Scatter(ctx context.Context, env job.Env, files []*manifest.File, regions sortkeys.Regions, folder string) (map[int][]*manifest.File, error) {
 	writer, err := f.NewWriter(env, regions.Order)
 	if err != nil {
 		return nil, err
@@ -66,7 +66,7 @@ func (f *Dataset) Scatter(ctx context.Context, env job.Env, files []*lake.File, 
 	if err != nil {
 		return nil, err
 	}
-	byRegion := map[int][]*lake.File{}
+	byRegion := map[int][]*manifest.File{}
 	for _, file := range written {
 		region, err := strconv.Atoi(path.Base(path.Dir(file.Path)))
 		if err != nil {
@@ -79,7 +79,7 @@ func (f *Dataset) Scatter(ctx context.Context, env job.Env, files []*lake.File, 
 }
 
 // Gather rewrites the files of one region. Regions with the same run count as arranged together.
-func (f *Dataset) Gather(ctx context.Context, env job.Env, order sortkeys.Order, run string, files []*lake.File) ([]*lake.File, error) {
+func (f *Dataset) Gather(ctx context.Context, env job.Env, order sortkeys.Order, run string, files []*manifest.File) ([]*manifest.File, error) {
 	writer, err := f.NewWriter(env, order)
 	if err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -34,9 +35,9 @@ func TestARewriteByRegionKeepsRowsAndLineage(t *testing.T) {
 	change := lake.Change{Operation: table.OpReplace, Remove: tabletest.Files(t, tbl)}
 	sample, err := dataset.Sample(ctx, env, change.Remove, 3)
 	require.NoError(t, err)
-	regions, byRegion := sortkeys.Packed.Divide(sample, 3), map[int][]*lake.File{}
+	regions, byRegion := sortkeys.Packed.Divide(sample, 3), map[int][]*manifest.File{}
 	for _, file := range change.Remove {
-		scattered, err := dataset.Scatter(ctx, env, []*lake.File{file}, regions, t.TempDir())
+		scattered, err := dataset.Scatter(ctx, env, []*manifest.File{file}, regions, t.TempDir())
 		require.NoError(t, err)
 		for region, files := range scattered {
 			byRegion[region] = append(byRegion[region], files...)

@@ -7,7 +7,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -26,14 +26,14 @@ func (f *Dataset) Within(surroundings sortkeys.Surroundings) *Dataset {
 // Rewrite writes the live rows of files anew, after an edit if there is one, and
 // checks that every row is accounted for. It commits nothing. Without an order, each file
 // that declares one keeps it, and the others are packed. If files cannot be read, the error has their Faults.
-func (f *Dataset) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order, files []*lake.File, edit Edit) ([]*lake.File, error) {
+func (f *Dataset) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order, files []*manifest.File, edit Edit) ([]*manifest.File, error) {
 	writer, err := f.NewWriter(env, order)
 	if err != nil {
 		return nil, err
 	}
 	defer writer.Close()
 	writer.settings.Limits.Surroundings = f.surroundings
-	sorted := map[*lake.File]*sortedFile{}
+	sorted := map[*manifest.File]*sortedFile{}
 	for _, file := range files {
 		if order == "" && f.IsSorted(file) {
 			sorted[file] = f.newSortedFile(file)
@@ -42,7 +42,7 @@ func (f *Dataset) Rewrite(ctx context.Context, env job.Env, order sortkeys.Order
 	return writer.rewrite(ctx, files, sorted, edit)
 }
 
-func (w *Writer) rewrite(ctx context.Context, files []*lake.File, sorted map[*lake.File]*sortedFile, edit Edit) ([]*lake.File, error) {
+func (w *Writer) rewrite(ctx context.Context, files []*manifest.File, sorted map[*manifest.File]*sortedFile, edit Edit) ([]*manifest.File, error) {
 	f, env := w.dataset, w.env
 	workers := make([]rewriter, parallel.Workers())
 	for i := range workers {
@@ -132,7 +132,7 @@ func (w *rewriter) apply(edit Edit, rows []Row, lastUpdated *Leaf) error {
 }
 
 // RowsIn sums the rows of files, deleted ones included.
-func RowsIn(files []*lake.File) (rows int64) {
+func RowsIn(files []*manifest.File) (rows int64) {
 	for _, file := range files {
 		rows += file.Rows
 	}

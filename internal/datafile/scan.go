@@ -10,7 +10,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -23,7 +23,7 @@ type ScanOptions struct {
 	// Lookup rules out row groups by their Bloom filters.
 	Lookup *Lookup
 	// Groups, if set, lists the row groups to read of each file, in order.
-	Groups      map[*lake.File][]int
+	Groups      map[*manifest.File][]int
 	KeepDeleted bool
 	// Verify also checks all that the scan has no need of: the other columns, Bloom filters, and the rest of
 	// each delete file. It leaves a data file's row count and size for the caller to compare with the manifest's.
@@ -34,7 +34,7 @@ type ScanOptions struct {
 	SpillDir string
 	// OnFileError may return nil to go on without the rest of a file that cannot be read.
 	// It is called at most once a file.
-	OnFileError func(file *lake.File, err error) error
+	OnFileError func(file *manifest.File, err error) error
 }
 
 // ScanStats count what a scan read and skipped. Groups are those of the files that it opened.
@@ -57,7 +57,7 @@ type scan struct {
 
 // scanFile is opened by the first split to need it, and closed by the last.
 type scanFile struct {
-	file    *lake.File
+	file    *manifest.File
 	once    sync.Once
 	parquet *parquetFile
 	deletes *fileDeletes
@@ -81,7 +81,7 @@ type scanWorker struct {
 
 // Scan reads files on as many cores as its memory allows, in no fixed order, and
 // leaves out deleted rows. Workers are numbered below parallel.Workers.
-func (f *Dataset) Scan(ctx context.Context, files []*lake.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
+func (f *Dataset) Scan(ctx context.Context, files []*manifest.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
 	if opts.Memory == 0 {
 		opts.Memory = math.MaxInt64
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -28,7 +28,7 @@ func (f *Dataset) sortFields(orderID int) (fields []table.SortField) {
 }
 
 // IsSorted reports whether the manifest declares a file to be in one of the table's sort orders.
-func (f *Dataset) IsSorted(file *lake.File) bool {
+func (f *Dataset) IsSorted(file *manifest.File) bool {
 	return file.SortOrderID != nil && len(f.sortFields(*file.SortOrderID)) > 0
 }
 
@@ -57,7 +57,7 @@ type sortedFile struct {
 	disturbed atomic.Bool
 }
 
-func (f *Dataset) newSortedFile(file *lake.File) *sortedFile {
+func (f *Dataset) newSortedFile(file *manifest.File) *sortedFile {
 	s := &sortedFile{orderID: *file.SortOrderID}
 	for _, field := range f.sortFields(s.orderID) {
 		s.keys = append(s.keys, present(f.Leaf(field.SourceID()))...)

@@ -4,16 +4,16 @@ import (
 	"math"
 
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // FileBox returns the box that the manifest gives a file's rows, or false if it gives none.
-func (s *Spatial) FileBox(file *lake.File) (geometry.Box, bool) {
+func (s *Spatial) FileBox(file *manifest.File) (geometry.Box, bool) {
 	if s.MinX == nil {
 		box, ok := s.nativeFileBox(file)
 		return box.Unwrapped(), ok
 	}
-	return s.boxFrom(file.Rows, func(l *Leaf) lake.ColumnStats { return file.Columns.Of(l.ID) })
+	return s.boxFrom(file.Rows, func(l *Leaf) manifest.ColumnStats { return file.Columns.Of(l.ID) })
 }
 
 // groupBox returns the box that a footer gives a row group's rows.
@@ -22,10 +22,10 @@ func (s *Spatial) groupBox(file *parquetFile, group int) (geometry.Box, bool) {
 		box, ok := s.nativeGroupBox(file, group)
 		return box.Unwrapped(), ok
 	}
-	return s.boxFrom(file.meta.RowGroups[group].NumRows, func(l *Leaf) lake.ColumnStats { return file.stats(group, l) })
+	return s.boxFrom(file.meta.RowGroups[group].NumRows, func(l *Leaf) manifest.ColumnStats { return file.stats(group, l) })
 }
 
-func (s *Spatial) boxFrom(rows int64, statsOf func(*Leaf) lake.ColumnStats) (geometry.Box, bool) {
+func (s *Spatial) boxFrom(rows int64, statsOf func(*Leaf) manifest.ColumnStats) (geometry.Box, bool) {
 	minX, ok1 := FloatBound(statsOf(s.MinX).Lower)
 	minY, ok2 := FloatBound(statsOf(s.MinY).Lower)
 	maxX, ok3 := FloatBound(statsOf(s.MaxX).Upper)
@@ -51,7 +51,7 @@ func FloatBound(bound []byte) (float64, bool) {
 }
 
 // nativeFileBox returns the manifest's bounds of the native column. They may cross the antimeridian.
-func (s *Spatial) nativeFileBox(file *lake.File) (geometry.Box, bool) {
+func (s *Spatial) nativeFileBox(file *manifest.File) (geometry.Box, bool) {
 	if s.Native() == nil {
 		return geometry.EmptyBox(), false
 	}
@@ -84,14 +84,14 @@ func (s *Spatial) nativeGroupBox(file *parquetFile, group int) (geometry.Box, bo
 type Claims struct {
 	Rows int64
 	// Box has the statistics of each of Spatial.BoxLeaves.
-	Box []lake.ColumnStats
+	Box []manifest.ColumnStats
 	// Native bounds the native column, if HasNative is set, and may cross the antimeridian.
 	Native    geometry.Box
 	HasNative bool
 }
 
 // FileClaims returns what the manifest says of a file.
-func (s *Spatial) FileClaims(file *lake.File) Claims {
+func (s *Spatial) FileClaims(file *manifest.File) Claims {
 	claims := Claims{Rows: file.Rows}
 	for _, l := range s.BoxLeaves() {
 		claims.Box = append(claims.Box, file.Columns.Of(l.ID))

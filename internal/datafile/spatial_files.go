@@ -5,7 +5,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -39,7 +39,7 @@ func (f *Dataset) spatialOf(p *parquetFile) *Spatial {
 
 // FileSpatials describes each file as SpatialOf does. A file that cannot be read gets
 // the table's description: the job that needs its rows reports it.
-func (f *Dataset) FileSpatials(ctx context.Context, files []*lake.File) ([]*Spatial, error) {
+func (f *Dataset) FileSpatials(ctx context.Context, files []*manifest.File) ([]*Spatial, error) {
 	all := make([]*Spatial, len(files))
 	return all, parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) error {
 		if known, ok := f.files.byPath.Load(files[i].Path); ok {

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/schema"
 
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // geoStats describes the geometries of a row group or file, with one entry for each of Spatial.geometries.
@@ -117,7 +117,7 @@ func (c *geoColumn) box() (geometry.Box, bool) {
 }
 
 // describeGeometries completes a new file's footer and manifest entry.
-func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, metrics map[int]lake.ColumnStats) error {
+func describeGeometries(groups []*geoStats, footer *metadata.FileMetaData, metrics map[int]manifest.ColumnStats) error {
 	if len(groups) == 0 {
 		return nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // Tally counts rows by something that they have, such as a CRS.
@@ -29,7 +30,7 @@ func (t Tally) Commonest() (winner string) {
 }
 
 // onlyValue returns the value of an integer column, if its statistics show just one and no null.
-func onlyValue(stats lake.ColumnStats) (int, bool) {
+func onlyValue(stats manifest.ColumnStats) (int, bool) {
 	if size := len(stats.Lower); size != 4 && size != 8 || !slices.Equal(stats.Lower, stats.Upper) || stats.Nulls != nil && *stats.Nulls > 0 {
 		return 0, false
 	}
@@ -38,9 +39,9 @@ func onlyValue(stats lake.ColumnStats) (int, bool) {
 
 // CRSs counts the live rows of each CRS that something states. It reads no more
 // than it must: manifests where they tell, else footers, else the column that holds the SRID.
-func (f *Dataset) CRSs(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
+func (f *Dataset) CRSs(ctx context.Context, env job.Env, files []*manifest.File) (Tally, error) {
 	rows, names := Tally{}, make([]string, len(files))
-	var unread []*lake.File
+	var unread []*manifest.File
 	switch {
 	case f.SRID != nil:
 		for i, file := range files {
@@ -79,7 +80,7 @@ func (f *Dataset) CRSs(ctx context.Context, env job.Env, files []*lake.File) (Ta
 	return rows, err
 }
 
-func (f *Dataset) countCRSs(ctx context.Context, env job.Env, files []*lake.File, rows Tally) error {
+func (f *Dataset) countCRSs(ctx context.Context, env job.Env, files []*manifest.File, rows Tally) error {
 	var mu sync.Mutex
 	opts := ScanOptions{Only: []*Leaf{cmp.Or(f.SRID, f.Geometry)}, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: skipUnreadable}
 	if f.Encoding != geometry.WKB {
@@ -101,7 +102,7 @@ func (f *Dataset) countCRSs(ctx context.Context, env job.Env, files []*lake.File
 }
 
 // MainSRID returns the table's SRID, or else the one that most of its rows have, or else 0.
-func (f *Dataset) MainSRID(ctx context.Context, env job.Env, files []*lake.File) (int, error) {
+func (f *Dataset) MainSRID(ctx context.Context, env job.Env, files []*manifest.File) (int, error) {
 	if f.TableSRID != 0 {
 		return f.TableSRID, nil
 	}
@@ -112,7 +113,7 @@ func (f *Dataset) MainSRID(ctx context.Context, env job.Env, files []*lake.File)
 
 // MainFileCRSs returns, by column, the CRS that the footers give most rows. It
 // reads none if the table has no column of which only they could tell.
-func (f *Dataset) MainFileCRSs(ctx context.Context, files []*lake.File) (map[string]string, error) {
+func (f *Dataset) MainFileCRSs(ctx context.Context, files []*manifest.File) (map[string]string, error) {
 	isOpaque := func(l *Leaf) bool { return l != f.Geometry && l.ID >= 0 && isGeometry(l) && !l.IsNative() }
 	if (f.TableSRID != 0 || f.SRID != nil) && !slices.ContainsFunc(f.Leaves, isOpaque) {
 		return map[string]string{}, nil
@@ -151,7 +152,7 @@ func DetectEncoding(ctx context.Context, env job.Env, tbl *lake.Table) (job.Colu
 	if err != nil || f.Geometry.IsNative() {
 		return names, err
 	}
-	for _, list := range []func(context.Context) ([]*lake.File, error){tbl.SampleFiles, tbl.Files} {
+	for _, list := range []func(context.Context) ([]*manifest.File, error){tbl.SampleFiles, tbl.Files} {
 		files, err := list(ctx)
 		if err != nil {
 			return names, err
@@ -166,7 +167,7 @@ func DetectEncoding(ctx context.Context, env job.Env, tbl *lake.Table) (job.Colu
 }
 
 // firstEncodings counts the encodings of the first values in the first few files that have any.
-func (f *Dataset) firstEncodings(ctx context.Context, env job.Env, files []*lake.File) (Tally, error) {
+func (f *Dataset) firstEncodings(ctx context.Context, env job.Env, files []*manifest.File) (Tally, error) {
 	var mu sync.Mutex
 	encodings, enough := Tally{}, errors.New("enough")
 	opts := ScanOptions{Only: []*Leaf{f.Geometry}, KeepDeleted: true, Memory: 32 << 20, SpillDir: env.SpillDir, OnFileError: skipUnreadable}
@@ -207,7 +208,7 @@ func DetectForNewRows(ctx context.Context, env job.Env, tbl *lake.Table) (job.Co
 	if err != nil {
 		return names, err
 	}
-	var sample []*lake.File
+	var sample []*manifest.File
 	for i := 0; i < len(files); i += len(files)/sampledFooters + 1 {
 		sample = append(sample, files[i])
 	}

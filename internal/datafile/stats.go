@@ -11,7 +11,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/iceberg-go"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // maxBound is the longest exact bound. A longer one is kept one byte longer, to show that it was cut.
@@ -146,8 +146,8 @@ func (s *columnStats) forFooter(l *Leaf) metadata.EncodedStatistics {
 	return stats
 }
 
-func (s *columnStats) forManifest(l *Leaf, mode metricsMode, size, values int64) lake.ColumnStats {
-	stats := lake.ColumnStats{Size: &size}
+func (s *columnStats) forManifest(l *Leaf, mode metricsMode, size, values int64) manifest.ColumnStats {
+	stats := manifest.ColumnStats{Size: &size}
 	if !mode.counts {
 		return stats
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -25,7 +25,7 @@ func (f *Dataset) PlaceLeaves() []*Leaf {
 }
 
 // TypicalWindows centres windows on rows of the files, the same ones each time. onFileError is that of ScanOptions.
-func (f *Dataset) TypicalWindows(ctx context.Context, env job.Env, files []FileLayout, onFileError func(*lake.File, error) error) (sortkeys.Windows, error) {
+func (f *Dataset) TypicalWindows(ctx context.Context, env job.Env, files []FileLayout, onFileError func(*manifest.File, error) error) (sortkeys.Windows, error) {
 	files = slices.SortedFunc(slices.Values(files), func(a, b FileLayout) int { return strings.Compare(a.File.Path, b.File.Path) })
 	var rows, seen int64
 	for _, tile := range Tiles(files...) {
@@ -36,8 +36,8 @@ func (f *Dataset) TypicalWindows(ctx context.Context, env job.Env, files []FileL
 		index    int
 	}
 	random, count := rand.New(rand.NewPCG(1, 1)), 0
-	picks, groups := map[*lake.File][]pick{}, map[*lake.File][]int{}
-	var sampled []*lake.File
+	picks, groups := map[*manifest.File][]pick{}, map[*manifest.File][]int{}
+	var sampled []*manifest.File
 	for _, file := range files {
 		for i, group := range file.Groups {
 			had := count

@@ -9,7 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -60,7 +60,7 @@ type Writer struct {
 	inputs   []*Input
 	origins  map[origin]uint32
 	lanes    map[string]*lane
-	written  []*lake.File
+	written  []*manifest.File
 	// lost is why a spill failed. Its rows are gone, so Finish must fail too.
 	lost error
 }

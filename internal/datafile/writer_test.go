@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
@@ -153,7 +154,7 @@ func TestAFailedWriteLeavesNoFile(t *testing.T) {
 	for skip := 0; ; skip++ {
 		warehouse := t.TempDir()
 		fault := &laketest.Fault{Skip: skip, After: true, Match: func(c storage.Call) bool { return strings.HasSuffix(c.Path, ".parquet") && c.Op != "delete" }}
-		tbl, err := laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: fault.Intercept}).Create(t.Context(), "gis.a", tabletest.Schema, tabletest.ByZone, nil)
+		tbl, err := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: fault.Intercept}).Create(t.Context(), "gis.a", tabletest.Schema, tabletest.ByZone, nil)
 		require.NoError(t, err)
 		dataset := tabletest.Fresh(t, tbl)
 		writer, err := dataset.NewWriter(tabletest.Env(t), sortkeys.Packed)

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"strings"
 	"testing"
 
 	"github.com/apache/iceberg-go"
@@ -13,9 +12,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -40,13 +41,13 @@ func item(doc document, list string, i int) document { return doc[list].([]any)[
 
 // edited makes a table with one snapshot, changes its metadata file as another writer might have written it, and loads it again.
 func edited(t *testing.T, version int, edit func(document)) (*lake.Table, error) {
-	catalog := laketest.Catalog(t)
-	tbl := must(catalog.Create(t.Context(), name, schema, byZone, iceberg.Properties{"format-version": fmt.Sprint(version)}))
+	cat := laketest.Catalog(t)
+	tbl := must(cat.Create(t.Context(), name, schema, byZone, iceberg.Properties{"format-version": fmt.Sprint(version)}))
 	tbl = appendFiles(tbl, dataFile(tbl, 1, 1))
 	doc := readDocument(tbl)
 	edit(doc)
 	require.NoError(t, os.WriteFile(local(tbl.MetadataLocation()), must(json.Marshal(doc)), 0o600))
-	return catalog.Load(t.Context(), name)
+	return cat.Load(t.Context(), name)
 }
 
 func addDefaultsAndStatistics(doc document) {
@@ -101,7 +102,7 @@ func TestCommitsCarryOverWhatTheyDoNotChange(t *testing.T) {
 
 func TestFormat1KeepsItsRequiredFieldsUntilItIsUpgraded(t *testing.T) {
 	tbl := laketest.Table(t, schema, iceberg.NewPartitionSpec(), iceberg.Properties{"format-version": "1"})
-	tbl = appendFiles(tbl, &lake.File{Path: "/a.parquet", Format: iceberg.ParquetFile, Rows: 1})
+	tbl = appendFiles(tbl, &manifest.File{Path: "/a.parquet", Format: iceberg.ParquetFile, Rows: 1})
 	assert.Equal(t, []any{}, readDocument(tbl)["partition-spec"])
 
 	tbl = must(edited(t, 1, func(doc document) {
@@ -124,28 +125,8 @@ func TestWhatCannotBeKeptIsRefusedByName(t *testing.T) {
 		},
 	} {
 		_, err := edited(t, 3, edit)
-		require.ErrorIs(t, err, lake.ErrUnsupported)
+		require.ErrorIs(t, err, catalog.ErrUnsupported)
 		assert.ErrorContains(t, err, want)
 		assert.Equal(t, fault.Failed, fault.ClassOf(err))
-	}
-}
-
-func TestGlueAndHiveCommitsLoseNothing(t *testing.T) {
-	update := table.NewSetPropertiesUpdate(iceberg.Properties{"comment": "x"})
-	tbl := must(edited(t, 3, addDefaultsAndStatistics))
-	// This is what iceberg-go does with the updates on those catalogs.
-	parsed := must(table.ParseMetadataBytes(must(os.ReadFile(local(tbl.MetadataLocation())))))
-	written := string(must(json.Marshal(must(table.UpdateTableMetadata(parsed, must(lake.FaithfulUpdates(tbl, update)), tbl.MetadataLocation())))))
-	for _, want := range []string{`"initial-default":0.0,`, `"write-default":9007199254740993`, `"comment":"x"`} {
-		assert.Contains(t, written, want)
-	}
-	assert.False(t, strings.Contains(written, `"properties":null`))
-
-	for version := 1; version <= 3; version++ {
-		tbl = must(edited(t, version, func(doc document) { item(doc, "snapshots", 0)["x-unknown"] = true }))
-		_, err := lake.FaithfulUpdates(tbl, update)
-		assert.ErrorContains(t, err, "snapshots[0].x-unknown")
-		_, err = lake.FaithfulUpdates(must(edited(t, version, func(document) {})), update)
-		assert.NoError(t, err)
 	}
 }

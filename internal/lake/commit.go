@@ -13,23 +13,29 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
+
+// ErrConflict means that another writer changed what a commit builds on. Plan again.
+var ErrConflict = fault.Errorf(fault.Transient, "another writer changed the same files")
 
 // Change is what one snapshot does to the main branch.
 type Change struct {
 	// Operation is append, replace, overwrite or delete.
 	Operation table.Operation
 	// Add has new data files, delete files and deletion vectors. A vector replaces its data file's old one.
-	Add []*File
+	Add []*manifest.File
 	// Remove has data files exactly as Files returned them. The commit fails
 	// with ErrConflict if one is gone or its deletes have changed.
-	Remove []*File
+	Remove []*manifest.File
 	// Touch has the data files that added deletes point into, and is checked like Remove.
-	Touch []*File
+	Touch []*manifest.File
 	// Merge has data files whose Deletes are all repeated in the added ones, and so no longer count for them.
 	// It is checked like Remove, except that equality deletes made meanwhile stay and are no conflict.
-	Merge   []*File
+	Merge   []*manifest.File
 	Summary map[string]string
 	// Prepare, if set, runs before every attempt with the very metadata that the attempt commits on.
 	// It returns table properties to set in the same commit ("" removes one), or an error to stop.
@@ -51,18 +57,18 @@ func (c Change) check(formatVersion int) error {
 	if !slices.Contains([]table.Operation{table.OpAppend, table.OpReplace, table.OpOverwrite, table.OpDelete}, c.Operation) {
 		return fmt.Errorf("unknown operation %q", c.Operation)
 	}
-	seen := map[fileID]bool{}
+	seen := map[manifest.FileID]bool{}
 	for _, file := range slices.Concat(c.Remove, c.Add) {
-		if seen[file.id()] {
+		if seen[file.ID()] {
 			return fmt.Errorf("the change names %s twice", file.Path)
 		}
-		seen[file.id()] = true
+		seen[file.ID()] = true
 	}
 	if c.Operation == table.OpAppend && (len(c.Remove) > 0 || c.addsDeletes()) {
 		return errors.New("an append can only add data files")
 	}
 	for _, file := range c.Add {
-		if !file.isData() && formatVersion == 1 || file.Content == iceberg.EntryContentPosDeletes && file.isVector() != (formatVersion >= 3) {
+		if !file.IsData() && formatVersion == 1 || file.Content == iceberg.EntryContentPosDeletes && file.IsVector() != (formatVersion >= 3) {
 			return fmt.Errorf("format %d does not allow the delete file %s", formatVersion, file.Path)
 		}
 	}
@@ -70,7 +76,7 @@ func (c Change) check(formatVersion int) error {
 }
 
 func (c Change) addsDeletes() bool {
-	return slices.ContainsFunc(c.Add, func(f *File) bool { return !f.isData() })
+	return slices.ContainsFunc(c.Add, func(f *manifest.File) bool { return !f.IsData() })
 }
 
 // commit carries a change through its attempts.
@@ -87,7 +93,7 @@ type commit struct {
 	dryRun bool
 
 	// manifests holds those written so far by what they contain, for the next attempt to reuse.
-	manifests map[string]manifest
+	manifests map[string]manifest.Manifest
 	// written are all files of all attempts, and used are those of the last.
 	written []string
 	used    map[string]bool
@@ -95,7 +101,7 @@ type commit struct {
 
 func newCommit(planned *Table, change Change) *commit {
 	return &commit{
-		Change: change, planned: planned, manifests: map[string]manifest{},
+		Change: change, planned: planned, manifests: map[string]manifest.Manifest{},
 		operationID: planned.newName(), snapshotID: 1 + rand.Int64N(math.MaxInt64),
 	}
 }
@@ -105,7 +111,7 @@ func (c *commit) run(ctx context.Context) (*Table, error) {
 		c.used = map[string]bool{}
 		return c.propose(ctx, fresh)
 	})
-	if errors.Is(err, ErrUnknownOutcome) {
+	if errors.Is(err, catalog.ErrUnknownOutcome) {
 		return nil, fmt.Errorf("%w (operation %s)", err, c.operationID)
 	}
 	storage.Discard(ctx, c.planned.Storage(), slices.DeleteFunc(c.written, func(path string) bool { return err == nil && c.used[path] })...)
@@ -165,7 +171,7 @@ func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
 // staleIfExpired starts an attempt again if it could not read a snapshot that has expired meanwhile.
 func (t *Table) staleIfExpired(ctx context.Context, err error) error {
 	if err = t.explainMissing(ctx, err); errors.Is(err, ErrConflict) {
-		return errStale
+		return catalog.ErrStale
 	}
 	return err
 }

@@ -14,9 +14,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -25,7 +27,7 @@ func TestEveryFormatReadsBackAsWritten(t *testing.T) {
 		t.Run(fmt.Sprint("format ", version), func(t *testing.T) {
 			tbl := newTable(t, version)
 			a, b, c := dataFile(tbl, -1, 10), dataFile(tbl, 7, 20), dataFile(tbl, 7, 20)
-			a.Columns = lake.PackColumns(map[int]lake.ColumnStats{
+			a.Columns = manifest.PackColumns(map[int]manifest.ColumnStats{
 				1: {Size: new(int64(5)), Values: new(int64(10)), Nulls: new(int64(0)), Lower: []byte{}, Upper: []byte("z")},
 				2: {NaNs: new(int64(0))},
 			})
@@ -79,10 +81,10 @@ func TestRewriteSurvivesAppendsButNotDeletesOrRewrites(t *testing.T) {
 		assert.Equal(t, int64(1), live(t, tbl, rewritten).Sequence)
 
 		before := onDisk(tbl.MetadataFolder())
-		for _, stale := range []*lake.File{a, b} {
+		for _, stale := range []*manifest.File{a, b} {
 			_, err = replace(planned, stale, dataFile(tbl, 1, 10))
 			require.ErrorIs(t, err, lake.ErrConflict)
-			_, err = planned.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*lake.File{deletesOf(tbl, stale)}, Touch: []*lake.File{stale}})
+			_, err = planned.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{deletesOf(tbl, stale)}, Touch: []*manifest.File{stale}})
 			require.ErrorIs(t, err, lake.ErrConflict)
 		}
 		assert.Equal(t, before, onDisk(tbl.MetadataFolder()))
@@ -117,7 +119,7 @@ func TestConcurrentEqualityDeletesApplyToRewrittenRows(t *testing.T) {
 	_, err := replace(planned, a, dataFile(tbl, 2, 10))
 	require.ErrorIs(t, err, lake.ErrConflict, "the delete does not reach another partition")
 	rewritten := dataFile(tbl, 1, 20)
-	must(planned.Commit(t.Context(), lake.Change{Operation: table.OpReplace, Remove: []*lake.File{a, b}, Add: []*lake.File{rewritten}}))
+	must(planned.Commit(t.Context(), lake.Change{Operation: table.OpReplace, Remove: []*manifest.File{a, b}, Add: []*manifest.File{rewritten}}))
 	assert.Equal(t, paths(deletes), paths(live(t, tbl, rewritten).Deletes...))
 }
 
@@ -139,15 +141,15 @@ func TestConcurrentWritersAllLand(t *testing.T) {
 	props := iceberg.Properties{"write.metadata.delete-after-commit.enabled": "true", "write.metadata.previous-versions-max": "1", "commit.manifest.min-count-to-merge": "5"}
 	var writers sync.WaitGroup
 	for range 4 {
-		catalog := laketest.Open(t, lake.Config{Warehouse: warehouse})
+		cat := laketest.Open(t, catalog.Config{Warehouse: warehouse})
 		writers.Go(func() {
-			if _, err := catalog.Create(t.Context(), name, schema, byZone, props); !errors.Is(err, lake.ErrTableExists) {
+			if _, err := cat.Create(t.Context(), name, schema, byZone, props); !errors.Is(err, catalog.ErrTableExists) {
 				assert.NoError(t, err)
 			}
 			for range 8 {
-				tbl := must(catalog.Load(t.Context(), name))
+				tbl := must(cat.Load(t.Context(), name))
 				must(tbl.Commit(t.Context(), lake.Change{
-					Operation: table.OpAppend, Add: []*lake.File{dataFile(tbl, 1, 1)},
+					Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)},
 					Prepare: func(_ context.Context, fresh *lake.Table) (iceberg.Properties, error) {
 						return iceberg.Properties{"count": strconv.Itoa(fresh.Metadata().Properties().GetInt("count", 0) + 1)}, nil
 					},
@@ -156,7 +158,7 @@ func TestConcurrentWritersAllLand(t *testing.T) {
 		})
 	}
 	writers.Wait()
-	tbl := must(laketest.Open(t, lake.Config{Warehouse: warehouse}).Load(t.Context(), name))
+	tbl := must(laketest.Open(t, catalog.Config{Warehouse: warehouse}).Load(t.Context(), name))
 	assert.Len(t, liveFiles(tbl), 32)
 	assert.Equal(t, "32", tbl.Metadata().Properties()["count"])
 	assert.Equal(t, "32", summary(tbl)["total-records"])
@@ -182,8 +184,8 @@ func TestCommitThatLandsLateKeepsItsFiles(t *testing.T) {
 		late = do
 		return laketest.ErrInjected
 	})
-	_, err := tbl.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{dataFile(tbl, 1, 1)}})
-	require.ErrorIs(t, err, lake.ErrUnknownOutcome)
+	_, err := tbl.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
+	require.ErrorIs(t, err, catalog.ErrUnknownOutcome)
 	assert.Equal(t, fault.Transient, fault.ClassOf(err))
 	assert.Len(t, onDisk(plain.MetadataFolder()), 4, "two versions, a list and a manifest")
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 )
 
@@ -28,7 +29,7 @@ func IsCompanion(name string) bool { return companionName.MatchString(name) }
 // CompanionName is the name for a new companion. It holds some of the table's UUID, so that a later
 // table of the same name gets another. Generations count from 1, and each takes over from a damaged one.
 func (t *Table) CompanionName(generation int) string {
-	namespace, short := splitName(t.name)
+	namespace, short := catalog.SplitName(t.name)
 	short = cmp.Or(strings.Trim(unportable.ReplaceAllString(strings.ToLower(short), "_"), "_"), "table")
 	name := fmt.Sprintf("%s.geoberg_%.8s_%.60s", namespace, t.Metadata().TableUUID(), short)
 	if generation > 1 {
@@ -42,14 +43,14 @@ func (t *Table) LoadCompanion(ctx context.Context, name string) (*Table, error) 
 	if t.catalog == nil {
 		return nil, errDetached
 	}
-	catalog := Catalog{backend: t.catalog}
-	companion, err := catalog.Load(ctx, name)
-	if !errors.Is(err, ErrNoTable) {
+	own := Catalog{backend: t.catalog}
+	companion, err := own.Load(ctx, name)
+	if !errors.Is(err, catalog.ErrNoTable) {
 		return companion, err
 	}
-	namespace, _ := splitName(t.name)
-	if first, short := splitName(name); first != namespace {
-		return catalog.Load(ctx, namespace+"."+short)
+	namespace, _ := catalog.SplitName(t.name)
+	if first, short := catalog.SplitName(name); first != namespace {
+		return own.Load(ctx, namespace+"."+short)
 	}
 	return nil, err
 }
@@ -57,14 +58,14 @@ func (t *Table) LoadCompanion(ctx context.Context, name string) (*Table, error) 
 // CreateCompanion makes an unpartitioned companion, unless another process has.
 // If the catalog cannot place it, it goes beside t. Inside, it would be taken for t's orphans.
 func (t *Table) CreateCompanion(ctx context.Context, name string, schema *iceberg.Schema, props iceberg.Properties) (*Table, error) {
-	created, err := t.catalog.create(ctx, name, "", schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
-	if err != nil && !errors.Is(err, ErrTableExists) && fault.ClassOf(err) != fault.Transient {
+	created, err := t.catalog.Create(ctx, name, "", schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
+	if err != nil && !errors.Is(err, catalog.ErrTableExists) && fault.ClassOf(err) != fault.Transient {
 		home := strings.TrimRight(t.Metadata().Location(), "/")
-		_, short := splitName(name)
+		_, short := catalog.SplitName(name)
 		beside := home[:strings.LastIndexByte(home, '/')+1] + short
-		created, err = t.catalog.create(ctx, name, beside, schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
+		created, err = t.catalog.Create(ctx, name, beside, schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
 	}
-	if errors.Is(err, ErrTableExists) {
+	if errors.Is(err, catalog.ErrTableExists) {
 		return t.LoadCompanion(ctx, name)
 	} else if err != nil {
 		return nil, fmt.Errorf("create %s: %w", name, err)

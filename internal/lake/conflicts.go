@@ -9,13 +9,15 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // checkSchema refuses data files that a concurrent schema change has made
 // wrong. Adding, renaming, widening or dropping a column alone leaves them right.
 func (c *commit) checkSchema(current *iceberg.Schema) error {
 	planned := c.planned.Metadata().CurrentSchema()
-	if planned.ID == current.ID || !slices.ContainsFunc(c.Add, (*File).isData) {
+	if planned.ID == current.ID || !slices.ContainsFunc(c.Add, (*manifest.File).IsData) {
 		return nil
 	}
 	kept := 0
@@ -39,7 +41,7 @@ func (c *commit) checkSchema(current *iceberg.Schema) error {
 // those that it removes: its data files, and every delete file left dead.
 // Comparing states rather than replaying history stays right after a rollback
 // or the expiry of the snapshots in between.
-func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnapshot) (map[fileID]*File, error) {
+func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnapshot) (map[manifest.FileID]*manifest.File, error) {
 	if c.Operation == table.OpAppend {
 		return nil, nil
 	}
@@ -54,45 +56,45 @@ func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnaps
 		return nil, err
 	}
 
-	removed := map[fileID]*File{}
+	removed := map[manifest.FileID]*manifest.File{}
 	for _, file := range c.Remove {
-		removed[file.id()] = data[file.Path]
+		removed[file.ID()] = data[file.Path]
 	}
-	dangling := map[fileID]*File{}
+	dangling := map[manifest.FileID]*manifest.File{}
 	for _, file := range live {
-		if !file.isData() {
-			removed[file.id()] = file
+		if !file.IsData() {
+			removed[file.ID()] = file
 		}
-		if file.Content == iceberg.EntryContentPosDeletes && file.unsealedIn != "" {
-			dangling[file.id()] = file
+		if file.Content == iceberg.EntryContentPosDeletes && file.UnsealedIn() != "" {
+			dangling[file.ID()] = file
 		}
 	}
 	replacedVectors := map[string]bool{}
 	for _, file := range c.Add {
-		if file.isVector() {
+		if file.IsVector() {
 			replacedVectors[file.ReferencedFile] = true
 		}
 	}
-	merged := map[string]map[fileID]bool{}
+	merged := map[string]map[manifest.FileID]bool{}
 	for _, file := range c.Merge {
 		merged[file.Path] = idsOf(file.Deletes)
 	}
-	keepDeletesOf := func(file *File, stays, positions bool) {
+	keepDeletesOf := func(file *manifest.File, stays, positions bool) {
 		for _, applying := range deletes.of(file) {
-			delete(dangling, applying.id())
-			if stays && !merged[file.Path][applying.id()] && (positions || applying.Content == iceberg.EntryContentEqDeletes) {
-				delete(removed, applying.id())
+			delete(dangling, applying.ID())
+			if stays && !merged[file.Path][applying.ID()] && (positions || applying.Content == iceberg.EntryContentEqDeletes) {
+				delete(removed, applying.ID())
 			}
 		}
 	}
 	for _, file := range live {
-		if file.isData() {
-			keepDeletesOf(file, removed[file.id()] == nil, !replacedVectors[file.Path])
+		if file.IsData() {
+			keepDeletesOf(file, removed[file.ID()] == nil, !replacedVectors[file.Path])
 		}
 	}
 	if c.keptSequence != nil {
 		for _, file := range c.Add {
-			if added := *file; file.isData() {
+			if added := *file; file.IsData() {
 				added.Sequence = *c.keptSequence
 				// No position delete can name a file that is new.
 				keepDeletesOf(&added, true, false)
@@ -100,15 +102,15 @@ func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnaps
 		}
 	}
 	// A vector takes the place of the position deletes of its file.
-	maps.DeleteFunc(data, func(path string, _ *File) bool { return deletes.vectors[path] != nil })
+	maps.DeleteFunc(data, func(path string, _ *manifest.File) bool { return deletes.vectors[path] != nil })
 	return removed, fresh.checkDangling(ctx, slices.Collect(maps.Values(dangling)), data)
 }
 
 // checkPlanned fails unless the files that the change removes or touches are as they were planned. It returns the live data files by path.
-func (c *commit) checkPlanned(live []*File, deletes *deleteIndex) (map[string]*File, error) {
-	data, twice := map[string]*File{}, map[string]bool{}
+func (c *commit) checkPlanned(live []*manifest.File, deletes *deleteIndex) (map[string]*manifest.File, error) {
+	data, twice := map[string]*manifest.File{}, map[string]bool{}
 	for _, file := range live {
-		if file.isData() {
+		if file.IsData() {
 			if data[file.Path] != nil {
 				twice[file.Path] = true
 			}
@@ -135,50 +137,50 @@ func (c *commit) checkPlanned(live []*File, deletes *deleteIndex) (map[string]*F
 // chooseSequence returns the data sequence number of added files, or nil for the new snapshot's own.
 // A replace keeps the one that it was planned on, so that equality deletes made meanwhile still apply.
 // Where there are none, it steps past position deletes that would seem to apply to its files for good.
-func (c *commit) chooseSequence(live []*File) *int64 {
+func (c *commit) chooseSequence(live []*manifest.File) *int64 {
 	planned := c.planned.Metadata().CurrentSnapshot()
 	if planned == nil || c.Operation != table.OpReplace {
 		return nil
 	}
-	newerEquality := func(f *File) bool {
+	newerEquality := func(f *manifest.File) bool {
 		return f.Content == iceberg.EntryContentEqDeletes && f.Sequence > planned.SequenceNumber
 	}
-	clinging := func(f *File) bool {
+	sharedPositions := func(f *manifest.File) bool {
 		return f.Content == iceberg.EntryContentPosDeletes && f.OnlyTarget() == "" && f.Sequence >= planned.SequenceNumber
 	}
-	if slices.ContainsFunc(live, clinging) && !slices.ContainsFunc(live, newerEquality) {
+	if slices.ContainsFunc(live, sharedPositions) && !slices.ContainsFunc(live, newerEquality) {
 		return nil
 	}
 	return &planned.SequenceNumber
 }
 
-func (c *commit) sameDeletes(planned *File, current []*File, merges bool) bool {
-	want, got := idsOf(planned.Deletes), map[fileID]bool{}
+func (c *commit) sameDeletes(planned *manifest.File, current []*manifest.File, merges bool) bool {
+	want, got := idsOf(planned.Deletes), map[manifest.FileID]bool{}
 	for _, file := range current {
 		stillApplies := merges && file.Content == iceberg.EntryContentEqDeletes || c.carriesOver(file, planned)
-		if want[file.id()] || !stillApplies {
-			got[file.id()] = true
+		if want[file.ID()] || !stillApplies {
+			got[file.ID()] = true
 		}
 	}
 	return maps.Equal(want, got)
 }
 
-func idsOf(files []*File) map[fileID]bool {
-	ids := make(map[fileID]bool, len(files))
+func idsOf(files []*manifest.File) map[manifest.FileID]bool {
+	ids := make(map[manifest.FileID]bool, len(files))
 	for _, file := range files {
-		ids[file.id()] = true
+		ids[file.ID()] = true
 	}
 	return ids
 }
 
 // carriesOver reports whether a concurrent delete will apply to the rewritten
 // rows as it did to the old. Without this, a stream of upserts starves compaction.
-func (c *commit) carriesOver(deleteFile, data *File) bool {
+func (c *commit) carriesOver(deleteFile, data *manifest.File) bool {
 	sequence := c.keptSequence
 	if sequence == nil || deleteFile.Content != iceberg.EntryContentEqDeletes || deleteFile.Sequence <= *sequence {
 		return false
 	}
-	elsewhere := func(f *File) bool {
+	elsewhere := func(f *manifest.File) bool {
 		return f.SpecID != data.SpecID || !slices.EqualFunc(f.Partition, data.Partition, sameValue)
 	}
 	return !slices.ContainsFunc(c.Add, elsewhere) && !slices.ContainsFunc(c.Remove, elsewhere)

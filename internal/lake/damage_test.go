@@ -14,14 +14,16 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/avro/ocf"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 func TestEveryChangedByteOfOurMetadataIsFound(t *testing.T) {
-	catalog := laketest.Catalog(t)
-	tbl := must(catalog.Create(t.Context(), name, schema, byZone, nil))
+	cat := laketest.Catalog(t)
+	tbl := must(cat.Create(t.Context(), name, schema, byZone, nil))
 	data := dataFile(tbl, 1, 10)
 	tbl = addDeletes(appendFiles(tbl, data), deletesOf(tbl, data))
 	list := manifests(tbl)
@@ -31,7 +33,7 @@ func TestEveryChangedByteOfOurMetadataIsFound(t *testing.T) {
 			flipped := slices.Clone(whole)
 			flipped[at] ^= 1 << (at % 8)
 			require.NoError(t, os.WriteFile(local(location), flipped, 0o600))
-			loaded, err := catalog.Load(t.Context(), name)
+			loaded, err := cat.Load(t.Context(), name)
 			if err == nil {
 				_, err = loaded.Files(t.Context())
 			}
@@ -64,12 +66,12 @@ func rewriteAvro(t *testing.T, location string, change func(record document) boo
 
 // afresh loads a table with nothing cached.
 func afresh(t *testing.T, warehouse string) *lake.Table {
-	return must(laketest.Open(t, lake.Config{Warehouse: warehouse}).Load(t.Context(), name))
+	return must(laketest.Open(t, catalog.Config{Warehouse: warehouse}).Load(t.Context(), name))
 }
 
 func twoAppends(t *testing.T, version string) (warehouse string, tbl *lake.Table) {
 	warehouse = t.TempDir()
-	tbl = must(laketest.Open(t, lake.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, iceberg.Properties{"format-version": version}))
+	tbl = must(laketest.Open(t, catalog.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, iceberg.Properties{"format-version": version}))
 	tbl = appendFiles(tbl, dataFile(tbl, 1, 10))
 	return warehouse, appendFiles(tbl, dataFile(tbl, 1, 20))
 }
@@ -93,7 +95,7 @@ func TestAnAppendCopiesNoDamageFromAnotherWritersList(t *testing.T) {
 	} {
 		warehouse, tbl := twoAppends(t, "2")
 		rewriteAvro(t, tbl.Metadata().CurrentSnapshot().ManifestList, change)
-		_, err := afresh(t, warehouse).Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{dataFile(tbl, 1, 1)}})
+		_, err := afresh(t, warehouse).Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
 		assert.Equal(t, fault.Corrupt, fault.ClassOf(err), "%s: %v", cause, err)
 	}
 }

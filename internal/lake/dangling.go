@@ -11,20 +11,22 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/puffin"
 
+	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // checkDangling asks position delete files themselves whether they are dead, where only a manifest
 // with no checksum says so. If its entry is garbled, the commit would bring deleted rows back for good.
-func (t *Table) checkDangling(ctx context.Context, dangling []*File, data map[string]*File) error {
-	return parallel.IO(ctx, dangling, func(ctx context.Context, _ int, deletes *File) error {
+func (t *Table) checkDangling(ctx context.Context, dangling []*manifest.File, data map[string]*manifest.File) error {
+	return parallel.IO(ctx, dangling, func(ctx context.Context, _ int, deletes *manifest.File) error {
 		targets, err := t.targetsOf(ctx, deletes)
 		if err != nil {
 			return t.explainMissing(ctx, fmt.Errorf("read %s: %w", deletes.Path, err))
 		}
 		for path := range targets {
 			if file := data[path]; file != nil && deletes.Sequence >= file.Sequence {
-				return damaged(deletes.unsealedIn, fmt.Errorf("by its entry %s deletes nothing, but that file deletes rows of %s", deletes.Path, path))
+				return catalog.Damaged(deletes.UnsealedIn(), fmt.Errorf("by its entry %s deletes nothing, but that file deletes rows of %s", deletes.Path, path))
 			}
 		}
 		return nil
@@ -32,7 +34,7 @@ func (t *Table) checkDangling(ctx context.Context, dangling []*File, data map[st
 }
 
 // targetsOf returns the data files that a position delete file or a deletion vector names.
-func (t *Table) targetsOf(ctx context.Context, deletes *File) (map[string]bool, error) {
+func (t *Table) targetsOf(ctx context.Context, deletes *manifest.File) (map[string]bool, error) {
 	source, err := t.Storage().Open(ctx, deletes.Path)
 	if err != nil {
 		return nil, err

@@ -2,9 +2,9 @@ package lake
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -18,20 +18,17 @@ type Detached struct {
 
 // Detach copies this version's metadata to a location, since later commits may delete the original.
 func (t *Table) Detach(ctx context.Context, location string) (Detached, error) {
-	detached := Detached{Name: t.name, Location: location, Properties: t.version.store.Properties()}
-	text := t.version.text
-	if text == nil {
-		var err error
-		if text, err = json.Marshal(t.Metadata()); err != nil {
-			return detached, err
-		}
+	detached := Detached{Name: t.name, Location: location, Properties: t.version.Storage.Properties()}
+	text, err := t.version.JSON()
+	if err != nil {
+		return detached, err
 	}
 	return detached, t.Storage().WriteFile(ctx, location, text)
 }
 
 // Open returns a table that cannot be reloaded or committed to. The interceptor may be nil.
 func (d Detached) Open(ctx context.Context, intercept storage.Interceptor) (*Table, error) {
-	read, err := readVersion(ctx, storage.New(d.Properties, intercept), d.Location)
+	read, err := catalog.ReadVersion(ctx, storage.New(d.Properties, intercept), d.Location)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func (c *commit) withDroppedSources(ctx context.Context, fresh *Table, parent *p
 	written, hasDeletes, due := map[int]bool{}, map[int]bool{}, map[int]bool{}
 	for _, file := range c.Add {
 		written[file.SpecID] = true
-		hasDeletes[file.SpecID] = hasDeletes[file.SpecID] || !file.isData()
+		hasDeletes[file.SpecID] = hasDeletes[file.SpecID] || !file.IsData()
 	}
 	for _, i := range slices.Concat(groups...) {
 		written[parent.list[i].SpecID], due[i] = true, true

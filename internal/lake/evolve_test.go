@@ -13,8 +13,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 func alter(t *testing.T, tbl *lake.Table, change func(*table.UpdateSchema)) *lake.Table {
@@ -44,7 +46,7 @@ func TestConcurrentSchemaChanges(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			planned := newTable(t, 2)
 			altered := alter(t, planned, c.change)
-			tbl, err := planned.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{dataFile(planned, 1, 1)}})
+			tbl, err := planned.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(planned, 1, 1)}})
 			if require.ErrorIs(t, err, c.want); err == nil {
 				assert.Equal(t, altered.Metadata().CurrentSchema().ID, *tbl.Metadata().CurrentSnapshot().SchemaID)
 			}
@@ -77,10 +79,10 @@ func TestPartitionValuesOfEveryTypeReachAnotherReader(t *testing.T) {
 			require.NoError(t, json.Unmarshal([]byte(`{"type":"struct","fields":[{"id":1,"name":"1 odd-name","required":false,"type":"`+typ+`"}]}`), &schema))
 			spec := iceberg.NewPartitionSpec(iceberg.PartitionField{SourceIDs: []int{1}, FieldID: 1000, Name: "1 odd-name", Transform: iceberg.IdentityTransform{}})
 			tbl := laketest.Table(t, &schema, spec, iceberg.Properties{"format-version": "3"})
-			var files []*lake.File
+			var files []*manifest.File
 			for _, value := range [][]byte{values[1], nil, values[0]} {
 				partition := [][]byte{value}
-				files = append(files, &lake.File{Path: must(tbl.NewDataPath(0, partition, "parquet")), Format: iceberg.ParquetFile, Partition: partition, Rows: 1})
+				files = append(files, &manifest.File{Path: must(tbl.NewDataPath(0, partition, "parquet")), Format: iceberg.ParquetFile, Partition: partition, Rows: 1})
 			}
 			tbl = appendFiles(tbl, files...)
 			for _, file := range files {
@@ -100,8 +102,8 @@ func TestUUIDsThatJavaOrdersOtherwiseGetNoBounds(t *testing.T) {
 		negative := make([]byte, 16)
 		negative[signed] = 0x80
 		tbl := appendFiles(laketest.Table(t, schema, spec, nil),
-			&lake.File{Path: "/a", Format: iceberg.ParquetFile, Partition: [][]byte{make([]byte, 16)}, Rows: 1},
-			&lake.File{Path: "/b", Format: iceberg.ParquetFile, Partition: [][]byte{negative}, Rows: 1})
+			&manifest.File{Path: "/a", Format: iceberg.ParquetFile, Partition: [][]byte{make([]byte, 16)}, Rows: 1},
+			&manifest.File{Path: "/b", Format: iceberg.ParquetFile, Partition: [][]byte{negative}, Rows: 1})
 		assert.Empty(t, manifests(tbl)[0].Partitions())
 	}
 }
@@ -132,6 +134,6 @@ func TestMetadataFilesOfEveryCodec(t *testing.T) {
 		tbl = appendFiles(tbl, dataFile(tbl, 1, 1))
 		library := must(table.NewFromLocation(t.Context(), nil, tbl.MetadataLocation(), iceio.LoadFSFunc(nil, "/"), nil))
 		assert.True(t, library.Metadata().Equals(tbl.Metadata()), codec)
-		assert.Equal(t, tbl.Metadata().TableUUID(), must(lake.MetadataOwner(t.Context(), tbl.Storage(), tbl.MetadataLocation())))
+		assert.Equal(t, tbl.Metadata().TableUUID(), must(catalog.MetadataOwner(t.Context(), tbl.Storage(), tbl.MetadataLocation())))
 	}
 }

@@ -14,8 +14,10 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -44,17 +46,17 @@ func newTable(t *testing.T, formatVersion int) *lake.Table {
 // newIntercepted returns two handles on one new table, the second with its calls intercepted.
 func newIntercepted(t *testing.T, props iceberg.Properties, intercept storage.Interceptor) (plain, intercepted *lake.Table) {
 	warehouse := t.TempDir()
-	plain = must(laketest.Open(t, lake.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, props))
-	return plain, must(laketest.Open(t, lake.Config{Warehouse: warehouse, Intercept: intercept}).Load(t.Context(), name))
+	plain = must(laketest.Open(t, catalog.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, props))
+	return plain, must(laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: intercept}).Load(t.Context(), name))
 }
 
-func dataFile(tbl *lake.Table, zone int32, rows int64) *lake.File {
+func dataFile(tbl *lake.Table, zone int32, rows int64) *manifest.File {
 	partition := [][]byte{binary.LittleEndian.AppendUint32(nil, uint32(zone))}
-	return &lake.File{Path: must(tbl.NewDataPath(0, partition, "parquet")), Format: iceberg.ParquetFile, Partition: partition, Rows: rows, Size: 100 * rows}
+	return &manifest.File{Path: must(tbl.NewDataPath(0, partition, "parquet")), Format: iceberg.ParquetFile, Partition: partition, Rows: rows, Size: 100 * rows}
 }
 
 // deletesOf describes a delete of one row of a file, in the form that the table's format wants.
-func deletesOf(tbl *lake.Table, data *lake.File) *lake.File {
+func deletesOf(tbl *lake.Table, data *manifest.File) *manifest.File {
 	file := dataFile(tbl, 0, 1)
 	file.Content, file.Partition, file.ReferencedFile = iceberg.EntryContentPosDeletes, data.Partition, data.Path
 	if tbl.Metadata().Version() >= 3 {
@@ -63,37 +65,37 @@ func deletesOf(tbl *lake.Table, data *lake.File) *lake.File {
 	return file
 }
 
-func equalityDeletes(tbl *lake.Table, zone int32) *lake.File {
+func equalityDeletes(tbl *lake.Table, zone int32) *manifest.File {
 	file := dataFile(tbl, zone, 1)
 	file.Content, file.EqualityIDs = iceberg.EntryContentEqDeletes, []int{1}
 	return file
 }
 
-func appendFiles(tbl *lake.Table, files ...*lake.File) *lake.Table {
+func appendFiles(tbl *lake.Table, files ...*manifest.File) *lake.Table {
 	return must(tbl.Commit(context.Background(), lake.Change{Operation: table.OpAppend, Add: files}))
 }
 
-func addDeletes(tbl *lake.Table, deletes *lake.File, touch ...*lake.File) *lake.Table {
-	return must(tbl.Commit(context.Background(), lake.Change{Operation: table.OpDelete, Add: []*lake.File{deletes}, Touch: touch}))
+func addDeletes(tbl *lake.Table, deletes *manifest.File, touch ...*manifest.File) *lake.Table {
+	return must(tbl.Commit(context.Background(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{deletes}, Touch: touch}))
 }
 
-func replace(tbl *lake.Table, old, with *lake.File) (*lake.Table, error) {
-	return tbl.Commit(context.Background(), lake.Change{Operation: table.OpReplace, Remove: []*lake.File{old}, Add: []*lake.File{with}})
+func replace(tbl *lake.Table, old, with *manifest.File) (*lake.Table, error) {
+	return tbl.Commit(context.Background(), lake.Change{Operation: table.OpReplace, Remove: []*manifest.File{old}, Add: []*manifest.File{with}})
 }
 
-func liveFiles(tbl *lake.Table) []*lake.File {
+func liveFiles(tbl *lake.Table) []*manifest.File {
 	return must(must(tbl.Reload(context.Background())).Files(context.Background()))
 }
 
-func live(t *testing.T, tbl *lake.Table, file *lake.File) *lake.File {
+func live(t *testing.T, tbl *lake.Table, file *manifest.File) *manifest.File {
 	t.Helper()
 	files := liveFiles(tbl)
-	i := slices.IndexFunc(files, func(f *lake.File) bool { return f.Path == file.Path })
+	i := slices.IndexFunc(files, func(f *manifest.File) bool { return f.Path == file.Path })
 	require.GreaterOrEqual(t, i, 0, "%s is not live", file.Path)
 	return files[i]
 }
 
-func paths(files ...*lake.File) (all []string) {
+func paths(files ...*manifest.File) (all []string) {
 	for _, file := range files {
 		all = append(all, file.Path)
 	}

@@ -27,10 +27,9 @@ func (t *Table) RemoveSnapshots(ctx context.Context, choose func(fresh table.Met
 		for _, name := range refs {
 			p.updates = append(p.updates, table.NewRemoveSnapshotRefUpdate(name))
 		}
-		// Servers on Java 1.8.1 and older take one id an update. Where this process
-		// applies the updates, each one costs a pass over all snapshots.
+		// Where this process applies the updates, each one costs a pass over all snapshots.
 		perUpdate := max(1, len(ids))
-		if remote, ok := t.catalog.(*remoteCatalog); ok && remote.config.Type == "rest" {
+		if t.catalog.Traits().OneSnapshotAnUpdate {
 			perUpdate = 1
 		}
 		for some := range slices.Chunk(ids, perUpdate) {
@@ -45,7 +44,7 @@ func (t *Table) Neighbours(ctx context.Context) ([]string, error) {
 	if t.catalog == nil {
 		return nil, errDetached
 	}
-	names, err := t.catalog.list(ctx)
+	names, err := t.catalog.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list tables: %w", err)
 	}
@@ -55,7 +54,7 @@ func (t *Table) Neighbours(ctx context.Context) ([]string, error) {
 
 // Neighbour loads another table of the catalog, or fails with ErrNoTable.
 func (t *Table) Neighbour(ctx context.Context, name string) (*Table, error) {
-	loaded, err := t.catalog.load(ctx, name, nil)
+	loaded, err := t.catalog.Load(ctx, name, nil)
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", name, err)
 	}

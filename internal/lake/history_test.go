@@ -10,7 +10,7 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
 
@@ -37,7 +37,7 @@ func TestRESTServersGetOneSnapshotIDAnUpdate(t *testing.T) {
 	}))
 	defer server.Close()
 
-	tbl := must(laketest.Open(t, lake.Config{Type: "rest", URI: server.URL}).Load(t.Context(), name))
+	tbl := must(laketest.Open(t, catalog.Config{Type: "rest", URI: server.URL}).Load(t.Context(), name))
 	must(tbl.RemoveSnapshots(t.Context(), func(table.Metadata) ([]int64, []string, error) { return ids[:3], nil, nil }))
 	var sent [][]int64
 	for _, update := range commit.Updates {

@@ -2,7 +2,6 @@ package lake_test
 
 import (
 	"encoding/binary"
-	"errors"
 	"runtime"
 	"strings"
 	"sync/atomic"
@@ -12,23 +11,23 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // appendMany commits files with the metrics of a dozen columns.
 func appendMany(tbl *lake.Table, commits, filesEach int) *lake.Table {
-	metrics := map[int]lake.ColumnStats{}
+	metrics := map[int]manifest.ColumnStats{}
 	for id := range 12 {
 		bound := binary.LittleEndian.AppendUint64(nil, uint64(id))
-		metrics[id+1] = lake.ColumnStats{Size: new(int64(90_000)), Values: new(int64(9000)), Nulls: new(int64(0)), Lower: bound, Upper: []byte("12345678")}
+		metrics[id+1] = manifest.ColumnStats{Size: new(int64(90_000)), Values: new(int64(9000)), Nulls: new(int64(0)), Lower: bound, Upper: []byte("12345678")}
 	}
 	for commit := range commits {
-		files := make([]*lake.File, filesEach)
+		files := make([]*manifest.File, filesEach)
 		for i := range files {
 			files[i] = dataFile(tbl, int32(commit), 9000)
-			files[i].Columns = lake.PackColumns(metrics)
+			files[i].Columns = manifest.PackColumns(metrics)
 		}
 		tbl = appendFiles(tbl, files...)
 	}
@@ -44,14 +43,15 @@ func liveHeap() int64 {
 }
 
 func TestTheListTakesNoMoreThanIsReservedForIt(t *testing.T) {
-	const count, memory = 10_000, 1 << 30
+	const count = 10_000
 	tbl := appendMany(newTable(t, 2), 2, count/2)
-	env := must(tbl.ReserveList(t.Context(), job.Env{Memory: memory}, 0))
+	reserved, what := tbl.ListMemory(t.Context(), 0)
+	require.Equal(t, "the 10000 files of gis.assets", what)
 	before := liveHeap()
 	files := must(tbl.Files(t.Context()))
 	taken := liveHeap() - before
 	require.Less(t, taken/count, int64(900), "bytes a file")
-	require.InDelta(t, 1.3, float64(memory-env.Memory)/float64(taken), 0.15, "reserved, with room to collect")
+	require.InDelta(t, 1.04, float64(reserved)/float64(taken), 0.12)
 
 	// The job still holds the list when its commit has moved half of it to a new manifest.
 	tbl = must(replace(tbl, files[0], dataFile(tbl, 0, 1)))
@@ -59,11 +59,6 @@ func TestTheListTakesNoMoreThanIsReservedForIt(t *testing.T) {
 	require.Less(t, liveHeap()-before, taken*11/10)
 	require.Len(t, again, len(files))
 	runtime.KeepAlive(files)
-
-	tooLittle := errors.New("too little")
-	_, err := tbl.ReserveList(t.Context(), job.Env{Memory: 36 << 20, Borrow: func(int64) error { return tooLittle }}, 0)
-	require.ErrorIs(t, err, tooLittle)
-	require.ErrorContains(t, err, "10000 files of gis.assets")
 }
 
 func TestAnAppendAndASampleReadFewManifests(t *testing.T) {

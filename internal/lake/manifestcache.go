@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -11,7 +12,7 @@ import (
 // that a job's commits and their retries read only the manifests that are new.
 type manifestCache struct {
 	mu    sync.Mutex
-	files map[manifestKey][]*File
+	files map[manifestKey][]*manifest.File
 }
 
 // manifestKey has all that a manifest's files depend on: an upgrade to format 3
@@ -22,7 +23,7 @@ type manifestKey struct {
 	schemaID   int
 }
 
-func (t *Table) manifestKey(m *manifest) manifestKey {
+func (t *Table) manifestKey(m *manifest.Manifest) manifestKey {
 	key := manifestKey{m.Path, -1, t.Metadata().CurrentSchema().ID}
 	if m.FirstRowID != nil {
 		key.firstRowID = *m.FirstRowID
@@ -31,21 +32,21 @@ func (t *Table) manifestKey(m *manifest) manifestKey {
 }
 
 // readManifests returns the live files of each manifest. They are shared: do not change them.
-func (t *Table) readManifests(ctx context.Context, list []manifest) ([][]*File, error) {
+func (t *Table) readManifests(ctx context.Context, list []manifest.Manifest) ([][]*manifest.File, error) {
 	t.manifests.mu.Lock()
 	cached := t.manifests.files
 	t.manifests.mu.Unlock()
 
-	read, keys := make(map[manifestKey][]*File, len(list)), make([]manifestKey, len(list))
+	read, keys := make(map[manifestKey][]*manifest.File, len(list)), make([]manifestKey, len(list))
 	for i := range list {
 		keys[i] = t.manifestKey(&list[i])
 		read[keys[i]] = nil
 	}
 	moved := leavingFiles(cached, read)
-	files := make([][]*File, len(list))
-	err := parallel.IO(ctx, list, func(ctx context.Context, i int, m manifest) (err error) {
+	files := make([][]*manifest.File, len(list))
+	err := parallel.IO(ctx, list, func(ctx context.Context, i int, m manifest.Manifest) (err error) {
 		var ok bool
-		if files[i], ok = cached[keys[i]]; !ok && !m.spent() {
+		if files[i], ok = cached[keys[i]]; !ok && !m.OnlyRemovals() {
 			files[i], err = t.readManifest(ctx, &m, moved)
 		}
 		return err
@@ -64,14 +65,14 @@ func (t *Table) readManifests(ctx context.Context, list []manifest) ([][]*File, 
 
 // leavingFiles indexes the data files of the cached manifests that are no longer wanted. Most
 // have only moved to a new manifest, and the job still holds them, so a second copy would double the list.
-func leavingFiles(cached, wanted map[manifestKey][]*File) map[string]*File {
-	byPath := map[string]*File{}
+func leavingFiles(cached, wanted map[manifestKey][]*manifest.File) map[string]*manifest.File {
+	byPath := map[string]*manifest.File{}
 	for key, files := range cached {
 		if _, stays := wanted[key]; stays {
 			continue
 		}
 		for _, file := range files {
-			if _, twice := byPath[file.Path]; twice || !file.isData() {
+			if _, twice := byPath[file.Path]; twice || !file.IsData() {
 				byPath[file.Path] = nil
 			} else {
 				byPath[file.Path] = file
@@ -82,16 +83,16 @@ func leavingFiles(cached, wanted map[manifestKey][]*File) map[string]*File {
 }
 
 // streamManifests visits the live files of manifests in order. It holds a few manifests at a time, and caches none.
-func (t *Table) streamManifests(ctx context.Context, list []manifest, visit func(*File) error) error {
+func (t *Table) streamManifests(ctx context.Context, list []manifest.Manifest, visit func(*manifest.File) error) error {
 	for len(list) > 0 {
 		step := 1
-		for held := list[0].liveFiles(); step < len(list); step++ {
-			if held += list[step].liveFiles(); held > maxAddedFiles {
+		for held := list[0].LiveFiles(); step < len(list); step++ {
+			if held += list[step].LiveFiles(); held > maxAddedFiles {
 				break
 			}
 		}
-		read := make([][]*File, step)
-		err := parallel.IO(ctx, list[:step], func(ctx context.Context, i int, m manifest) (err error) {
+		read := make([][]*manifest.File, step)
+		err := parallel.IO(ctx, list[:step], func(ctx context.Context, i int, m manifest.Manifest) (err error) {
 			read[i], err = t.readManifest(ctx, &m, nil)
 			return err
 		})
@@ -106,7 +107,7 @@ func (t *Table) streamManifests(ctx context.Context, list []manifest, visit func
 	return nil
 }
 
-func visitAll(byManifest [][]*File, visit func(*File) error) error {
+func visitAll(byManifest [][]*manifest.File, visit func(*manifest.File) error) error {
 	for _, files := range byManifest {
 		for _, file := range files {
 			if err := visit(file); err != nil {

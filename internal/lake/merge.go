@@ -8,14 +8,15 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // parentSnapshot is what an attempt knows of the snapshot that it builds on.
 type parentSnapshot struct {
-	list []manifest
+	list []manifest.Manifest
 	// files has the live files of each manifest. An append does without.
-	files [][]*File
+	files [][]*manifest.File
 	// merges are the groups of manifests, by index, that each become one.
 	merges [][]int
 	totals totals
@@ -31,7 +32,7 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 	if err != nil {
 		return nil, err
 	}
-	p := &parentSnapshot{list: slices.DeleteFunc(list, func(m manifest) bool { return m.spent() })}
+	p := &parentSnapshot{list: slices.DeleteFunc(list, func(m manifest.Manifest) bool { return m.OnlyRemovals() })}
 	if c.Operation == table.OpAppend {
 		err = p.check(ctx, fresh, snapshot)
 	} else if p.files, err = fresh.readManifests(ctx, p.list); err == nil {
@@ -57,25 +58,23 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 func (p *parentSnapshot) check(ctx context.Context, fresh *Table, snapshot *table.Snapshot) error {
 	var known bool
 	if p.totals, known = totalsOf(snapshot); known && p.totals.agreesWith(p.list) {
-		return parallel.IO(ctx, fresh.unconfirmed(ctx, snapshot, p.list), func(ctx context.Context, _, i int) error {
-			_, err := fresh.scanManifest(ctx, &p.list[i], func(*File) error { return nil })
-			return err
+		return parallel.IO(ctx, fresh.unverified(ctx, snapshot, p.list), func(ctx context.Context, _, i int) error {
+			return fresh.scanManifest(ctx, &p.list[i], func(*manifest.File) error { return nil })
 		})
 	}
 	var mu sync.Mutex
 	p.totals = totals{}
 	filled := map[string]bool{}
-	err := parallel.IO(ctx, p.list, func(ctx context.Context, _ int, m manifest) error {
-		_, err := fresh.scanManifest(ctx, &m, func(file *File) error {
+	err := parallel.IO(ctx, p.list, func(ctx context.Context, _ int, m manifest.Manifest) error {
+		return fresh.scanManifest(ctx, &m, func(file *manifest.File) error {
 			mu.Lock()
 			defer mu.Unlock()
-			p.totals.add([]*File{file})
+			p.totals.add([]*manifest.File{file})
 			filled[m.Path] = true
 			return nil
 		})
-		return err
 	})
-	p.list = slices.DeleteFunc(p.list, func(m manifest) bool { return !filled[m.Path] })
+	p.list = slices.DeleteFunc(p.list, func(m manifest.Manifest) bool { return !filled[m.Path] })
 	return err
 }
 
@@ -87,7 +86,7 @@ type manifestKind struct {
 // planMerges packs small manifests of one kind into groups of up to target
 // bytes, once there are minCount of them. Those over an eighth of the target
 // stay as they are, so that a merge does not grow with the table.
-func planMerges(list []manifest, minCount int, target int64) (merges [][]int) {
+func planMerges(list []manifest.Manifest, minCount int, target int64) (merges [][]int) {
 	small := map[manifestKind][]int{}
 	for i, m := range list {
 		if kind := (manifestKind{m.SpecID, m.Content}); m.Length < target/8 {
@@ -114,15 +113,15 @@ func planMerges(list []manifest, minCount int, target int64) (merges [][]int) {
 }
 
 // rewrites returns the groups of manifests that cannot be carried over as they are.
-func (p *parentSnapshot) rewrites(removed map[fileID]*File) [][]int {
+func (p *parentSnapshot) rewrites(removed map[manifest.FileID]*manifest.File) [][]int {
 	groups := slices.Clone(p.merges)
 	merged := make([]bool, len(p.list))
 	for _, i := range slices.Concat(groups...) {
 		merged[i] = true
 	}
-	isRemoved := func(f *File) bool { return removed[f.id()] != nil }
+	isRemoved := func(f *manifest.File) bool { return removed[f.ID()] != nil }
 	for i, m := range p.list {
-		if !merged[i] && (m.uncounted || len(removed) > 0 && slices.ContainsFunc(p.files[i], isRemoved)) {
+		if !merged[i] && (m.Uncounted() || len(removed) > 0 && slices.ContainsFunc(p.files[i], isRemoved)) {
 			groups = append(groups, []int{i})
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
@@ -36,7 +37,7 @@ func unlessForked(ctx context.Context, propose func(*Table) (*proposal, error)) 
 		check.Go(func() error { return fresh.lookForOtherCatalog(ctx) })
 		p, err := propose(fresh)
 		// Storage that does not allow the look must not stop the commit.
-		if found := check.Wait(); errors.Is(found, ErrOtherCatalog) || !isLasting(found) {
+		if found := check.Wait(); errors.Is(found, ErrOtherCatalog) || !isPermanent(found) {
 			return nil, found
 		}
 		return p, err
@@ -47,7 +48,7 @@ func unlessForked(ctx context.Context, propose func(*Table) (*proposal, error)) 
 const searchInterval = time.Minute
 
 type searchKey struct {
-	catalog backend
+	catalog catalog.Catalog
 	table   uuid.UUID
 }
 
@@ -61,7 +62,7 @@ func (t *Table) lookForOtherCatalog(ctx context.Context) error {
 	if last, _ := lastSearches.Get(key); time.Since(last) < searchInterval {
 		return nil
 	}
-	strays, err := t.nearbyChains(ctx)
+	strays, err := t.forkCandidates(ctx)
 	if err == nil {
 		err = t.checkForks(ctx, strays)
 	}
@@ -71,12 +72,12 @@ func (t *Table) lookForOtherCatalog(ctx context.Context) error {
 	return err
 }
 
-// nearbyChains reads the unlogged versions that could follow another unlogged one. There are usually none.
-func (t *Table) nearbyChains(ctx context.Context) (strays []StrayVersion, err error) {
-	lineage := t.Lineage()
-	oldest, _ := MetadataNumber(lineage[0].MetadataFile)
-	current, _ := MetadataNumber(t.MetadataLocation())
-	logged, byNumber := byName(lineage), map[int][]string{}
+// forkCandidates reads the unlogged versions that could follow another unlogged one. There are usually none.
+func (t *Table) forkCandidates(ctx context.Context) (strays []StrayVersion, err error) {
+	log := t.MetadataLog()
+	oldest, _ := catalog.MetadataNumber(log[0].MetadataFile)
+	current, _ := catalog.MetadataNumber(t.MetadataLocation())
+	logged, byNumber := byName(log), map[int][]string{}
 	// A prefix covers a thousand versions, which is one page of an object store's listing.
 	for _, thousand := range slices.Compact([]int{oldest / 1000, current / 1000, (current + 2) / 1000}) {
 		names, err := t.Storage().Names(ctx, t.MetadataFolder(), fmt.Sprintf("%02d", thousand))
@@ -86,7 +87,10 @@ func (t *Table) nearbyChains(ctx context.Context) (strays []StrayVersion, err er
 		for _, name := range names {
 			// Most are older than the log, which their first digits show.
 			digits, _, _ := strings.Cut(name, "-")
-			if number, err := strconv.Atoi(digits); err == nil && number >= min(oldest, current) && !logged[name] && metadataFileName.MatchString(name) {
+			if number, err := strconv.Atoi(digits); err != nil || number < min(oldest, current) || logged[name] {
+				continue
+			}
+			if number, ok := catalog.MetadataNumber(name); ok {
 				byNumber[number] = append(byNumber[number], name)
 			}
 		}
@@ -111,15 +115,15 @@ func (t *Table) forkedBy(stray StrayVersion) bool {
 	if isHadoopName(stray.Path) && !isHadoopName(t.MetadataLocation()) && t.missed(stray.Outline) {
 		return true
 	}
-	lineage, parent := t.Lineage(), stray.Log[0]
-	logged := byName(lineage)
+	log, parent := t.MetadataLog(), stray.Log[0]
+	logged := byName(log)
 	if logged[path.Base(stray.Path)] || logged[path.Base(parent.MetadataFile)] {
 		return false
 	}
 	// The parent may also have left the log. Then it is older than the log, unless its writer's clock was ahead.
-	number, _ := MetadataNumber(parent.MetadataFile)
-	oldest, _ := MetadataNumber(lineage[0].MetadataFile)
-	lead := time.Duration(parent.TimestampMs-lineage[0].TimestampMs) * time.Millisecond
+	number, _ := catalog.MetadataNumber(parent.MetadataFile)
+	oldest, _ := catalog.MetadataNumber(log[0].MetadataFile)
+	lead := time.Duration(parent.TimestampMs-log[0].TimestampMs) * time.Millisecond
 	return lead > 0 && number >= oldest || lead > clockSlack
 }
 
@@ -128,8 +132,8 @@ func isHadoopName(location string) bool { return strings.HasPrefix(path.Base(loc
 // CameLate reports whether a version was written long after this catalog had given its number to another.
 // It then lost no race, though it takes a second commit to prove that another catalog holds it.
 func (t *Table) CameLate(stray StrayVersion) bool {
-	for _, entry := range t.Lineage() {
-		if number, _ := MetadataNumber(entry.MetadataFile); number >= stray.Number {
+	for _, entry := range t.MetadataLog() {
+		if number, _ := catalog.MetadataNumber(entry.MetadataFile); number >= stray.Number {
 			return stray.Owner == t.Metadata().TableUUID() && stray.UpdatedMs-entry.TimestampMs > clockSlack.Milliseconds()
 		}
 	}
@@ -140,7 +144,7 @@ func (t *Table) CameLate(stray StrayVersion) bool {
 const clockSlack = time.Hour
 
 func (t *Table) checkForks(ctx context.Context, strays []StrayVersion) error {
-	forked, err := t.confirm(ctx, func(view *Table) bool {
+	forked, err := t.foreignToAll(ctx, func(view *Table) bool {
 		strays = slices.DeleteFunc(slices.Clone(strays), func(stray StrayVersion) bool { return !view.forkedBy(stray) })
 		return len(strays) > 0
 	})
@@ -168,14 +172,14 @@ func (t *Table) checkHint(ctx context.Context) error {
 	}
 	for _, pattern := range []string{"v%d.metadata.json", "v%d.gz.metadata.json"} {
 		location := pathname.Join(folder, fmt.Sprintf(pattern, number))
-		if byName(t.Lineage())[path.Base(location)] {
+		if byName(t.MetadataLog())[path.Base(location)] {
 			return nil
 		}
 		outline, err := t.ReadOutline(ctx, location)
 		if err != nil && !storage.IsForbidden(err) {
 			return err
 		}
-		if forked, err := t.confirm(ctx, func(view *Table) bool { return view.missed(outline) }); err != nil {
+		if forked, err := t.foreignToAll(ctx, func(view *Table) bool { return view.missed(outline) }); err != nil {
 			return err
 		} else if forked {
 			return fmt.Errorf("%w: a Hadoop catalog committed %s, which this catalog never had. Write through one catalog only, "+
@@ -189,14 +193,14 @@ func (t *Table) checkHint(ctx context.Context) error {
 // missed reports whether a committed version of the table is neither older than the log nor in it.
 // It goes by time, since tools copy a version under a Hadoop name for readers without a catalog.
 func (t *Table) missed(version Outline) bool {
-	lineage := t.Lineage()
-	return version.Owner == t.Metadata().TableUUID() && version.UpdatedMs > lineage[0].TimestampMs &&
-		!slices.ContainsFunc(lineage, func(entry table.MetadataLogEntry) bool { return entry.TimestampMs == version.UpdatedMs })
+	log := t.MetadataLog()
+	return version.Owner == t.Metadata().TableUUID() && version.UpdatedMs > log[0].TimestampMs &&
+		!slices.ContainsFunc(log, func(entry table.MetadataLogEntry) bool { return entry.TimestampMs == version.UpdatedMs })
 }
 
-// confirm reports whether something is foreign to this version, to the current one, which
+// foreignToAll reports whether something is foreign to this version, to the current one, which
 // this catalog's writers may have made meanwhile, and to the table's other names in the catalog.
-func (t *Table) confirm(ctx context.Context, foreignTo func(view *Table) bool) (bool, error) {
+func (t *Table) foreignToAll(ctx context.Context, foreignTo func(view *Table) bool) (bool, error) {
 	if !foreignTo(t) {
 		return false, nil
 	}
@@ -205,12 +209,12 @@ func (t *Table) confirm(ctx context.Context, foreignTo func(view *Table) bool) (
 		return false, err
 	}
 	names, err := t.Neighbours(ctx)
-	if !isLasting(err) {
+	if !isPermanent(err) {
 		return false, err
 	}
 	for _, name := range names {
 		other, err := t.Neighbour(ctx, name)
-		if !isLasting(err) {
+		if !isPermanent(err) {
 			return false, err
 		}
 		if err == nil && other.Metadata().TableUUID() == t.Metadata().TableUUID() && !foreignTo(other) {

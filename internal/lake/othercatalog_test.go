@@ -16,8 +16,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -30,20 +32,20 @@ type sharedFolder struct {
 
 func newSharedFolder(t *testing.T, props iceberg.Properties) sharedFolder {
 	s := sharedFolder{t, t.TempDir()}
-	s.grow(must(laketest.Open(t, lake.Config{Warehouse: s.warehouse}).Create(t.Context(), name, schema, byZone, props)), 1)
+	s.grow(must(laketest.Open(t, catalog.Config{Warehouse: s.warehouse}).Create(t.Context(), name, schema, byZone, props)), 1)
 	return s
 }
 
 // load opens the table as a new process would.
 func (s sharedFolder) load(intercept storage.Interceptor) *lake.Table {
-	return must(laketest.Open(s, lake.Config{Warehouse: s.warehouse, Intercept: intercept}).Load(s.Context(), name))
+	return must(laketest.Open(s, catalog.Config{Warehouse: s.warehouse, Intercept: intercept}).Load(s.Context(), name))
 }
 
-func (s sharedFolder) register(catalog, short string) *lake.Table {
+func (s sharedFolder) register(catalogName, short string) *lake.Table {
 	db := must(sql.Open("sqlite", filepath.Join(s.warehouse, "catalog.db")))
 	defer db.Close()
-	must(db.Exec(`INSERT INTO iceberg_tables VALUES (?, 'gis', ?, ?, NULL, 'TABLE')`, catalog, short, s.load(nil).MetadataLocation()))
-	return must(laketest.Open(s, lake.Config{Warehouse: s.warehouse, Name: catalog}).Load(s.Context(), "gis."+short))
+	must(db.Exec(`INSERT INTO iceberg_tables VALUES (?, 'gis', ?, ?, NULL, 'TABLE')`, catalogName, short, s.load(nil).MetadataLocation()))
+	return must(laketest.Open(s, catalog.Config{Warehouse: s.warehouse, Name: catalogName}).Load(s.Context(), "gis."+short))
 }
 
 func (s sharedFolder) grow(tbl *lake.Table, commits int) *lake.Table {
@@ -55,7 +57,7 @@ func (s sharedFolder) grow(tbl *lake.Table, commits int) *lake.Table {
 }
 
 func (s sharedFolder) tryAppend(tbl *lake.Table) error {
-	_, err := tbl.Commit(s.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{dataFile(tbl, 1, 1)}})
+	_, err := tbl.Commit(s.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
 	return err
 }
 
@@ -76,7 +78,7 @@ func TestSecondCatalogStopsCommits(t *testing.T) {
 		s.grow(s.load(nil), ownCommits)
 		// Its search is refused, as Spark and PyIceberg make none.
 		blind := &laketest.Fault{Match: laketest.Op("list"), Lasting: true, Err: fs.ErrPermission}
-		s.grow(must(laketest.Open(t, lake.Config{Warehouse: s.warehouse, Name: "other", Intercept: blind.Intercept}).Load(t.Context(), other.Name())), 2)
+		s.grow(must(laketest.Open(t, catalog.Config{Warehouse: s.warehouse, Name: "other", Intercept: blind.Intercept}).Load(t.Context(), other.Name())), 2)
 		s.requireStopped()
 	}
 }
@@ -102,7 +104,7 @@ func TestOwnWritersAreNoOtherCatalog(t *testing.T) {
 		for range 3 {
 			for range 2 {
 				crash := &laketest.Fault{Match: laketest.Op("catalog-commit")}
-				require.ErrorIs(t, s.tryAppend(s.load(crash.Intercept)), lake.ErrUnknownOutcome)
+				require.ErrorIs(t, s.tryAppend(s.load(crash.Intercept)), catalog.ErrUnknownOutcome)
 			}
 			s.grow(s.load(nil), 1)
 		}

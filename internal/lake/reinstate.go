@@ -9,13 +9,15 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/catalog"
 )
 
 // Reinstate puts back the branches and tags, other than those meant to go, that were
 // removed along with some snapshots, and returns their names. Only a SQL catalog lets a commit
 // require that no reference is new. Elsewhere one made during the round trip goes with its snapshot.
 func (t *Table) Reinstate(ctx context.Context, snapshotIDs []int64, meantToGo []string) (names []string, err error) {
-	if _, swapsWholeVersions := t.catalog.(*sqlCatalog); swapsWholeVersions {
+	if t.catalog != nil && t.catalog.Traits().SwapsVersions {
 		return nil, nil
 	}
 	removed := map[int64]bool{}
@@ -53,14 +55,14 @@ func (t *Table) lastVersionWith(ctx context.Context, snapshotIDs map[int64]bool)
 		return nil, nil
 	}
 	for _, entry := range slices.Backward(slices.Collect(t.Metadata().PreviousFiles())) {
-		earlier, err := readVersion(ctx, t.version.store, entry.MetadataFile)
+		earlier, err := catalog.ReadVersion(ctx, t.version.Storage, entry.MetadataFile)
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(earlier.metadata.Snapshots(), func(s table.Snapshot) bool { return snapshotIDs[s.SnapshotID] }) {
-			return earlier.metadata, nil
+		if slices.ContainsFunc(earlier.Metadata.Snapshots(), func(s table.Snapshot) bool { return snapshotIDs[s.SnapshotID] }) {
+			return earlier.Metadata, nil
 		}
 	}
 	return nil, nil

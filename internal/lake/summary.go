@@ -7,6 +7,8 @@ import (
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 const operationIDKey = "geoberg.operation-id"
@@ -20,18 +22,18 @@ type totals map[string]int64
 
 var totalNames = []string{"data-files", "delete-files", "records", "files-size", "position-deletes", "equality-deletes"}
 
-func (t totals) add(files []*File) {
+func (t totals) add(files []*manifest.File) {
 	for _, file := range files {
 		size, kind, rows := file.Size, "data-files", "records"
 		switch {
-		case file.isVector():
+		case file.IsVector():
 			size, kind, rows = file.ContentSize, "dvs", "position-deletes"
 		case file.Content == iceberg.EntryContentPosDeletes:
 			kind, rows = "position-delete-files", "position-deletes"
 		case file.Content == iceberg.EntryContentEqDeletes:
 			kind, rows = "equality-delete-files", "equality-deletes"
 		}
-		if !file.isData() {
+		if !file.IsData() {
 			t["delete-files"]++
 		}
 		t[kind]++
@@ -55,12 +57,12 @@ func totalsOf(snapshot *table.Snapshot) (t totals, known bool) {
 	return t, true
 }
 
-func (c *commit) summarize(parent *parentSnapshot, removedByID map[fileID]*File) *table.Summary {
+func (c *commit) summarize(parent *parentSnapshot, removedByID map[manifest.FileID]*manifest.File) *table.Summary {
 	removedFiles := slices.Collect(maps.Values(removedByID))
 	added, removed := totals{}, totals{}
 	added.add(c.Add)
 	removed.add(removedFiles)
-	partitions := groupBy(slices.Concat(c.Add, removedFiles), (*File).PartitionKey)
+	partitions := groupBy(slices.Concat(c.Add, removedFiles), (*manifest.File).PartitionKey)
 
 	props := iceberg.Properties{}
 	maps.Copy(props, c.Summary)

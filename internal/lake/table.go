@@ -10,24 +10,26 @@ import (
 	"github.com/google/uuid"
 	"github.com/zeebo/xxh3"
 
+	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Table is an immutable view of one metadata version. It is safe for concurrent use.
 type Table struct {
-	version *version
-	catalog backend
+	version *catalog.Version
+	catalog catalog.Catalog
 	name    string
 	// manifests is shared with the versions reloaded and committed from this one.
 	manifests *manifestCache
 }
 
-func newTable(catalog backend, name string, loaded *version) *Table {
-	return &Table{version: loaded, catalog: catalog, name: name, manifests: &manifestCache{}}
+func newTable(backend catalog.Catalog, name string, loaded *catalog.Version) *Table {
+	return &Table{version: loaded, catalog: backend, name: name, manifests: &manifestCache{}}
 }
 
-func (t *Table) at(next *version) *Table {
+func (t *Table) at(next *catalog.Version) *Table {
 	return &Table{version: next, catalog: t.catalog, name: t.name, manifests: t.manifests}
 }
 
@@ -35,24 +37,24 @@ func (t *Table) at(next *version) *Table {
 func (t *Table) Name() string { return t.name }
 
 // Metadata is the content of this version.
-func (t *Table) Metadata() table.Metadata { return t.version.metadata }
+func (t *Table) Metadata() table.Metadata { return t.version.Metadata }
 
 // MetadataLocation is the file of this version.
-func (t *Table) MetadataLocation() string { return t.version.location }
+func (t *Table) MetadataLocation() string { return t.version.Location }
 
 // Storage reaches the table's files.
-func (t *Table) Storage() storage.Storage { return t.version.store }
+func (t *Table) Storage() storage.Storage { return t.version.Storage }
 
 // Reload returns the current version. It fails if the name now belongs to another table.
 func (t *Table) Reload(ctx context.Context) (*Table, error) {
 	if t.catalog == nil {
 		return nil, errDetached
 	}
-	current, err := t.catalog.load(ctx, t.name, t.version)
+	current, err := t.catalog.Load(ctx, t.name, t.version)
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", t.name, err)
 	}
-	if current.metadata.TableUUID() != t.Metadata().TableUUID() {
+	if current.Metadata.TableUUID() != t.Metadata().TableUUID() {
 		return nil, fmt.Errorf("%s was dropped and created again during the job; run the job again", t.name)
 	}
 	return t.at(current), nil
@@ -64,7 +66,7 @@ func (t *Table) StatePath(parts ...string) string {
 }
 
 // MetadataFolder is where new metadata files and manifests go.
-func (t *Table) MetadataFolder() string { return metadataFolder(t.Metadata()) }
+func (t *Table) MetadataFolder() string { return catalog.MetadataFolder(t.Metadata()) }
 
 // DataFolder is where new data and delete files go.
 func (t *Table) DataFolder() string {
@@ -77,11 +79,11 @@ const maxPartitionPath = 250
 // NewDataPath returns a unique location for a file of a partition. The
 // extension is given without its dot, as in "parquet".
 func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (string, error) {
-	spec, err := t.partitioning(specID)
+	spec, err := t.partitionSpec(specID)
 	if err != nil {
 		return "", err
 	}
-	folder, err := spec.path(partition)
+	folder, err := spec.Path(partition)
 	if err != nil {
 		return "", err
 	}
@@ -101,25 +103,35 @@ func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (s
 }
 
 // newName is a random UUID that ends as the table's own does.
-func (t *Table) newName() string { return uuid.NewString()[:markAt] + t.mark() }
+func (t *Table) newName() string { return uuid.NewString()[:suffixStart] + t.nameSuffix() }
 
-// markAt is where the last group of a UUID starts, with its dash.
-const markAt = 23
+// suffixStart is where the last group of a UUID starts, with its dash.
+const suffixStart = 23
 
-func (t *Table) mark() string { return t.Metadata().TableUUID().String()[markAt:] }
+func (t *Table) nameSuffix() string { return t.Metadata().TableUUID().String()[suffixStart:] }
 
 // Named reports whether geoberg named a file for this table. That tells the
 // table's garbage from others' files in a folder that several tables may write to.
-func (t *Table) Named(location string) bool { return strings.Contains(path.Base(location), t.mark()) }
+func (t *Table) Named(location string) bool {
+	return strings.Contains(path.Base(location), t.nameSuffix())
+}
+
+func (t *Table) partitionSpec(specID int) (*manifest.Spec, error) {
+	spec := manifest.SpecByID(t.Metadata(), specID)
+	if spec == nil {
+		return nil, fmt.Errorf("%s has no partition spec %d", t.name, specID)
+	}
+	return spec, nil
+}
 
 // PartitionName describes a file's partition, like "partition_date=2027-01-02/asset_id_bucket=3".
 // It is empty in an unpartitioned table.
-func (t *Table) PartitionName(f *File) string {
-	spec, err := t.partitioning(f.SpecID)
+func (t *Table) PartitionName(f *manifest.File) string {
+	spec, err := t.partitionSpec(f.SpecID)
 	if err != nil {
 		return f.PartitionKey()
 	}
-	name, err := spec.path(f.Partition)
+	name, err := spec.Path(f.Partition)
 	if err != nil {
 		return f.PartitionKey()
 	}
@@ -127,7 +139,7 @@ func (t *Table) PartitionName(f *File) string {
 }
 
 // Discard deletes files that were never committed. It makes its best effort, also on a cancelled context.
-func (t *Table) Discard(ctx context.Context, files []*File) {
+func (t *Table) Discard(ctx context.Context, files []*manifest.File) {
 	paths := make([]string, len(files))
 	for i, file := range files {
 		paths[i] = file.Path

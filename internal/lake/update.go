@@ -14,6 +14,7 @@ import (
 	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -39,7 +40,7 @@ func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposa
 	deadline := time.Now().Add(commitPatience)
 	for backoff := 2 * time.Millisecond; err == nil; backoff = min(2*backoff, maxBackoff) {
 		var p *proposal
-		if p, err = propose(fresh); errors.Is(err, errStale) && time.Now().Before(deadline) {
+		if p, err = propose(fresh); errors.Is(err, catalog.ErrStale) && time.Now().Before(deadline) {
 			fresh, err = fresh.Reload(ctx)
 			continue
 		}
@@ -50,23 +51,23 @@ func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposa
 			return fresh, nil
 		}
 		p.requirements = append(p.requirements, table.AssertTableUUID(fresh.Metadata().TableUUID()))
-		var next *version
-		if next, err = t.catalog.commit(ctx, t.name, fresh.version, p.requirements, p.updates); err == nil {
-			return fresh.succeededBy(ctx, next), nil
+		var next *catalog.Version
+		if next, err = t.catalog.Commit(ctx, t.name, fresh.version, p.requirements, p.updates); err == nil {
+			return fresh.afterCommit(ctx, next), nil
 		}
-		unknown := errors.Is(err, ErrUnknownOutcome)
-		if !unknown && !errors.Is(err, errStale) {
+		unknown := errors.Is(err, catalog.ErrUnknownOutcome)
+		if !unknown && !errors.Is(err, catalog.ErrStale) {
 			break
 		}
 		// Look after a refusal too: a proxy or client may have sent the request twice.
 		time.Sleep(rand.N(backoff))
-		current, lookupErr := fresh.lookUp(ctx)
+		current, lookupErr := fresh.reloadWithRetries(ctx)
 		switch {
 		case lookupErr == nil && p.landed(current.Metadata()):
-			return fresh.succeededBy(ctx, current.version), nil
+			return fresh.afterCommit(ctx, current.version), nil
 		case unknown:
 		case lookupErr != nil:
-			err = fmt.Errorf("%w: %w", ErrUnknownOutcome, lookupErr)
+			err = fmt.Errorf("%w: %w", catalog.ErrUnknownOutcome, lookupErr)
 		case time.Now().Before(deadline):
 			fresh, err = current, ctx.Err()
 		}
@@ -74,30 +75,30 @@ func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposa
 	return nil, fmt.Errorf("commit to %s: %w", t.name, err)
 }
 
-// lookUp is a Reload that outlasts a short outage and the job's cancellation.
-func (t *Table) lookUp(ctx context.Context) (current *Table, err error) {
+// reloadWithRetries is a Reload that outlasts a short outage and the job's cancellation.
+func (t *Table) reloadWithRetries(ctx context.Context) (current *Table, err error) {
 	ctx, cancel := storage.WithGrace(ctx)
 	defer cancel()
-	err = storage.Retry(ctx, isTransient, func() (err error) {
+	err = storage.Retry(ctx, catalog.IsTransient, func() (err error) {
 		current, err = t.Reload(ctx)
 		return err
 	})
 	return current, err
 }
 
-// succeededBy finishes a commit. Where the table asks for it, the writer that
+// afterCommit finishes a commit. Where the table asks for it, the writer that
 // pushed versions out of the metadata log deletes them, as in other engines.
-func (t *Table) succeededBy(ctx context.Context, next *version) *Table {
-	if next.metadata.Properties().GetBool(table.MetadataDeleteAfterCommitEnabledKey, false) {
+func (t *Table) afterCommit(ctx context.Context, next *catalog.Version) *Table {
+	if next.Metadata.Properties().GetBool(table.MetadataDeleteAfterCommitEnabledKey, false) {
 		dropped := map[string]bool{}
 		for entry := range t.Metadata().PreviousFiles() {
 			dropped[entry.MetadataFile] = true
 		}
-		for entry := range next.metadata.PreviousFiles() {
+		for entry := range next.Metadata.PreviousFiles() {
 			delete(dropped, entry.MetadataFile)
 		}
-		delete(dropped, next.location)
-		storage.Discard(ctx, next.store, slices.Collect(maps.Keys(dropped))...)
+		delete(dropped, next.Location)
+		storage.Discard(ctx, next.Storage, slices.Collect(maps.Keys(dropped))...)
 	}
 	return t.at(next)
 }
@@ -152,4 +153,11 @@ func (t *Table) refUnchanged(name string) table.Requirement {
 func setRef(name string, ref table.SnapshotRef) table.Update {
 	return table.NewSetSnapshotRefUpdate(name, ref.SnapshotID, ref.SnapshotRefType,
 		orZero(ref.MaxRefAgeMs), orZero(ref.MaxSnapshotAgeMs), orZero(ref.MinSnapshotsToKeep))
+}
+
+func orZero[T any](p *T) (value T) {
+	if p != nil {
+		return *p
+	}
+	return value
 }

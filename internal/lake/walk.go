@@ -14,14 +14,29 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+)
+
+// FileKind is the part that a file plays in a snapshot.
+type FileKind int
+
+// The kinds of file.
+const (
+	DataFile FileKind = iota + 1
+	DeleteFile
+	ManifestFile
+	ManifestListFile
+	StatisticsFile
 )
 
 // Needed is a file that a snapshot needs.
 type Needed struct {
-	job.TableFile
+	Kind FileKind
+	Path string
+	Size int64
 	// Manifest names a data or delete file, and the snapshot AddedBy added it.
 	Manifest string
 	AddedBy  int64
@@ -43,7 +58,7 @@ type Walk struct {
 }
 
 type walkedManifest struct {
-	manifest
+	manifest.Manifest
 	// listedBy tells one reading of a list from the next.
 	listedBy *table.Snapshot
 	files    int
@@ -77,13 +92,13 @@ func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) er
 			return w.tolerate(err)
 		}
 		w.lists[snapshot.ManifestList] = true
-		w.Visit(Needed{TableFile: job.TableFile{Kind: job.ManifestListFile, Path: snapshot.ManifestList, Size: size}})
+		w.Visit(Needed{Kind: ManifestListFile, Path: snapshot.ManifestList, Size: size})
 		return nil
 	})
 	if err == nil {
 		room := semaphore.NewWeighted(maxWalkedFiles)
 		err = parallel.IO(ctx, unread, func(ctx context.Context, _ int, m *walkedManifest) error {
-			files := int64(min(m.liveFiles()+m.DeletedFiles, maxWalkedFiles))
+			files := int64(min(m.LiveFiles()+m.DeletedFiles, maxWalkedFiles))
 			if err := room.Acquire(ctx, files); err != nil {
 				return err
 			}
@@ -98,17 +113,17 @@ func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) er
 }
 
 // noteList adds a list's new manifests to unread. If the list lacks counts, it returns all of its manifests.
-func (w *Walk) noteList(snapshot *table.Snapshot, list []manifest, unread *[]*walkedManifest) (uncounted []*walkedManifest, err error) {
-	lacksCounts := slices.ContainsFunc(list, func(m manifest) bool { return m.uncounted })
+func (w *Walk) noteList(snapshot *table.Snapshot, list []manifest.Manifest, unread *[]*walkedManifest) (uncounted []*walkedManifest, err error) {
+	lacksCounts := slices.ContainsFunc(list, func(m manifest.Manifest) bool { return m.Uncounted() })
 	for _, m := range list {
 		known := w.manifests[m.Path]
 		if known == nil {
 			m.Path, m.Partitions = strings.Clone(m.Path), nil
-			known = &walkedManifest{manifest: m}
+			known = &walkedManifest{Manifest: m}
 			w.manifests[m.Path], *unread = known, append(*unread, known)
 		} else if known.listedBy == snapshot || known.Length != m.Length {
 			// One garbled digit turns the path of a manifest into that of its sibling.
-			return nil, damaged(snapshot.ManifestList, fmt.Errorf("it lists %s twice, or with another length than other lists", m.Path))
+			return nil, catalog.Damaged(snapshot.ManifestList, fmt.Errorf("it lists %s twice, or with another length than other lists", m.Path))
 		}
 		if known.listedBy = snapshot; lacksCounts {
 			uncounted = append(uncounted, known)
@@ -127,30 +142,26 @@ func checkFileCount(snapshot *table.Snapshot, manifests []*walkedManifest) error
 		files += m.files
 	}
 	if stated := summary.GetInt("total-data-files", 0) + summary.GetInt("total-delete-files", 0); files < stated {
-		return damaged(snapshot.ManifestList, fmt.Errorf("its manifests hold %d files, and its snapshot counts %d", files, stated))
+		return catalog.Damaged(snapshot.ManifestList, fmt.Errorf("its manifests hold %d files, and its snapshot counts %d", files, stated))
 	}
 	return nil
 }
 
 func (w *Walk) visitManifest(ctx context.Context, t *Table, m *walkedManifest) error {
-	kind := job.DataFile
+	kind := DataFile
 	if m.Content == iceberg.ManifestContentDeletes {
-		kind = job.DeleteFile
+		kind = DeleteFile
 	}
 	var needed []Needed
 	var removed []string
-	_, err := t.readEntries(ctx, &m.manifest, func(entry *entryRecord) error {
-		// The decoder cuts strings from larger blocks, which a kept path would hold on to.
-		file := Needed{job.TableFile{Kind: kind, Path: strings.Clone(entry.File.Path), Size: entry.File.Size}, m.Path, m.AddedBy}
-		if entry.SnapshotID != nil {
-			file.AddedBy = *entry.SnapshotID
-		}
-		if entry.Status != iceberg.EntryStatusDELETED {
-			needed = append(needed, file)
-		} else if w.Removed != nil {
-			removed = append(removed, file.Path)
-		}
-		return nil
+	err := t.decodeManifest(ctx, &m.Manifest, func(data []byte) error {
+		return m.DecodeEntries(data, func(entry manifest.Entry) {
+			if !entry.Removed {
+				needed = append(needed, Needed{kind, entry.Path, entry.Size, m.Path, entry.SnapshotID})
+			} else if w.Removed != nil {
+				removed = append(removed, entry.Path)
+			}
+		})
 	})
 	w.mu.Lock()
 	defer w.mu.Unlock()
@@ -164,7 +175,7 @@ func (w *Walk) visitManifest(ctx context.Context, t *Table, m *walkedManifest) e
 	for _, path := range removed {
 		w.Removed(path)
 	}
-	w.Visit(Needed{TableFile: job.TableFile{Kind: job.ManifestFile, Path: m.Path, Size: m.Length}})
+	w.Visit(Needed{Kind: ManifestFile, Path: m.Path, Size: m.Length})
 	return nil
 }
 
@@ -183,7 +194,7 @@ func (w *Walk) visitStatistics(metadata table.Metadata, snapshots []table.Snapsh
 	}
 	visit := func(snapshotID int64, path string, size int64) {
 		if walked[snapshotID] {
-			w.Visit(Needed{TableFile: job.TableFile{Kind: job.StatisticsFile, Path: path, Size: size}})
+			w.Visit(Needed{Kind: StatisticsFile, Path: path, Size: size})
 		}
 	}
 	for file := range metadata.Statistics() {
@@ -196,9 +207,9 @@ func (w *Walk) visitStatistics(metadata table.Metadata, snapshots []table.Snapsh
 
 // NamedIn returns the files of a manifest that no snapshot lists yet.
 func (t *Table) NamedIn(ctx context.Context, manifestPath string) (paths []string, err error) {
-	_, err = readAvro(ctx, t.Storage(), manifestPath, func(entry *entryRecord) error {
-		paths = append(paths, entry.File.Path)
-		return nil
+	err = t.decodeFile(ctx, manifestPath, func(data []byte) (err error) {
+		paths, err = manifest.DecodePaths(data)
+		return err
 	})
 	return paths, err
 }
@@ -230,7 +241,7 @@ func (t *Table) RequireFiles(ctx context.Context, locations []string) error {
 
 // rowsNeed reports whether the main branch is known to need a file. Only a delete file takes the whole list to tell.
 func (t *Table) rowsNeed(ctx context.Context, location string) bool {
-	var kind job.FileKind
+	var kind FileKind
 	if head := t.Metadata().CurrentSnapshot(); head != nil {
 		walk := Walk{Visit: func(file Needed) {
 			if file.Path == location {
@@ -239,10 +250,10 @@ func (t *Table) rowsNeed(ctx context.Context, location string) bool {
 		}}
 		_ = walk.Run(ctx, t, []table.Snapshot{*head})
 	}
-	if kind != job.DeleteFile {
-		return kind == job.DataFile
+	if kind != DeleteFile {
+		return kind == DataFile
 	}
 	current, _ := t.Files(ctx)
-	is := func(f *File) bool { return f.Path == location }
-	return slices.ContainsFunc(current, func(f *File) bool { return slices.ContainsFunc(f.Deletes, is) })
+	is := func(f *manifest.File) bool { return f.Path == location }
+	return slices.ContainsFunc(current, func(f *manifest.File) bool { return slices.ContainsFunc(f.Deletes, is) })
 }

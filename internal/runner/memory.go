@@ -20,7 +20,7 @@ func withList[Options, Result any](
 	besides int64, run func(context.Context, job.Env, *lake.Table, Options) (*Result, error),
 ) func(context.Context, job.Env, *lake.Table, Options) (*Result, error) {
 	return func(ctx context.Context, env job.Env, table *lake.Table, options Options) (*Result, error) {
-		env, err := table.ReserveList(ctx, env, besides)
+		env, err := env.Holding(table.ListMemory(ctx, besides))
 		if err != nil {
 			return nil, err
 		}
@@ -29,7 +29,7 @@ func withList[Options, Result any](
 }
 
 func verifyWithList(ctx context.Context, env job.Env, table *lake.Table, paths map[string]bool) error {
-	env, err := table.ReserveList(ctx, env, auditBytes)
+	env, err := env.Holding(table.ListMemory(ctx, auditBytes))
 	if err != nil {
 		return err
 	}

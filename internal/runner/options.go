@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // Resolve fills the options that a request does not give from its table's config, and checks it.
@@ -41,7 +41,7 @@ func Resolve(c *config.Config, req job.Request) (job.Request, error) {
 }
 
 // CheckTableName refuses what is not namespace.name.
-func CheckTableName(name string) error { return lake.CheckName(name) }
+func CheckTableName(name string) error { return catalog.CheckName(name) }
 
 // fill sets the zero fields of a struct, at any depth, to their defaults.
 func fill(given, defaults reflect.Value, unset []string) {

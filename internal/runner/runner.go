@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -43,7 +44,7 @@ func (r *Runner) catalog(ctx context.Context) (*lake.Catalog, error) {
 	defer r.mu.Unlock()
 	if r.opened == nil {
 		c := r.config.Catalog
-		opened, err := lake.Open(ctx, lake.Config{
+		opened, err := lake.Open(ctx, catalog.Config{
 			Warehouse: r.config.Warehouse, Type: c.Type, Name: c.Name, URI: c.URI, Properties: c.Properties,
 		})
 		if err != nil {
@@ -56,11 +57,11 @@ func (r *Runner) catalog(ctx context.Context) (*lake.Catalog, error) {
 
 // Tables lists the catalog's tables.
 func (r *Runner) Tables(ctx context.Context) ([]string, error) {
-	catalog, err := r.catalog(ctx)
+	cat, err := r.catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
-	return catalog.List(ctx)
+	return cat.List(ctx)
 }
 
 // Run runs one job. The caller lends memory, logs, progress, folders and streams
@@ -80,7 +81,7 @@ func (r *Runner) Run(ctx context.Context, req job.Request, env job.Env) (result 
 }
 
 // IsNoTable reports whether a job failed because its table does not exist.
-func IsNoTable(err error) bool { return errors.Is(err, lake.ErrNoTable) }
+func IsNoTable(err error) bool { return errors.Is(err, catalog.ErrNoTable) }
 
 func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, err error) {
 	if req, err = Resolve(r.config, req); err != nil {
@@ -91,7 +92,7 @@ func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, 
 	if err := os.MkdirAll(env.SpillDir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the spill folder: %w; set spill_dir or TMPDIR", err)
 	}
-	catalog, err := r.catalog(ctx)
+	cat, err := r.catalog(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -106,5 +107,5 @@ func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, 
 	}
 	defer loan.Return()
 	env.Memory, env.Borrow = loan.Size(), loan.Grow
-	return r.dispatch(ctx, env, catalog, req)
+	return r.dispatch(ctx, env, cat, req)
 }

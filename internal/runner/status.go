@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
@@ -23,10 +24,10 @@ import (
 )
 
 // status describes one table, or all of them. A table that cannot be read reports its own error, and fails the job at the end.
-func (r *Runner) status(ctx context.Context, env job.Env, catalog *lake.Catalog, name string) (_ *job.StatusResult, err error) {
+func (r *Runner) status(ctx context.Context, env job.Env, cat *lake.Catalog, name string) (_ *job.StatusResult, err error) {
 	names := []string{name}
 	if name == "" {
-		if names, err = catalog.List(ctx); err != nil {
+		if names, err = cat.List(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -37,13 +38,13 @@ func (r *Runner) status(ctx context.Context, env job.Env, catalog *lake.Catalog,
 		env.Report(job.Progress{Stage: "measuring", Done: int64(i), Total: int64(len(names)), Unit: "tables"})
 		described := &result.Tables[i]
 		described.Name = each
-		switch failure := r.describe(ctx, quiet, catalog, described); {
+		switch failure := r.describe(ctx, quiet, cat, described); {
 		case failure == nil:
 		case ctx.Err() != nil || name != "" && (described.Location == "" || errors.Is(failure, datafile.ErrNoGeometry)):
 			return nil, failure
 		case name != "":
 			described.Error, err = failure.Error(), fmt.Errorf("the status of %s is incomplete: %w", name, failure)
-		case errors.Is(failure, lake.ErrNoTable):
+		case errors.Is(failure, catalog.ErrNoTable):
 			described.Name = "" // It was dropped since the listing.
 		case errors.Is(failure, datafile.ErrNoGeometry):
 			described.NoGeometry, described.Runs = true, []job.RunStatus{}
@@ -59,18 +60,18 @@ func (r *Runner) status(ctx context.Context, env job.Env, catalog *lake.Catalog,
 	return result, err
 }
 
-func (r *Runner) describe(ctx context.Context, dryRun job.Env, catalog *lake.Catalog, s *job.TableStatus) error {
+func (r *Runner) describe(ctx context.Context, dryRun job.Env, cat *lake.Catalog, s *job.TableStatus) error {
 	entry := r.config.Table(s.Name)
 	for _, kind := range job.Scheduled {
 		schedule := entry.Schedules()[kind]
 		s.Runs = append(s.Runs, job.RunStatus{Kind: kind, Schedule: string(schedule), Next: schedule.Next(time.Now())})
 	}
-	table, err := catalog.Load(ctx, s.Name)
+	table, err := cat.Load(ctx, s.Name)
 	if err != nil {
 		return err
 	}
 	dryRun.Columns = entry.Columns
-	if dryRun, err = table.ReserveList(ctx, dryRun, planBytes); err != nil {
+	if dryRun, err = dryRun.Holding(table.ListMemory(ctx, planBytes)); err != nil {
 		s.Location = table.Metadata().Location()
 		return err
 	}
@@ -104,11 +105,11 @@ func Advise(result *job.StatusResult, flags []string) {
 
 // HasNoGeometry reports whether a table is known not to be spatial. Any other trouble is for its jobs to report.
 func (r *Runner) HasNoGeometry(ctx context.Context, name string) bool {
-	catalog, err := r.catalog(ctx)
+	cat, err := r.catalog(ctx)
 	if err != nil {
 		return false
 	}
-	table, err := catalog.Load(ctx, name)
+	table, err := cat.Load(ctx, name)
 	if err == nil {
 		_, err = datafile.Describe(table, r.config.Table(name).Columns)
 	}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
 // WhyStopped returns the error to report for a job that ended with err. Libraries do
@@ -19,7 +19,7 @@ func WhyStopped(ctx context.Context, err error) error {
 	if _, panicked := errors.AsType[*errgroup.Panic](err); panicked || errors.As(err, new(uncertain)) {
 		return err
 	}
-	if errors.Is(err, lake.ErrUnknownOutcome) {
+	if errors.Is(err, catalog.ErrUnknownOutcome) {
 		return uncertain{context.Cause(ctx), err}
 	}
 	return context.Cause(ctx)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
 )
 
 func TestAnInterruptionHidesNeitherAnUnknownOutcomeNorAPanic(t *testing.T) {
@@ -18,7 +18,7 @@ func TestAnInterruptionHidesNeitherAnUnknownOutcomeNorAPanic(t *testing.T) {
 	cancel()
 	require.Equal(t, "interrupted", fault.Message(WhyStopped(ctx, errors.New("connection reset"))))
 
-	unknown := fmt.Errorf("%w: %w (operation 7)", lake.ErrUnknownOutcome, context.Canceled)
+	unknown := fmt.Errorf("%w: %w (operation 7)", catalog.ErrUnknownOutcome, context.Canceled)
 	err := WhyStopped(ctx, WhyStopped(ctx, unknown))
 	require.Regexp(t, `^interrupted; the commit may or may not have landed.*operation 7`, fault.Message(err))
 	require.Equal(t, fault.Interrupted, fault.ClassOf(err))

@@ -48,7 +48,7 @@ type Definition struct {
 	Properties   iceberg.Properties
 }
 
-// Create makes a table. It fails with lake.ErrTableExists if there is one.
+// Create makes a table. It fails with catalog.ErrTableExists if there is one.
 func Create(ctx context.Context, cat *lake.Catalog, name string, spec job.TableSpec) (*lake.Table, error) {
 	def, err := Define(spec)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/sample"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -80,7 +81,7 @@ func Add(dataset *datafile.Dataset, input *datafile.Input, assets []Asset) error
 }
 
 // Append writes assets in packed order and commits them.
-func Append(t testing.TB, tbl *lake.Table, assets []Asset) []*lake.File {
+func Append(t testing.TB, tbl *lake.Table, assets []Asset) []*manifest.File {
 	t.Helper()
 	return AppendWith(t, Env(t), tbl, sortkeys.Packed, assets)
 }
@@ -107,7 +108,7 @@ func RequireRows(t testing.TB, tbl *lake.Table, want []Asset) {
 }
 
 // AppendWith is Append in the given surroundings and order.
-func AppendWith(t testing.TB, env job.Env, tbl *lake.Table, order sortkeys.Order, assets []Asset) []*lake.File {
+func AppendWith(t testing.TB, env job.Env, tbl *lake.Table, order sortkeys.Order, assets []Asset) []*manifest.File {
 	t.Helper()
 	dataset := Fresh(t, tbl)
 	files := write(t, env, dataset, order, func(in *datafile.Input) { require.NoError(t, Add(dataset, in, assets)) })

@@ -9,11 +9,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // FlipBit damages a file's first page, and returns the function that restores it.
-func FlipBit(t testing.TB, tbl *lake.Table, file *lake.File) (restore func()) {
+func FlipBit(t testing.TB, tbl *lake.Table, file *manifest.File) (restore func()) {
 	t.Helper()
 	intact, err := tbl.Storage().ReadFile(t.Context(), file.Path)
 	require.NoError(t, err)
@@ -24,11 +25,11 @@ func FlipBit(t testing.TB, tbl *lake.Table, file *lake.File) (restore func()) {
 }
 
 // ListAgain commits a second entry for a live file.
-func ListAgain(t testing.TB, tbl *lake.Table, file *lake.File) {
+func ListAgain(t testing.TB, tbl *lake.Table, file *manifest.File) {
 	t.Helper()
 	again := *file
 	again.Deletes, again.FirstRowID = nil, nil
-	_, err := Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*lake.File{&again}})
+	_, err := Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{&again}})
 	require.NoError(t, err)
 }
 

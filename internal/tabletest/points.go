@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -37,7 +38,7 @@ func Load(t testing.TB, cat *lake.Catalog) *datafile.Dataset {
 }
 
 // WritePoints writes points in a version's schema, and commits nothing.
-func WritePoints(t testing.TB, dataset *datafile.Dataset, points ...Point) []*lake.File {
+func WritePoints(t testing.TB, dataset *datafile.Dataset, points ...Point) []*manifest.File {
 	t.Helper()
 	b := dataset.NewBuilder()
 	var rows []datafile.Row

@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -37,7 +38,7 @@ func Fresh(t testing.TB, tbl *lake.Table) *datafile.Dataset {
 }
 
 // Files lists the latest version's data files.
-func Files(t testing.TB, tbl *lake.Table) []*lake.File {
+func Files(t testing.TB, tbl *lake.Table) []*manifest.File {
 	t.Helper()
 	files, err := Fresh(t, tbl).Table.Files(t.Context())
 	require.NoError(t, err)
@@ -62,7 +63,7 @@ func Visit(t testing.TB, dataset *datafile.Dataset, visit func(b *datafile.Batch
 }
 
 // write passes what add gives to a writer, and commits nothing.
-func write(t testing.TB, env job.Env, dataset *datafile.Dataset, order sortkeys.Order, add func(*datafile.Input)) []*lake.File {
+func write(t testing.TB, env job.Env, dataset *datafile.Dataset, order sortkeys.Order, add func(*datafile.Input)) []*manifest.File {
 	t.Helper()
 	writer, err := dataset.NewWriter(env, order)
 	require.NoError(t, err)
@@ -73,7 +74,7 @@ func write(t testing.TB, env job.Env, dataset *datafile.Dataset, order sortkeys.
 	return files
 }
 
-func commitAppend(t testing.TB, dataset *datafile.Dataset, files []*lake.File) {
+func commitAppend(t testing.TB, dataset *datafile.Dataset, files []*manifest.File) {
 	t.Helper()
 	_, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
 	require.NoError(t, err)
@@ -82,7 +83,7 @@ func commitAppend(t testing.TB, dataset *datafile.Dataset, files []*lake.File) {
 // deleteRows commits position deletes, or deletion vectors, for the matching rows.
 func deleteRows(t testing.TB, dataset *datafile.Dataset, matches func(datafile.Row) bool) error {
 	t.Helper()
-	positions := map[*lake.File][]int64{}
+	positions := map[*manifest.File][]int64{}
 	Visit(t, dataset, func(b *datafile.Batch, i int) {
 		if matches(b.Rows[i]) {
 			positions[b.File] = append(positions[b.File], b.Positions[i])

@@ -23,6 +23,7 @@ import (
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
@@ -56,7 +57,7 @@ type world struct {
 
 func newWorld(t *testing.T, stream uint64, formatVersion int) *world {
 	w := &world{T: t, site: harness.New(t), random: rand.New(rand.NewPCG(*seed, stream)), history: history{}}
-	w.catalog = laketest.Open(t, lake.Config{Warehouse: w.site.Warehouse})
+	w.catalog = laketest.Open(t, catalog.Config{Warehouse: w.site.Warehouse})
 	_, err := tabledef.Create(t.Context(), w.catalog, tableName, job.TableSpec{
 		PartitionBy: "bucket(2, asset_id)", FormatVersion: formatVersion,
 		Properties: map[string]string{table.MetadataPreviousVersionsMaxKey: "2", table.ManifestMinMergeCountKey: "3"},
@@ -101,15 +102,15 @@ func (w *world) newBatch(prefix string, replace int) rows {
 // step is a job, in the form that the binary takes and as a call in this process.
 type step struct {
 	args   []string
-	call   func(ctx context.Context, env job.Env, catalog *lake.Catalog) error
+	call   func(ctx context.Context, env job.Env, cat *lake.Catalog) error
 	effect func(rows) rows
 }
 
 func unchanged(r rows) rows { return r }
 
 func onTable[Options, Result any](run func(context.Context, job.Env, *lake.Table, Options) (*Result, error), opts Options) func(context.Context, job.Env, *lake.Catalog) error {
-	return func(ctx context.Context, env job.Env, catalog *lake.Catalog) error {
-		tbl, err := catalog.Load(ctx, tableName)
+	return func(ctx context.Context, env job.Env, cat *lake.Catalog) error {
+		tbl, err := cat.Load(ctx, tableName)
 		if err == nil {
 			_, err = run(ctx, env, tbl, opts)
 		}
@@ -121,8 +122,8 @@ func ingesting(batch rows, opts job.IngestOptions) step {
 	return step{
 		args:   append([]string{"ingest", tableName, "--mode", opts.Mode}, opts.Sources...),
 		effect: func(r rows) rows { return r.with(batch) },
-		call: func(ctx context.Context, env job.Env, catalog *lake.Catalog) error {
-			_, err := ingest.Run(ctx, env, catalog, tableName, opts, job.TableSpec{})
+		call: func(ctx context.Context, env job.Env, cat *lake.Catalog) error {
+			_, err := ingest.Run(ctx, env, cat, tableName, opts, job.TableSpec{})
 			return err
 		},
 	}
@@ -169,10 +170,10 @@ func (w *world) env() job.Env {
 
 // call runs a step in this process, on a catalog of its own.
 func (w *world) call(s step, intercept storage.Interceptor) error {
-	catalog, err := lake.Open(w.Context(), lake.Config{Warehouse: w.site.Warehouse, Intercept: intercept})
+	cat, err := lake.Open(w.Context(), catalog.Config{Warehouse: w.site.Warehouse, Intercept: intercept})
 	require.NoError(w, err)
-	defer catalog.Close()
-	return s.call(w.Context(), w.env(), catalog)
+	defer cat.Close()
+	return s.call(w.Context(), w.env(), cat)
 }
 
 // do runs a step undisturbed and requires its effect.
@@ -224,7 +225,7 @@ func (w *world) checkpoint() (restore func()) {
 		require.NoError(w, w.catalog.Close())
 		require.NoError(w, os.RemoveAll(w.site.Dir))
 		require.NoError(w, os.CopyFS(w.site.Dir, saved))
-		w.catalog = laketest.Open(w, lake.Config{Warehouse: w.site.Warehouse})
+		w.catalog = laketest.Open(w, catalog.Config{Warehouse: w.site.Warehouse})
 		w.rows, w.history = rows, maps.Clone(history)
 	}
 }

@@ -9,9 +9,11 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // change is what one commit does to the rows of one kind.
@@ -27,7 +29,7 @@ type change struct {
 
 // commit applies a change, and merges small files on the way.
 func (c *companion) commit(ctx context.Context, ch change) error {
-	return c.withFiles(ctx, ch.kind, func(files []*lake.File) error {
+	return c.withFiles(ctx, ch.kind, func(files []*manifest.File) error {
 		t := c.dataset.Table
 		replaced, lost, err := c.toReplace(ctx, files, ch)
 		if err != nil || len(replaced)+len(lost) == 0 && ch.add == nil {
@@ -54,7 +56,7 @@ func (c *companion) commit(ctx context.Context, ch change) error {
 			operation = table.OpOverwrite
 		}
 		landed, err := t.Commit(ctx, lake.Change{Operation: operation, Add: written, Remove: replaced})
-		if errors.Is(err, lake.ErrUnknownOutcome) {
+		if errors.Is(err, catalog.ErrUnknownOutcome) {
 			// The caller's own commit has not begun, and its outcome is known.
 			return fault.Errorf(fault.Transient, "%s", err.Error())
 		} else if err != nil {
@@ -91,13 +93,13 @@ const (
 )
 
 // toReplace picks the files that have rows to drop or are due to merge, and those that are lost to damage.
-func (c *companion) toReplace(ctx context.Context, files []*lake.File, ch change) (picked, lost []*lake.File, err error) {
-	slices.SortFunc(files, func(a, b *lake.File) int { return cmp.Compare(a.Size, b.Size) })
+func (c *companion) toReplace(ctx context.Context, files []*manifest.File, ch change) (picked, lost []*manifest.File, err error) {
+	slices.SortFunc(files, func(a, b *manifest.File) int { return cmp.Compare(a.Size, b.Size) })
 	var merged int64
 	for _, file := range files {
 		pick := ch.add != nil && file.Size < min(merged+smallFile, fullFile)
 		if !pick && ch.drop != nil || ch.dropDamaged {
-			err = c.scanFiles(ctx, []*lake.File{file}, ch.dropDamaged, func(r record) error {
+			err = c.scanFiles(ctx, []*manifest.File{file}, ch.dropDamaged, func(r record) error {
 				pick = pick || r.kind == ch.kind && ch.drop(r)
 				return nil
 			})

@@ -14,10 +14,12 @@ import (
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // The kinds of row. geoberg gives each kind files of its own, so that a load reads only links.
@@ -36,7 +38,7 @@ type record struct {
 	written     time.Time
 	index, data []byte
 	// file is where the row was read.
-	file *lake.File
+	file *manifest.File
 }
 
 var companionSchema = iceberg.NewSchema(0,
@@ -78,7 +80,7 @@ func (c *companion) load(ctx context.Context) error {
 		return c.create(ctx)
 	}
 	switch t, err := c.owner.LoadCompanion(ctx, c.name); {
-	case errors.Is(err, lake.ErrNoTable):
+	case errors.Is(err, catalog.ErrNoTable):
 		return damaged(c.owner, "the catalog lacks the table %s", c.name)
 	case isDamage(err):
 		return damaged(c.owner, "%w", err)
@@ -128,7 +130,7 @@ func (c *companion) use(t *lake.Table) error {
 const maxAttempts = 20
 
 // kindOf returns the kind of all rows of a file. Another engine's compaction may have mixed them.
-func (c *companion) kindOf(f *lake.File) string {
+func (c *companion) kindOf(f *manifest.File) string {
 	if kinds := f.Columns.Of(c.dataset.Leaves[0].ID); bytes.Equal(kinds.Lower, kinds.Upper) {
 		return string(kinds.Lower)
 	}
@@ -138,7 +140,7 @@ func (c *companion) kindOf(f *lake.File) string {
 func mayBe(kind, other string) bool { return kind == other || kind == anyKind || other == anyKind }
 
 // withFiles calls do with the files that may hold a kind of row, and again if another writer replaces them meanwhile.
-func (c *companion) withFiles(ctx context.Context, kind string, do func([]*lake.File) error) error {
+func (c *companion) withFiles(ctx context.Context, kind string, do func([]*manifest.File) error) error {
 	if c.dataset == nil {
 		if err := c.load(ctx); err != nil {
 			return err
@@ -148,7 +150,7 @@ func (c *companion) withFiles(ctx context.Context, kind string, do func([]*lake.
 		before := c.dataset.Table
 		files, err := before.Files(ctx)
 		if err == nil {
-			err = do(slices.DeleteFunc(files, func(f *lake.File) bool { return !mayBe(kind, c.kindOf(f)) }))
+			err = do(slices.DeleteFunc(files, func(f *manifest.File) bool { return !mayBe(kind, c.kindOf(f)) }))
 		}
 		missing := errors.Is(err, fs.ErrNotExist)
 		if !missing && !errors.Is(err, lake.ErrConflict) || attempt == maxAttempts {
@@ -165,7 +167,7 @@ func (c *companion) withFiles(ctx context.Context, kind string, do func([]*lake.
 
 // scan visits the rows of a kind, one at a time and in no order. It may visit a row twice.
 func (c *companion) scan(ctx context.Context, kind string, withData bool, visit func(record) error) error {
-	return c.withFiles(ctx, kind, func(files []*lake.File) error {
+	return c.withFiles(ctx, kind, func(files []*manifest.File) error {
 		return c.scanFiles(ctx, files, withData, func(r record) error {
 			if !mayBe(kind, r.kind) {
 				return nil
@@ -176,7 +178,7 @@ func (c *companion) scan(ctx context.Context, kind string, withData bool, visit 
 }
 
 // scanFiles reports a damaged file of quarantined features only after it has read the others.
-func (c *companion) scanFiles(ctx context.Context, files []*lake.File, withData bool, visit func(record) error) error {
+func (c *companion) scanFiles(ctx context.Context, files []*manifest.File, withData bool, visit func(record) error) error {
 	leaves := c.dataset.Leaves
 	options := datafile.ScanOptions{Memory: c.env.Memory / 4, SpillDir: c.env.SpillDir}
 	if !withData {
@@ -184,7 +186,7 @@ func (c *companion) scanFiles(ctx context.Context, files []*lake.File, withData 
 	}
 	var mu sync.Mutex
 	var damage error
-	options.OnFileError = func(f *lake.File, err error) error {
+	options.OnFileError = func(f *manifest.File, err error) error {
 		if !isDamage(err) || c.kindOf(f) != quarantineKind {
 			return err
 		}

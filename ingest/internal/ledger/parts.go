@@ -15,7 +15,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
@@ -151,8 +151,8 @@ func (s *parts) fetch(ctx context.Context, wanted *part) (err error) {
 			return err
 		}
 	}
-	err = s.companion.withFiles(ctx, quarantineKind, func(files []*lake.File) error {
-		if at := slices.IndexFunc(files, func(f *lake.File) bool { return f.Path == wanted.path }); at >= 0 {
+	err = s.companion.withFiles(ctx, quarantineKind, func(files []*manifest.File) error {
+		if at := slices.IndexFunc(files, func(f *manifest.File) bool { return f.Path == wanted.path }); at >= 0 {
 			files = files[at : at+1]
 		}
 		return s.companion.scanFiles(ctx, files, true, s.keep)

@@ -10,7 +10,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -66,7 +66,7 @@ func (l *Ledger) Presence(ctx context.Context, entries []*Entry) (map[*Entry]Pre
 
 // MayBeIn is false of a data file that is older than the load. A rewrite
 // gives its files no lower a sequence number than those that it reads.
-func (e *Entry) MayBeIn(f *lake.File) bool { return f.Sequence >= e.commit }
+func (e *Entry) MayBeIn(f *manifest.File) bool { return f.Sequence >= e.commit }
 
 // Stamps reads the ingestion times of rows. Its Leaf is nil if the table has none.
 type Stamps struct {
@@ -102,7 +102,7 @@ func (s Stamps) Of(row datafile.Row) int64 {
 var errAllFound = errors.New("all found")
 
 // strikeStamps removes from missing the stamps that some live row has.
-func (l *Ledger) strikeStamps(ctx context.Context, files []*lake.File, missing map[int64]bool) error {
+func (l *Ledger) strikeStamps(ctx context.Context, files []*manifest.File, missing map[int64]bool) error {
 	dataset, err := datafile.DescribePlain(l.table)
 	if err != nil {
 		return err
@@ -112,7 +112,7 @@ func (l *Ledger) strikeStamps(ctx context.Context, files []*lake.File, missing m
 	if stamps.Leaf == nil || len(wanted) == 0 {
 		return nil
 	}
-	files = slices.DeleteFunc(slices.Clone(files), func(f *lake.File) bool {
+	files = slices.DeleteFunc(slices.Clone(files), func(f *manifest.File) bool {
 		bounds := f.Columns.Of(stamps.Leaf.ID)
 		if len(bounds.Lower) != 8 || len(bounds.Upper) != 8 {
 			return false

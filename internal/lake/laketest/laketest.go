@@ -9,6 +9,7 @@ import (
 	"github.com/apache/iceberg-go"
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -16,16 +17,16 @@ import (
 // Catalog opens an embedded catalog in a temporary folder.
 func Catalog(t testing.TB) *lake.Catalog {
 	t.Helper()
-	return Open(t, lake.Config{Warehouse: t.TempDir()})
+	return Open(t, catalog.Config{Warehouse: t.TempDir()})
 }
 
 // Open opens a catalog until the test ends.
-func Open(t testing.TB, config lake.Config) *lake.Catalog {
+func Open(t testing.TB, config catalog.Config) *lake.Catalog {
 	t.Helper()
-	catalog, err := lake.Open(t.Context(), config)
+	cat, err := lake.Open(t.Context(), config)
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, catalog.Close()) })
-	return catalog
+	t.Cleanup(func() { require.NoError(t, cat.Close()) })
+	return cat
 }
 
 // Table creates gis.assets in a catalog of its own.
@@ -39,7 +40,7 @@ func Table(t testing.TB, schema *iceberg.Schema, spec iceberg.PartitionSpec, pro
 // ErrInjected is the error of a Fault that names no other.
 var ErrInjected = errors.New("injected fault")
 
-// Fault fails calls to storage or the catalog. Set lake.Config.Intercept to its Intercept.
+// Fault fails calls to storage or the catalog. Set catalog.Config.Intercept to its Intercept.
 type Fault struct {
 	// Match chooses the calls that count. Nil counts all.
 	Match func(storage.Call) bool

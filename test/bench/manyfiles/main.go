@@ -13,10 +13,12 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -39,17 +41,17 @@ func main() {
 }
 
 func fill(ctx context.Context, warehouse string, files int) error {
-	catalog, err := lake.Open(ctx, lake.Config{Warehouse: warehouse})
+	cat, err := lake.Open(ctx, catalog.Config{Warehouse: warehouse})
 	if err != nil {
 		return err
 	}
-	defer catalog.Close()
-	tbl, err := tabledef.Create(ctx, catalog, "gis.assets", job.TableSpec{PartitionBy: "partition_date, bucket(16, asset_id)", SRID: geometry.WGS84})
+	defer cat.Close()
+	tbl, err := tabledef.Create(ctx, cat, "gis.assets", job.TableSpec{PartitionBy: "partition_date, bucket(16, asset_id)", SRID: geometry.WGS84})
 	if err != nil {
 		return err
 	}
 	dataset, err := datafile.Describe(tbl, job.Columns{})
-	var drops [distinct][]*lake.File
+	var drops [distinct][]*manifest.File
 	for drop := 0; err == nil && drop < files/filesEach; drop++ {
 		added := &drops[drop%distinct]
 		if drop%commitsEach < distinct {
@@ -65,7 +67,7 @@ func fill(ctx context.Context, warehouse string, files int) error {
 }
 
 // link gives files a second name.
-func link(tbl *lake.Table, files []*lake.File) (links []*lake.File, err error) {
+func link(tbl *lake.Table, files []*manifest.File) (links []*manifest.File, err error) {
 	for _, file := range files {
 		linked := *file
 		if linked.Path, err = tbl.NewDataPath(file.SpecID, file.Partition, "parquet"); err != nil {
@@ -81,7 +83,7 @@ func link(tbl *lake.Table, files []*lake.File) (links []*lake.File, err error) {
 	return links, nil
 }
 
-func write(ctx context.Context, dataset *datafile.Dataset, drop int) ([]*lake.File, error) {
+func write(ctx context.Context, dataset *datafile.Dataset, drop int) ([]*manifest.File, error) {
 	writer, err := dataset.NewWriter(job.Env{Memory: 1 << 30, SpillDir: os.TempDir(), Log: slog.Default()}, sortkeys.Packed)
 	if err != nil {
 		return nil, err

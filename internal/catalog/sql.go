@@ -1,4 +1,4 @@
-package lake
+package catalog
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
@@ -46,11 +45,6 @@ CREATE TABLE IF NOT EXISTS iceberg_namespace_properties (
 
 const sqlOneTable = ` catalog_name = $1 AND table_namespace = $2 AND table_name = $3`
 
-func splitName(name string) (namespace, short string) {
-	dot := strings.LastIndexByte(name, '.')
-	return name[:dot], name[dot+1:]
-}
-
 // notViews is the condition that leaves out views, where the layout has any.
 func notViews(typed bool) string {
 	if typed {
@@ -72,7 +66,7 @@ func (c *sqlCatalog) pointer(ctx context.Context, name string) (location string,
 		if !exists {
 			return ErrNoTable
 		}
-		namespace, short := splitName(name)
+		namespace, short := SplitName(name)
 		err = c.db.QueryRowContext(ctx, `SELECT metadata_location FROM iceberg_tables WHERE`+sqlOneTable+notViews(typed),
 			c.name, namespace, short).Scan(&location)
 		if errors.Is(err, sql.ErrNoRows) {
@@ -83,14 +77,14 @@ func (c *sqlCatalog) pointer(ctx context.Context, name string) (location string,
 	return location, err
 }
 
-func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*version, error) {
+func (c *sqlCatalog) Load(ctx context.Context, name string, known *Version) (*Version, error) {
 	var missing string
 	for {
 		location, err := c.pointer(ctx, name)
 		switch {
 		case err != nil:
 			return nil, err
-		case known != nil && location == known.location:
+		case known != nil && location == known.Location:
 			return known, nil
 		case location == missing:
 			return nil, fault.Errorf(fault.Corrupt, "the catalog names %s, which is missing; restore it or register an older version", location)
@@ -98,7 +92,7 @@ func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*ve
 		if err := c.refuseCopy(location); err != nil {
 			return nil, err
 		}
-		loaded, err := readVersion(ctx, c.store, location)
+		loaded, err := ReadVersion(ctx, c.store, location)
 		if !errors.Is(err, fs.ErrNotExist) {
 			return loaded, err
 		}
@@ -107,7 +101,7 @@ func (c *sqlCatalog) load(ctx context.Context, name string, known *version) (*ve
 	}
 }
 
-func (c *sqlCatalog) create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
+func (c *sqlCatalog) Create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*Version, error) {
 	if _, err := c.pointer(ctx, name); err == nil {
 		return nil, ErrTableExists
 	} else if !errors.Is(err, ErrNoTable) {
@@ -127,15 +121,15 @@ func (c *sqlCatalog) create(ctx context.Context, name, location string, schema *
 	if err != nil {
 		return nil, err
 	}
-	err = c.call("catalog-create", name, func() error { return c.insert(ctx, name, first.location) })
+	err = c.call("catalog-create", name, func() error { return c.insert(ctx, name, first.Location) })
 	if errors.Is(err, ErrTableExists) {
-		storage.Discard(ctx, c.store, first.location)
+		storage.Discard(ctx, c.store, first.Location)
 	}
 	return first, err
 }
 
 func (c *sqlCatalog) newLocation(ctx context.Context, name string) (string, error) {
-	namespace, short := splitName(name)
+	namespace, short := SplitName(name)
 	exists, _, err := c.layout(ctx)
 	if err != nil {
 		return "", err
@@ -164,7 +158,7 @@ func (c *sqlCatalog) insert(ctx context.Context, name, location string) error {
 	if err != nil {
 		return err
 	}
-	namespace, short := splitName(name)
+	namespace, short := SplitName(name)
 	if _, err := c.db.ExecContext(ctx, `INSERT INTO iceberg_namespace_properties (catalog_name, namespace, property_key, property_value)
 		VALUES ($1, $2, 'exists', 'true') ON CONFLICT DO NOTHING`, c.name, namespace); err != nil {
 		return err
@@ -190,9 +184,9 @@ func (c *sqlCatalog) changeRow(ctx context.Context, ifNone error, statement stri
 	return err
 }
 
-// commit needs no requirements: the swap succeeds only on base itself.
-func (c *sqlCatalog) commit(ctx context.Context, name string, base *version, _ []table.Requirement, updates []table.Update) (*version, error) {
-	metadata, err := table.UpdateTableMetadata(base.metadata, updates, base.location)
+// Commit needs no requirements: the swap succeeds only on base itself.
+func (c *sqlCatalog) Commit(ctx context.Context, name string, base *Version, _ []table.Requirement, updates []table.Update) (*Version, error) {
+	metadata, err := table.UpdateTableMetadata(base.Metadata, updates, base.Location)
 	if err != nil {
 		return nil, err
 	}
@@ -201,10 +195,10 @@ func (c *sqlCatalog) commit(ctx context.Context, name string, base *version, _ [
 		return nil, err
 	}
 	if err = ctx.Err(); err == nil {
-		err = c.swap(ctx, name, base.location, next.location)
+		err = c.swap(ctx, name, base.Location, next.Location)
 	}
 	if err != nil && !errors.Is(err, ErrUnknownOutcome) {
-		storage.Discard(ctx, c.store, next.location)
+		storage.Discard(ctx, c.store, next.Location)
 	}
 	return next, err
 }
@@ -212,18 +206,18 @@ func (c *sqlCatalog) commit(ctx context.Context, name string, base *version, _ [
 func (c *sqlCatalog) swap(ctx context.Context, name, from, to string) error {
 	ctx, cancel := storage.WithGrace(ctx)
 	defer cancel()
-	namespace, short := splitName(name)
+	namespace, short := SplitName(name)
 	err := c.call("catalog-commit", name, func() error {
-		return c.changeRow(ctx, errStale, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = $5
+		return c.changeRow(ctx, ErrStale, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = $5
 			WHERE`+sqlOneTable+` AND metadata_location = $5`, c.name, namespace, short, to, from)
 	})
-	if err != nil && !errors.Is(err, errStale) {
+	if err != nil && !errors.Is(err, ErrStale) {
 		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 	}
 	return err
 }
 
-func (c *sqlCatalog) list(ctx context.Context) (names []string, err error) {
+func (c *sqlCatalog) List(ctx context.Context) (names []string, err error) {
 	err = c.call("catalog-list", "", func() error {
 		exists, typed, err := c.layout(ctx)
 		if err != nil || !exists {
@@ -246,4 +240,24 @@ func (c *sqlCatalog) list(ctx context.Context) (names []string, err error) {
 	return names, err
 }
 
-func (c *sqlCatalog) close() error { return c.db.Close() }
+func (*sqlCatalog) Traits() Traits { return Traits{SwapsVersions: true} }
+
+func (c *sqlCatalog) Close() error { return c.db.Close() }
+
+func readLayout(ctx context.Context, db *sql.DB, columnNames string) (exists, typed bool, err error) {
+	err = db.QueryRowContext(ctx, `SELECT COUNT(*) > 0, COUNT(CASE WHEN name = 'iceberg_type' THEN 1 END) > 0
+		FROM (`+columnNames+`) AS c`).Scan(&exists, &typed)
+	return exists, typed, err
+}
+
+func inTransaction(ctx context.Context, db *sql.DB, statements string) error {
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	if _, err := tx.ExecContext(ctx, statements); err != nil {
+		_ = tx.Rollback()
+		return err
+	}
+	return tx.Commit()
+}

@@ -1,8 +1,7 @@
-package lake
+package manifest
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"fmt"
 	"math"
@@ -12,11 +11,12 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
 )
 
-// partitioning is a partition spec with the current type of each field.
-type partitioning struct {
-	spec   *iceberg.PartitionSpec
+// Spec is a partition spec with the current type of each field.
+type Spec struct {
+	id     int
 	fields []partitionField
 }
 
@@ -25,25 +25,26 @@ type partitionField struct {
 	typ iceberg.Type
 }
 
-func (t *Table) partitioning(specID int) (*partitioning, error) {
-	spec := t.Metadata().PartitionSpecByID(specID)
-	if spec == nil {
-		return nil, fmt.Errorf("%s has no partition spec %d", t.name, specID)
+// SpecByID returns nil if the table has no such spec.
+func SpecByID(metadata table.Metadata, id int) *Spec {
+	stored := metadata.PartitionSpecByID(id)
+	if stored == nil {
+		return nil
 	}
-	p := &partitioning{spec: spec}
-	for _, field := range spec.Fields() {
-		p.fields = append(p.fields, partitionField{field, field.Transform.ResultType(t.sourceType(field.SourceID()))})
+	spec := &Spec{id: id}
+	for _, field := range stored.Fields() {
+		spec.fields = append(spec.fields, partitionField{field, field.Transform.ResultType(sourceType(metadata, field.SourceID()))})
 	}
-	return p, nil
+	return spec
 }
 
 // sourceType also finds a column that was dropped after an old spec used it.
 // Once no schema has it, its values only tell partitions apart, and are kept as bytes.
-func (t *Table) sourceType(id int) iceberg.Type {
-	if typ, ok := t.Metadata().CurrentSchema().FindTypeByID(id); ok {
+func sourceType(metadata table.Metadata, id int) iceberg.Type {
+	if typ, ok := metadata.CurrentSchema().FindTypeByID(id); ok {
 		return typ
 	}
-	for _, schema := range slices.Backward(t.Metadata().Schemas()) {
+	for _, schema := range slices.Backward(metadata.Schemas()) {
 		if typ, ok := schema.FindTypeByID(id); ok {
 			return typ
 		}
@@ -52,9 +53,9 @@ func (t *Table) sourceType(id int) iceberg.Type {
 }
 
 // literals parses a partition's values. Nil is null.
-func (p *partitioning) literals(partition [][]byte) ([]iceberg.Literal, error) {
-	if len(partition) != len(p.fields) {
-		return nil, fmt.Errorf("a file has %d partition values, and spec %d has %d fields", len(partition), p.spec.ID(), len(p.fields))
+func (s *Spec) literals(partition [][]byte) ([]iceberg.Literal, error) {
+	if len(partition) != len(s.fields) {
+		return nil, fmt.Errorf("a file has %d partition values, and spec %d has %d fields", len(partition), s.id, len(s.fields))
 	}
 	literals := make([]iceberg.Literal, len(partition))
 	for i, value := range partition {
@@ -62,20 +63,21 @@ func (p *partitioning) literals(partition [][]byte) ([]iceberg.Literal, error) {
 			continue
 		}
 		var err error
-		if literals[i], err = iceberg.LiteralFromBytes(p.fields[i].typ, p.fields[i].normalize(value)); err != nil {
-			return nil, fmt.Errorf("partition field %s: %w", p.fields[i].Name, err)
+		if literals[i], err = iceberg.LiteralFromBytes(s.fields[i].typ, s.fields[i].normalize(value)); err != nil {
+			return nil, fmt.Errorf("partition field %s: %w", s.fields[i].Name, err)
 		}
 	}
 	return literals, nil
 }
 
-func (p *partitioning) path(partition [][]byte) (string, error) {
-	literals, err := p.literals(partition)
+// Path spells a partition as folders, like "day=2027-01-02/id_bucket=3".
+func (s *Spec) Path(partition [][]byte) (string, error) {
+	literals, err := s.literals(partition)
 	if err != nil {
 		return "", err
 	}
 	parts := make([]string, len(literals))
-	for i, field := range p.fields {
+	for i, field := range s.fields {
 		text := "null"
 		if literals[i] != nil {
 			text = field.Transform.ToHumanStrType(field.typ, literals[i].Any())
@@ -173,81 +175,3 @@ func (f partitionField) avroType() (string, error) {
 	}
 	return "", fmt.Errorf("partition field %s has the type %s, which cannot partition a table", f.Name, f.typ)
 }
-
-// fieldSummary bounds one partition field over a manifest.
-type fieldSummary struct {
-	ContainsNull bool    `avro:"contains_null"`
-	ContainsNaN  *bool   `avro:"contains_nan"`
-	Lower        *[]byte `avro:"lower_bound"`
-	Upper        *[]byte `avro:"upper_bound"`
-
-	least, most iceberg.Literal
-	// orderDisputed is set for UUIDs that no bounds fit: the specification orders them as bytes, and Java as two signed longs.
-	orderDisputed bool
-}
-
-func (s *fieldSummary) add(value []byte, literal iceberg.Literal) {
-	if literal == nil {
-		s.ContainsNull = true
-		return
-	}
-	if isNaN(literal) {
-		s.ContainsNaN = new(true)
-		return
-	}
-	if id, isUUID := literal.(iceberg.UUIDLiteral); isUUID && s.least != nil {
-		other := s.least.(iceberg.UUIDLiteral)
-		s.orderDisputed = s.orderDisputed || ((id[0]^other[0])|(id[8]^other[8]))&0x80 != 0
-	}
-	if s.least == nil || compareLiterals(literal, s.least) < 0 {
-		s.least, s.Lower = literal, &value
-	}
-	if s.most == nil || compareLiterals(literal, s.most) > 0 {
-		s.most, s.Upper = literal, &value
-	}
-}
-
-func isNaN(literal iceberg.Literal) bool {
-	number, ok := asFloat(literal)
-	return ok && math.IsNaN(number)
-}
-
-func asFloat(literal iceberg.Literal) (float64, bool) {
-	switch literal := literal.(type) {
-	case iceberg.Float32Literal:
-		return float64(literal), true
-	case iceberg.Float64Literal:
-		return float64(literal), true
-	}
-	return 0, false
-}
-
-// compareLiterals orders two values of one type as the Iceberg spec does.
-func compareLiterals(a, b iceberg.Literal) int {
-	if x, ok := asFloat(a); ok {
-		y, _ := asFloat(b)
-		// Negative zero comes before zero.
-		return cmp.Or(cmp.Compare(x, y), cmp.Compare(math.Copysign(1, x), math.Copysign(1, y)))
-	}
-	switch a := a.(type) {
-	case iceberg.Int32Literal:
-		return compareAs(a, b)
-	case iceberg.Int64Literal:
-		return compareAs(a, b)
-	case iceberg.DateLiteral:
-		return compareAs(a, b)
-	case iceberg.TimeLiteral:
-		return compareAs(a, b)
-	case iceberg.TimestampLiteral:
-		return compareAs(a, b)
-	case iceberg.TimestampNsLiteral:
-		return compareAs(a, b)
-	case iceberg.DecimalLiteral:
-		return a.Val.Cmp(b.(iceberg.DecimalLiteral).Val)
-	}
-	x, _ := a.MarshalBinary()
-	y, _ := b.MarshalBinary()
-	return bytes.Compare(x, y)
-}
-
-func compareAs[T cmp.Ordered](a T, b any) int { return cmp.Compare(a, b.(T)) }

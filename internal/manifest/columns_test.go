@@ -1,4 +1,4 @@
-package lake_test
+package manifest_test
 
 import (
 	"maps"
@@ -8,7 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 func TestPackedColumnsLoseNothing(t *testing.T) {
@@ -18,12 +18,12 @@ func TestPackedColumnsLoseNothing(t *testing.T) {
 	count := func() *int64 { return counts[random.IntN(len(counts))] }
 	bound := func() []byte { return bounds[random.IntN(len(bounds))] }
 	for range 500 {
-		want := map[int]lake.ColumnStats{}
+		want := map[int]manifest.ColumnStats{}
 		for range random.IntN(6) {
 			id := []int{-1, 0, 1, 2, 200, math.MaxInt32}[random.IntN(6)]
-			want[id] = lake.ColumnStats{Size: count(), Values: count(), Nulls: count(), NaNs: count(), Lower: bound(), Upper: bound()}
+			want[id] = manifest.ColumnStats{Size: count(), Values: count(), Nulls: count(), NaNs: count(), Lower: bound(), Upper: bound()}
 		}
-		packed := lake.PackColumns(want)
+		packed := manifest.PackColumns(want)
 		require.Equal(t, want, maps.Collect(packed.All()))
 		for id, stats := range want {
 			require.Equal(t, stats, packed.Of(id))

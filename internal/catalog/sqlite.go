@@ -1,4 +1,4 @@
-package lake
+package catalog
 
 import (
 	"context"
@@ -10,10 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
-
-	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/stdlib"
 
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
@@ -21,7 +17,7 @@ import (
 
 const embeddedName = "catalog.db"
 
-func openSQLite(config Config, store *storage.Router) (*sqlCatalog, error) {
+func openSQLite(config Config, store *storage.Router) (Catalog, error) {
 	path, _ := pathname.Local(strings.TrimPrefix(config.URI, "sqlite:///"))
 	if config.URI == "" {
 		folder, local := pathname.Local(config.Warehouse)
@@ -86,47 +82,4 @@ func (c *sqlCatalog) refuseCopy(location string) error {
 		}
 	}
 	return nil
-}
-
-func openPostgres(config Config, store *storage.Router) (*sqlCatalog, error) {
-	if config.URI == "" {
-		return nil, errors.New("postgres needs a uri, like postgres://user@host/database")
-	}
-	server, err := pgx.ParseConfig(config.URI)
-	if err != nil {
-		// The parser's message quotes the URI, which may hold a password.
-		return nil, errors.New("the uri is not a PostgreSQL address; write it like postgres://user@host/database")
-	}
-	if server.ConnectTimeout == 0 {
-		server.ConnectTimeout = 30 * time.Second
-	}
-	db := stdlib.OpenDB(*server)
-	return &sqlCatalog{
-		db: db, name: config.Name, warehouse: config.Warehouse, store: store, intercept: config.Intercept,
-		layout: func(ctx context.Context) (exists, typed bool, err error) {
-			return readLayout(ctx, db, `SELECT attname AS name FROM pg_attribute WHERE attrelid = to_regclass('iceberg_tables')`)
-		},
-		// Without the lock, one of two concurrent CREATE TABLE IF NOT EXISTS fails.
-		initialize: func(ctx context.Context) error {
-			return inTransaction(ctx, db, `SELECT pg_advisory_xact_lock(hashtext('iceberg_tables'));`+sqlSchema)
-		},
-	}, nil
-}
-
-func readLayout(ctx context.Context, db *sql.DB, columnNames string) (exists, typed bool, err error) {
-	err = db.QueryRowContext(ctx, `SELECT COUNT(*) > 0, COUNT(CASE WHEN name = 'iceberg_type' THEN 1 END) > 0
-		FROM (`+columnNames+`) AS c`).Scan(&exists, &typed)
-	return exists, typed, err
-}
-
-func inTransaction(ctx context.Context, db *sql.DB, statements string) error {
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	if _, err := tx.ExecContext(ctx, statements); err != nil {
-		_ = tx.Rollback()
-		return err
-	}
-	return tx.Commit()
 }

@@ -1,4 +1,4 @@
-package lake
+package catalog
 
 import (
 	"bytes"
@@ -16,10 +16,10 @@ import (
 // On Glue and Hive, iceberg-go writes the metadata file and offers no way to supply its text.
 // It is given metadata that it can write faithfully, and the commit is refused if it would lose anything.
 
-// faithfulUpdates returns the updates for a catalog that writes iceberg-go's JSON.
-func faithfulUpdates(base *version, updates []table.Update) ([]table.Update, error) {
+// losslessUpdates returns the updates for a catalog that writes iceberg-go's JSON.
+func losslessUpdates(base *Version, updates []table.Update) ([]table.Update, error) {
 	updates = append([]table.Update{startFrom{base}}, updates...)
-	next, err := table.UpdateTableMetadata(base.metadata, updates, base.location)
+	next, err := table.UpdateTableMetadata(base.Metadata, updates, base.Location)
 	if err != nil {
 		return nil, err
 	}
@@ -30,20 +30,20 @@ func faithfulUpdates(base *version, updates []table.Update) ([]table.Update, err
 	}
 	if place := firstLoss(decodeExactly(right), decodeExactly(written), ""); place != "" {
 		return nil, fmt.Errorf("%w: %s has the field %s, which a commit to a Glue or Hive catalog would lose; use the catalog's REST interface",
-			ErrUnsupported, base.location, place[1:])
+			ErrUnsupported, base.Location, place[1:])
 	}
 	return updates, nil
 }
 
 // startFrom is an update that replaces what the library parsed with what we did.
-type startFrom struct{ base *version }
+type startFrom struct{ base *Version }
 
 func (startFrom) Action() string { return "start-from" }
 
 func (startFrom) PostCommit(context.Context, *table.Table, *table.Table) error { return nil }
 
 func (u startFrom) Apply(builder *table.MetadataBuilder) error {
-	ours, err := table.MetadataBuilderFromBase(noNullProperties{u.base.metadata}, u.base.location)
+	ours, err := table.MetadataBuilderFromBase(noNullProperties{u.base.Metadata}, u.base.Location)
 	if err == nil {
 		*builder = *ours
 	}

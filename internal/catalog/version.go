@@ -1,11 +1,13 @@
-package lake
+package catalog
 
 import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"path"
 	"regexp"
 	"slices"
@@ -22,6 +24,24 @@ import (
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
+// Version is one metadata file of a table.
+type Version struct {
+	Metadata table.Metadata
+	Location string
+	// Storage reaches the table's files.
+	Storage *storage.Router
+	// text is nil where a REST catalog keeps the file.
+	text []byte
+}
+
+// JSON returns the text of the version, as it is stored if that is known.
+func (v *Version) JSON() ([]byte, error) {
+	if v.text == nil {
+		return json.Marshal(v.Metadata)
+	}
+	return v.text, nil
+}
+
 var metadataFileName = regexp.MustCompile(`^(?:v(\d+)|(\d+)-[^.]+)(?:\.\w+)?\.metadata\.json(?:\.\w+)?$`)
 
 // MetadataNumber returns the version number in the name of a metadata file.
@@ -34,20 +54,21 @@ func MetadataNumber(location string) (number int, ok bool) {
 	return number, err == nil
 }
 
-func readVersion(ctx context.Context, store *storage.Router, location string) (*version, error) {
+// ReadVersion reads a metadata file, and refuses one that is damaged or not supported.
+func ReadVersion(ctx context.Context, store *storage.Router, location string) (*Version, error) {
 	data, err := store.ReadFile(ctx, location)
 	if err != nil {
 		return nil, err
 	}
 	if err := checkMetadataSeal(location, data); err != nil {
-		return nil, fault.Errorf(fault.Corrupt, "%w. If you edited it on purpose, add a line break at its end", damaged(location, err))
+		return nil, fault.Errorf(fault.Corrupt, "%w. If you edited it on purpose, add a line break at its end", Damaged(location, err))
 	}
-	unpacked, err := metadataText(location, bytes.NewReader(data))
+	unpacked, err := decompress(location, bytes.NewReader(data))
 	if err == nil {
 		data, err = io.ReadAll(unpacked)
 	}
 	if err != nil {
-		return nil, damaged(location, err)
+		return nil, Damaged(location, err)
 	}
 	metadata, err := table.ParseMetadataBytes(data)
 	if err == nil {
@@ -60,9 +81,9 @@ func readVersion(ctx context.Context, store *storage.Router, location string) (*
 		if json.Unmarshal(data, &head) == nil && head.Version > newestFormat {
 			return nil, errNewerFormat(strconv.Itoa(head.Version))
 		}
-		return nil, damaged(location, err)
+		return nil, Damaged(location, err)
 	}
-	return &version{metadata, location, store, data}, checkUnencrypted(metadata)
+	return &Version{metadata, location, store, data}, checkUnencrypted(metadata)
 }
 
 const newestFormat = 3
@@ -71,14 +92,15 @@ func errNewerFormat(version string) error {
 	return fmt.Errorf("%w: the table has format version %s, and geoberg knows 1 to %d; maintain it with the engine that wrote it", ErrUnsupported, version, newestFormat)
 }
 
-var errEncrypted = fmt.Errorf("%w: the table is encrypted, and geoberg has no access to its keys; maintain it with the engine that wrote it", ErrUnsupported)
+// ErrEncrypted is an ErrUnsupported.
+var ErrEncrypted = fmt.Errorf("%w: the table is encrypted, and geoberg has no access to its keys; maintain it with the engine that wrote it", ErrUnsupported)
 
 // EncryptionKeyProperty makes other engines encrypt a table.
 const EncryptionKeyProperty = "encryption.key-id"
 
 func checkUnencrypted(metadata table.Metadata) error {
 	if metadata.Properties()[EncryptionKeyProperty] != "" || len(slices.Collect(metadata.EncryptionKeys())) > 0 {
-		return errEncrypted
+		return ErrEncrypted
 	}
 	return nil
 }
@@ -103,7 +125,7 @@ func MetadataOwner(ctx context.Context, store storage.Storage, location string) 
 }
 
 func findOwner(location string, head []byte) (owner uuid.UUID) {
-	text, err := metadataText(location, bytes.NewReader(head))
+	text, err := decompress(location, bytes.NewReader(head))
 	if err != nil {
 		return uuid.Nil
 	}
@@ -116,7 +138,26 @@ func findOwner(location string, head []byte) (owner uuid.UUID) {
 	return uuid.Nil
 }
 
-func metadataText(location string, file io.Reader) (io.Reader, error) {
+// ReadMetadataText returns the unchecked JSON of any metadata file, or nothing if it is gone or damaged.
+func ReadMetadataText(ctx context.Context, store storage.Storage, location string) ([]byte, error) {
+	data, err := store.ReadFile(ctx, location)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	packed := bytes.NewReader(data)
+	text, err := decompress(location, packed)
+	if err == nil && text != io.Reader(packed) {
+		data, err = io.ReadAll(text)
+	}
+	if err != nil {
+		return nil, nil
+	}
+	return data, nil
+}
+
+func decompress(location string, file io.Reader) (io.Reader, error) {
 	switch path.Ext(strings.TrimSuffix(location, ".metadata.json")) {
 	case ".gz":
 		return gzip.NewReader(file)
@@ -128,7 +169,7 @@ func metadataText(location string, file io.Reader) (io.Reader, error) {
 }
 
 // writeVersion stores the metadata that follows base in a new file. For a new table, base is nil.
-func writeVersion(ctx context.Context, store *storage.Router, base *version, metadata table.Metadata) (*version, error) {
+func writeVersion(ctx context.Context, store *storage.Router, base *Version, metadata table.Metadata) (*Version, error) {
 	text, err := metadataJSON(base, metadata)
 	if err != nil {
 		return nil, err
@@ -153,17 +194,18 @@ func writeVersion(ctx context.Context, store *storage.Router, base *version, met
 	}
 	number := 0
 	if base != nil {
-		number, _ = MetadataNumber(base.location)
+		number, _ = MetadataNumber(base.Location)
 		number++
 	}
-	location := pathname.Join(metadataFolder(metadata), fmt.Sprintf("%05d-%s%s.metadata.json", number, sealedID(uuid.New(), data), extension))
+	location := pathname.Join(MetadataFolder(metadata), fmt.Sprintf("%05d-%s%s.metadata.json", number, sealedID(uuid.New(), data), extension))
 	if err := store.WriteFile(ctx, location, data); err != nil {
 		storage.Discard(ctx, store, location)
 		return nil, err
 	}
-	return &version{metadata, location, store, text}, nil
+	return &Version{metadata, location, store, text}, nil
 }
 
-func metadataFolder(metadata table.Metadata) string {
+// MetadataFolder is where new metadata files and manifests go.
+func MetadataFolder(metadata table.Metadata) string {
 	return metadata.Properties().Get(table.WriteMetadataPathKey, pathname.Join(metadata.Location(), "metadata"))
 }

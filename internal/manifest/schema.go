@@ -1,4 +1,4 @@
-package lake
+package manifest
 
 import (
 	"fmt"
@@ -55,7 +55,7 @@ func listSchema(formatVersion int) string {
 	return record("manifest_file", fields...)
 }
 
-func entrySchema(formatVersion int, spec *partitioning) (string, error) {
+func entrySchema(formatVersion int, spec *Spec) (string, error) {
 	partition := make([]string, len(spec.fields))
 	for i, field := range spec.fields {
 		typ, err := field.avroType()

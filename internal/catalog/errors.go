@@ -1,4 +1,4 @@
-package lake
+package catalog
 
 import (
 	"database/sql/driver"
@@ -21,14 +21,14 @@ var (
 	ErrTableExists = errors.New("table already exists")
 	// ErrUnsupported means that a table is valid, but uses what geoberg cannot read or keep.
 	ErrUnsupported = errors.New("not supported")
-	// ErrConflict means that another writer changed what a commit builds on. Plan again.
-	ErrConflict = fault.Errorf(fault.Transient, "another writer changed the same files")
+	// ErrStale means that a commit did not land because another came first. Load the table and try again.
+	ErrStale = fault.Errorf(fault.Transient, "other writers kept committing first")
 	// ErrUnknownOutcome means that a commit may have landed, or may still land. Keep its files.
 	ErrUnknownOutcome = fault.Errorf(fault.Transient, "the commit may or may not have landed")
 )
 
-// damaged is the error for a metadata file, manifest list or manifest that is not as it was written.
-func damaged(path string, cause error) error {
+// Damaged is the error for a metadata file, manifest list or manifest that is not as it was written.
+func Damaged(path string, cause error) error {
 	return fault.WithRemedy(fault.Errorf(fault.Corrupt, "%s is damaged: %w", path, cause),
 		"Restore it from a backup, or go back to a version of the table that does not need it")
 }
@@ -37,8 +37,8 @@ func damaged(path string, cause error) error {
 // transactions, lack of resources and shutdowns.
 var transientSQLStates = []string{"08", "40", "53", "57"}
 
-// isTransient reports whether a retry may help after an error of a catalog or its storage.
-func isTransient(err error) bool {
+// IsTransient reports whether a retry may help after an error of a catalog or its storage.
+func IsTransient(err error) bool {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		code := failure.Code() & 0xff
 		return code == sqlitelib.SQLITE_BUSY || code == sqlitelib.SQLITE_LOCKED || code == sqlitelib.SQLITE_FULL
@@ -55,7 +55,7 @@ func classify(err error) error {
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok && failure.Code()&0xff == sqlitelib.SQLITE_FULL {
 		err = diskFull{err}
 	}
-	if err == nil || !isTransient(err) {
+	if err == nil || !IsTransient(err) {
 		return err
 	}
 	return fault.Errorf(fault.Transient, "%w", err)

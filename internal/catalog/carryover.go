@@ -1,4 +1,4 @@
-package lake
+package catalog
 
 import (
 	"bytes"
@@ -65,17 +65,17 @@ func enclose(open byte, parts []json.RawMessage, end byte) []byte {
 }
 
 // metadataJSON returns the text of next, which follows base. For a new table, base is nil.
-func metadataJSON(base *version, next table.Metadata) ([]byte, error) {
-	after, err := outline(next)
+func metadataJSON(base *Version, next table.Metadata) ([]byte, error) {
+	after, err := changeableFields(next)
 	if err != nil || base == nil {
 		return after.text(), err
 	}
-	before, outlineErr := outline(base.metadata)
+	before, fieldsErr := changeableFields(base.Metadata)
 	stored, parseErr := parseObject(base.text)
-	if err := cmp.Or(outlineErr, parseErr); err != nil {
+	if err := cmp.Or(fieldsErr, parseErr); err != nil {
 		return nil, err
 	}
-	if next.Version() != base.metadata.Version() {
+	if next.Version() != base.Metadata.Version() {
 		// The newer format requires fields that the older one implied.
 		has := stored.byName()
 		before = slices.DeleteFunc(before, func(m member) bool { return has[m.name] == nil })
@@ -83,18 +83,18 @@ func metadataJSON(base *version, next table.Metadata) ([]byte, error) {
 	merged, err := mergeObjects(stored, before, after, func(name string, stored, before, after json.RawMessage) ([]byte, error) {
 		switch name {
 		case "snapshots":
-			return mergeSnapshots(stored, base.metadata, next)
+			return mergeSnapshots(stored, base.Metadata, next)
 		case "schemas":
-			current := base.metadata.CurrentSchema().ID
-			return mergeLists(stored, before, after, slices.IndexFunc(base.metadata.Schemas(), func(s *iceberg.Schema) bool { return s.ID == current }))
+			current := base.Metadata.CurrentSchema().ID
+			return mergeLists(stored, before, after, slices.IndexFunc(base.Metadata.Schemas(), func(s *iceberg.Schema) bool { return s.ID == current }))
 		}
 		return mergeValues(name, stored, before, after)
 	})
 	return merged.text(), err
 }
 
-// outline returns the fields that a commit can change. Snapshots never change and are most of the file, so it has only their ids.
-func outline(m table.Metadata) (o object, err error) {
+// changeableFields returns the fields that a commit can change. Snapshots never change and are most of the file, so it has only their ids.
+func changeableFields(m table.Metadata) (o object, err error) {
 	add := func(name string, value any) {
 		text, marshalErr := json.Marshal(value)
 		o, err = append(o, member{name, text}), cmp.Or(err, marshalErr)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"path"
 	"slices"
@@ -13,14 +12,15 @@ import (
 	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
+	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
-// Lineage returns the metadata log, and then the current version.
-func (t *Table) Lineage() []table.MetadataLogEntry {
+// MetadataLog returns the earlier versions that this one names, and then itself.
+func (t *Table) MetadataLog() []table.MetadataLogEntry {
 	current := table.MetadataLogEntry{MetadataFile: t.MetadataLocation(), TimestampMs: t.Metadata().LastUpdatedMillis()}
 	return append(slices.Collect(t.Metadata().PreviousFiles()), current)
 }
@@ -47,32 +47,13 @@ type Outline struct {
 
 // ReadOutline reads any metadata file. One that is gone or damaged has an empty outline.
 func (t *Table) ReadOutline(ctx context.Context, location string) (outline Outline, err error) {
-	text, err := t.readText(ctx, location)
+	text, err := catalog.ReadMetadataText(ctx, t.Storage(), location)
 	if json.Unmarshal(text, &outline) != nil {
 		return Outline{}, err
 	}
 	// Only the parent matters, and a folder may hold thousands of these.
 	outline.Log = slices.Clone(outline.Log[max(0, len(outline.Log)-1):])
 	return outline, nil
-}
-
-// readText returns the JSON of a metadata file, or nothing if it is gone or damaged.
-func (t *Table) readText(ctx context.Context, location string) ([]byte, error) {
-	data, err := t.Storage().ReadFile(ctx, location)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	packed := bytes.NewReader(data)
-	text, err := metadataText(location, packed)
-	if err == nil && text != io.Reader(packed) {
-		data, err = io.ReadAll(text)
-	}
-	if err != nil {
-		return nil, nil
-	}
-	return data, nil
 }
 
 // StrayVersion is a metadata file that the table does not descend from, as far as can be shown: it lost a race,
@@ -92,7 +73,7 @@ func (t *Table) UnloggedVersions(ctx context.Context) (ancestors []storage.Objec
 		return nil, nil, err
 	}
 	// The oldest version in a log has a log of its own, so one read vouches for a hundred files.
-	for log := t.Lineage(); len(log) > 0 && len(unlogged) > 0; {
+	for log := t.MetadataLog(); len(log) > 0 && len(unlogged) > 0; {
 		if log, err = t.earlierLog(ctx, log); err != nil {
 			return nil, nil, err
 		}
@@ -108,7 +89,7 @@ func (t *Table) UnloggedVersions(ctx context.Context) (ancestors []storage.Objec
 		}
 	}
 	for _, file := range unlogged {
-		number, _ := MetadataNumber(file.Path)
+		number, _ := catalog.MetadataNumber(file.Path)
 		strays = append(strays, StrayVersion{Object: file, Number: number})
 	}
 	if err := t.readStrays(ctx, strays); err != nil {
@@ -122,7 +103,7 @@ func (t *Table) UnloggedVersions(ctx context.Context) (ancestors []storage.Objec
 
 // listUnlogged finds nothing where listing is forbidden.
 func (t *Table) listUnlogged(ctx context.Context) (map[string]storage.Object, error) {
-	logged, unlogged := byName(t.Lineage()), map[string]storage.Object{}
+	logged, unlogged := byName(t.MetadataLog()), map[string]storage.Object{}
 	for file, err := range t.Storage().List(ctx, t.MetadataFolder()) {
 		if storage.IsForbidden(err) {
 			return nil, nil
@@ -130,7 +111,7 @@ func (t *Table) listUnlogged(ctx context.Context) (map[string]storage.Object, er
 			return nil, err
 		}
 		name := path.Base(file.Path)
-		if _, ok := MetadataNumber(name); ok && !file.Link && !logged[name] && file.Path == pathname.Join(t.MetadataFolder(), name) {
+		if _, ok := catalog.MetadataNumber(name); ok && !file.Link && !logged[name] && file.Path == pathname.Join(t.MetadataFolder(), name) {
 			unlogged[name] = file
 		}
 	}
@@ -140,7 +121,7 @@ func (t *Table) listUnlogged(ctx context.Context) (map[string]storage.Object, er
 // earlierLog returns the log of the oldest version in a log that can still be read.
 func (t *Table) earlierLog(ctx context.Context, log []table.MetadataLogEntry) (earlier []table.MetadataLogEntry, err error) {
 	for _, entry := range log {
-		text, err := t.readText(ctx, entry.MetadataFile)
+		text, err := catalog.ReadMetadataText(ctx, t.Storage(), entry.MetadataFile)
 		if err != nil && !storage.IsForbidden(err) {
 			return nil, err
 		}
@@ -157,7 +138,7 @@ func (t *Table) earlierLog(ctx context.Context, log []table.MetadataLogEntry) (e
 
 func (t *Table) readStrays(ctx context.Context, strays []StrayVersion) error {
 	return parallel.IO(ctx, strays, func(ctx context.Context, i int, stray StrayVersion) (err error) {
-		strays[i].Owner, err = MetadataOwner(ctx, t.Storage(), stray.Path)
+		strays[i].Owner, err = catalog.MetadataOwner(ctx, t.Storage(), stray.Path)
 		if strays[i].Owner == t.Metadata().TableUUID() {
 			strays[i].Outline, err = t.ReadOutline(ctx, stray.Path)
 		}
@@ -168,7 +149,7 @@ func (t *Table) readStrays(ctx context.Context, strays []StrayVersion) error {
 	})
 }
 
-// isLasting reports whether an error would be the same on another try.
-func isLasting(err error) bool {
+// isPermanent reports whether an error would be the same on another try.
+func isPermanent(err error) bool {
 	return fault.ClassOf(err) != fault.Transient && fault.ClassOf(err) != fault.Interrupted
 }

@@ -1,9 +1,9 @@
-// Package lake opens catalogs and storage, lists a table's files and commits
-// changes. Every workaround for iceberg-go lives here.
-package lake
+package manifest
 
 import (
+	"bytes"
 	"fmt"
+	"reflect"
 
 	"github.com/apache/iceberg-go"
 )
@@ -42,21 +42,26 @@ type File struct {
 	fileSequence *int64
 	keyMetadata  *[]byte
 
-	// unsealedIn is the manifest that lists a delete file, if that has no checksum.
 	unsealedIn string
 }
 
-// fileID tells files apart, also the deletion vectors that share one Puffin file.
-type fileID struct {
+// UnsealedIn is the manifest that lists a delete file, if that has no checksum.
+func (f *File) UnsealedIn() string { return f.unsealedIn }
+
+// FileID tells files apart, also the deletion vectors that share one Puffin file.
+type FileID struct {
 	path   string
 	offset int64
 }
 
-func (f *File) id() fileID { return fileID{f.Path, f.ContentOffset} }
+// ID returns the file's identity.
+func (f *File) ID() FileID { return FileID{f.Path, f.ContentOffset} }
 
-func (f *File) isData() bool { return f.Content == iceberg.EntryContentData }
+// IsData tells a data file from a delete file.
+func (f *File) IsData() bool { return f.Content == iceberg.EntryContentData }
 
-func (f *File) isVector() bool { return f.Format == iceberg.PuffinFile }
+// IsVector reports whether the file is a deletion vector.
+func (f *File) IsVector() bool { return f.Format == iceberg.PuffinFile }
 
 // PartitionKey is equal for exactly the files of one partition of one spec.
 func (f *File) PartitionKey() string {
@@ -69,4 +74,41 @@ func (f *File) PartitionKey() string {
 		}
 	}
 	return string(key)
+}
+
+// deletePathID is the field id of file_path in a position delete file.
+const deletePathID = 2147483546
+
+// OnlyTarget is the one data file that a position delete file points into, if it says so.
+func (f *File) OnlyTarget() string {
+	if f.Content != iceberg.EntryContentPosDeletes {
+		return ""
+	}
+	if paths := f.Columns.Of(deletePathID); f.ReferencedFile == "" && bytes.Equal(paths.Lower, paths.Upper) {
+		return string(paths.Lower)
+	}
+	return f.ReferencedFile
+}
+
+// MayPointInto reports whether a position delete file of a data file's partition, or with it as its only target, can delete its rows.
+func (f *File) MayPointInto(data *File) bool {
+	if f.Sequence < data.Sequence {
+		return false
+	}
+	if f.OnlyTarget() != "" {
+		return true
+	}
+	paths := f.Columns.Of(deletePathID)
+	return paths.Lower == nil || paths.Upper == nil || string(paths.Lower) <= data.Path && data.Path <= string(paths.Upper)
+}
+
+// Memory is the bytes that the file takes in a list.
+func (f *File) Memory() int64 {
+	const pointers, sliceSize = 64, 32
+	size := int(reflect.TypeFor[File]().Size()) + len(f.Path) + len(f.Columns) + 8*len(f.SplitOffsets)
+	for _, value := range f.Partition {
+		size += sliceSize + len(value)
+	}
+	// The allocator rounds sizes up.
+	return int64(size+size/16) + pointers
 }

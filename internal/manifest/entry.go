@@ -1,4 +1,4 @@
-package lake
+package manifest
 
 import (
 	"cmp"
@@ -74,7 +74,7 @@ func nilIfEmpty[T any](values []T) *[]T {
 
 // file converts an entry, with what it inherits from its manifest's line in the list.
 // It copies strings, since the decoder cuts them from larger blocks that the file would hold on to.
-func (e *entryRecord) file(from *manifest, spec *partitioning, packer *columnPacker) (*File, error) {
+func (e *entryRecord) file(from *Manifest, spec *Spec, packer *columnPacker) (*File, error) {
 	r := &e.File
 	f := &File{
 		Content: r.Content, Path: strings.Clone(r.Path), Format: fileFormat(r.Format), SpecID: from.SpecID,
@@ -170,7 +170,7 @@ func newFileRecord(f *File) fileRecord {
 	if f.ReferencedFile != "" {
 		r.ReferencedFile = &f.ReferencedFile
 	}
-	if f.isVector() {
+	if f.IsVector() {
 		r.ContentOffset, r.ContentSize = &f.ContentOffset, &f.ContentSize
 	}
 	return r

@@ -1,4 +1,4 @@
-package lake
+package catalog
 
 import (
 	"context"
@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/catalog"
+	icecatalog "github.com/apache/iceberg-go/catalog"
 	_ "github.com/apache/iceberg-go/catalog/glue" // registers the type
 	_ "github.com/apache/iceberg-go/catalog/hive" // registers the type
 	"github.com/apache/iceberg-go/catalog/rest"
@@ -29,10 +29,10 @@ type remoteCatalog struct {
 	store  *storage.Router
 
 	mu     sync.Mutex
-	client catalog.Catalog
+	client icecatalog.Catalog
 }
 
-func openRemote(config Config, store *storage.Router) (*remoteCatalog, error) {
+func openRemote(config Config, store *storage.Router) (Catalog, error) {
 	if config.URI == "" && config.Type != "glue" {
 		return nil, fmt.Errorf("%s needs a uri", config.Type)
 	}
@@ -40,7 +40,7 @@ func openRemote(config Config, store *storage.Router) (*remoteCatalog, error) {
 }
 
 // connect is late so that a daemon can start while its catalog is down.
-func (c *remoteCatalog) connect(ctx context.Context) (catalog.Catalog, error) {
+func (c *remoteCatalog) connect(ctx context.Context) (icecatalog.Catalog, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.client != nil {
@@ -51,14 +51,14 @@ func (c *remoteCatalog) connect(ctx context.Context) (catalog.Catalog, error) {
 	maps.Copy(props, c.config.Properties)
 	// With only the referenced snapshots, expiry would take the files of the others for dead.
 	props["snapshot-loading-mode"] = "all"
-	client, err := catalog.Load(context.WithoutCancel(ctx), c.config.Name, props)
+	client, err := icecatalog.Load(context.WithoutCancel(ctx), c.config.Name, props)
 	if err == nil {
 		c.client = client
 	}
 	return client, err
 }
 
-func (c *remoteCatalog) call(ctx context.Context, op, name string, do func(context.Context, catalog.Catalog) error) error {
+func (c *remoteCatalog) call(ctx context.Context, op, name string, do func(context.Context, icecatalog.Catalog) error) error {
 	// The clients would wait for a silent server for good.
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
 	defer cancel()
@@ -71,14 +71,14 @@ func (c *remoteCatalog) call(ctx context.Context, op, name string, do func(conte
 	})
 }
 
-func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (*version, error) {
+func (c *remoteCatalog) Load(ctx context.Context, name string, known *Version) (*Version, error) {
 	var loaded *table.Table
-	err := c.call(ctx, "catalog-load", name, func(ctx context.Context, client catalog.Catalog) (err error) {
+	err := c.call(ctx, "catalog-load", name, func(ctx context.Context, client icecatalog.Catalog) (err error) {
 		loaded, err = client.LoadTable(ctx, strings.Split(name, "."))
 		return err
 	})
 	switch {
-	case errors.Is(err, catalog.ErrNoSuchTable), errors.Is(err, catalog.ErrNoSuchNamespace):
+	case errors.Is(err, icecatalog.ErrNoSuchTable), errors.Is(err, icecatalog.ErrNoSuchNamespace):
 		return nil, ErrNoTable
 	case errors.Is(err, fs.ErrNotExist):
 		// Later commits may have deleted the version that the catalog named.
@@ -89,27 +89,27 @@ func (c *remoteCatalog) load(ctx context.Context, name string, known *version) (
 		return nil, err
 	case known == nil:
 		return c.complete(ctx, c.versionOf(loaded))
-	case known.location != "" && known.location == loaded.MetadataLocation() && known.text != nil:
+	case known.Location != "" && known.Location == loaded.MetadataLocation() && known.text != nil:
 		return known, nil
 	}
-	return c.complete(ctx, &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), store: known.store})
+	return c.complete(ctx, &Version{Metadata: loaded.Metadata(), Location: loaded.MetadataLocation(), Storage: known.Storage})
 }
 
-func (c *remoteCatalog) versionOf(loaded *table.Table) *version {
+func (c *remoteCatalog) versionOf(loaded *table.Table) *Version {
 	store := c.store
 	if c.config.Type == "rest" {
 		store = store.Vended(loaded.MetadataLocation(), loaded.FS)
 	}
-	return &version{metadata: loaded.Metadata(), location: loaded.MetadataLocation(), store: store}
+	return &Version{Metadata: loaded.Metadata(), Location: loaded.MetadataLocation(), Storage: store}
 }
 
 // complete reads the metadata file itself where what the library parsed is not enough:
 // for exact defaults, and for a commit that writes the next file in this process.
-func (c *remoteCatalog) complete(ctx context.Context, parsed *version) (*version, error) {
-	if c.config.Type == "rest" && !hasDefaults(parsed.metadata) {
-		return parsed, checkUnencrypted(parsed.metadata)
+func (c *remoteCatalog) complete(ctx context.Context, parsed *Version) (*Version, error) {
+	if c.config.Type == "rest" && !hasDefaults(parsed.Metadata) {
+		return parsed, checkUnencrypted(parsed.Metadata)
 	}
-	stored, err := readVersion(ctx, parsed.store, parsed.location)
+	stored, err := ReadVersion(ctx, parsed.Storage, parsed.Location)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil, fault.Errorf(fault.Transient, "%w", err)
@@ -117,27 +117,27 @@ func (c *remoteCatalog) complete(ctx context.Context, parsed *version) (*version
 		return stored, err
 	}
 	// The server's reply is the truth, and may hold more than its file.
-	parsed.metadata, err = withExactDefaults(parsed.metadata, stored.text)
+	parsed.Metadata, err = withExactDefaults(parsed.Metadata, stored.text)
 	return parsed, err
 }
 
-func (c *remoteCatalog) create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*version, error) {
+func (c *remoteCatalog) Create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*Version, error) {
 	var created *table.Table
-	err := c.call(ctx, "catalog-create", name, func(ctx context.Context, client catalog.Catalog) (err error) {
+	err := c.call(ctx, "catalog-create", name, func(ctx context.Context, client icecatalog.Catalog) (err error) {
 		identifier := strings.Split(name, ".")
 		for depth := 1; depth < len(identifier); depth++ {
 			exists, err := client.CheckNamespaceExists(ctx, identifier[:depth])
 			if err == nil && !exists {
 				err = client.CreateNamespace(ctx, identifier[:depth], nil)
 			}
-			if err != nil && !errors.Is(err, catalog.ErrNamespaceAlreadyExists) {
+			if err != nil && !errors.Is(err, icecatalog.ErrNamespaceAlreadyExists) {
 				return err
 			}
 		}
-		created, err = client.CreateTable(ctx, identifier, schema, catalog.WithPartitionSpec(&spec), catalog.WithProperties(props), catalog.WithLocation(location))
+		created, err = client.CreateTable(ctx, identifier, schema, icecatalog.WithPartitionSpec(&spec), icecatalog.WithProperties(props), icecatalog.WithLocation(location))
 		return err
 	})
-	if errors.Is(err, catalog.ErrTableAlreadyExists) {
+	if errors.Is(err, icecatalog.ErrTableAlreadyExists) {
 		return nil, ErrTableExists
 	}
 	if err != nil {
@@ -146,13 +146,13 @@ func (c *remoteCatalog) create(ctx context.Context, name, location string, schem
 	return c.versionOf(created), nil
 }
 
-// onlyOn is a requirement that the table has not changed at all. Glue and Hive
+// assertUnchanged is a requirement that the table has not changed at all. Glue and Hive
 // check requirements in this process, so it need not be one of the protocol's.
-type onlyOn struct{ base []byte }
+type assertUnchanged struct{ base []byte }
 
-func (onlyOn) GetType() string { return "assert-unchanged" }
+func (assertUnchanged) GetType() string { return "assert-unchanged" }
 
-func (r onlyOn) Validate(current table.Metadata) error {
+func (r assertUnchanged) Validate(current table.Metadata) error {
 	base, err := table.ParseMetadataBytes(r.base)
 	if err == nil && (current == nil || !current.Equals(base)) {
 		return table.ErrCommitFailed
@@ -161,51 +161,51 @@ func (r onlyOn) Validate(current table.Metadata) error {
 }
 
 // refusals are the replies by which a catalog says that a commit did not land.
-var refusals = []error{rest.ErrBadRequest, rest.ErrForbidden, rest.ErrUnauthorized, rest.ErrAuthorizationExpired, catalog.ErrNoSuchTable}
+var refusals = []error{rest.ErrBadRequest, rest.ErrForbidden, rest.ErrUnauthorized, rest.ErrAuthorizationExpired, icecatalog.ErrNoSuchTable}
 
-func (c *remoteCatalog) commit(ctx context.Context, name string, base *version, requirements []table.Requirement, updates []table.Update) (*version, error) {
+func (c *remoteCatalog) Commit(ctx context.Context, name string, base *Version, requirements []table.Requirement, updates []table.Update) (*Version, error) {
 	if c.config.Type != "rest" {
 		var err error
-		if updates, err = faithfulUpdates(base, updates); err != nil {
+		if updates, err = losslessUpdates(base, updates); err != nil {
 			return nil, err
 		}
-		requirements = []table.Requirement{onlyOn{base.text}}
+		requirements = []table.Requirement{assertUnchanged{base.text}}
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	ctx, cancel := storage.WithGrace(ctx)
 	defer cancel()
-	next := &version{store: base.store}
-	err := c.call(ctx, "catalog-commit", name, func(ctx context.Context, client catalog.Catalog) (err error) {
-		next.metadata, next.location, err = client.CommitTable(ctx, strings.Split(name, "."), requirements, updates)
+	next := &Version{Storage: base.Storage}
+	err := c.call(ctx, "catalog-commit", name, func(ctx context.Context, client icecatalog.Catalog) (err error) {
+		next.Metadata, next.Location, err = client.CommitTable(ctx, strings.Split(name, "."), requirements, updates)
 		return err
 	})
 	switch {
 	case err == nil:
 		// The library has parsed a REST server's reply, and rounded its defaults.
-		if hasDefaults(next.metadata) && c.config.Type == "rest" {
+		if hasDefaults(next.Metadata) && c.config.Type == "rest" {
 			if next, err = c.complete(ctx, next); err != nil {
 				return nil, fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 			}
 		}
 		return next, nil
 	// Some servers call it a bad request when a commit to another branch took our sequence number.
-	case errors.Is(err, table.ErrCommitFailed), errors.Is(err, rest.ErrBadRequest) && c.movedOn(ctx, name, base):
-		return nil, fmt.Errorf("%w: %w", errStale, err)
+	case errors.Is(err, table.ErrCommitFailed), errors.Is(err, rest.ErrBadRequest) && c.isStale(ctx, name, base):
+		return nil, fmt.Errorf("%w: %w", ErrStale, err)
 	case slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }):
 		return nil, err
 	}
 	return nil, fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
 }
 
-func (c *remoteCatalog) movedOn(ctx context.Context, name string, base *version) bool {
-	current, err := c.load(ctx, name, base)
-	return err == nil && current.location != base.location
+func (c *remoteCatalog) isStale(ctx context.Context, name string, base *Version) bool {
+	current, err := c.Load(ctx, name, base)
+	return err == nil && current.Location != base.Location
 }
 
-func (c *remoteCatalog) list(ctx context.Context) (names []string, err error) {
-	err = c.call(ctx, "catalog-list", "", func(ctx context.Context, client catalog.Catalog) error {
+func (c *remoteCatalog) List(ctx context.Context) (names []string, err error) {
+	err = c.call(ctx, "catalog-list", "", func(ctx context.Context, client icecatalog.Catalog) error {
 		namespaces, err := client.ListNamespaces(ctx, nil)
 		for i := 0; err == nil && i < len(namespaces); i++ {
 			for identifier, err := range client.ListTables(ctx, namespaces[i]) {
@@ -228,7 +228,10 @@ func (c *remoteCatalog) list(ctx context.Context) (names []string, err error) {
 	return names, err
 }
 
-func (c *remoteCatalog) close() error {
+// Traits allows for REST servers on Java 1.8.1 and older.
+func (c *remoteCatalog) Traits() Traits { return Traits{OneSnapshotAnUpdate: c.config.Type == "rest"} }
+
+func (c *remoteCatalog) Close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if closer, ok := c.client.(io.Closer); ok {
