@@ -13,6 +13,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tabletest"
@@ -190,7 +192,7 @@ func TestTheOldColumnStaysForABranchOrAnUnreadableGeometry(t *testing.T) {
 	require.ErrorContains(t, err, "branch staging")
 
 	cat, _ = newTable(t)
-	tabletest.AppendPoints(t, tabletest.Load(t, cat), tabletest.Point{ID: "c", Edit: func(f *datafile.Dataset, b *datafile.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
+	tabletest.AppendPoints(t, tabletest.Load(t, cat), tabletest.Point{ID: "c", Edit: func(f *datafile.Dataset, b *parquetrow.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
 	_, err = run(t, cat, migrate, false)
 	require.ErrorContains(t, err, "geom_wkb stays")
 	require.NotNil(t, tabletest.Load(t, cat).LeafNamed("geom_wkb"))
@@ -219,12 +221,12 @@ func TestRefusalsChangeNothing(t *testing.T) {
 func TestProperties(t *testing.T) {
 	cat, _ := newTable(t)
 	set := func(value string) error {
-		_, err := run(t, cat, job.AlterOptions{SetProperties: map[string]string{datafile.GeoParquetProperty: value}}, false)
+		_, err := run(t, cat, job.AlterOptions{SetProperties: map[string]string{spatial.GeoParquetProperty: value}}, false)
 		return err
 	}
 	require.NoError(t, set("plain"))
 	require.ErrorContains(t, set("yes"), "guarded, plain or none")
-	require.Equal(t, "plain", tabletest.Load(t, cat).Table.Metadata().Properties()[datafile.GeoParquetProperty])
+	require.Equal(t, "plain", tabletest.Load(t, cat).Table.Metadata().Properties()[spatial.GeoParquetProperty])
 	require.NoError(t, set(""))
-	require.NotContains(t, tabletest.Load(t, cat).Table.Metadata().Properties(), datafile.GeoParquetProperty)
+	require.NotContains(t, tabletest.Load(t, cat).Table.Metadata().Properties(), spatial.GeoParquetProperty)
 }

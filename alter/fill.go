@@ -16,6 +16,8 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -23,8 +25,8 @@ import (
 // it shows in the row itself, so any run can finish what another began.
 type filler struct {
 	*datafile.Dataset
-	properties *datafile.StringMap
-	extra      *datafile.Leaf
+	properties *parquetrow.StringMap
+	extra      *parquetrow.Leaf
 	promoted   []tabledef.Column
 	box        bool
 	mirror     bool
@@ -44,7 +46,7 @@ func newFiller(dataset *datafile.Dataset, opts job.AlterOptions) *filler {
 }
 
 // leaves lists what fill reads. It is empty if there is nothing to fill.
-func (f *filler) leaves() (leaves []*datafile.Leaf) {
+func (f *filler) leaves() (leaves []*parquetrow.Leaf) {
 	if f.box || f.mirror {
 		leaves = f.SpatialLeaves()
 	}
@@ -58,11 +60,11 @@ func (f *filler) leaves() (leaves []*datafile.Leaf) {
 }
 
 // fill sets what the row lacks. It passes each value that does not fit to unfit, and leaves that value in place.
-func (f *filler) fill(s *datafile.Spatial, b *datafile.Builder, row datafile.Row, unfit func(error)) (changed bool) {
+func (f *filler) fill(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row, unfit func(error)) (changed bool) {
 	changed = len(f.promoted) > 0 && f.promote(b, row, unfit)
 	if f.box {
 		if _, filled := s.StoredBox(row); !filled {
-			if extent, err := s.Extent(row); err != nil && !errors.Is(err, datafile.ErrNullGeometry) {
+			if extent, err := s.Extent(row); err != nil && !errors.Is(err, spatial.ErrNullGeometry) {
 				unfit(err)
 			} else if !extent.Unwrapped().IsEmpty() {
 				s.SetBox(b, &extent)
@@ -82,14 +84,14 @@ func (f *filler) fill(s *datafile.Spatial, b *datafile.Builder, row datafile.Row
 }
 
 // promote moves values from the map to their columns.
-func (f *filler) promote(b *datafile.Builder, row datafile.Row, unfit func(error)) (changed bool) {
-	entries := f.properties.Append(make([]datafile.Entry, 0, 16), row)
+func (f *filler) promote(b *parquetrow.Builder, row parquetrow.Row, unfit func(error)) (changed bool) {
+	entries := f.properties.Append(make([]parquetrow.Entry, 0, 16), row)
 	var extra []byte
 	if f.extra != nil {
 		extra, _ = f.extra.Bytes(row)
 	}
 	for _, column := range f.promoted {
-		at := slices.IndexFunc(entries, func(e datafile.Entry) bool { return string(e.Key) == column.Name })
+		at := slices.IndexFunc(entries, func(e parquetrow.Entry) bool { return string(e.Key) == column.Name })
 		if _, filled := column.Bytes(row); filled || at < 0 || entries[at].Null {
 			continue
 		}
@@ -124,7 +126,7 @@ func (f *filler) promote(b *datafile.Builder, row datafile.Row, unfit func(error
 	return true
 }
 
-func (f *filler) edit(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (bool, error) {
+func (f *filler) edit(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row) (bool, error) {
 	return f.fill(s, b, row, func(error) {}), nil
 }
 
@@ -139,21 +141,21 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*manifest.File
 	var mu sync.Mutex
 	var done int64
 	needs, total := map[*manifest.File]need{}, datafile.RowsIn(files)
-	builders := make([]*datafile.Builder, parallel.Workers())
+	builders := make([]*parquetrow.Builder, parallel.Workers())
 	for i := range builders {
 		builders[i] = f.NewBuilder()
 	}
-	opts := datafile.ScanOptions{Only: f.leaves(), Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: unread.Note}
+	opts := datafile.ScanOptions{Only: f.leaves(), Budget: env.Budget().Part(2), OnFileError: unread.Note}
 	_, err := f.Scan(ctx, files, opts, func(worker int, batch *datafile.Batch) error {
 		var found need
-		spatial := f.SpatialOf(batch)
+		profile := f.ProfileOf(batch)
 		for i, row := range batch.Rows {
 			unfit := func(err error) {
 				if found.unfit++; found.example == "" {
 					found.example = fmt.Sprintf("%s, row %d: %v", batch.File.Path, batch.Positions[i], err)
 				}
 			}
-			if f.fill(spatial, builders[worker], row, unfit) {
+			if f.fill(profile, builders[worker], row, unfit) {
 				found.rows++
 			}
 		}
@@ -186,7 +188,7 @@ func (a *alteration) fillRows(ctx context.Context, tbl *lake.Table) (*lake.Table
 		}
 		landed := targets
 		if !a.env.DryRun {
-			landed, err = amend.Files(ctx, a.env, dataset, "alter", targets, filler.edit)
+			landed, err = amend.Files(ctx, a.env, dataset.Table, "alter", targets, amend.Locally(ctx, a.env, dataset, filler.edit))
 		}
 		for _, target := range landed {
 			a.result.FilesRewritten++

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -170,9 +171,9 @@ func (p *planner) addNative() error {
 		return fmt.Errorf("%w, or name the native column with --column", err)
 	}
 	return p.tx.SetProperties(iceberg.Properties{
-		datafile.MigratedFromProperty: strconv.Itoa(p.dataset.Geometry.ID),
-		datafile.MigratedToProperty:   strconv.Itoa(id),
-		datafile.SRIDProperty:         strconv.Itoa(p.srid),
+		spatial.MigratedFromProperty: strconv.Itoa(p.dataset.Geometry.ID),
+		spatial.MigratedToProperty:   strconv.Itoa(id),
+		spatial.SRIDProperty:         strconv.Itoa(p.srid),
 	})
 }
 

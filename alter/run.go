@@ -21,6 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -44,7 +45,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOption
 	}
 	var err error
 	if opts.AddBox != "" || opts.Migrate {
-		if env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
+		if env.Columns, err = datafile.DetectEncoding(ctx, env.Budget(), tbl, env.Columns); err != nil {
 			return nil, err
 		}
 	}
@@ -127,16 +128,16 @@ func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, erro
 		return 0, err
 	}
 	if !dataset.Spherical && len(files) > 0 {
-		spatials, err := dataset.FileSpatials(ctx, files)
+		profiles, err := dataset.FileProfiles(ctx, files)
 		if err != nil {
 			return 0, err
 		}
 		// Only the footers may know that the table holds geographies.
-		if !slices.ContainsFunc(spatials, func(s *datafile.Spatial) bool { return !s.Spherical }) {
-			dataset.Spherical, a.env.Columns.Edges = true, datafile.SphericalEdges
+		if !slices.ContainsFunc(profiles, func(s *spatial.Profile) bool { return !s.Spherical }) {
+			dataset.Spherical, a.env.Columns.Edges = true, spatial.SphericalEdges
 		}
 	}
-	common, err := dataset.MainSRID(ctx, a.env, files)
+	common, err := dataset.MainSRID(ctx, a.env.Budget(), files)
 	switch srid := cmp.Or(common, a.opts.SRID); {
 	case err != nil:
 		return 0, err
@@ -209,7 +210,7 @@ func dropOldColumn(tx *table.Transaction, checked *datafile.Dataset) error {
 	if err := tx.UpdateSchema(true, false).DeleteColumn([]string{old}).Commit(); err != nil {
 		return fmt.Errorf("drop column %s: %w", old, err)
 	}
-	return tx.RemoveProperties(append(tabledef.PropertiesOfColumn(meta.Properties(), old), datafile.MigratedFromProperty, datafile.EncodingProperty, datafile.EdgesProperty))
+	return tx.RemoveProperties(append(tabledef.PropertiesOfColumn(meta.Properties(), old), spatial.MigratedFromProperty, spatial.EncodingProperty, spatial.EdgesProperty))
 }
 
 func snapshotID(meta table.Metadata) int64 {

@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tabletest"
@@ -25,7 +26,7 @@ import (
 func good(id string) tabletest.Point { return tabletest.Point{ID: id, X: 10, Y: 50} }
 
 func faulty(id string) tabletest.Point {
-	return tabletest.Point{ID: id, X: 10, Y: 50, Edit: func(f *datafile.Dataset, b *datafile.Builder) { b.SetFloat(f.MinX, 9); b.SetFloat(f.MaxX, 9) }}
+	return tabletest.Point{ID: id, X: 10, Y: 50, Edit: func(f *datafile.Dataset, b *parquetrow.Builder) { b.SetFloat(f.MinX, 9); b.SetFloat(f.MaxX, 9) }}
 }
 
 func newTable(t *testing.T, spec job.TableSpec) (cat *lake.Catalog, warehouse string) {

@@ -16,6 +16,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -55,10 +57,10 @@ type groupCheck struct {
 	*checker
 	file    *manifest.File
 	group   int
-	spatial *datafile.Spatial
+	profile *spatial.Profile
 	// partitions has a function for each spec, or nil where geoberg cannot compute its values.
-	partitions       map[int]func(datafile.Row) ([][]byte, error)
-	partitionOf      func(datafile.Row) ([][]byte, error)
+	partitions       map[int]func(parquetrow.Row) ([][]byte, error)
+	partitionOf      func(parquetrow.Row) ([][]byte, error)
 	footer, manifest claim
 	window           window
 	facts            facts
@@ -80,11 +82,11 @@ func Check(ctx context.Context, env job.Env, dataset *datafile.Dataset, rules Ru
 	}
 	workers := make([]*groupCheck, parallel.Workers())
 	for i := range workers {
-		workers[i] = &groupCheck{checker: c, partitions: map[int]func(datafile.Row) ([][]byte, error){}}
+		workers[i] = &groupCheck{checker: c, partitions: map[int]func(parquetrow.Row) ([][]byte, error){}}
 	}
 	var done atomic.Int64
 	total := datafile.RowsIn(files)
-	opts := datafile.ScanOptions{Only: c.leaves(), Verify: true, Memory: env.Memory / 2, SpillDir: env.SpillDir, OnFileError: c.unreadable}
+	opts := datafile.ScanOptions{Only: c.leaves(), Verify: true, Budget: env.Budget().Part(2), OnFileError: c.unreadable}
 	_, err := dataset.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
 		env.Report(job.Progress{Stage: "audit", Done: done.Add(int64(len(b.Rows))), Total: total, Unit: job.Rows})
 		return workers[worker].checkBatch(b)
@@ -101,7 +103,7 @@ func Check(ctx context.Context, env job.Env, dataset *datafile.Dataset, rules Ru
 	return verdicts, nil
 }
 
-func (c *checker) leaves() []*datafile.Leaf {
+func (c *checker) leaves() []*parquetrow.Leaf {
 	leaves := append(c.dataset.SpatialLeaves(), c.dataset.ID)
 	specs := map[int]bool{}
 	for file := range c.files {
@@ -171,12 +173,12 @@ func (v *Verdict) count(finding job.Finding) {
 }
 
 func (g *groupCheck) start(b *datafile.Batch) {
-	s := g.dataset.SpatialOf(b)
-	g.file, g.group, g.spatial = b.File, b.Group, s
+	s := g.dataset.ProfileOf(b)
+	g.file, g.group, g.profile = b.File, b.Group, s
 	if f := g.rules.crsFault(s); f.kind != "" {
 		g.whole = append(g.whole, newFinding(b.File, f))
 	}
-	g.footer, g.manifest = newClaim(badGroupStats, s, s.GroupClaims(b)), newClaim(badFileBounds, s, s.FileClaims(b.File))
+	g.footer, g.manifest = newClaim(badGroupStats, s, g.dataset.GroupClaims(b)), newClaim(badFileBounds, s, g.dataset.FileClaims(b.File))
 	g.window = newWindow(&g.footer, &g.manifest)
 	if _, known := g.partitions[b.File.SpecID]; !known && len(b.File.Partition) > 0 {
 		// This fails for a dropped column or an unknown transform, by which readers skip nothing.
@@ -192,7 +194,7 @@ func (g *groupCheck) checkBatch(b *datafile.Batch) error {
 	}
 	for i, row := range b.Rows {
 		g.position = b.Positions[i]
-		g.facts.load(g.spatial, row)
+		g.facts.load(g.profile, row)
 		g.checkRow()
 		if !g.window.admits(&g.facts) {
 			g.checkClaims()
@@ -229,7 +231,7 @@ func (g *groupCheck) record(b *datafile.Batch) {
 }
 
 func (g *groupCheck) checkRow() {
-	s, f := g.spatial, &g.facts
+	s, f := g.profile, &g.facts
 	if f.isNull() {
 		g.nulls++
 		return
@@ -254,11 +256,11 @@ func (g *groupCheck) note(f flaw) {
 }
 
 func (g *groupCheck) checkClaims() {
-	if f, claimed := g.footer.check(g.spatial, &g.facts); f.kind != "" {
+	if f, claimed := g.footer.check(g.profile, &g.facts); f.kind != "" {
 		f.detail = fmt.Sprintf("the statistics of row group %d are wrong: %s", g.group, f.detail)
 		g.found = append(g.found, g.finding(f, claimed))
 	}
-	if f, claimed := g.manifest.check(g.spatial, &g.facts); f.kind != "" {
+	if f, claimed := g.manifest.check(g.profile, &g.facts); f.kind != "" {
 		f.detail = "the manifest's bounds are wrong: " + f.detail
 		g.whole = append(g.whole, g.finding(f, claimed))
 	}

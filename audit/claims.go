@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // claim checks rows against what a manifest or a footer says of them.
 type claim struct {
-	datafile.Claims
+	spatial.Claims
 	kind string
 	// ranges has, for each box column, the values that a reader expects.
 	ranges []valueRange
@@ -19,19 +20,19 @@ type claim struct {
 }
 
 type valueRange struct {
-	leaf      *datafile.Leaf
+	leaf      *parquetrow.Leaf
 	low, high float64
 	allNull   bool
 }
 
-func newClaim(kind string, s *datafile.Spatial, claims datafile.Claims) claim {
+func newClaim(kind string, s *spatial.Profile, claims spatial.Claims) claim {
 	c := claim{Claims: claims, kind: kind}
 	for i, leaf := range s.BoxLeaves() {
 		stats, r := claims.Box[i], valueRange{leaf: leaf, low: math.Inf(-1), high: math.Inf(1)}
-		if low, ok := datafile.FloatBound(stats.Lower); ok {
+		if low, ok := parquetrow.FloatBound(stats.Lower); ok {
 			r.low = low
 		}
-		if high, ok := datafile.FloatBound(stats.Upper); ok {
+		if high, ok := parquetrow.FloatBound(stats.Upper); ok {
 			r.high = high
 		}
 		values := claims.Rows
@@ -68,7 +69,7 @@ func (w *window) admits(f *facts) bool {
 }
 
 // check returns a flaw, with the claimed box, for the first row that a reader would wrongly skip.
-func (c *claim) check(s *datafile.Spatial, f *facts) (flaw, []any) {
+func (c *claim) check(s *spatial.Profile, f *facts) (flaw, []any) {
 	if c.refuted {
 		return flaw{}, nil
 	}

@@ -81,7 +81,7 @@ func marker(dataset *datafile.Dataset, rules Rules, stamps map[string]stamp) fun
 		}
 		text := fmt.Appendf(slices.Clip(setting), " %q %d %d %s %v", file.Path, file.Rows, file.Size, file.PartitionKey(), stamps[file.Path])
 		claims := dataset.FileClaims(file)
-		for _, r := range newClaim("", &dataset.Spatial, claims).ranges {
+		for _, r := range newClaim("", &dataset.Profile, claims).ranges {
 			text = fmt.Append(text, " ", r.low, r.high, r.allNull)
 		}
 		text = fmt.Append(text, " ", claims.Native)

@@ -9,8 +9,9 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/crs"
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // The kinds of finding. docs/audit.md explains each.
@@ -58,7 +59,7 @@ type Rules struct {
 }
 
 // crsFault compares what a file's footer says with the rest of the table.
-func (r Rules) crsFault(s *datafile.Spatial) flaw {
+func (r Rules) crsFault(s *spatial.Profile) flaw {
 	stated := s.FileCRSs()
 	for _, column := range slices.Sorted(maps.Keys(stated)) {
 		expected := r.FileCRSs[column]
@@ -78,7 +79,7 @@ type flaw struct{ kind, detail string }
 
 // facts are what a row's spatial columns say. One value is reused from row to row.
 type facts struct {
-	row datafile.Row
+	row parquetrow.Row
 	// extent is the geometry's, and empty if err is set.
 	extent geometry.Extent
 	err    error
@@ -87,7 +88,7 @@ type facts struct {
 	hasBox bool
 }
 
-func (f *facts) load(s *datafile.Spatial, row datafile.Row) {
+func (f *facts) load(s *spatial.Profile, row parquetrow.Row) {
 	f.row = row
 	f.err = s.MeasureRow(row, &f.extent)
 	if s.MinX != nil {
@@ -95,12 +96,12 @@ func (f *facts) load(s *datafile.Spatial, row datafile.Row) {
 	}
 }
 
-func (f *facts) isNull() bool { return f.err != nil && errors.Is(f.err, datafile.ErrNullGeometry) }
+func (f *facts) isNull() bool { return f.err != nil && errors.Is(f.err, spatial.ErrNullGeometry) }
 
 func (f *facts) isEmpty() bool { return !(f.extent.MinY <= f.extent.MaxY) }
 
 // within reports whether a box, which may cross the antimeridian, holds the geometry.
-func (f *facts) within(s *datafile.Spatial, box geometry.Box) bool {
+func (f *facts) within(s *spatial.Profile, box geometry.Box) bool {
 	if f.isEmpty() || box.Covers(f.extent.Box) {
 		return true
 	}
@@ -111,7 +112,7 @@ func (f *facts) within(s *datafile.Spatial, box geometry.Box) bool {
 	return err == nil && box.CoversOnSphere(wkb)
 }
 
-func (f *facts) boxFault(s *datafile.Spatial) flaw {
+func (f *facts) boxFault(s *spatial.Profile) flaw {
 	box := f.stored
 	switch {
 	case s.MinX == nil || f.isEmpty():
@@ -132,7 +133,7 @@ func (f *facts) boxFault(s *datafile.Spatial) flaw {
 	return flaw{boxMisses, "the box does not contain the geometry"}
 }
 
-func (f *facts) heightFault(s *datafile.Spatial) flaw {
+func (f *facts) heightFault(s *spatial.Profile) flaw {
 	if s.MinZ == nil || f.extent.MinZ > f.extent.MaxZ {
 		return flaw{}
 	}
@@ -163,7 +164,7 @@ func isNear(a, b geometry.Box) bool {
 }
 
 // srid returns the row's SRID, and any flaw in it.
-func (f *facts) srid(s *datafile.Spatial, rules Rules) (int, flaw) {
+func (f *facts) srid(s *spatial.Profile, rules Rules) (int, flaw) {
 	var stated int64
 	if s.SRID != nil {
 		stated, _ = s.SRID.Int(f.row)
@@ -180,7 +181,7 @@ func (f *facts) srid(s *datafile.Spatial, rules Rules) (int, flaw) {
 	return srid, flaw{}
 }
 
-func (f *facts) geometryFault(s *datafile.Spatial, srid int) flaw {
+func (f *facts) geometryFault(s *spatial.Profile, srid int) flaw {
 	if f.err != nil {
 		return flaw{badGeometry, f.err.Error()}
 	}
@@ -199,7 +200,7 @@ func (f *facts) geometryFault(s *datafile.Spatial, srid int) flaw {
 	return flaw{badCoordinates, err.Error()}
 }
 
-func (f *facts) nativeRangeFault(s *datafile.Spatial) flaw {
+func (f *facts) nativeRangeFault(s *spatial.Profile) flaw {
 	if !s.Spherical || s.Native() == nil {
 		return flaw{}
 	}
@@ -213,7 +214,7 @@ func (f *facts) nativeRangeFault(s *datafile.Spatial) flaw {
 }
 
 // repair mends every repairable flaw of a row, and leaves all other values alone.
-func repair(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (changed bool, _ error) {
+func repair(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row) (changed bool, _ error) {
 	var f facts
 	f.load(s, row)
 	if f.boxFault(s).kind != "" {
@@ -227,7 +228,7 @@ func repair(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (changed
 	return changed, nil
 }
 
-func staleMirror(s *datafile.Spatial, row datafile.Row) []byte {
+func staleMirror(s *spatial.Profile, row parquetrow.Row) []byte {
 	if s.Mirror == nil {
 		return nil
 	}

@@ -43,7 +43,7 @@ type pass struct {
 // Run audits a table. After a repair it audits the new files, so what it calls repaired has been checked.
 func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOptions) (*job.AuditResult, error) {
 	var err error
-	if env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
+	if env.Columns, err = datafile.DetectEncoding(ctx, env.Budget(), tbl, env.Columns); err != nil {
 		return nil, err
 	}
 	a := &audit{env: env, opts: opts, result: &job.AuditResult{ByKind: map[string]int64{}, Examples: []job.Finding{}}}
@@ -146,7 +146,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 func (a *audit) rules(ctx context.Context, dataset *datafile.Dataset, files []*manifest.File) (rules Rules, err error) {
 	rules = Rules{SRID: cmp.Or(a.opts.SRID, a.result.SRID), AllowMixedSRID: a.opts.AllowMixedSRID}
 	if rules.SRID == 0 {
-		if rules.SRID, err = dataset.MainSRID(ctx, a.env, files); err != nil {
+		if rules.SRID, err = dataset.MainSRID(ctx, a.env.Budget(), files); err != nil {
 			return rules, err
 		}
 	}

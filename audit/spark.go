@@ -27,7 +27,7 @@ var checkTask = cluster.Task[checkInput, checkOutput]{Name: "audit", Do: checkOn
 var repairTask = cluster.Task[[]*manifest.File, []*manifest.File]{
 	Name: "repair",
 	Do: func(ctx context.Context, w cluster.Worker, files []*manifest.File) ([]*manifest.File, error) {
-		return amend.Rewrite(ctx, w.Env, w.Dataset, files, repair)
+		return w.Dataset.Rewrite(ctx, files, datafile.WriteOptions{Budget: w.Env.Budget(), Progress: w.Env.ReportRows}, repair)
 	},
 }
 
@@ -92,10 +92,11 @@ func readFindings(ctx context.Context, store storage.Storage, path string, repor
 
 // amend rewrites and commits a pass's targets on the job's engine.
 func (a *audit) amend(ctx context.Context, p *pass) ([]amend.Target, error) {
-	if a.spark == nil {
-		return amend.Files(ctx, a.env, p.dataset, "repair", p.targets, repair)
+	rewrite := amend.Locally(ctx, a.env, p.dataset, repair)
+	if a.spark != nil {
+		rewrite = func(groups [][]*manifest.File, done amend.Done) error {
+			return repairTask.Each(ctx, a.spark, p.dataset.Table, groups, done)
+		}
 	}
-	return amend.With(ctx, a.env, p.dataset.Table, "repair", p.targets, func(groups [][]*manifest.File, done amend.Done) error {
-		return repairTask.Each(ctx, a.spark, p.dataset.Table, groups, done)
-	})
+	return amend.Files(ctx, a.env, p.dataset.Table, "repair", p.targets, rewrite)
 }

@@ -20,7 +20,7 @@ func Verify(ctx context.Context, env job.Env, tbl *lake.Table, paths map[string]
 	if _, err := datafile.Describe(tbl, env.Columns); err != nil {
 		return nil // geoberg reads no rows of such a table.
 	}
-	if env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
+	if env.Columns, err = datafile.DetectEncoding(ctx, env.Budget(), tbl, env.Columns); err != nil {
 		return err
 	}
 	a := &audit{env: env, result: &job.AuditResult{}, passed: loadPassed(ctx, env, tbl)}
@@ -30,7 +30,7 @@ func Verify(ctx context.Context, env job.Env, tbl *lake.Table, paths map[string]
 		return err
 	}
 	opts := datafile.ScanOptions{
-		Only: s.dataset.PlaceLeaves()[:1], Verify: true, Memory: env.Memory / 2, SpillDir: env.SpillDir,
+		Only: s.dataset.PlaceLeaves()[:1], Verify: true, Budget: env.Budget().Part(2),
 		OnFileError: func(_ *manifest.File, err error) error {
 			if fault.ClassOf(err) == fault.Failed && !errors.Is(err, fs.ErrNotExist) {
 				return nil // It is valid, though geoberg cannot read it.

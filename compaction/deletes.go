@@ -80,7 +80,7 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*manifest.File) e
 	if len(files) == 0 {
 		return nil
 	}
-	merged, err := c.dataset.MergeDeletes(ctx, c.env, files)
+	merged, err := c.dataset.MergeDeletes(ctx, c.env.Budget(), files)
 	if faults := datafile.FaultsIn(err); faults != nil {
 		return c.leaveOut(ctx, rewritten{group: group{Inputs: files}, faults: faults})
 	}

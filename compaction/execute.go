@@ -96,7 +96,7 @@ func (c *compaction) rewriteAll(ctx context.Context, groups []group, finished ch
 			return nil
 		}
 		env.Progress = c.progressOf(g)
-		outputs, err := c.dataset.Within(g.Within).Rewrite(ctx, env, c.goals.order, g.Inputs, nil)
+		outputs, err := c.dataset.Rewrite(ctx, g.Inputs, datafile.WriteOptions{Budget: env.Budget(), Progress: env.ReportRows, Order: c.goals.order, Within: g.Within}, nil)
 		return g.finish(outputs, err, finished)
 	})
 }

@@ -6,13 +6,14 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
 )
 
 // score measures the layout that a round starts from, and what the earlier rounds' groups came to.
 func (c *compaction) score(ctx context.Context, files []datafile.FileLayout) (err error) {
 	if len(c.windows) == 0 {
-		if c.windows, err = c.dataset.TypicalWindows(ctx, c.env, files, c.faults.Note); err != nil {
+		if c.windows, err = layout.TypicalWindows(ctx, c.dataset, c.env.Budget(), files, c.faults.Note); err != nil {
 			return err
 		}
 	}
@@ -42,13 +43,13 @@ func (c *compaction) rowsRead(files []*manifest.File) int64 {
 
 // predict fills in the result of a dry run, by arranging the boxes as the rewrites would.
 func (c *compaction) predict(ctx context.Context, files []datafile.FileLayout, groups []group) error {
-	trials := make([]datafile.Trial, len(groups))
+	trials := make([]layout.Trial, len(groups))
 	for i, g := range groups {
 		if !c.goals.sorted[g.Inputs[0].Path] && !c.goals.cannotPrune {
-			trials[i] = datafile.Trial{Files: c.layoutsOf(g.Inputs), Within: g.Within}
+			trials[i] = layout.Trial{Files: c.layoutsOf(g.Inputs), Within: g.Within}
 		}
 	}
-	forecasts, err := c.dataset.Forecast(ctx, c.env, c.order, c.dataset.Table.Metadata().PartitionSpec(), trials, c.windows, c.faults.Note)
+	forecasts, err := layout.Forecast(ctx, c.dataset, c.env.Budget(), c.order, c.dataset.Table.Metadata().PartitionSpec(), trials, c.windows, c.faults.Note)
 	if err != nil {
 		return err
 	}

@@ -75,7 +75,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.CompactOpti
 	if c.filter, err = parseFilter(tbl, opts.Partitions); err != nil {
 		return nil, err
 	}
-	if c.env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
+	if c.env.Columns, err = datafile.DetectEncoding(ctx, env.Budget(), tbl, env.Columns); err != nil {
 		return nil, err
 	}
 	if c.spark, err = cluster.For(env, opts.Engine); err != nil {

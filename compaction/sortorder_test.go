@@ -15,6 +15,8 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -92,7 +94,7 @@ func TestADeclaredSortOrderIsKeptUnlessAnotherIsNamed(t *testing.T) {
 func TestAnEditKeepsTheSortOrderUnlessItChangesAKey(t *testing.T) {
 	tbl, _ := sortedByMinX(t, 1000)
 	dataset, files := tabletest.Fresh(t, tbl), tabletest.Files(t, tbl)
-	written, err := dataset.Rewrite(t.Context(), tabletest.Env(t), "", files, func(s *datafile.Spatial, b *datafile.Builder, row datafile.Row) (bool, error) {
+	written, err := dataset.Rewrite(t.Context(), files, datafile.WriteOptions{Budget: tabletest.Env(t).Budget()}, func(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row) (bool, error) {
 		if id, _ := s.ID.Int(row); id == 500 {
 			b.SetFloat(s.MinX, -180)
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/geoberg/geoberg/internal/cluster"
+	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -32,7 +33,7 @@ var rewriteTask = cluster.Task[rewriteInput, rewriteOutput]{
 		if !in.NotAfter.IsZero() && time.Now().After(in.NotAfter) {
 			return rewriteOutput{TooLate: true}, nil
 		}
-		files, err := w.Dataset.Within(in.Within).Rewrite(ctx, w.Env, in.Order, in.Files, nil)
+		files, err := w.Dataset.Rewrite(ctx, in.Files, datafile.WriteOptions{Budget: w.Env.Budget(), Progress: w.Env.ReportRows, Order: in.Order, Within: in.Within}, nil)
 		return rewriteOutput{Files: files}, err
 	},
 }
@@ -45,7 +46,7 @@ type sampleInput struct {
 var sampleTask = cluster.Task[sampleInput, []geometry.Box]{
 	Name: "sample",
 	Do: func(ctx context.Context, w cluster.Worker, in sampleInput) ([]geometry.Box, error) {
-		return w.Dataset.Sample(ctx, w.Env, in.Files, in.Every)
+		return w.Dataset.Sample(ctx, w.Env.Budget(), in.Files, in.Every)
 	},
 }
 
@@ -57,7 +58,7 @@ type scatterInput struct {
 var scatterTask = cluster.Task[scatterInput, map[int][]*manifest.File]{
 	Name: "scatter",
 	Do: func(ctx context.Context, w cluster.Worker, in scatterInput) (map[int][]*manifest.File, error) {
-		return w.Dataset.Scatter(ctx, w.Env, in.Files, in.Regions, w.Scratch+"/regions")
+		return w.Dataset.Scatter(ctx, in.Files, datafile.WriteOptions{Budget: w.Env.Budget(), Progress: w.Env.ReportRows}, in.Regions, w.Scratch+"/regions")
 	},
 }
 
@@ -70,6 +71,6 @@ type gatherInput struct {
 var gatherTask = cluster.Task[gatherInput, []*manifest.File]{
 	Name: "gather",
 	Do: func(ctx context.Context, w cluster.Worker, in gatherInput) ([]*manifest.File, error) {
-		return w.Dataset.Gather(ctx, w.Env, in.Order, in.Run, in.Files)
+		return w.Dataset.Rewrite(ctx, in.Files, datafile.WriteOptions{Budget: w.Env.Budget(), Progress: w.Env.ReportRows, Order: in.Order, Run: in.Run}, nil)
 	},
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // Config is the whole file. After Load or ForWarehouse its defaults are set and its paths absolute.
@@ -69,7 +70,7 @@ type Log struct {
 // Table holds the settings of one table, or of all that match a pattern such as gis.*.
 type Table struct {
 	Name    string                      `yaml:"name"`
-	Columns job.Columns                 `yaml:"columns"`
+	Columns spatial.Columns             `yaml:"columns"`
 	Create  job.TableSpec               `yaml:"create"`
 	Ingest  Section[job.IngestOptions]  `yaml:"ingest"`
 	Compact Section[job.CompactOptions] `yaml:"compact"`

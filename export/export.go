@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // flushSize is how much text a worker gathers before it takes its turn at the output.
@@ -23,7 +24,7 @@ const flushSize = 256 << 10
 
 // Run writes the table's current rows to env.Stdout, in no fixed order.
 func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOptions) (*job.ExportResult, error) {
-	names, err := datafile.DetectEncoding(ctx, env, table)
+	names, err := datafile.DetectEncoding(ctx, env.Budget(), table, env.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -44,12 +45,12 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	if layout.outerSRID = geometry.WGS84; !out.sequence {
 		layout.outerSRID = srid
 	}
-	scan := datafile.ScanOptions{Only: layout.leaves, Memory: env.Memory / 2, SpillDir: env.SpillDir}
+	scan := datafile.ScanOptions{Only: layout.leaves, Budget: env.Budget().Part(2)}
 	if len(choice.windows) > 0 {
 		dataset.DistrustNullBoxes = true
 		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
 	} else {
-		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *datafile.Leaf) bool { return slices.Contains(dataset.BoxLeaves(), leaf) })
+		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *parquetrow.Leaf) bool { return slices.Contains(dataset.BoxLeaves(), leaf) })
 		out.total = datafile.RowsIn(files)
 	}
 	if err := out.open(layout.outerSRID); err != nil {
@@ -58,7 +59,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	encoders := make([]encoder, parallel.Workers())
 	stats, err := dataset.Scan(ctx, files, scan, func(worker int, b *datafile.Batch) error {
 		e := &encoders[worker]
-		e.layout, e.file = layout, dataset.SpatialOf(b)
+		e.layout, e.file = layout, dataset.ProfileOf(b)
 		if e.file.Spherical && choice.region != nil {
 			return errArcs
 		}
@@ -96,10 +97,10 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 // choose returns the SRID of the output and its filter.
 func choose(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File, opts job.ExportOptions) (srid int, f filter, err error) {
 	if opts.SRID != 0 || opts.BBox == "" && opts.Intersects == "" {
-		srid, err = dataset.MainSRID(ctx, env, files)
+		srid, err = dataset.MainSRID(ctx, env.Budget(), files)
 	} else {
 		var rows datafile.Tally
-		if rows, err = dataset.CRSs(ctx, env, files); err == nil {
+		if rows, err = dataset.CRSs(ctx, env.Budget(), files); err == nil {
 			srid, err = windowSRID(dataset.Table.Name(), rows)
 		}
 	}

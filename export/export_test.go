@@ -18,7 +18,9 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/sample"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 func newEnv(t *testing.T) job.Env {
@@ -102,14 +104,14 @@ func TestFeaturesComeBackAsTheyCame(t *testing.T) {
 func TestValuesThatAnotherEngineChangedWin(t *testing.T) {
 	tbl := load(t, `{"type":"Feature","id":1,"properties":{"d":1.50,"a":1,"b":2},"geometry":{"type":"Point","coordinates":[1,2]}}`,
 		job.IngestOptions{}, job.TableSpec{Columns: []job.ColumnSpec{{Name: "d", Type: "double"}}})
-	dataset, err := datafile.Describe(tbl, job.Columns{})
+	dataset, err := datafile.Describe(tbl, spatial.Columns{})
 	require.NoError(t, err)
 	files, err := tbl.Files(t.Context())
 	require.NoError(t, err)
-	changed, err := dataset.Rewrite(t.Context(), newEnv(t), "", files, func(_ *datafile.Spatial, b *datafile.Builder, _ datafile.Row) (bool, error) {
+	changed, err := dataset.Rewrite(t.Context(), files, datafile.WriteOptions{Budget: newEnv(t).Budget()}, func(_ *spatial.Profile, b *parquetrow.Builder, _ parquetrow.Row) (bool, error) {
 		b.SetBytes(dataset.ID, []byte("one"))
 		b.SetFloat(dataset.LeafNamed("d"), 2.5)
-		b.SetMap(dataset.StringMap("properties"), []datafile.Entry{
+		b.SetMap(dataset.StringMap("properties"), []parquetrow.Entry{
 			{Key: []byte("b"), Value: []byte("3")}, {Key: []byte("a"), Value: []byte(`1,"x":2`)}, {Key: []byte("d"), Value: []byte("9")},
 		})
 		return true, nil

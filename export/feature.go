@@ -5,10 +5,11 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -19,7 +20,7 @@ const maxCachedExtras = 256 << 10
 type encoder struct {
 	*layout
 	// file describes the file of the rows in hand.
-	file            *datafile.Spatial
+	file            *spatial.Profile
 	text            []byte
 	features        int64
 	measuresDropped int64
@@ -27,13 +28,13 @@ type encoder struct {
 	checker    geojson.Checker
 	extras     map[string]*geojson.ParsedExtra
 	extraBytes int
-	entries    []datafile.Entry
+	entries    []parquetrow.Entry
 	value      []byte
 	// written has the keys that columns gave the current row. A column wins over the map.
 	written []string
 }
 
-func (e *encoder) add(row datafile.Row, separator string) error {
+func (e *encoder) add(row parquetrow.Row, separator string) error {
 	extra, err := e.extraOf(row)
 	if err != nil {
 		return err
@@ -47,7 +48,7 @@ func (e *encoder) add(row datafile.Row, separator string) error {
 	}
 	text = e.appendProperties(text, row, extra)
 	switch wkb, err := e.WKB(row); {
-	case errors.Is(err, datafile.ErrNullGeometry):
+	case errors.Is(err, spatial.ErrNullGeometry):
 		text = append(text, `"geometry":null`...)
 	case err != nil:
 		return err
@@ -68,7 +69,7 @@ func (e *encoder) add(row datafile.Row, separator string) error {
 	return nil
 }
 
-func (e *encoder) extraOf(row datafile.Row) (*geojson.ParsedExtra, error) {
+func (e *encoder) extraOf(row parquetrow.Row) (*geojson.ParsedExtra, error) {
 	var text []byte
 	if e.extra != nil {
 		text, _ = e.extra.Bytes(row)
@@ -87,7 +88,7 @@ func (e *encoder) extraOf(row datafile.Row) (*geojson.ParsedExtra, error) {
 	return extra, nil
 }
 
-func (e *encoder) appendID(text []byte, row datafile.Row, extra *geojson.ParsedExtra) []byte {
+func (e *encoder) appendID(text []byte, row parquetrow.Row, extra *geojson.ParsedExtra) []byte {
 	if e.id == nil || extra.ID == geojson.NoID {
 		return text
 	}
@@ -101,7 +102,7 @@ func (e *encoder) appendID(text []byte, row datafile.Row, extra *geojson.ParsedE
 	return append(e.checker.AppendUnquoted(text, extra.SpellID(e.value)), ',')
 }
 
-func (e *encoder) appendProperties(text []byte, row datafile.Row, extra *geojson.ParsedExtra) []byte {
+func (e *encoder) appendProperties(text []byte, row parquetrow.Row, extra *geojson.ParsedExtra) []byte {
 	text = append(text, `"properties":{`...)
 	start := len(text)
 	e.written = e.written[:0]
@@ -130,7 +131,7 @@ func (e *encoder) appendProperties(text []byte, row datafile.Row, extra *geojson
 }
 
 // appendTyped prefers a property's source text, unless another engine has changed the column since.
-func (e *encoder) appendTyped(text []byte, row datafile.Row, column *tabledef.Column, source feature.Value) (_ []byte, given bool) {
+func (e *encoder) appendTyped(text []byte, row parquetrow.Row, column *tabledef.Column, source feature.Value) (_ []byte, given bool) {
 	if e.value, given = column.AppendText(e.value[:0], row); !given {
 		if name := column.NonFinite(row); name != nil {
 			return geojson.AppendString(text, name), true
@@ -148,7 +149,7 @@ func (e *encoder) appendTyped(text []byte, row datafile.Row, column *tabledef.Co
 	return append(text, e.value...), given
 }
 
-func (e *encoder) appendMap(text []byte, row datafile.Row, extra *geojson.ParsedExtra) []byte {
+func (e *encoder) appendMap(text []byte, row parquetrow.Row, extra *geojson.ParsedExtra) []byte {
 	e.entries = e.properties.Append(e.entries[:0], row)
 	// Ingest lists the unquoted keys in the map's order. Only a map that another engine has reordered needs look-ups.
 	expected := extra.UnquotedKeys

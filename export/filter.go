@@ -11,6 +11,8 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // filter chooses rows: by their SRID, by their boxes, and then by their exact shape.
@@ -68,7 +70,7 @@ func (f *filter) meets(box geometry.Box) bool {
 }
 
 // wants tests a row of the file that s describes.
-func (f *filter) wants(s *datafile.Spatial, row datafile.Row) (bool, error) {
+func (f *filter) wants(s *spatial.Profile, row parquetrow.Row) (bool, error) {
 	if f.srid != 0 {
 		srid := s.SRIDOf(row)
 		if srid == 0 && s.FileCRS == "" {
@@ -84,7 +86,7 @@ func (f *filter) wants(s *datafile.Spatial, row datafile.Row) (bool, error) {
 	box := s.Box(row)
 	if box.IsEmpty() { // The box may be yet to be filled, or the geometry unreadable.
 		extent, err := s.Extent(row)
-		if err != nil && !errors.Is(err, datafile.ErrNullGeometry) {
+		if err != nil && !errors.Is(err, spatial.ErrNullGeometry) {
 			return false, err
 		}
 		box = extent.Unwrapped()

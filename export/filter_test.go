@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
@@ -53,7 +54,7 @@ func TestAWindowOnMixedSRIDsNeedsOneChosen(t *testing.T) {
 }
 
 func TestAWindowFindsRowsWhoseBoxIsNotFilled(t *testing.T) {
-	tbl := tableOf(t, job.TableSpec{}, tabletest.Point{ID: "far", X: -70}, tabletest.Point{ID: "boxless", X: 10, Y: 50, Edit: func(f *datafile.Dataset, b *datafile.Builder) {
+	tbl := tableOf(t, job.TableSpec{}, tabletest.Point{ID: "far", X: -70}, tabletest.Point{ID: "boxless", X: 10, Y: 50, Edit: func(f *datafile.Dataset, b *parquetrow.Builder) {
 		for _, side := range f.BoxLeaves() {
 			b.SetNull(side)
 		}
@@ -63,7 +64,7 @@ func TestAWindowFindsRowsWhoseBoxIsNotFilled(t *testing.T) {
 }
 
 func TestWhatCannotBeReadFailsTheExport(t *testing.T) {
-	tbl := tableOf(t, job.TableSpec{Box: "none"}, tabletest.Point{ID: "a", Edit: func(f *datafile.Dataset, b *datafile.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
+	tbl := tableOf(t, job.TableSpec{Box: "none"}, tabletest.Point{ID: "a", Edit: func(f *datafile.Dataset, b *parquetrow.Builder) { b.SetBytes(f.Geometry, []byte{1}) }})
 	require.ErrorContains(t, failure(t, tbl, job.ExportOptions{BBox: "9,49,11,51"}), "row 0")
 
 	tbl = tableOf(t, job.TableSpec{}, tabletest.Point{ID: "a"})
@@ -78,7 +79,7 @@ func TestWhatCannotBeReadFailsTheExport(t *testing.T) {
 
 func TestNaNAndInfinityBecomeStrings(t *testing.T) {
 	spec := job.TableSpec{Columns: []job.ColumnSpec{{Name: "a", Type: "double"}, {Name: "b", Type: "float"}, {Name: "c", Type: "double"}}}
-	tbl := tableOf(t, spec, tabletest.Point{ID: "a", Edit: func(f *datafile.Dataset, b *datafile.Builder) {
+	tbl := tableOf(t, spec, tabletest.Point{ID: "a", Edit: func(f *datafile.Dataset, b *parquetrow.Builder) {
 		b.SetFloat(f.LeafNamed("a"), math.NaN())
 		b.SetFloat(f.LeafNamed("b"), math.Inf(-1))
 	}})

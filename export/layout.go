@@ -8,6 +8,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geojson"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -15,12 +16,12 @@ import (
 type layout struct {
 	*datafile.Dataset
 	id         *tabledef.Column
-	properties *datafile.StringMap
-	extra      *datafile.Leaf
+	properties *parquetrow.StringMap
+	extra      *parquetrow.Leaf
 	columns    []column
 	isColumn   map[string]bool
 	// leaves are those to read, and leftOut names the columns that JSON cannot hold.
-	leaves  []*datafile.Leaf
+	leaves  []*parquetrow.Leaf
 	leftOut []string
 	// outerSRID is the one that a feature need not state.
 	outerSRID int
@@ -54,7 +55,7 @@ func newLayout(dataset *datafile.Dataset) *layout {
 	for _, field := range dataset.Schema.Fields() {
 		leaves := leavesOf(dataset, field)
 		if len(leaves) == 0 || field.Name == tabledef.IngestionTime || field.Name == tabledef.PartitionDate ||
-			slices.ContainsFunc(leaves, func(leaf *datafile.Leaf) bool { return slices.Contains(taken, leaf) }) {
+			slices.ContainsFunc(leaves, func(leaf *parquetrow.Leaf) bool { return slices.Contains(taken, leaf) }) {
 			continue
 		}
 		if slices.ContainsFunc(leaves, lacksText) {
@@ -71,12 +72,12 @@ func newLayout(dataset *datafile.Dataset) *layout {
 	return l
 }
 
-func lacksText(leaf *datafile.Leaf) bool {
+func lacksText(leaf *parquetrow.Leaf) bool {
 	_, ok := tabledef.NewColumn(leaf)
 	return !ok
 }
 
-func leavesOf(dataset *datafile.Dataset, field iceberg.NestedField) (leaves []*datafile.Leaf) {
+func leavesOf(dataset *datafile.Dataset, field iceberg.NestedField) (leaves []*parquetrow.Leaf) {
 	if nested, ok := field.Type.(iceberg.NestedType); ok {
 		for _, child := range nested.Fields() {
 			leaves = append(leaves, leavesOf(dataset, child)...)
@@ -84,10 +85,10 @@ func leavesOf(dataset *datafile.Dataset, field iceberg.NestedField) (leaves []*d
 		return leaves
 	}
 	if leaf := dataset.Leaf(field.ID); leaf != nil {
-		return []*datafile.Leaf{leaf}
+		return []*parquetrow.Leaf{leaf}
 	}
 	// A variant's parts have no ids, and the unknown type has no parts.
-	return slices.DeleteFunc(slices.Clone(dataset.Leaves), func(leaf *datafile.Leaf) bool {
+	return slices.DeleteFunc(slices.Clone(dataset.Leaves), func(leaf *parquetrow.Leaf) bool {
 		return leaf.ID >= 0 || !strings.Contains(leaf.Name, field.Name+".")
 	})
 }
@@ -101,7 +102,7 @@ func appendNested(text []byte, value any) []byte {
 			text = append(appendNested(text, element), ',')
 		}
 		return geojson.CloseList(text, ']')
-	case []datafile.Pair:
+	case []parquetrow.Pair:
 		text = append(text, '{')
 		for _, pair := range v {
 			key := appendNested(nil, pair.Key)

@@ -20,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -80,7 +81,7 @@ func (b *batch) load(ctx context.Context) (err error) {
 	if b.opts.Mode == job.Upsert {
 		env.Memory /= 2
 	}
-	if b.writer, err = b.target.NewWriter(env, ""); err != nil {
+	if b.writer, err = b.target.NewWriter(datafile.WriteOptions{Budget: env.Budget(), Progress: env.ReportRows}); err != nil {
 		return err
 	}
 	defer b.writer.Close()
@@ -162,7 +163,7 @@ func (b *batch) describeTable(ctx context.Context) error {
 // reserveList leaves room for the table's files where they are listed: to upsert, and to find an SRID that the table does not state.
 func (r *run) reserveList(ctx context.Context, table *lake.Table) (err error) {
 	const besidesEachFile = 300
-	if !r.listReserved && (r.opts.Mode == job.Upsert || table.Metadata().Properties()[datafile.SRIDProperty] == "") {
+	if !r.listReserved && (r.opts.Mode == job.Upsert || table.Metadata().Properties()[spatial.SRIDProperty] == "") {
 		r.env, err = r.env.Holding(table.ListMemory(ctx, besidesEachFile))
 		r.listReserved = err == nil
 	}

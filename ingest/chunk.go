@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // A row's tag is the index of its text in the batch, the pass over that text,
@@ -55,7 +56,7 @@ func (p *pass) close() {
 // rowMaker is one worker's feature.Chunk. It holds rows back until the chunk is accepted.
 type rowMaker struct {
 	*batch
-	builder *datafile.Builder
+	builder *parquetrow.Builder
 	input   *datafile.Input
 	// chunks counts those started.
 	chunks int
@@ -73,7 +74,7 @@ type rowMaker struct {
 	sampleText []byte
 	sampleRow  int
 
-	entries                    []datafile.Entry
+	entries                    []parquetrow.Entry
 	extra                      geojson.Extra
 	extraText, members, idText []byte
 }
@@ -131,7 +132,7 @@ func (m *rowMaker) Add(f *feature.Feature) {
 // keptBuffer is the most that a worker keeps from one chunk to the next.
 const keptBuffer = 8 << 20
 
-func (m *rowMaker) row(i int) datafile.Row {
+func (m *rowMaker) row(i int) parquetrow.Row {
 	if i == 0 {
 		return m.rows[:m.made[0].end]
 	}
@@ -205,7 +206,7 @@ func (m *rowMaker) Deliver() error {
 }
 
 func (m *rowMaker) handOver() error {
-	var rows [64]datafile.Row
+	var rows [64]parquetrow.Row
 	var tags [len(rows)]uint64
 	for first := 0; first < len(m.made); first += len(rows) {
 		n := min(len(rows), len(m.made)-first)

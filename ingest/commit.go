@@ -19,6 +19,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -98,13 +100,13 @@ func (c *commit) createTable(ctx context.Context) error {
 }
 
 // keeps says whether a row in the writer belongs in the commit.
-func (c *commit) keeps(tag uint64, row datafile.Row) bool {
+func (c *commit) keeps(tag uint64, row parquetrow.Row) bool {
 	text := c.batch.contents[tag>>(passBits+offsetBits)]
 	return text.status == job.Loaded && tag&^maxOffset == text.pass.tag && (c.upsert == nil || c.upsert.isLatest(tag, row))
 }
 
 func (c *commit) land(ctx context.Context) (err error) {
-	if c.data, err = c.writer.Finish(ctx, c.keeps); err != nil {
+	if c.data, err = c.writer.Finish(ctx, c.target.Table, c.keeps); err != nil {
 		return err
 	}
 	c.writer.Close()
@@ -162,10 +164,10 @@ func (c *commit) prepare(ctx context.Context, fresh *lake.Table, update *ledger.
 		return nil, errOvertaken
 	}
 	properties := iceberg.Properties{}
-	switch srid := meta.Properties().GetInt(datafile.SRIDProperty, 0); {
+	switch srid := meta.Properties().GetInt(spatial.SRIDProperty, 0); {
 	case srid == 0:
-		properties[datafile.SRIDProperty] = strconv.Itoa(c.srid)
-	case srid != c.srid && srid != c.target.Table.Metadata().Properties().GetInt(datafile.SRIDProperty, 0):
+		properties[spatial.SRIDProperty] = strconv.Itoa(c.srid)
+	case srid != c.srid && srid != c.target.Table.Metadata().Properties().GetInt(spatial.SRIDProperty, 0):
 		return nil, errOvertaken
 	}
 	recorded, err := update.Prepare(ctx, current)
@@ -175,7 +177,7 @@ func (c *commit) prepare(ctx context.Context, fresh *lake.Table, update *ledger.
 
 // witness is a row whose geometry equals an independent parse of its source.
 type witness struct {
-	row datafile.Row
+	row parquetrow.Row
 	tag uint64
 }
 
@@ -197,7 +199,7 @@ func (c *commit) checkWritten(ctx context.Context) error {
 	return nil
 }
 
-func (c *commit) readBack(ctx context.Context, row datafile.Row) error {
+func (c *commit) readBack(ctx context.Context, row parquetrow.Row) error {
 	t := c.target
 	specID := t.Table.Metadata().DefaultPartitionSpec()
 	partitionOf, err := t.PartitionOf(specID)
@@ -210,7 +212,7 @@ func (c *commit) readBack(ctx context.Context, row datafile.Row) error {
 	}
 	files := slices.DeleteFunc(slices.Clone(c.data), func(f *manifest.File) bool { return f.PartitionKey() != home.PartitionKey() })
 	want, _ := t.Geometry.Bytes(row)
-	options := datafile.ScanOptions{Only: []*datafile.Leaf{t.Geometry}, Memory: c.env.Memory / 2, SpillDir: c.env.SpillDir}
+	options := datafile.ScanOptions{Only: []*parquetrow.Leaf{t.Geometry}, Budget: c.env.Budget().Part(2)}
 	if box := t.Box(row); !box.IsEmpty() {
 		options.Skip = func(bounds geometry.Box) bool { return !bounds.Meets(box) }
 	}

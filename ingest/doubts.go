@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // doubt asks whether the rows of an earlier load of a text, or of its start, are still in the table.
@@ -33,7 +34,7 @@ type clues struct {
 	mask  uint64
 }
 
-func (c *clues) add(row datafile.Row) {
+func (c *clues) add(row parquetrow.Row) {
 	c.target.cluesOf(row, c.byPlace, func(hash uint64) {
 		if hash&c.mask == 0 {
 			c.hashes = append(c.hashes, hash)
@@ -48,7 +49,7 @@ func (c *clues) add(row datafile.Row) {
 	}
 }
 
-func (t *target) cluesOf(row datafile.Row, byPlace bool, visit func(uint64)) {
+func (t *target) cluesOf(row parquetrow.Row, byPlace bool, visit func(uint64)) {
 	if t.id != nil {
 		if id, given := t.ID.Bytes(row); given {
 			visit(xxh3.Hash(id))
@@ -121,12 +122,12 @@ func (b *batch) searchRows(ctx context.Context, doubts []*doubt) error {
 	files = slices.DeleteFunc(files, func(f *manifest.File) bool {
 		return !slices.ContainsFunc(doubts, func(d *doubt) bool { return d.entry.MayBeIn(f) })
 	})
-	leaves := []*datafile.Leaf{t.ID, t.stamps.Leaf, t.date}
+	leaves := []*parquetrow.Leaf{t.ID, t.stamps.Leaf, t.date}
 	if byPlace {
 		leaves = append(leaves, t.PlaceLeaves()...)
 	}
-	options := datafile.ScanOptions{Memory: b.env.Memory / 4, SpillDir: b.env.SpillDir}
-	options.Only = slices.DeleteFunc(leaves, func(l *datafile.Leaf) bool { return l == nil })
+	options := datafile.ScanOptions{Budget: b.env.Budget().Part(4)}
+	options.Only = slices.DeleteFunc(leaves, func(l *parquetrow.Leaf) bool { return l == nil })
 	found := make([]atomic.Bool, len(doubts))
 	var settled atomic.Int64
 	_, err = t.Scan(ctx, files, options, func(_ int, rows *datafile.Batch) error {
@@ -159,7 +160,7 @@ func (b *batch) searchRows(ctx context.Context, doubts []*doubt) error {
 }
 
 // isOfGivenDay is true of every row unless the user chose a partition date.
-func (t *target) isOfGivenDay(row datafile.Row) bool {
+func (t *target) isOfGivenDay(row parquetrow.Row) bool {
 	if !t.dayGiven {
 		return true
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 func (m *rowMaker) setID(f *feature.Feature, property feature.Value) (problem string) {
@@ -74,15 +74,15 @@ func newOldIDs(b *batch, contents []*content, tableIsOld bool) *oldIDs {
 }
 
 // leaves are the columns that a search for ids must read.
-func (o *oldIDs) leaves(id *datafile.Leaf) []*datafile.Leaf {
+func (o *oldIDs) leaves(id *parquetrow.Leaf) []*parquetrow.Leaf {
 	if o == nil || o.extra == nil {
-		return []*datafile.Leaf{id}
+		return []*parquetrow.Leaf{id}
 	}
-	return []*datafile.Leaf{id, o.extra}
+	return []*parquetrow.Leaf{id, o.extra}
 }
 
 // respell returns the id that a row would get today, if that is another than it has.
-func (o *oldIDs) respell(row datafile.Row) []byte {
+func (o *oldIDs) respell(row parquetrow.Row) []byte {
 	if o == nil {
 		return nil
 	}
@@ -96,7 +96,7 @@ func (o *oldIDs) respell(row datafile.Row) []byte {
 }
 
 // cameInQuotes tells the string "17.0" from the number 17, where the table has kept the difference.
-func (o *oldIDs) cameInQuotes(row datafile.Row) bool {
+func (o *oldIDs) cameInQuotes(row parquetrow.Row) bool {
 	if o.extra == nil {
 		return false
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -100,7 +101,7 @@ func (s *site) table() *lake.Table {
 // rows returns the table's rows, sorted, each as the named columns with slashes between them.
 func (s *site) rows(columns ...string) []string {
 	table := s.table()
-	dataset, err := datafile.Describe(table, job.Columns{})
+	dataset, err := datafile.Describe(table, spatial.Columns{})
 	require.NoError(s, err)
 	files, err := table.Files(s.Context())
 	require.NoError(s, err)
@@ -223,7 +224,7 @@ func TestATableHasOneSRID(t *testing.T) {
 	require.Error(t, err)
 	require.Equal(t, 2, result.Refused)
 	require.Contains(t, result.Sources[2].Reason, "pass --srid 27700")
-	require.Equal(t, "27700", s.table().Metadata().Properties()[datafile.SRIDProperty])
+	require.Equal(t, "27700", s.table().Metadata().Properties()[spatial.SRIDProperty])
 
 	s.ingest(job.IngestOptions{SRID: 27700}, filepath.Join(s.dir, "2.json"))
 	s.load(job.IngestOptions{AllowMixedSRID: true}, features("d"))

@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // deliveryOf tells a drop of an upsert from any other of the same text, and is 0 for other sources.
@@ -80,7 +81,7 @@ func (u *upsert) compare(ctx context.Context, outcomes []outcomeOfID) (map[*cont
 		return nil, err
 	}
 	var mu sync.Mutex
-	options := datafile.ScanOptions{Only: t.stated, Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
+	options := datafile.ScanOptions{Only: t.stated, Budget: u.env.Budget().Part(4)}
 	_, err = t.Scan(ctx, slices.Collect(maps.Keys(positions)), options, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
@@ -88,7 +89,7 @@ func (u *upsert) compare(ctx context.Context, outcomes []outcomeOfID) (map[*cont
 			id, _ := t.ID.Bytes(row)
 			if place, found := u.latest[xxh3.Hash128(id)]; found {
 				o := &outcomes[place]
-				if o.rows++; o.digest != datafile.Digest(row, t.stated) {
+				if o.rows++; o.digest != parquetrow.Digest(row, t.stated) {
 					changes[o.content] = true
 				}
 			}

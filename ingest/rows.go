@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/spillsort"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -67,7 +67,7 @@ func (m *rowMaker) build(f *feature.Feature, srid int) (problem string) {
 	if err != nil {
 		return err.Error()
 	}
-	if len(rows)-start > datafile.MaxRowSize {
+	if len(rows)-start > spillsort.MaxRowSize {
 		return "its row is larger than the limit of 1 GiB; split it"
 	}
 	m.rows = rows

@@ -1,8 +1,8 @@
 package ingest
 
 import (
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // sieve stands before a rowMaker for a text that the ledger knows. It leaves out the
@@ -41,7 +41,7 @@ func (s *sieve) Accept(before, end int64) error {
 		if p.clues != nil {
 			p.clues.add(s.row(i))
 		} else if p.resent {
-			p.digests = append(p.digests, datafile.Digest(s.row(i), s.target.stated))
+			p.digests = append(p.digests, parquetrow.Digest(s.row(i), s.target.stated))
 		}
 	}
 	if p.clues != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -22,27 +23,27 @@ type target struct {
 	*datafile.Dataset
 	id         *tabledef.Column
 	promoted   map[string]*tabledef.Column
-	properties *datafile.StringMap
-	extra      *datafile.Leaf
-	date       *datafile.Leaf
+	properties *parquetrow.StringMap
+	extra      *parquetrow.Leaf
+	date       *parquetrow.Leaf
 	stamps     ledger.Stamps
 	// day is the partition date, unless a property gives it.
 	day      int64
 	dayGiven bool
 	// stated are the leaves that a source and its options decide, and the time of its load does not.
-	stated []*datafile.Leaf
+	stated []*parquetrow.Leaf
 	// blank is a row with only the values that the whole batch shares.
 	blank  []constant
 	extent *geometry.Box
 }
 
 type constant struct {
-	leaf  *datafile.Leaf
+	leaf  *parquetrow.Leaf
 	value int64
 }
 
 func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.IngestOptions, now time.Time) (*target, error) {
-	names, err := datafile.DetectForNewRows(ctx, env, table)
+	names, err := datafile.DetectForNewRows(ctx, env.Budget(), table, env.Columns)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +70,7 @@ func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.Ing
 		}
 		t.date, t.blank = leaf, append(t.blank, constant{leaf, t.day})
 	}
-	t.stated = slices.DeleteFunc(slices.Clone(dataset.Leaves), func(l *datafile.Leaf) bool {
+	t.stated = slices.DeleteFunc(slices.Clone(dataset.Leaves), func(l *parquetrow.Leaf) bool {
 		return l == t.stamps.Leaf || l == t.date && !t.dayGiven && opts.PartitionDateProperty == "" || iceberg.IsMetadataColumn(l.ID)
 	})
 	if opts.Extent != "" {
@@ -104,7 +105,7 @@ func (t *target) existingSRID(ctx context.Context, env job.Env) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	return t.MainSRID(ctx, env, files)
+	return t.MainSRID(ctx, env.Budget(), files)
 }
 
 func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / (24 * 60 * 60) }

@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // bytesPerID is the heap that an upsert needs for each of its features.
@@ -41,7 +42,7 @@ type taggedID struct {
 }
 
 func tagID(id []byte, tag uint64) taggedID {
-	return taggedID{xxh3.Hash128(id), datafile.BloomHash(id), tag}
+	return taggedID{xxh3.Hash128(id), parquetrow.BloomHash(id), tag}
 }
 
 // upsert deletes the table's rows of a batch's ids, by position: PyIceberg cannot apply equality deletes.
@@ -51,7 +52,7 @@ type upsert struct {
 	latest map[xxh3.Uint128]uint64
 	old    *oldIDs
 	// lookup is nil where an id may be stored in another spelling.
-	lookup *datafile.Lookup
+	lookup *parquetrow.Lookup
 	// added are the batch's data files, once written.
 	added []*manifest.File
 	// matches has the positions of the ids in each file searched so far. Files never change, so each is searched once.
@@ -62,7 +63,7 @@ func newUpsert(b *batch, contents []*content) *upsert {
 	u := &upsert{batch: b, latest: make(map[xxh3.Uint128]uint64, b.upserted.Load()), matches: map[string][]int64{}}
 	u.old = newOldIDs(b, contents, b.ledger.Migrated())
 	if u.old == nil {
-		u.lookup = datafile.NewLookup(b.target.ID)
+		u.lookup = parquetrow.NewLookup(b.target.ID)
 	}
 	for _, c := range contents {
 		for _, tagged := range c.pass.ids {
@@ -74,7 +75,7 @@ func newUpsert(b *batch, contents []*content) *upsert {
 	return u
 }
 
-func (u *upsert) isLatest(tag uint64, row datafile.Row) bool {
+func (u *upsert) isLatest(tag uint64, row parquetrow.Row) bool {
 	id, _ := u.target.ID.Bytes(row)
 	return u.latest[xxh3.Hash128(id)] == tag
 }
@@ -123,7 +124,7 @@ func (u *upsert) plan(ctx context.Context, t *lake.Table) (positions map[*manife
 	})
 	var mu sync.Mutex
 	found := map[string][]int64{}
-	options := datafile.ScanOptions{Only: u.old.leaves(u.target.ID), Lookup: u.lookup, Memory: u.env.Memory / 4, SpillDir: u.env.SpillDir}
+	options := datafile.ScanOptions{Only: u.old.leaves(u.target.ID), Lookup: u.lookup, Budget: u.env.Budget().Part(4)}
 	_, err = u.target.Scan(ctx, unsearched, options, func(_ int, b *datafile.Batch) error {
 		var hits []int64
 		for i, row := range b.Rows {
@@ -184,9 +185,7 @@ func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change)
 		}
 	}
 	// Deletes take the partition specs and the format version of the table as it is now.
-	current := *u.target.Dataset
-	current.Table = t
-	deletes, err := current.WriteDeletes(ctx, positions)
+	deletes, err := u.target.At(t).WriteDeletes(ctx, positions)
 	if err != nil {
 		return err
 	}

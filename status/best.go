@@ -8,18 +8,19 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // forecastScores arranges the table's boxes as rewrites of all of it would: without partitions, with its own, and without their buckets.
-func forecastScores(ctx context.Context, env job.Env, dataset *datafile.Dataset, layout *datafile.Layout, order sortkeys.Order, s *job.TableStatus) (err error) {
+func forecastScores(ctx context.Context, env job.Env, dataset *datafile.Dataset, measured *layout.Measurement, order sortkeys.Order, s *job.TableStatus) (err error) {
 	meta := dataset.Table.Metadata()
 	spec := meta.PartitionSpec()
 	terms := tabledef.PartitionTerms(spec, meta.CurrentSchema())
 	s.Partitioning = tabledef.FormatPartitioning(terms)
 	under := func(spec iceberg.PartitionSpec, apart func(datafile.FileLayout) string) (float64, error) {
-		forecasts, err := dataset.Forecast(ctx, env, order, spec, trialsBy(layout.Files, apart), layout.Windows, nil)
+		forecasts, err := layout.Forecast(ctx, dataset, env.Budget(), order, spec, trialsBy(measured.Files, apart), measured.Windows, nil)
 		var read, rows float64
 		for _, forecast := range forecasts {
 			read, rows = read+forecast.RowsRead, rows+float64(forecast.Rows)
@@ -32,7 +33,7 @@ func forecastScores(ctx context.Context, env job.Env, dataset *datafile.Dataset,
 	}
 	s.PartitionedScore = s.BestScore
 	if !spec.IsUnpartitioned() {
-		settled := !slices.ContainsFunc(layout.Files, func(file datafile.FileLayout) bool { return file.File.SpecID != spec.ID() })
+		settled := !slices.ContainsFunc(measured.Files, func(file datafile.FileLayout) bool { return file.File.SpecID != spec.ID() })
 		s.PartitionedScore, err = under(spec, func(file datafile.FileLayout) string {
 			if settled {
 				return file.File.PartitionKey() + " " + file.Labels
@@ -63,12 +64,12 @@ func forecastScores(ctx context.Context, env job.Env, dataset *datafile.Dataset,
 }
 
 // trialsBy puts the files with the same key together.
-func trialsBy(files []datafile.FileLayout, key func(datafile.FileLayout) string) (trials []datafile.Trial) {
+func trialsBy(files []datafile.FileLayout, key func(datafile.FileLayout) string) (trials []layout.Trial) {
 	index := map[string]int{}
 	for _, file := range files {
 		k := key(file)
 		if _, seen := index[k]; !seen {
-			index[k], trials = len(trials), append(trials, datafile.Trial{})
+			index[k], trials = len(trials), append(trials, layout.Trial{})
 		}
 		trials[index[k]].Files = append(trials[index[k]].Files, file)
 	}

@@ -53,7 +53,7 @@ func Map(ctx context.Context, env job.Env, tbl *lake.Table, _ job.MapOptions) (*
 		return nil, fmt.Errorf("%s has no data to draw; ingest some first", tbl.Name())
 	}
 	var err error
-	if env.Columns, err = datafile.DetectEncoding(ctx, env, tbl); err != nil {
+	if env.Columns, err = datafile.DetectEncoding(ctx, env.Budget(), tbl, env.Columns); err != nil {
 		return nil, err
 	}
 	dataset, err := datafile.Describe(tbl, env.Columns)
@@ -86,7 +86,7 @@ func Map(ctx context.Context, env job.Env, tbl *lake.Table, _ job.MapOptions) (*
 }
 
 func systemOf(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File) (system, error) {
-	rows, err := dataset.CRSs(ctx, env, files)
+	rows, err := dataset.CRSs(ctx, env.Budget(), files)
 	srid, _ := crs.SRID(rows.Commonest())
 	srid = cmp.Or(srid, dataset.TableSRID)
 	return system{

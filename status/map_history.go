@@ -10,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
 )
 
@@ -97,7 +98,7 @@ func (p *page) addLastCompaction(ctx context.Context, env job.Env, dataset *data
 		if files, err = dataset.Table.FilesAt(ctx, last.after); err != nil {
 			return err
 		}
-		after, err := dataset.Measure(ctx, env, files)
+		after, err := layout.Measure(ctx, dataset, env.Budget(), files)
 		if err != nil {
 			return err
 		}

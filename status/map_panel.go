@@ -11,6 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -71,13 +72,13 @@ func finite(x float64) float64 {
 }
 
 func newPanel(ctx context.Context, env job.Env, dataset *datafile.Dataset, snapshot *table.Snapshot, files []*manifest.File) (*panel, error) {
-	layout, err := dataset.Measure(ctx, env, files)
+	measured, err := layout.Measure(ctx, dataset, env.Budget(), files)
 	if err != nil {
 		return nil, err
 	}
 	p := &panel{
-		At: timeOf(snapshot), Score: layout.Score, WindowSide: finite(sortkeys.WindowSide(datafile.Tiles(layout.Files...))),
-		Files: make([]drawnFile, len(layout.Files)), rowGroups: len(datafile.Tiles(layout.Files...)),
+		At: timeOf(snapshot), Score: measured.Score, WindowSide: finite(sortkeys.WindowSide(datafile.Tiles(measured.Files...))),
+		Files: make([]drawnFile, len(measured.Files)), rowGroups: len(datafile.Tiles(measured.Files...)),
 	}
 	if p.rowGroups > maxRowGroups {
 		return nil, fmt.Errorf("%s has %d row groups, and a page can show %d; see `geoberg status` for its score",
@@ -92,25 +93,25 @@ func newPanel(ctx context.Context, env job.Env, dataset *datafile.Dataset, snaps
 	}
 	asExport.DistrustNullBoxes = true
 	return p, parallel.Each(ctx, len(p.Files), datafile.FooterReaders(), func(ctx context.Context, _, i int) (err error) {
-		p.Files[i], err = drawFile(ctx, asExport, layout.Files[i])
+		p.Files[i], err = drawFile(ctx, asExport, measured.Files[i])
 		return err
 	})
 }
 
 // drawFile reads the footer again only where the manifest leaves room for null boxes, which export does not skip.
-func drawFile(ctx context.Context, asExport *datafile.Dataset, layout datafile.FileLayout) (drawn drawnFile, err error) {
-	drawn = drawnFile{path: layout.File.Path, Groups: []drawnGroup{}}
-	bounds, bounded := asExport.FileBox(layout.File)
+func drawFile(ctx context.Context, asExport *datafile.Dataset, file datafile.FileLayout) (drawn drawnFile, err error) {
+	drawn = drawnFile{path: file.File.Path, Groups: []drawnGroup{}}
+	bounds, bounded := asExport.FileBox(file.File)
 	if bounded {
 		drawn.Bounds = cellsOf(bounds)
 	}
-	trusted := layout
-	if asExport.MinX != nil && (!bounded || layout.File.Columns.Of(asExport.MinX.ID).Nulls == nil) {
-		if trusted, err = asExport.LayoutOf(ctx, layout.File); err != nil {
+	trusted := file
+	if asExport.MinX != nil && (!bounded || file.File.Columns.Of(asExport.MinX.ID).Nulls == nil) {
+		if trusted, err = asExport.LayoutOf(ctx, file.File); err != nil {
 			return drawn, err
 		}
 	}
-	for i, group := range layout.Groups {
+	for i, group := range file.Groups {
 		each := drawnGroup{Rows: group.Rows, Always: !trusted.Groups[i].HasBox}
 		if group.HasBox {
 			each.Box = cellsOf(group.Box)

@@ -21,14 +21,14 @@ func sample(ctx context.Context, env job.Env, dataset *datafile.Dataset, files [
 	stride := uint64(rows/sampleSize + 1)
 	byWorker := make([][]cells, parallel.Workers())
 	var done atomic.Int64
-	options := datafile.ScanOptions{Only: dataset.PlaceLeaves(), Memory: env.Memory, SpillDir: env.SpillDir}
+	options := datafile.ScanOptions{Only: dataset.PlaceLeaves(), Budget: env.Budget()}
 	_, err := dataset.Scan(ctx, files, options, func(worker int, batch *datafile.Batch) error {
-		offset, spatial := xxh3.HashString(batch.File.Path)%stride, dataset.SpatialOf(batch)
+		offset, profile := xxh3.HashString(batch.File.Path)%stride, dataset.ProfileOf(batch)
 		for i, row := range batch.Rows {
 			if uint64(batch.Positions[i])%stride != offset {
 				continue
 			}
-			if box := spatial.Box(row); !box.IsEmpty() {
+			if box := profile.Box(row); !box.IsEmpty() {
 				byWorker[worker] = append(byWorker[worker], cellsOf(box))
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -32,18 +33,18 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, order sortkeys.
 	if err != nil {
 		return err
 	}
-	layout, err := dataset.Measure(ctx, env, files)
+	measured, err := layout.Measure(ctx, dataset, env.Budget(), files)
 	if err != nil {
 		return err
 	}
-	s.RowGroups, s.LayoutScore = len(datafile.Tiles(layout.Files...)), layout.Score
-	s.NoBox = len(files) > 0 && dataset.CannotPrune(layout.Files)
+	s.RowGroups, s.LayoutScore = len(datafile.Tiles(measured.Files...)), measured.Score
+	s.NoBox = len(files) > 0 && dataset.CannotPrune(measured.Files)
 	if s.DeleteFiles > 0 {
 		if s.Rows, err = liveRows(ctx, env, dataset, files); err != nil {
 			return err
 		}
 	}
-	return forecastScores(ctx, env, dataset, layout, order, s)
+	return forecastScores(ctx, env, dataset, measured, order, s)
 }
 
 func countFiles(files []*manifest.File, s *job.TableStatus) {
@@ -70,7 +71,7 @@ func liveRows(ctx context.Context, env job.Env, dataset *datafile.Dataset, files
 			deletedFrom = append(deletedFrom, file)
 		}
 	}
-	options := datafile.ScanOptions{Only: dataset.PlaceLeaves()[:1], Memory: env.Memory, SpillDir: env.SpillDir}
+	options := datafile.ScanOptions{Only: dataset.PlaceLeaves()[:1], Budget: env.Budget()}
 	stats, err := dataset.Scan(ctx, deletedFrom, options, func(int, *datafile.Batch) error { return nil })
 	return rows - stats.RowsDeleted, err
 }

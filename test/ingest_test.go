@@ -21,6 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/test/harness"
 )
 
@@ -78,7 +79,7 @@ func (c geoJSONCase) checkTable(t *testing.T, cat *lake.Catalog) {
 }
 
 func storedCaseRows(t *testing.T, table *lake.Table) (rows []caseRow) {
-	dataset, err := datafile.Describe(table, job.Columns{})
+	dataset, err := datafile.Describe(table, spatial.Columns{})
 	require.NoError(t, err)
 	files, err := table.Files(t.Context())
 	require.NoError(t, err)

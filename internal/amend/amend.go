@@ -33,31 +33,29 @@ type Target struct {
 	Stored *manifest.File
 }
 
-// Files rewrites the targets through an edit, and commits them in overwrites. It
-// returns those that landed, also with an error. It leaves out any that another writer changed first.
-// Files that cannot be read do not stop the others: the error then has their datafile.Faults.
-func Files(ctx context.Context, env job.Env, dataset *datafile.Dataset, name string, targets []Target, edit datafile.Edit) ([]Target, error) {
-	return With(ctx, env, dataset.Table, name, targets, func(groups [][]*manifest.File, done Done) error {
+// Rewriter rewrites each group of files with an edit, and passes the outcome to done.
+type Rewriter func(groups [][]*manifest.File, done Done) error
+
+// Done commits the files that replace the ith group.
+type Done func(i int, written []*manifest.File, err error) error
+
+// Locally rewrites in this process. Files keep a declared sort order, and are otherwise packed.
+func Locally(ctx context.Context, env job.Env, dataset *datafile.Dataset, edit datafile.Edit) Rewriter {
+	return func(groups [][]*manifest.File, done Done) error {
 		for i, files := range groups {
-			written, err := Rewrite(ctx, env, dataset, files, edit)
+			written, err := dataset.Rewrite(ctx, files, datafile.WriteOptions{Budget: env.Budget(), Progress: env.ReportRows}, edit)
 			if err = done(i, written, err); err != nil {
 				return err
 			}
 		}
 		return nil
-	})
+	}
 }
 
-// Rewrite writes one group's files through an edit. They keep a declared sort order, and are otherwise packed.
-func Rewrite(ctx context.Context, env job.Env, dataset *datafile.Dataset, files []*manifest.File, edit datafile.Edit) ([]*manifest.File, error) {
-	return dataset.Rewrite(ctx, env, "", files, edit)
-}
-
-// Done commits what Rewrite returned for the ith group.
-type Done func(i int, written []*manifest.File, err error) error
-
-// With is Files for a caller that has the groups rewritten elsewhere.
-func With(ctx context.Context, env job.Env, tbl *lake.Table, name string, targets []Target, rewrite func([][]*manifest.File, Done) error) (landed []Target, err error) {
+// Files has the targets rewritten, and commits them in overwrites. It
+// returns those that landed, also with an error. It leaves out any that another writer changed first.
+// Files that cannot be read do not stop the others: the error then has their datafile.Faults.
+func Files(ctx context.Context, env job.Env, tbl *lake.Table, name string, targets []Target, rewrite Rewriter) (landed []Target, err error) {
 	var unread datafile.Faults
 	for len(targets) > 0 && err == nil {
 		grouped := groups(targets)

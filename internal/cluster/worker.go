@@ -20,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -32,12 +33,12 @@ const (
 
 // header is what the tasks of a batch share. A worker reads it, and then its input.
 type header struct {
-	Build   string        `json:"build"`
-	Task    string        `json:"task"`
-	Table   lake.Detached `json:"table"`
-	Scratch string        `json:"scratch"`
-	Columns job.Columns   `json:"columns"`
-	Memory  int64         `json:"memory"`
+	Build   string          `json:"build"`
+	Task    string          `json:"task"`
+	Table   lake.Detached   `json:"table"`
+	Scratch string          `json:"scratch"`
+	Columns spatial.Columns `json:"columns"`
+	Memory  int64           `json:"memory"`
 }
 
 // reply is a worker's whole output.

@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -125,7 +126,7 @@ func TestAFlipInAStreamedAndSpilledPageIsFound(t *testing.T) {
 	assets := tabletest.Assets(t, 0, 1, 1)
 	assets[0].Payload = strings.Repeat("large", 6<<20)
 	files := tabletest.Append(t, tbl, assets)
-	dataset, opts := tabletest.Fresh(t, tbl), datafile.ScanOptions{Memory: 8 << 20, SpillDir: t.TempDir()}
+	dataset, opts := tabletest.Fresh(t, tbl), datafile.ScanOptions{Budget: scratch.Budget{Bytes: 8 << 20, Dir: t.TempDir()}}
 	_, err := digest(t, dataset, files, opts)
 	require.NoError(t, err)
 

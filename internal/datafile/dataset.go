@@ -1,3 +1,5 @@
+// Package datafile reads and writes a table's data and delete files. It has the one
+// scan, which applies deletes, and the one writer, which partitions and arranges rows.
 package datafile
 
 import (
@@ -5,50 +7,47 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/sortkeys"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // Dataset is how one version of a table is read and written.
 type Dataset struct {
 	Table *lake.Table
-	*Shape
-	Spatial
+	*parquetrow.Shape
+	spatial.Profile
 
-	files        *fileSpatials
-	surroundings sortkeys.Surroundings
+	files *fileProfiles
 }
 
 // Describe finds a table's columns, and refuses by name what it cannot store.
-func Describe(tbl *lake.Table, names job.Columns) (*Dataset, error) {
+func Describe(tbl *lake.Table, names spatial.Columns) (*Dataset, error) {
 	return DescribeAs(tbl, tbl.Metadata(), names)
 }
 
-// tableRows counts deleted rows too, and is 0 where the snapshot does not say.
-func (f *Dataset) tableRows() int64 {
-	if snapshot := f.Table.Metadata().CurrentSnapshot(); snapshot != nil && snapshot.Summary != nil {
-		return int64(snapshot.Summary.Properties.GetInt("total-records", 0))
-	}
-	return 0
-}
-
 // DescribeAs describes a table as it would be with other metadata, for reading it in a dry run.
-func DescribeAs(tbl *lake.Table, meta table.Metadata, names job.Columns) (*Dataset, error) {
-	f := &Dataset{Table: tbl, files: new(fileSpatials)}
-	describe := func(loosened *Leaf) (err error) {
-		if f.Shape, err = newShape(meta.CurrentSchema(), meta.Version() >= 3, loosened); err == nil {
-			f.Spatial, err = detectSpatial(f.Shape, meta.Properties(), names)
-		}
-		return err
-	}
-	err := describe(nil)
-	if box := f.coveringStruct(); err == nil && box != nil && box.def > f.Geometry.node.def {
-		// GeoParquet's covering needs the geometry to be optional in the file if the box is.
-		err = describe(f.Geometry)
-	}
+func DescribeAs(tbl *lake.Table, meta table.Metadata, names spatial.Columns) (*Dataset, error) {
+	shape, profile, err := spatial.Detect(meta.CurrentSchema(), meta.Version() >= 3, meta.Properties(), names)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
 	}
-	return f, nil
+	return &Dataset{Table: tbl, Shape: shape, Profile: profile, files: new(fileProfiles)}, nil
+}
+
+// At returns the same columns over another version of the table.
+func (d *Dataset) At(tbl *lake.Table) *Dataset {
+	other := *d
+	other.Table = tbl
+	return &other
+}
+
+func (d *Dataset) specID() int { return d.Table.Metadata().DefaultPartitionSpec() }
+
+// TableRows counts deleted rows too, and is 0 where the snapshot does not say.
+func (d *Dataset) TableRows() int64 {
+	if snapshot := d.Table.Metadata().CurrentSnapshot(); snapshot != nil && snapshot.Summary != nil {
+		return int64(snapshot.Summary.Properties.GetInt("total-records", 0))
+	}
+	return 0
 }

@@ -18,39 +18,40 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // readVector checks a deletion vector against its CRC, and against the cardinality in its manifest entry.
 func (s *deleteSet) readVector(ctx context.Context, x *deleteIndex, vector *manifest.File) (positions *bitmap, err error) {
-	source, err := x.table.Storage().Open(ctx, vector.Path)
+	stream, err := x.table.Storage().Open(ctx, vector.Path)
 	if err != nil {
-		return nil, storageError(vector, err)
+		return nil, parquetrow.StorageError(vector.Path, err)
 	}
-	p := &parquetFile{file: vector, source: source}
-	defer p.close()
+	defer stream.Close()
+	source := parquetrow.NewSource(vector.Path, stream, stream.Size())
 	if x.verify {
-		s.once.Do(func() { s.err = p.blame(s.readPuffinFooter(p)) })
+		s.once.Do(func() { s.err = source.Blame(s.readPuffinFooter(source)) })
 		if s.err != nil {
 			return nil, s.err
 		}
 		if !describes(s.blobs[vector.ContentOffset], vector) {
-			return nil, p.blame(errors.New("its footer and the manifest disagree about a deletion vector"))
+			return nil, source.Blame(errors.New("its footer and the manifest disagree about a deletion vector"))
 		}
 	}
-	err = inLibrary(func() error {
-		blob, err := io.ReadAll(io.NewSectionReader(p, vector.ContentOffset, vector.ContentSize))
+	err = parquetrow.InLibrary(func() error {
+		blob, err := io.ReadAll(io.NewSectionReader(source, vector.ContentOffset, vector.ContentSize))
 		if err == nil {
 			positions, err = dv.DeserializeDV(blob, vector.Rows)
 		}
 		return err
 	})
-	return positions, p.blame(err)
+	return positions, source.Blame(err)
 }
 
 // readPuffinFooter reads what PyIceberg finds its vectors by. Java and geoberg go by the manifest.
-func (s *deleteSet) readPuffinFooter(p *parquetFile) error {
-	return inLibrary(func() error {
-		reader, err := puffin.NewReader(io.NewSectionReader(p, 0, p.source.Size()))
+func (s *deleteSet) readPuffinFooter(source *parquetrow.Source) error {
+	return parquetrow.InLibrary(func() error {
+		reader, err := puffin.NewReader(io.NewSectionReader(source, 0, source.Size()))
 		if err != nil {
 			return err
 		}
@@ -67,17 +68,17 @@ func describes(blob puffin.BlobMetadata, vector *manifest.File) bool {
 		blob.Properties[referencedFileKey] == vector.ReferencedFile && blob.Properties[cardinalityKey] == strconv.FormatInt(vector.Rows, 10)
 }
 
-func (x *deleteIndex) readWhole(ctx context.Context, file *manifest.File, shape *Shape, visit func(Row)) error {
+func (x *deleteIndex) readWhole(ctx context.Context, file *manifest.File, shape *parquetrow.Shape, visit func(parquetrow.Row)) error {
 	p, err := openParquet(ctx, x.table, file, shape)
 	if err != nil {
 		return err
 	}
 	defer p.close()
-	if err := cmp.Or(p.checkCounts(), p.checkColumns()); err != nil {
+	if err := cmp.Or(p.checkCounts(), p.CheckColumns(statsOf(file))); err != nil {
 		return err
 	}
-	reader := &groupReader{verify: x.verify}
-	return reader.read(ctx, p, upTo(len(p.meta.RowGroups)), nil, func(b *Batch) error {
+	reader := &parquetrow.Reader{Verify: x.verify}
+	return reader.Read(ctx, p.File, p.Groups(), nil, func(b *parquetrow.Batch) error {
 		for _, row := range b.Rows {
 			visit(row)
 		}
@@ -85,8 +86,8 @@ func (x *deleteIndex) readWhole(ctx context.Context, file *manifest.File, shape 
 	})
 }
 
-var positionDeleteShape = sync.OnceValues(func() (*Shape, error) {
-	return NewShape(iceberg.NewSchema(0,
+var positionDeleteShape = sync.OnceValues(func() (*parquetrow.Shape, error) {
+	return parquetrow.NewShape(iceberg.NewSchema(0,
 		iceberg.NestedField{ID: 2147483546, Name: "file_path", Type: iceberg.StringType{}, Required: true},
 		iceberg.NestedField{ID: 2147483545, Name: "pos", Type: iceberg.Int64Type{}, Required: true}), false)
 })
@@ -97,7 +98,7 @@ func (s *deleteSet) readPositions(ctx context.Context, x *deleteIndex, file *man
 		return err
 	}
 	s.positions = map[string]*bitmap{}
-	return x.readWhole(ctx, file, shape, func(row Row) {
+	return x.readWhole(ctx, file, shape, func(row parquetrow.Row) {
 		path, _ := shape.Leaves[0].Bytes(row)
 		position, _ := shape.Leaves[1].Int(row)
 		if s.positions[string(path)] == nil {
@@ -119,7 +120,7 @@ func (s *deleteSet) readKeys(ctx context.Context, x *deleteIndex, ids []int) err
 			return fault.Errorf(fault.Failed, "the equality deletes of partition %q have more than %d keys, which is more than fit in memory; raise --memory",
 				tbl.PartitionName(file), memory/bytesPerEqualityKey)
 		}
-		err := x.readWhole(ctx, file, s.keyShape, func(row Row) {
+		err := x.readWhole(ctx, file, s.keyShape, func(row parquetrow.Row) {
 			key = s.appendKey(key[:0], row)
 			hash := xxh3.Hash128(key)
 			s.keys[hash] = max(s.keys[hash], file.Sequence)
@@ -143,8 +144,8 @@ func (s *deleteSet) findKeyColumns(tbl *lake.Table, ids []int) error {
 		if err != nil {
 			return err
 		}
-		shape, err := NewShape(pruned, false)
-		if err == nil && len(shape.Leaves) == len(selected) && !slices.ContainsFunc(shape.Leaves, func(l *Leaf) bool { return l.Repeated }) {
+		shape, err := parquetrow.NewShape(pruned, false)
+		if err == nil && len(shape.Leaves) == len(selected) && !slices.ContainsFunc(shape.Leaves, func(l *parquetrow.Leaf) bool { return l.Repeated }) {
 			s.keyShape = shape
 			return nil
 		}
@@ -152,10 +153,10 @@ func (s *deleteSet) findKeyColumns(tbl *lake.Table, ids []int) error {
 	return fmt.Errorf("table %s has equality deletes on fields %v, which are not primitive columns of any of its schemas", tbl.Name(), ids)
 }
 
-func (s *deleteSet) appendKey(key []byte, row Row) []byte {
+func (s *deleteSet) appendKey(key []byte, row parquetrow.Row) []byte {
 	for _, leaf := range s.keyShape.Leaves {
 		if value, ok := leaf.Bytes(row); ok {
-			key = appendByteArray(append(key, 1), value)
+			key = parquetrow.AppendByteArray(append(key, 1), value)
 		} else {
 			key = append(key, 0)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 type bitmap = dv.RoaringPositionBitmap
@@ -41,7 +42,7 @@ type deleteSet struct {
 	positions map[string]*bitmap
 	// keys give, by the hash of a key, the sequence number of its latest delete.
 	keys     map[xxh3.Uint128]int64
-	keyShape *Shape
+	keyShape *parquetrow.Shape
 	// blobs are those that a Puffin file's footer lists, by offset.
 	blobs map[int64]puffin.BlobMetadata
 }
@@ -81,6 +82,8 @@ func (x *deleteIndex) take(deletes *manifest.File) *deleteSet {
 
 // fileDeletes are the deletes of one data file.
 type fileDeletes struct {
+	// sequence is the data file's. Only later equality deletes apply to it.
+	sequence  int64
 	positions *bitmap
 	equality  []equalityDeletes
 }
@@ -88,20 +91,20 @@ type fileDeletes struct {
 type equalityDeletes struct {
 	*deleteSet
 	// data is the data file, read in the shape of the keys.
-	data *parquetFile
+	data *parquetrow.File
 }
 
 // load returns nil for a file without deletes.
-func (x *deleteIndex) load(ctx context.Context, data *parquetFile) (*fileDeletes, error) {
-	if len(data.file.Deletes) == 0 {
+func (x *deleteIndex) load(ctx context.Context, data *openFile) (*fileDeletes, error) {
+	if len(data.entry.Deletes) == 0 {
 		return nil, nil
 	}
-	positions, err := x.positions(ctx, data.file)
+	positions, err := x.positions(ctx, data.entry)
 	if err != nil {
 		return nil, err
 	}
-	all := &fileDeletes{positions: positions}
-	for _, deletes := range data.file.Deletes {
+	all := &fileDeletes{sequence: data.entry.Sequence, positions: positions}
+	for _, deletes := range data.entry.Deletes {
 		if deletes.Content != iceberg.EntryContentEqDeletes {
 			continue
 		}
@@ -113,7 +116,7 @@ func (x *deleteIndex) load(ctx context.Context, data *parquetFile) (*fileDeletes
 		if set.err != nil {
 			return nil, set.err
 		}
-		keys, err := data.inShape(x.table, set.keyShape)
+		keys, err := data.InShape(set.keyShape)
 		if err != nil {
 			return nil, err
 		}
@@ -149,24 +152,18 @@ func (x *deleteIndex) positions(ctx context.Context, data *manifest.File) (*bitm
 	return all, nil
 }
 
-// inShape is a view of an open file in other columns.
-func (p *parquetFile) inShape(tbl *lake.Table, shape *Shape) (*parquetFile, error) {
-	sources, err := bind(tbl, p.file, shape, p.meta.Schema)
-	return &parquetFile{file: p.file, source: p.source, footer: p.footer, boxColumns: p.boxColumns, shape: shape, sources: sources}, err
-}
-
 // inGroups returns the test of whether a position in these row groups is deleted, or nil if none is.
-func (d *fileDeletes) inGroups(ctx context.Context, groups []int, reader *groupReader) (func(uint64) bool, error) {
+func (d *fileDeletes) inGroups(ctx context.Context, groups []int, reader *parquetrow.Reader) (func(uint64) bool, error) {
 	if d == nil {
 		return nil, nil
 	}
 	matched := dv.NewRoaringPositionBitmap()
 	var key []byte
 	for _, e := range d.equality {
-		err := reader.read(ctx, e.data, groups, nil, func(b *Batch) error {
+		err := reader.Read(ctx, e.data, groups, nil, func(b *parquetrow.Batch) error {
 			for i, row := range b.Rows {
 				key = e.appendKey(key[:0], row)
-				if sequence, ok := e.keys[xxh3.Hash128(key)]; ok && sequence > b.File.Sequence {
+				if sequence, ok := e.keys[xxh3.Hash128(key)]; ok && sequence > d.sequence {
 					matched.Set(uint64(b.Positions[i]))
 				}
 			}

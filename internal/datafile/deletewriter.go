@@ -2,13 +2,11 @@ package datafile
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/puffin"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // rowPositionID is the reserved field that a deletion vector describes.
@@ -29,21 +28,15 @@ const (
 
 // WriteDeletes writes a delete file for each data file: position deletes on
 // format 2, and on format 3 a deletion vector that also holds the file's earlier ones.
-func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*manifest.File][]int64) ([]*manifest.File, error) {
-	write := f.writeVector
-	switch f.Table.Metadata().Version() {
+func (d *Dataset) WriteDeletes(ctx context.Context, positions map[*manifest.File][]int64) ([]*manifest.File, error) {
+	write := d.writeVector
+	switch d.Table.Metadata().Version() {
 	case 1:
-		return nil, fmt.Errorf("table %s has format version 1, which has no delete files; upgrade it to version 2", f.Table.Name())
+		return nil, fmt.Errorf("table %s has format version 1, which has no delete files; upgrade it to version 2", d.Table.Name())
 	case 2:
-		write = f.writePositions
+		write = d.writePositions
 	}
-	var mu sync.Mutex
-	var written []*manifest.File
-	created := func(file *manifest.File) {
-		mu.Lock()
-		defer mu.Unlock()
-		written = append(written, file)
-	}
+	var created fileLog
 	files := slices.Collect(maps.Keys(positions))
 	err := parallel.Each(ctx, len(files), FooterReaders(), func(ctx context.Context, _, i int) error {
 		data := files[i]
@@ -51,54 +44,48 @@ func (f *Dataset) WriteDeletes(ctx context.Context, positions map[*manifest.File
 			return nil
 		}
 		template := manifest.File{Content: iceberg.EntryContentPosDeletes, SpecID: data.SpecID, Partition: data.Partition, ReferencedFile: data.Path}
-		return write(ctx, data, slices.Compact(slices.Sorted(slices.Values(positions[data]))), template, created)
+		return write(ctx, data, slices.Compact(slices.Sorted(slices.Values(positions[data]))), template, &created)
 	})
 	if err != nil {
-		f.Table.Discard(ctx, written)
+		d.Table.Discard(ctx, created.files)
 		return nil, err
 	}
-	return written, nil
+	return created.files, nil
 }
 
-func (f *Dataset) writePositions(ctx context.Context, data *manifest.File, positions []int64, template manifest.File, created func(*manifest.File)) error {
+func (d *Dataset) writePositions(ctx context.Context, data *manifest.File, positions []int64, template manifest.File, created *fileLog) error {
 	shape, err := positionDeleteShape()
 	if err != nil {
 		return err
 	}
-	settings, err := f.Settings()
+	settings, err := d.Settings()
 	if err != nil {
 		return err
 	}
 	// Readers match a delete file to its data file by the whole bounds of the path.
-	full := columnSettings{bounded: true, metrics: metricsMode{counts: true, bounds: true}}
-	settings.columns = []columnSettings{full, full}
-	out := &fileWriter{table: f.Table, shape: shape, settings: settings, template: template, created: created}
+	full := parquetrow.ColumnSettings{Bounded: true, Metrics: parquetrow.MetricsMode{Counts: true, Bounds: true}}
+	settings.parquet.Columns = []parquetrow.ColumnSettings{full, full}
+	out := &fileSeries{table: d.Table, shape: shape, settings: settings.parquet, template: template, created: created}
 	defer out.abandon()
 	builder := shape.NewBuilder()
 	builder.SetBytes(shape.Leaves[0], []byte(data.Path))
 	for group := range slices.Chunk(positions, 32<<10) {
-		rows := make([]Row, len(group))
+		rows := make([]parquetrow.Row, len(group))
 		for i, position := range group {
 			builder.SetInt(shape.Leaves[1], position)
 			if rows[i], err = builder.AppendTo(nil); err != nil {
 				return err
 			}
 		}
-		encoder := newEncoder(shape, settings)
-		err := cmp.Or(encoder.add(rows), encoder.finish())
-		if err == nil {
-			err = out.append(ctx, encoder, true)
-		}
-		encoder.release()
-		if err != nil {
+		if err := out.appendRows(ctx, rows); err != nil {
 			return err
 		}
 	}
 	return out.finish()
 }
 
-func (f *Dataset) writeVector(ctx context.Context, data *manifest.File, positions []int64, file manifest.File, created func(*manifest.File)) error {
-	index := newDeleteIndex(f.Table, 0)
+func (d *Dataset) writeVector(ctx context.Context, data *manifest.File, positions []int64, file manifest.File, created *fileLog) error {
+	index := newDeleteIndex(d.Table, 0)
 	index.add(data)
 	vector, err := index.positions(ctx, data)
 	if err != nil {
@@ -126,11 +113,11 @@ func (f *Dataset) writeVector(ctx context.Context, data *manifest.File, position
 	if err := out.Finish(); err != nil {
 		return err
 	}
-	if file.Path, err = f.Table.NewDataPath(file.SpecID, file.Partition, "puffin"); err != nil {
+	if file.Path, err = d.Table.NewDataPath(file.SpecID, file.Partition, "puffin"); err != nil {
 		return err
 	}
 	file.Format, file.Rows, file.Size = iceberg.PuffinFile, vector.Cardinality(), int64(content.Len())
 	file.ContentOffset, file.ContentSize = placed.Offset, placed.Length
-	created(&file)
-	return f.Table.Storage().WriteFile(ctx, file.Path, content.Bytes())
+	created.add(&file)
+	return d.Table.Storage().WriteFile(ctx, file.Path, content.Bytes())
 }

@@ -104,7 +104,7 @@ func TestADeleteFileIsHeldAgainstItsManifestEntry(t *testing.T) {
 
 func TestABugInTheReaderIsNotBlamedOnTheFile(t *testing.T) {
 	dataset, file := foreignFile(t)
-	dataset.BreakRowLayout()
+	dataset.Geometry.Index = len(dataset.Leaves) // It stands for a bug that makes the reader panic.
 	err := errgroup.Catch(func() error {
 		_, err := digest(t, dataset, []*manifest.File{file}, datafile.ScanOptions{})
 		return err

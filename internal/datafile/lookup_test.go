@@ -15,6 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -22,8 +23,8 @@ func lookUp(t *testing.T, tbl *lake.Table, id int64) (found int64, stats datafil
 	t.Helper()
 	dataset := tabletest.Fresh(t, tbl)
 	leaf := dataset.Leaves[0]
-	opts := datafile.ScanOptions{Lookup: datafile.NewLookup(leaf)}
-	opts.Lookup.Add(datafile.BloomHash(binary.LittleEndian.AppendUint64(nil, uint64(id))))
+	opts := datafile.ScanOptions{Lookup: parquetrow.NewLookup(leaf)}
+	opts.Lookup.Add(parquetrow.BloomHash(binary.LittleEndian.AppendUint64(nil, uint64(id))))
 	stats, err = dataset.Scan(t.Context(), tabletest.Files(t, tbl), opts, func(_ int, b *datafile.Batch) error {
 		for _, row := range b.Rows {
 			if value, _ := leaf.Int(row); value == id {

@@ -1,7 +1,6 @@
 package datafile
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
@@ -9,44 +8,42 @@ import (
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // DescribePlain describes a table without its spatial columns, of which it need have none.
 // The result serves Scan, with no Skip, and WriteInOrder.
 func DescribePlain(tbl *lake.Table) (*Dataset, error) {
-	shape, err := NewShape(tbl.Metadata().CurrentSchema(), tbl.Metadata().Version() >= 3)
+	shape, err := parquetrow.NewShape(tbl.Metadata().CurrentSchema(), tbl.Metadata().Version() >= 3)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
 	}
-	return &Dataset{Table: tbl, Shape: shape, Spatial: Spatial{Geometry: &Leaf{ID: -1}}}, nil
+	return &Dataset{Table: tbl, Shape: shape, Profile: spatial.Profile{Geometry: &parquetrow.Leaf{ID: -1}}}, nil
 }
 
 // WriteInOrder writes the rows that produce adds, one at a time, to an unpartitioned table.
 // They keep their order, and add keeps each row. After an error no file is left.
-func (f *Dataset) WriteInOrder(ctx context.Context, produce func(add func(Row) error) error) (files []*manifest.File, err error) {
-	settings, err := f.Settings()
+func (d *Dataset) WriteInOrder(ctx context.Context, produce func(add func(parquetrow.Row) error) error) ([]*manifest.File, error) {
+	settings, err := d.Settings()
 	if err != nil {
 		return nil, err
 	}
-	out := &fileWriter{
-		table: f.Table, shape: f.Shape, settings: settings, created: func(file *manifest.File) { files = append(files, file) },
-		template: manifest.File{Content: iceberg.EntryContentData, SpecID: f.specID()},
+	var created fileLog
+	out := &fileSeries{
+		table: d.Table, shape: d.Shape, settings: settings.parquet, created: &created,
+		template: manifest.File{Content: iceberg.EntryContentData, SpecID: d.specID()},
 	}
-	var group []Row
+	var group []parquetrow.Row
 	size := 0
 	flush := func() error {
-		encoder := newEncoder(f.Shape, settings)
-		defer encoder.release()
-		if err := cmp.Or(encoder.add(group), encoder.finish()); err != nil {
-			return err
-		}
-		group, size = nil, 0
-		if err := out.append(ctx, encoder, true); err != nil || out.size < settings.TargetFileSize {
+		err := out.appendRows(ctx, group)
+		if group, size = nil, 0; err != nil || out.size() < settings.TargetFileSize {
 			return err
 		}
 		return out.finish()
 	}
-	err = produce(func(row Row) error {
+	err = produce(func(row parquetrow.Row) error {
 		if group, size = append(group, row), size+len(row); size >= maxGroupBytes {
 			return flush()
 		}
@@ -60,8 +57,8 @@ func (f *Dataset) WriteInOrder(ctx context.Context, produce func(add func(Row) e
 	}
 	if err != nil {
 		out.abandon()
-		f.Table.Discard(ctx, files)
+		d.Table.Discard(ctx, created.files)
 		return nil, err
 	}
-	return files, nil
+	return created.files, nil
 }

@@ -8,29 +8,27 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/apache/arrow-go/v18/parquet/compress"
-
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // Several processes share one rewrite in three steps: Sample finds regions of equal
-// size, Scatter deals the rows out to them, and Gather writes one region's files.
+// size, Scatter deals the rows out to them, and a Rewrite of each region, all with one Run, writes its files.
 
 // Sample returns the box of every nth row, where that is finite.
-func (f *Dataset) Sample(ctx context.Context, env job.Env, files []*manifest.File, every int64) ([]geometry.Box, error) {
+func (d *Dataset) Sample(ctx context.Context, budget scratch.Budget, files []*manifest.File, every int64) ([]geometry.Box, error) {
 	seen, boxes := make([]int64, parallel.Workers()), make([][]geometry.Box, parallel.Workers())
 	var unread FaultLog
-	opts := ScanOptions{Only: f.PlaceLeaves(), Memory: env.Memory / 4, SpillDir: env.SpillDir, OnFileError: unread.Note}
-	_, err := f.Scan(ctx, files, opts, func(worker int, batch *Batch) error {
+	opts := ScanOptions{Only: d.PlaceLeaves(), Budget: budget.Part(4), OnFileError: unread.Note}
+	_, err := d.Scan(ctx, files, opts, func(worker int, batch *Batch) error {
 		for _, row := range batch.Rows {
 			if seen[worker]++; seen[worker]%every != 0 {
 				continue
 			}
-			if b := f.Box(row); !b.IsEmpty() && b.MaxX-b.MinX+b.MaxY-b.MinY <= math.MaxFloat64 {
+			if b := d.Box(row); !b.IsEmpty() && b.MaxX-b.MinX+b.MaxY-b.MinY <= math.MaxFloat64 {
 				boxes[worker] = append(boxes[worker], b)
 			}
 		}
@@ -53,16 +51,9 @@ func (s *scattering) folderOf(region int) string {
 }
 
 // Scatter rewrites files as temporary files under a folder, and returns those by region.
-func (f *Dataset) Scatter(ctx context.Context, env job.Env, files []*manifest.File, regions sortkeys.Regions, folder string) (map[int][]*manifest.File, error) {
-	writer, err := f.NewWriter(env, regions.Order)
-	if err != nil {
-		return nil, err
-	}
-	defer writer.Close()
-	writer.scattering = &scattering{regions, folder}
-	// These files are read once, so the table's codec would be time lost.
-	writer.settings.codec = compress.Codecs.Snappy
-	written, err := writer.rewrite(ctx, files, nil, nil)
+func (d *Dataset) Scatter(ctx context.Context, files []*manifest.File, opts WriteOptions, regions sortkeys.Regions, folder string) (map[int][]*manifest.File, error) {
+	opts.Order, opts.scattering = cmp.Or(regions.Order, sortkeys.Packed), &scattering{regions, folder}
+	written, err := d.Rewrite(ctx, files, opts, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -76,15 +67,4 @@ func (f *Dataset) Scatter(ctx context.Context, env job.Env, files []*manifest.Fi
 		byRegion[region] = append(byRegion[region], file)
 	}
 	return byRegion, nil
-}
-
-// Gather rewrites the files of one region. Regions with the same run count as arranged together.
-func (f *Dataset) Gather(ctx context.Context, env job.Env, order sortkeys.Order, run string, files []*manifest.File) ([]*manifest.File, error) {
-	writer, err := f.NewWriter(env, order)
-	if err != nil {
-		return nil, err
-	}
-	defer writer.Close()
-	writer.run = run
-	return writer.rewrite(ctx, files, nil, nil)
 }

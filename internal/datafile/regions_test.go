@@ -33,18 +33,18 @@ func TestARewriteByRegionKeepsRowsAndLineage(t *testing.T) {
 
 	ctx, env, dataset := t.Context(), tabletest.Env(t), tabletest.Fresh(t, tbl)
 	change := lake.Change{Operation: table.OpReplace, Remove: tabletest.Files(t, tbl)}
-	sample, err := dataset.Sample(ctx, env, change.Remove, 3)
+	sample, err := dataset.Sample(ctx, env.Budget(), change.Remove, 3)
 	require.NoError(t, err)
 	regions, byRegion := sortkeys.Packed.Divide(sample, 3), map[int][]*manifest.File{}
 	for _, file := range change.Remove {
-		scattered, err := dataset.Scatter(ctx, env, []*manifest.File{file}, regions, t.TempDir())
+		scattered, err := dataset.Scatter(ctx, []*manifest.File{file}, datafile.WriteOptions{Budget: env.Budget()}, regions, t.TempDir())
 		require.NoError(t, err)
 		for region, files := range scattered {
 			byRegion[region] = append(byRegion[region], files...)
 		}
 	}
 	for _, files := range byRegion {
-		written, err := dataset.Gather(ctx, env, sortkeys.Packed, "shared", files)
+		written, err := dataset.Rewrite(ctx, files, datafile.WriteOptions{Budget: env.Budget(), Order: sortkeys.Packed, Run: "shared"}, nil)
 		require.NoError(t, err)
 		assert.InEpsilon(t, len(before)/3, datafile.RowsIn(written), 0.15)
 		change.Add = append(change.Add, written...)

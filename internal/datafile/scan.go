@@ -7,35 +7,44 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // ScanOptions narrow a scan.
 type ScanOptions struct {
 	// Only lists the leaves to read; the others read as null. Nil reads all.
-	Only []*Leaf
+	Only []*parquetrow.Leaf
 	// Skip rules out files and row groups by their bounds.
 	Skip func(geometry.Box) bool
 	// Lookup rules out row groups by their Bloom filters.
-	Lookup *Lookup
+	Lookup *parquetrow.Lookup
 	// Groups, if set, lists the row groups to read of each file, in order.
 	Groups      map[*manifest.File][]int
 	KeepDeleted bool
 	// Verify also checks all that the scan has no need of: the other columns, Bloom filters, and the rest of
 	// each delete file. It leaves a data file's row count and size for the caller to compare with the manifest's.
 	Verify bool
-	// Memory bounds the pages that are open at once, and the equality deletes. Zero is no bound.
-	Memory int64
-	// SpillDir takes the pages that are too large for that.
-	SpillDir string
+	// Budget bounds the pages that are open at once, and the equality deletes. Zero bytes are no bound.
+	Budget scratch.Budget
 	// OnFileError may return nil to go on without the rest of a file that cannot be read.
 	// It is called at most once a file.
 	OnFileError func(file *manifest.File, err error) error
 }
+
+// Batch is some rows of one row group. Its memory is reused after the call that receives it.
+type Batch struct {
+	File *manifest.File
+	parquetrow.Batch
+
+	source *openFile
+}
+
+// FileAsStored returns the true row count and size of a batch's file, whatever its manifest says.
+func (b *Batch) FileAsStored() (rows, size int64) { return b.source.Rows(), b.source.Size() }
 
 // ScanStats count what a scan read and skipped. Groups are those of the files that it opened.
 type ScanStats struct {
@@ -51,7 +60,7 @@ type scan struct {
 	opts    ScanOptions
 	visit   func(worker int, b *Batch) error
 	deletes *deleteIndex
-	memory  *semaphore.Weighted
+	memory  *scratch.Allowance
 	stats   ScanStats
 }
 
@@ -59,7 +68,7 @@ type scan struct {
 type scanFile struct {
 	file    *manifest.File
 	once    sync.Once
-	parquet *parquetFile
+	parquet *openFile
 	deletes *fileDeletes
 	err     error
 	failed  atomic.Bool
@@ -68,29 +77,30 @@ type scanFile struct {
 
 // split is the row groups of a file that start in a range of bytes.
 type split struct {
-	file *scanFile
-	byteRange
+	file     *scanFile
+	from, to int64
 }
 
 // scanWorkerMemory is what a worker's buffers take however small the pages.
 const scanWorkerMemory = 4 << 20
 
 type scanWorker struct {
-	rows, keys groupReader
+	rows, keys parquetrow.Reader
+	batch      Batch
 }
 
 // Scan reads files on as many cores as its memory allows, in no fixed order, and
 // leaves out deleted rows. Workers are numbered below parallel.Workers.
-func (f *Dataset) Scan(ctx context.Context, files []*manifest.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
-	if opts.Memory == 0 {
-		opts.Memory = math.MaxInt64
+func (d *Dataset) Scan(ctx context.Context, files []*manifest.File, opts ScanOptions, visit func(worker int, b *Batch) error) (ScanStats, error) {
+	if opts.Budget.Bytes == 0 {
+		opts.Budget.Bytes = math.MaxInt64
 	}
-	s := &scan{Dataset: f, opts: opts, visit: visit, memory: semaphore.NewWeighted(opts.Memory), deletes: newDeleteIndex(f.Table, opts.Memory)}
+	s := &scan{Dataset: d, opts: opts, visit: visit, memory: scratch.NewAllowance(opts.Budget.Bytes), deletes: newDeleteIndex(d.Table, opts.Budget.Bytes)}
 	s.deletes.verify = opts.Verify
 	var opened []*scanFile
 	var total int64
 	for _, file := range files {
-		if box, ok := f.FileBox(file); ok && opts.Skip != nil && opts.Skip(box) {
+		if box, ok := d.FileBox(file); ok && opts.Skip != nil && opts.Skip(box) {
 			s.stats.FilesSkipped++
 			continue
 		}
@@ -101,16 +111,16 @@ func (f *Dataset) Scan(ctx context.Context, files []*manifest.File, opts ScanOpt
 	}
 	s.stats.FilesRead = int64(len(opened))
 
-	cores := min(int64(parallel.Workers()), max(opts.Memory/scanWorkerMemory, 2))
-	splitSize := min(max(total/(16*cores), 512<<10), 8<<20, max(opts.Memory/(4*cores), 512<<10))
+	cores := min(int64(parallel.Workers()), max(opts.Budget.Bytes/scanWorkerMemory, 2))
+	splitSize := min(max(total/(16*cores), 512<<10), 8<<20, max(opts.Budget.Bytes/(4*cores), 512<<10))
 	var splits []split
 	for _, file := range opened {
 		from := int64(math.MinInt64)
 		for to := splitSize; to < file.file.Size; to += splitSize {
-			splits, from = append(splits, split{file, byteRange{from, to}}), to
+			splits, from = append(splits, split{file, from, to}), to
 			file.splits.Add(1)
 		}
-		splits = append(splits, split{file, byteRange{from, math.MaxInt64}})
+		splits = append(splits, split{file, from, math.MaxInt64})
 		file.splits.Add(1)
 	}
 	workers := make([]scanWorker, cores)
@@ -134,14 +144,13 @@ func (s *scan) open(ctx context.Context, file *scanFile) (err error) {
 	if file.parquet, err = openParquet(ctx, s.Table, file.file, s.Shape); err != nil {
 		return err
 	}
-	if box := s.BoxLeaves(); len(box) > 0 {
-		_, file.parquet.boxColumns = file.parquet.project(box)
-	}
+	// Audit repairs both the values and the statistics of boxes.
+	file.parquet.SkipCrossCheck(s.BoxLeaves())
 	if !s.opts.Verify {
 		err = file.parquet.checkCounts()
 	}
 	if err == nil {
-		err = file.parquet.checkColumns()
+		err = file.parquet.CheckColumns(statsOf(file.file))
 	}
 	if err == nil && !s.opts.KeepDeleted {
 		file.deletes, err = s.deletes.load(ctx, file.parquet)
@@ -177,20 +186,20 @@ func (s *scan) readSplit(ctx context.Context, sp split, worker int, buffers *sca
 // chooseGroups returns the row groups of a split that nothing rules out.
 func (s *scan) chooseGroups(sp split) (groups []int, err error) {
 	p := sp.file.parquet
-	for group := range p.meta.RowGroups {
-		if start := p.chunkRange(group, 0).from; start < sp.from || start >= sp.to {
+	for group := range p.Footer().RowGroups {
+		if start := p.GroupOffset(group); start < sp.from || start >= sp.to {
 			continue
 		}
 		if _, listed := slices.BinarySearch(s.opts.Groups[sp.file.file], group); s.opts.Groups != nil && !listed {
 			continue
 		}
 		if s.opts.Skip != nil {
-			if box, ok := s.groupBox(p, group); ok && s.opts.Skip(box) {
+			if box, ok := s.FooterBox(p.File, group); ok && s.opts.Skip(box) {
 				atomic.AddInt64(&s.stats.GroupsSkipped, 1)
 				continue
 			}
 		}
-		absent, err := s.opts.Lookup.rulesOut(p, group)
+		absent, err := s.opts.Lookup.RulesOut(p.File, group)
 		if err != nil {
 			return nil, err
 		}
@@ -209,20 +218,23 @@ func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, vi
 		return err
 	}
 	p := sp.file.parquet
-	need := min(p.memoryToRead(groups, s.opts.Only, s.opts.Verify), s.opts.Memory)
-	if err := s.memory.Acquire(ctx, need); err != nil {
+	need := min(p.MemoryToRead(groups, s.opts.Only, s.opts.Verify), s.opts.Budget.Bytes)
+	release, err := s.memory.Claim(ctx, need)
+	if err != nil {
 		return err
 	}
-	defer s.memory.Release(need)
-	buffers.rows.verify = s.opts.Verify
-	buffers.rows.pages.limit, buffers.rows.pages.spillDir = int(max(need*3/4, scanWorkerMemory)), s.opts.SpillDir
+	defer release()
+	buffers.rows.Verify = s.opts.Verify
+	buffers.rows.Pages = scratch.Budget{Bytes: max(need*3/4, scanWorkerMemory), Dir: s.opts.Budget.Dir}
 	atomic.AddInt64(&s.stats.GroupsRead, int64(len(groups)))
 
 	isDeleted, err := sp.file.deletes.inGroups(ctx, groups, &buffers.keys)
 	if err != nil {
 		return err
 	}
-	return buffers.rows.read(ctx, p, groups, s.opts.Only, func(b *Batch) error {
+	return buffers.rows.Read(ctx, p.File, groups, s.opts.Only, func(read *parquetrow.Batch) error {
+		b := &buffers.batch
+		*b = Batch{File: p.entry, Batch: *read, source: p}
 		atomic.AddInt64(&s.stats.RowsRead, int64(len(b.Rows)))
 		if isDeleted != nil {
 			live := 0

@@ -7,10 +7,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/iceberg-go"
 
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -26,18 +26,7 @@ type Settings struct {
 	TargetFileSize int64
 	Limits         sortkeys.Limits
 
-	codec    compress.Compression
-	level    int
-	pageSize int
-	// columns are by leaf.
-	columns []columnSettings
-}
-
-type columnSettings struct {
-	// bounded gives a column bounds in footers, and in manifests if its metrics say so.
-	bounded bool
-	metrics metricsMode
-	bloom   bloomSettings
+	parquet parquetrow.Settings
 }
 
 // These start the properties of one column.
@@ -49,12 +38,6 @@ const (
 	bloomNDVPrefix = "write.parquet.bloom-filter-ndv.column."
 )
 
-// metricsMode says which statistics a column gets in manifests. Bounds are cut to length, if that is above 0.
-type metricsMode struct {
-	counts, bounds bool
-	length         int
-}
-
 var codecs = map[string]compress.Compression{
 	"zstd": compress.Codecs.Zstd, "gzip": compress.Codecs.Gzip, "snappy": compress.Codecs.Snappy,
 	"lz4": compress.Codecs.Lz4Raw, "lz4_raw": compress.Codecs.Lz4Raw, "brotli": compress.Codecs.Brotli,
@@ -62,25 +45,25 @@ var codecs = map[string]compress.Compression{
 }
 
 // Settings reads the table's properties, and refuses a value that it cannot honour.
-func (f *Dataset) Settings() (Settings, error) {
-	r := &settingsReader{props: f.Table.Metadata().Properties()}
+func (d *Dataset) Settings() (Settings, error) {
+	r := &settingsReader{props: d.Table.Metadata().Properties()}
 	s, filters := r.table(), r.bloomFilters()
-	for _, leaf := range f.Leaves {
-		column := columnSettings{metrics: r.metrics(leaf.Name)}
-		column.metrics.counts = column.metrics.counts && !leaf.Repeated
+	for _, leaf := range d.Leaves {
+		column := parquetrow.ColumnSettings{Metrics: r.metrics(leaf.Name)}
+		column.Metrics.Counts = column.Metrics.Counts && !leaf.Repeated
 		// The bounds of WKB bytes tell a reader nothing.
-		column.bounded = !leaf.Repeated && leaf != f.Geometry && leaf.ID >= 0 && !leaf.IsNative() && r.enabled(statsPrefix+leaf.Name, true)
-		s.columns = append(s.columns, column)
+		column.Bounded = !leaf.Repeated && leaf != d.Geometry && leaf.ID >= 0 && !leaf.IsNative() && r.enabled(statsPrefix+leaf.Name, true)
+		s.parquet.Columns = append(s.parquet.Columns, column)
 	}
 	for name, filter := range filters {
 		// As in Java, a name may leave out "element", and a boolean or a dropped column gets no filter.
-		field, found := f.Schema.FindFieldByName(name)
-		if leaf := f.Leaf(field.ID); found && leaf != nil && leaf.physical.kind != parquet.Types.Boolean {
-			s.columns[leaf.index].bloom = filter
+		field, found := d.Schema.FindFieldByName(name)
+		if leaf := d.Leaf(field.ID); found && leaf != nil && !leaf.Type.Equals(iceberg.BooleanType{}) {
+			s.parquet.Columns[leaf.Index].Bloom = filter
 		}
 	}
 	if r.refusal != nil {
-		return s, fmt.Errorf("table %s: %w", f.Table.Name(), r.refusal)
+		return s, fmt.Errorf("table %s: %w", d.Table.Name(), r.refusal)
 	}
 	return s, nil
 }
@@ -119,8 +102,10 @@ func (r *settingsReader) enabled(key string, usual bool) bool {
 func (r *settingsReader) table() Settings {
 	s := Settings{
 		TargetFileSize: r.positive("write.target-file-size-bytes", 512<<20),
-		pageSize:       int(min(r.positive("write.parquet.page-size-bytes", maxPageBytes), maxPageBytes)),
-		level:          r.props.GetInt("write.parquet.compression-level", compress.DefaultCompressionLevel),
+		parquet: parquetrow.Settings{
+			PageSize: int(min(r.positive("write.parquet.page-size-bytes", maxPageBytes), maxPageBytes)),
+			Level:    r.props.GetInt("write.parquet.compression-level", compress.DefaultCompressionLevel),
+		},
 	}
 	s.Limits = sortkeys.Limits{
 		GroupRows:  int(min(r.positive("write.parquet.row-group-limit", sortkeys.MaxGroupRows), sortkeys.MaxGroupRows)),
@@ -129,11 +114,11 @@ func (r *settingsReader) table() Settings {
 	}
 	const codecKey = "write.parquet.compression-codec"
 	var known bool
-	if s.codec, known = codecs[strings.ToLower(cmp.Or(r.props[codecKey], "zstd"))]; !known {
+	if s.parquet.Codec, known = codecs[strings.ToLower(cmp.Or(r.props[codecKey], "zstd"))]; !known {
 		r.refuse(codecKey, "zstd, gzip, snappy, lz4, brotli or uncompressed")
 	}
-	if s.codec == compress.Codecs.Gzip {
-		s.level = min(s.level, 9)
+	if s.parquet.Codec == compress.Codecs.Gzip {
+		s.parquet.Level = min(s.parquet.Level, 9)
 	}
 	return s
 }
@@ -142,8 +127,8 @@ func (r *settingsReader) table() Settings {
 const maxBloomBytes = 128 << 20
 
 // bloomFilters returns the requested filters by column name.
-func (r *settingsReader) bloomFilters() map[string]bloomSettings {
-	filters := map[string]bloomSettings{}
+func (r *settingsReader) bloomFilters() map[string]parquetrow.BloomSettings {
+	filters := map[string]parquetrow.BloomSettings{}
 	for key := range r.props {
 		name, isBloom := strings.CutPrefix(key, bloomPrefix)
 		if !isBloom || !r.enabled(key, false) {
@@ -154,12 +139,12 @@ func (r *settingsReader) bloomFilters() map[string]bloomSettings {
 			r.refuse(bloomFPPPrefix+name, "a number between 0 and 1")
 		}
 		maxBytes := min(r.positive("write.parquet.bloom-filter-max-bytes", 1<<20), maxBloomBytes)
-		filters[name] = bloomSettings{fpp: fpp, ndv: r.positive(bloomNDVPrefix+name, math.MaxInt64), maxBytes: maxBytes}
+		filters[name] = parquetrow.BloomSettings{FPP: fpp, NDV: r.positive(bloomNDVPrefix+name, math.MaxInt64), MaxBytes: maxBytes}
 	}
 	return filters
 }
 
-func (r *settingsReader) metrics(column string) metricsMode {
+func (r *settingsReader) metrics(column string) parquetrow.MetricsMode {
 	key := metricsPrefix + column
 	if r.props[key] == "" {
 		key = "write.metadata.metrics.default"
@@ -171,16 +156,16 @@ func (r *settingsReader) metrics(column string) metricsMode {
 	return mode
 }
 
-func parseMetricsMode(text string) (metricsMode, bool) {
+func parseMetricsMode(text string) (parquetrow.MetricsMode, bool) {
 	switch text = strings.ToLower(strings.TrimSpace(text)); text {
 	case "none":
-		return metricsMode{}, true
+		return parquetrow.MetricsMode{}, true
 	case "counts":
-		return metricsMode{counts: true}, true
+		return parquetrow.MetricsMode{Counts: true}, true
 	case "full":
-		return metricsMode{counts: true, bounds: true}, true
+		return parquetrow.MetricsMode{Counts: true, Bounds: true}, true
 	}
-	mode := metricsMode{counts: true, bounds: true}
-	_, err := fmt.Sscanf(text, "truncate(%d)", &mode.length)
-	return mode, err == nil && mode.length > 0
+	mode := parquetrow.MetricsMode{Counts: true, Bounds: true}
+	_, err := fmt.Sscanf(text, "truncate(%d)", &mode.Length)
+	return mode, err == nil && mode.Length > 0
 }

@@ -1,37 +1,29 @@
 package datafile
 
 import (
-	"bytes"
 	"cmp"
-	"slices"
 	"sync"
 
+	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/google/uuid"
 
-	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/manifest"
-	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/spatial"
+	"github.com/geoberg/geoberg/internal/spillsort"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
 const (
-	// MaxRowSize keeps a row within one Parquet page.
-	MaxRowSize = 1 << 30
 	// bufferShare of a job's memory holds rows. The rest is for reading and encoding.
 	bufferShare = 0.65
 	// codingMemory is what reading and encoding can take however small the budget.
 	codingMemory = 48 << 20
-	// rowOverhead and laneOverhead are the heap that sorting needs beside the rows.
-	rowOverhead  = 96
-	laneOverhead = 256
-
-	firstChunk = 64 << 10
-	maxChunk   = 4 << 20
 )
 
 // MemoryToSort is the memory with which a Writer takes these rows without spilling.
 func MemoryToSort(rows, bytes int64) int64 {
-	buffered := bytes + rows*(recordHeader+rowOverhead) + int64(parallel.Workers())*maxChunk
+	buffered := spillsort.MemoryFor(rows, bytes)
 	return max(int64(float64(buffered)/bufferShare), buffered+codingMemory)
 }
 
@@ -40,78 +32,90 @@ func bufferLimit(memory int64) int64 {
 	return max(min(int64(float64(memory)*bufferShare), memory-codingMemory), memory/4)
 }
 
+// WriteOptions say how rows are arranged, and with what.
+type WriteOptions struct {
+	Budget scratch.Budget
+	// Progress may be nil. It hears from any goroutine how many rows the stages "read" and "write" have done.
+	Progress func(stage string, done, total int64)
+	// Order is packed if empty.
+	Order sortkeys.Order
+	// Within sizes the row groups to suit the rest of one partition.
+	Within sortkeys.Surroundings
+	// Run, if set, makes the files of several writers count as arranged together.
+	Run string
+
+	// scattering is nil unless the files are temporary ones of Scatter.
+	scattering *scattering
+}
+
+func (o *WriteOptions) report(stage string, done, total int64) {
+	if o.Progress != nil {
+		o.Progress(stage, done, total)
+	}
+}
+
 // Writer takes rows in any order and writes them as spatially ordered files of
 // the table's current partitioning. Rows beyond its memory go to disk in sorted runs.
 type Writer struct {
 	dataset  *Dataset
-	env      job.Env
-	order    sortkeys.Order
+	opts     WriteOptions
 	settings Settings
-	run      string
-	limit    int64
-	shared   *sharedCells
-	// scattering is nil unless the files are temporary ones of Scatter.
-	scattering *scattering
+	// limit is the sorter's memory.
+	limit  int64
+	shared *parquetrow.SharedCells
+	sorter *spillsort.Sorter
 
-	mu       sync.Mutex
-	released *sync.Cond
-	held     int64
-	spilling int
-	inputs   []*Input
-	origins  map[origin]uint32
-	lanes    map[string]*lane
-	written  []*manifest.File
-	// lost is why a spill failed. Its rows are gone, so Finish must fail too.
-	lost error
+	mu      sync.Mutex
+	origins map[origin]uint32
+	// destinations are by the name of the sorter's bin.
+	destinations map[string]*destination
 }
 
 // origin is what rows keep of the file that they were read from.
 type origin struct {
-	spatial *Spatial
+	profile *spatial.Profile
 	// sorted is nil unless the rows stay in their file's declared order.
 	sorted *sortedFile
 }
 
-// lane is the rows that may share a file: those of one origin, partition and SRID.
-type lane struct {
+// destination is what the rows of one bin have in common. With their SRID, it decides which may share a file.
+type destination struct {
 	origin
-	key       string
 	partition [][]byte
 	region    int
-	// blocks index the spilled rows, and records the others once Finish has begun.
-	blocks      []block
-	records     []record
-	rows, bytes int64
 }
 
 // NewWriter returns a writer that must be closed.
-func (f *Dataset) NewWriter(env job.Env, order sortkeys.Order) (*Writer, error) {
-	settings, err := f.Settings()
+func (d *Dataset) NewWriter(opts WriteOptions) (*Writer, error) {
+	settings, err := d.Settings()
 	if err != nil {
 		return nil, err
 	}
-	if _, err := f.newPartitioner(f.specID()); err != nil {
+	if _, err := d.newPartitioner(d.specID()); err != nil {
 		return nil, err
 	}
-	w := &Writer{
-		dataset: f, env: env, order: cmp.Or(order, sortkeys.Packed), settings: settings, run: uuid.NewString(),
-		limit: bufferLimit(cmp.Or(env.Memory, 1<<30)), shared: newSharedCells(f), lanes: map[string]*lane{},
-		origins: map[origin]uint32{},
+	settings.Limits.Surroundings = opts.Within
+	if opts.scattering != nil {
+		// These files are read once, so the table's codec would be time lost.
+		settings.parquet.Codec = compress.Codecs.Snappy
 	}
-	w.released = sync.NewCond(&w.mu)
+	opts.Order, opts.Run = cmp.Or(opts.Order, sortkeys.Packed), cmp.Or(opts.Run, uuid.NewString())
+	w := &Writer{
+		dataset: d.At(d.Table), opts: opts, settings: settings, limit: bufferLimit(cmp.Or(opts.Budget.Bytes, 1<<30)),
+		origins: map[origin]uint32{}, destinations: map[string]*destination{},
+	}
+	// A buffered row must still answer for its id and for all that may be a geometry.
+	w.shared = parquetrow.NewSharedCells(d.Shape, func(l *parquetrow.Leaf) bool { return l == d.ID || !l.Repeated && spatial.MayBeGeometry(l) })
+	keyBytes := 0
+	if d.MinX != nil {
+		keyBytes = parquetrow.HeadBytes(d.PlaceLeaves())
+	}
+	w.sorter = spillsort.New(scratch.Budget{Bytes: w.limit, Dir: opts.Budget.Dir}, w.shared, keyBytes)
 	return w, nil
 }
 
-func (f *Dataset) specID() int { return f.Table.Metadata().DefaultPartitionSpec() }
-
 // Close frees the memory and the spill files. No call may be in progress.
-func (w *Writer) Close() {
-	for _, in := range w.inputs {
-		in.detach().free()
-		in.spill.close()
-	}
-	w.inputs, w.lanes = nil, nil
-}
+func (w *Writer) Close() { w.sorter.Close() }
 
 func (w *Writer) numberOf(from origin) uint32 {
 	w.mu.Lock()
@@ -121,58 +125,4 @@ func (w *Writer) numberOf(from origin) uint32 {
 		w.origins[from] = next
 	}
 	return w.origins[from]
-}
-
-func (w *Writer) lane(key string, from origin, partition [][]byte, srid, region int) (*lane, error) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.lanes[key] == nil {
-		if err := w.order.Accepts(srid); err != nil {
-			return nil, err
-		}
-		l := &lane{origin: from, key: key, region: region, partition: make([][]byte, len(partition))}
-		for i, value := range partition {
-			l.partition[i] = bytes.Clone(value)
-		}
-		w.lanes[key] = l
-	}
-	return w.lanes[key], nil
-}
-
-// reserve makes room by spilling the fullest input. A row larger than the limit is let in alone.
-func (w *Writer) reserve(size int64) error {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for w.held+size > w.limit {
-		fullest := slices.MaxFunc(w.inputs, func(a, b *Input) int { return cmp.Compare(a.held.Load(), b.held.Load()) })
-		held := fullest.held.Load()
-		if w.spilling > 0 && held < w.limit/int64(4*parallel.Workers()) {
-			w.released.Wait()
-			continue
-		}
-		if held == 0 {
-			break
-		}
-		if err := w.spillUnlocked(fullest); err != nil {
-			return err
-		}
-	}
-	w.held += size
-	return nil
-}
-
-// spillUnlocked is called with w.mu held, and lets go of it while it writes.
-func (w *Writer) spillUnlocked(in *Input) (err error) {
-	w.spilling++
-	w.mu.Unlock()
-	buffer := in.detach()
-	defer func() {
-		freed := buffer.free()
-		w.mu.Lock()
-		w.spilling--
-		w.held -= freed
-		w.lost = cmp.Or(w.lost, err)
-		w.released.Broadcast()
-	}()
-	return w.spill(buffer, &in.spill)
 }

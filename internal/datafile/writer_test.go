@@ -17,10 +17,12 @@ import (
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -31,11 +33,11 @@ func plainTable(t *testing.T, props iceberg.Properties) *lake.Table {
 	return laketest.Table(t, tabletest.Schema, *iceberg.UnpartitionedSpec, props)
 }
 
-func layoutOf(t *testing.T, tbl *lake.Table) *datafile.Layout {
+func layoutOf(t *testing.T, tbl *lake.Table) *layout.Measurement {
 	t.Helper()
-	layout, err := tabletest.Fresh(t, tbl).Measure(t.Context(), job.Env{}, tabletest.Files(t, tbl))
+	measured, err := layout.Measure(t.Context(), tabletest.Fresh(t, tbl), scratch.Budget{}, tabletest.Files(t, tbl))
 	require.NoError(t, err)
-	return layout
+	return measured
 }
 
 // awkward has many rows at one point, empty boxes, a second SRID and rows larger than a small budget.
@@ -115,7 +117,7 @@ func TestConcurrentInputsAndKeep(t *testing.T) {
 		tbl := laketest.Table(t, tabletest.Schema, tabletest.ByZone, nil)
 		dataset, env := tabletest.Fresh(t, tbl), tabletest.Env(t)
 		env.Memory = memory
-		writer, err := dataset.NewWriter(env, sortkeys.Packed)
+		writer, err := dataset.NewWriter(datafile.WriteOptions{Budget: env.Budget(), Order: sortkeys.Packed})
 		require.NoError(t, err)
 		assets := tabletest.Assets(t, 0, 40_000, 4)
 		parts := slices.Collect(slices.Chunk(assets, 5000))
@@ -127,7 +129,7 @@ func TestConcurrentInputsAndKeep(t *testing.T) {
 			require.NoError(t, <-errs)
 		}
 		var asked atomic.Int64
-		files, err := writer.Finish(t.Context(), func(tag uint64, _ datafile.Row) bool {
+		files, err := writer.Finish(t.Context(), dataset.Table, func(tag uint64, _ parquetrow.Row) bool {
 			asked.Add(1)
 			return tag%4 != 0 && tag%3 != 0
 		})
@@ -142,11 +144,11 @@ func TestConcurrentInputsAndKeep(t *testing.T) {
 func TestASpillThatFailsLeavesNothing(t *testing.T) {
 	dataset, env := tabletest.Fresh(t, plainTable(t, nil)), tabletest.Env(t)
 	env.Memory, env.SpillDir = 1<<20, filepath.Join(env.SpillDir, "gone")
-	writer, err := dataset.NewWriter(env, sortkeys.Packed)
+	writer, err := dataset.NewWriter(datafile.WriteOptions{Budget: env.Budget(), Order: sortkeys.Packed})
 	require.NoError(t, err)
 	defer writer.Close()
 	require.ErrorContains(t, tabletest.Add(dataset, writer.NewInput(), tabletest.Assets(t, 0, 20_000, 1)), "spill rows to "+env.SpillDir)
-	_, err = writer.Finish(t.Context(), nil)
+	_, err = writer.Finish(t.Context(), dataset.Table, nil)
 	require.ErrorContains(t, err, "spill rows", "rows were lost, so a caller that carries on must not get files")
 }
 
@@ -157,10 +159,10 @@ func TestAFailedWriteLeavesNoFile(t *testing.T) {
 		tbl, err := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: fault.Intercept}).Create(t.Context(), "gis.a", tabletest.Schema, tabletest.ByZone, nil)
 		require.NoError(t, err)
 		dataset := tabletest.Fresh(t, tbl)
-		writer, err := dataset.NewWriter(tabletest.Env(t), sortkeys.Packed)
+		writer, err := dataset.NewWriter(datafile.WriteOptions{Budget: tabletest.Env(t).Budget(), Order: sortkeys.Packed})
 		require.NoError(t, err)
 		require.NoError(t, tabletest.Add(dataset, writer.NewInput(), tabletest.Assets(t, 0, 3000, 3)))
-		_, err = writer.Finish(t.Context(), nil)
+		_, err = writer.Finish(t.Context(), dataset.Table, nil)
 		writer.Close()
 		if len(fault.Failed()) == 0 {
 			require.NoError(t, err)
@@ -195,7 +197,7 @@ func TestWritePropertiesAreHonoured(t *testing.T) {
 			}
 		}
 	}
-	_, err := tabletest.Fresh(t, plainTable(t, iceberg.Properties{"write.parquet.compression-codec": "lzo"})).NewWriter(tabletest.Env(t), sortkeys.Packed)
+	_, err := tabletest.Fresh(t, plainTable(t, iceberg.Properties{"write.parquet.compression-codec": "lzo"})).NewWriter(datafile.WriteOptions{Budget: tabletest.Env(t).Budget(), Order: sortkeys.Packed})
 	require.ErrorContains(t, err, `write.parquet.compression-codec is "lzo"`)
 }
 

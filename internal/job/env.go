@@ -7,6 +7,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // Env is what the runner lends to a job.
@@ -20,8 +21,8 @@ type Env struct {
 	held int64
 	// SpillDir is an existing local folder for temporary files.
 	SpillDir string
-	// Columns names the spatial columns where the table's layout is not detected.
-	Columns Columns
+	// Columns names the spatial columns where they are not detected.
+	Columns spatial.Columns
 	// Folders confines the paths that a user names. Open them through it.
 	Folders pathname.Folders
 	// Spark is for the jobs whose engine is Spark.
@@ -41,6 +42,11 @@ func (e Env) Report(p Progress) {
 	if e.Progress != nil {
 		e.Progress(p)
 	}
+}
+
+// ReportRows is Report for the packages that know no job.
+func (e Env) ReportRows(stage string, done, total int64) {
+	e.Report(Progress{Stage: stage, Done: done, Total: total, Unit: Rows})
 }
 
 // leastToWork is the memory that a job needs besides what it holds.
@@ -77,22 +83,3 @@ const (
 	Rows  Unit = "rows"
 	Files Unit = "files"
 )
-
-// Columns names a table's spatial columns. Empty names are detected.
-type Columns struct {
-	ID       string `json:"id,omitempty"       yaml:"id"`
-	Geometry string `json:"geometry,omitempty" yaml:"geometry"`
-	// Encoding says how a binary geometry column is stored.
-	Encoding string `json:"encoding,omitempty" yaml:"encoding"`
-	// Edges is planar, or spherical for a binary column that holds geographies.
-	Edges string `json:"edges,omitempty" yaml:"edges"`
-	// Box names a struct of xmin, ymin, xmax and ymax, in place of the four flat columns, or is "none".
-	Box  string `json:"box,omitempty"   yaml:"box"`
-	MinX string `json:"min_x,omitempty" yaml:"min_x"`
-	MinY string `json:"min_y,omitempty" yaml:"min_y"`
-	MaxX string `json:"max_x,omitempty" yaml:"max_x"`
-	MaxY string `json:"max_y,omitempty" yaml:"max_y"`
-	SRID string `json:"srid,omitempty"  yaml:"srid"`
-	// StatedSRID is not configured but found, in the GeoParquet metadata of a table without an SRID column.
-	StatedSRID int `json:"stated_srid,omitempty" yaml:"-"`
-}

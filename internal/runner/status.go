@@ -19,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/sortkeys"
 	"github.com/geoberg/geoberg/status"
 )
@@ -40,13 +41,13 @@ func (r *Runner) status(ctx context.Context, env job.Env, cat *lake.Catalog, nam
 		described.Name = each
 		switch failure := r.describe(ctx, quiet, cat, described); {
 		case failure == nil:
-		case ctx.Err() != nil || name != "" && (described.Location == "" || errors.Is(failure, datafile.ErrNoGeometry)):
+		case ctx.Err() != nil || name != "" && (described.Location == "" || errors.Is(failure, spatial.ErrNoGeometry)):
 			return nil, failure
 		case name != "":
 			described.Error, err = failure.Error(), fmt.Errorf("the status of %s is incomplete: %w", name, failure)
 		case errors.Is(failure, catalog.ErrNoTable):
 			described.Name = "" // It was dropped since the listing.
-		case errors.Is(failure, datafile.ErrNoGeometry):
+		case errors.Is(failure, spatial.ErrNoGeometry):
 			described.NoGeometry, described.Runs = true, []job.RunStatus{}
 		default:
 			described.Error, unread = failure.Error(), append(unread, each)
@@ -113,5 +114,5 @@ func (r *Runner) HasNoGeometry(ctx context.Context, name string) bool {
 	if err == nil {
 		_, err = datafile.Describe(table, r.config.Table(name).Columns)
 	}
-	return errors.Is(err, datafile.ErrNoGeometry)
+	return errors.Is(err, spatial.ErrNoGeometry)
 }

@@ -8,11 +8,12 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // Column holds the property of the same name as a typed value.
 type Column struct {
-	*datafile.Leaf
+	*parquetrow.Leaf
 	// Quoted columns are strings in JSON. The others are numbers or booleans.
 	Quoted bool
 
@@ -36,14 +37,14 @@ func Promoted(dataset *datafile.Dataset) []Column {
 }
 
 // NewColumn gives any leaf a text form, or returns false for bytes and geometries, which have none.
-func NewColumn(leaf *datafile.Leaf) (Column, bool) {
+func NewColumn(leaf *parquetrow.Leaf) (Column, bool) {
 	codec, quoted := codecOf(leaf.Type)
 	return Column{leaf, quoted, codec}, codec != nil
 }
 
 // Set stores a property's text. Exact says that AppendText gives the same text back.
 // The builder may keep the text until its row is made.
-func (c Column) Set(b *datafile.Builder, text []byte) (exact bool, err error) {
+func (c Column) Set(b *parquetrow.Builder, text []byte) (exact bool, err error) {
 	if _, isText := c.Type.(iceberg.StringType); isText {
 		b.SetBytes(c.Leaf, text)
 		return true, nil
@@ -67,7 +68,7 @@ func (c Column) Set(b *datafile.Builder, text []byte) (exact bool, err error) {
 
 var booleans = []byte{0, 1}
 
-func (c Column) value(row datafile.Row) (v value, ok bool) {
+func (c Column) value(row parquetrow.Row) (v value, ok bool) {
 	stored, ok := c.Bytes(row)
 	if !ok {
 		return v, false
@@ -89,7 +90,7 @@ func (c Column) value(row datafile.Row) (v value, ok bool) {
 }
 
 // AppendText appends the row's value. It returns false for null, and for the NaN and infinities that JSON lacks.
-func (c Column) AppendText(dst []byte, row datafile.Row) ([]byte, bool) {
+func (c Column) AppendText(dst []byte, row parquetrow.Row) ([]byte, bool) {
 	v, ok := c.value(row)
 	if !ok {
 		return dst, false
@@ -98,7 +99,7 @@ func (c Column) AppendText(dst []byte, row datafile.Row) ([]byte, bool) {
 }
 
 // Holds reports whether the row has the value that Set stores for the text.
-func (c Column) Holds(row datafile.Row, text []byte) bool {
+func (c Column) Holds(row parquetrow.Row, text []byte) bool {
 	parsed, fits := c.codec.parse(text)
 	stored, ok := c.AppendText(nil, row)
 	return fits && ok && bytes.Equal(stored, c.codec.format(nil, parsed))

@@ -4,10 +4,11 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // ExtraLeaf returns a table's geojson_extra column, or nil.
-func ExtraLeaf(dataset *datafile.Dataset) *datafile.Leaf {
+func ExtraLeaf(dataset *datafile.Dataset) *parquetrow.Leaf {
 	if leaf := dataset.LeafNamed(Extra); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.String) {
 		return leaf
 	}
@@ -15,7 +16,7 @@ func ExtraLeaf(dataset *datafile.Dataset) *datafile.Leaf {
 }
 
 // NonFinite names a row's NaN or infinity, for which JSON has no number. It returns nil for any other value.
-func (c Column) NonFinite(row datafile.Row) []byte {
+func (c Column) NonFinite(row parquetrow.Row) []byte {
 	if v, _ := c.value(row); !isFinite(v.float) {
 		return nonFiniteText(v.float)
 	}
@@ -35,7 +36,7 @@ func nonFiniteText(value float64) []byte {
 // LiteralText is Column.AppendText for a value inside a list, map or struct.
 func LiteralText(literal iceberg.Literal) (text []byte, quoted, ok bool) {
 	codec, quoted := codecOf(literal.Type())
-	if instant, ok := literal.(datafile.Instant); ok {
+	if instant, ok := literal.(parquetrow.Instant); ok {
 		literal = instant.Literal
 	}
 	v := value{literal: literal}

@@ -15,11 +15,11 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/crs"
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // The columns that ingest fills besides the spatial ones. A table may lack any of them.
@@ -106,7 +106,7 @@ func define(spec job.TableSpec) (def Definition, err error) {
 		return def, err
 	}
 	for key := range spec.Properties {
-		if key == "format-version" || strings.HasPrefix(key, "geoberg.") && key != datafile.GeoParquetProperty {
+		if key == "format-version" || strings.HasPrefix(key, "geoberg.") && key != spatial.GeoParquetProperty {
 			return def, fmt.Errorf("table property %s is geoberg's to set; use the option for it", key)
 		}
 	}
@@ -115,7 +115,7 @@ func define(spec job.TableSpec) (def Definition, err error) {
 	}
 	maps.Copy(def.Properties, spec.Properties)
 	maps.DeleteFunc(def.Properties, func(_, value string) bool { return value == "" })
-	if _, err := datafile.GeoParquetMode(def.Properties); err != nil {
+	if _, err := spatial.GeoParquetMode(def.Properties); err != nil {
 		return def, err
 	}
 	def.Partitioning, err = newPartitionSpec(cmp.Or(spec.PartitionBy, "none"), def.Schema)
@@ -151,8 +151,8 @@ func numbered(fields []iceberg.NestedField) (*iceberg.Schema, error) {
 func defineGeometry(spec job.TableSpec, props iceberg.Properties) (field iceberg.NestedField, err error) {
 	kind := cmp.Or(spec.Geometry, string(geometry.WKB))
 	field = iceberg.NestedField{Name: NativeColumn, Type: iceberg.PrimitiveTypes.Binary, Required: true}
-	spherical := strings.HasSuffix(kind, "geography") || spec.Edges == datafile.SphericalEdges
-	if spherical && (kind == "geometry" || spec.Edges == datafile.PlanarEdges) {
+	spherical := strings.HasSuffix(kind, "geography") || spec.Edges == spatial.SphericalEdges
+	if spherical && (kind == "geometry" || spec.Edges == spatial.PlanarEdges) {
 		return field, fmt.Errorf("a %s column cannot have %s edges", kind, spec.Edges)
 	}
 	native := kind == "geometry" || kind == "geography"
@@ -163,7 +163,7 @@ func defineGeometry(spec job.TableSpec, props iceberg.Properties) (field iceberg
 		return field, fmt.Errorf("geographies are in longitude and latitude, and SRID %d is not; store geometries instead", spec.SRID)
 	}
 	if spec.SRID != 0 {
-		props[datafile.SRIDProperty] = strconv.Itoa(spec.SRID)
+		props[spatial.SRIDProperty] = strconv.Itoa(spec.SRID)
 	}
 	if native {
 		if spec.FormatVersion == 2 {
@@ -177,9 +177,9 @@ func defineGeometry(spec job.TableSpec, props iceberg.Properties) (field iceberg
 		field.Name = "geom_wkb"
 	}
 	if spherical {
-		props[datafile.EdgesProperty] = datafile.SphericalEdges
+		props[spatial.EdgesProperty] = spatial.SphericalEdges
 	}
-	props[datafile.EncodingProperty] = kind
+	props[spatial.EncodingProperty] = kind
 	// The least and greatest bytes say nothing of place, and writers get them wrong for large values.
 	props["write.metadata.metrics.column."+field.Name] = "counts"
 	return field, nil
@@ -188,7 +188,7 @@ func defineGeometry(spec job.TableSpec, props iceberg.Properties) (field iceberg
 // NativeType returns Iceberg's geometry or geography type for an EPSG code.
 func NativeType(spherical bool, srid int) (iceberg.Type, error) {
 	if spherical {
-		return iceberg.GeographyTypeOf(crs.Name(srid), datafile.SphericalEdges)
+		return iceberg.GeographyTypeOf(crs.Name(srid), spatial.SphericalEdges)
 	}
 	return iceberg.GeometryTypeOf(crs.Name(srid))
 }

@@ -5,9 +5,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 func TestDefaultTable(t *testing.T) {
@@ -29,7 +30,7 @@ func TestDefaultTable(t *testing.T) {
 	require.Equal(t, "none", FormatPartitioning(PartitionTerms(def.Partitioning, def.Schema)))
 	require.Equal(t, "true", def.Properties[BloomFilterProperty("asset_id")])
 	require.Equal(t, "2", def.Properties["format-version"])
-	require.NotContains(t, def.Properties, datafile.SRIDProperty)
+	require.NotContains(t, def.Properties, spatial.SRIDProperty)
 }
 
 func TestPartitioning(t *testing.T) {
@@ -96,7 +97,7 @@ func TestTextBecomesTypedValues(t *testing.T) {
 		require.NoError(t, err)
 		schema, err := numbered(append(BoxFields("none"), field))
 		require.NoError(t, err)
-		shape, err := datafile.NewShape(schema, false)
+		shape, err := parquetrow.NewShape(schema, false)
 		require.NoError(t, err)
 		column, ok := NewColumn(shape.Leaves[0])
 		require.True(t, ok)

@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/sample"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -55,7 +56,7 @@ func Assets(t testing.TB, first, n, zones int) []Asset {
 // Add passes assets to a writer, tagged with their ids.
 func Add(dataset *datafile.Dataset, input *datafile.Input, assets []Asset) error {
 	b := dataset.NewBuilder()
-	var row datafile.Row
+	var row parquetrow.Row
 	for _, a := range assets {
 		b.Reset()
 		x, y := a.Box.Centre()
@@ -73,7 +74,7 @@ func Add(dataset *datafile.Dataset, input *datafile.Input, assets []Asset) error
 		if row, err = b.AppendTo(row[:0]); err != nil {
 			return err
 		}
-		if err := input.Add([]datafile.Row{row}, []uint64{uint64(a.ID)}); err != nil {
+		if err := input.Add([]parquetrow.Row{row}, []uint64{uint64(a.ID)}); err != nil {
 			return err
 		}
 	}
@@ -120,7 +121,7 @@ func AppendWith(t testing.TB, env job.Env, tbl *lake.Table, order sortkeys.Order
 func Delete(t testing.TB, tbl *lake.Table, matches func(id int64) bool) error {
 	t.Helper()
 	dataset := Fresh(t, tbl)
-	return deleteRows(t, dataset, func(row datafile.Row) bool {
+	return deleteRows(t, dataset, func(row parquetrow.Row) bool {
 		id, _ := dataset.Leaves[0].Int(row)
 		return matches(id)
 	})

@@ -8,9 +8,10 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -24,7 +25,7 @@ type Point struct {
 	X, Y       float64
 	Properties map[string]string
 	// Edit may change the finished row.
-	Edit func(*datafile.Dataset, *datafile.Builder)
+	Edit func(*datafile.Dataset, *parquetrow.Builder)
 }
 
 // Load describes the table's current version.
@@ -32,7 +33,7 @@ func Load(t testing.TB, cat *lake.Catalog) *datafile.Dataset {
 	t.Helper()
 	tbl, err := cat.Load(t.Context(), Name)
 	require.NoError(t, err)
-	dataset, err := datafile.Describe(tbl, job.Columns{})
+	dataset, err := datafile.Describe(tbl, spatial.Columns{})
 	require.NoError(t, err)
 	return dataset
 }
@@ -41,16 +42,16 @@ func Load(t testing.TB, cat *lake.Catalog) *datafile.Dataset {
 func WritePoints(t testing.TB, dataset *datafile.Dataset, points ...Point) []*manifest.File {
 	t.Helper()
 	b := dataset.NewBuilder()
-	var rows []datafile.Row
+	var rows []parquetrow.Row
 	for _, p := range points {
 		b.Reset()
 		wkb := pointWKB(p.X, p.Y)
 		require.NoError(t, dataset.SetGeometry(b, wkb, geometry.Box{MinX: p.X, MinY: p.Y, MaxX: p.X, MaxY: p.Y}, geometry.WGS84))
 		b.SetBytes(dataset.ID, []byte(p.ID))
 		b.SetInt(dataset.LeafNamed(tabledef.IngestionTime), 0)
-		var entries []datafile.Entry
+		var entries []parquetrow.Entry
 		for key, value := range p.Properties {
-			entries = append(entries, datafile.Entry{Key: []byte(key), Value: []byte(value)})
+			entries = append(entries, parquetrow.Entry{Key: []byte(key), Value: []byte(value)})
 		}
 		b.SetMap(dataset.StringMap(tabledef.Properties), entries)
 		if p.Edit != nil {
@@ -70,9 +71,9 @@ func AppendPoints(t testing.TB, dataset *datafile.Dataset, points ...Point) {
 }
 
 // Rows returns the live rows by id, and fails if one is doubled.
-func Rows(t testing.TB, dataset *datafile.Dataset) map[string]datafile.Row {
+func Rows(t testing.TB, dataset *datafile.Dataset) map[string]parquetrow.Row {
 	t.Helper()
-	rows, n := map[string]datafile.Row{}, 0
+	rows, n := map[string]parquetrow.Row{}, 0
 	Visit(t, dataset, func(b *datafile.Batch, i int) {
 		id, _ := dataset.ID.Bytes(b.Rows[i])
 		rows[string(id)], n = slices.Clone(b.Rows[i]), n+1
@@ -84,7 +85,7 @@ func Rows(t testing.TB, dataset *datafile.Dataset) map[string]datafile.Row {
 // DeletePoint commits a delete of the row with this id.
 func DeletePoint(t testing.TB, dataset *datafile.Dataset, id string) {
 	t.Helper()
-	require.NoError(t, deleteRows(t, dataset, func(row datafile.Row) bool {
+	require.NoError(t, deleteRows(t, dataset, func(row parquetrow.Row) bool {
 		stored, _ := dataset.ID.Bytes(row)
 		return string(stored) == id
 	}))

@@ -18,6 +18,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -32,7 +34,7 @@ func Fresh(t testing.TB, tbl *lake.Table) *datafile.Dataset {
 	t.Helper()
 	tbl, err := tbl.Reload(t.Context())
 	require.NoError(t, err)
-	dataset, err := datafile.Describe(tbl, job.Columns{})
+	dataset, err := datafile.Describe(tbl, spatial.Columns{})
 	require.NoError(t, err)
 	return dataset
 }
@@ -65,11 +67,11 @@ func Visit(t testing.TB, dataset *datafile.Dataset, visit func(b *datafile.Batch
 // write passes what add gives to a writer, and commits nothing.
 func write(t testing.TB, env job.Env, dataset *datafile.Dataset, order sortkeys.Order, add func(*datafile.Input)) []*manifest.File {
 	t.Helper()
-	writer, err := dataset.NewWriter(env, order)
+	writer, err := dataset.NewWriter(datafile.WriteOptions{Budget: env.Budget(), Progress: env.ReportRows, Order: order})
 	require.NoError(t, err)
 	defer writer.Close()
 	add(writer.NewInput())
-	files, err := writer.Finish(t.Context(), nil)
+	files, err := writer.Finish(t.Context(), dataset.Table, nil)
 	require.NoError(t, err)
 	return files
 }
@@ -81,7 +83,7 @@ func commitAppend(t testing.TB, dataset *datafile.Dataset, files []*manifest.Fil
 }
 
 // deleteRows commits position deletes, or deletion vectors, for the matching rows.
-func deleteRows(t testing.TB, dataset *datafile.Dataset, matches func(datafile.Row) bool) error {
+func deleteRows(t testing.TB, dataset *datafile.Dataset, matches func(parquetrow.Row) bool) error {
 	t.Helper()
 	positions := map[*manifest.File][]int64{}
 	Visit(t, dataset, func(b *datafile.Batch, i int) {

@@ -29,7 +29,9 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/sortkeys"
@@ -191,13 +193,13 @@ func (w *world) damage() {
 	id := slices.Min(slices.Collect(maps.Keys(w.rows)))
 	wrong := row{w.rows[id].x, w.rows[id].x + 1}
 	tbl := w.table()
-	dataset, err := datafile.Describe(tbl, job.Columns{})
+	dataset, err := datafile.Describe(tbl, spatial.Columns{})
 	require.NoError(w, err)
 	files, err := tbl.Files(w.Context())
 	require.NoError(w, err)
 	order, err := sortkeys.Parse("")
 	require.NoError(w, err)
-	written, err := dataset.Rewrite(w.Context(), w.env(), order, files, func(_ *datafile.Spatial, b *datafile.Builder, r datafile.Row) (bool, error) {
+	written, err := dataset.Rewrite(w.Context(), files, datafile.WriteOptions{Budget: w.env().Budget(), Order: order}, func(_ *spatial.Profile, b *parquetrow.Builder, r parquetrow.Row) (bool, error) {
 		if stored, _ := dataset.ID.Bytes(r); string(stored) != id {
 			return false, nil
 		}

@@ -10,10 +10,10 @@ import (
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // change is what one commit does to the rows of one kind.
@@ -35,7 +35,7 @@ func (c *companion) commit(ctx context.Context, ch change) error {
 		if err != nil || len(replaced)+len(lost) == 0 && ch.add == nil {
 			return err
 		}
-		written, err := c.dataset.WriteInOrder(ctx, func(add func(datafile.Row) error) error {
+		written, err := c.dataset.WriteInOrder(ctx, func(add func(parquetrow.Row) error) error {
 			emit := c.emitter(add)
 			err := c.scanFiles(ctx, replaced, true, func(r record) error {
 				if r.kind == ch.kind && ch.drop != nil && ch.drop(r) {
@@ -68,7 +68,7 @@ func (c *companion) commit(ctx context.Context, ch change) error {
 	})
 }
 
-func (c *companion) emitter(add func(datafile.Row) error) func(record) error {
+func (c *companion) emitter(add func(parquetrow.Row) error) func(record) error {
 	b, leaves, now := c.dataset.NewBuilder(), c.dataset.Leaves, time.Now()
 	return func(r record) error {
 		b.SetBytes(leaves[0], []byte(r.kind))

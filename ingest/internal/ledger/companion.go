@@ -180,7 +180,7 @@ func (c *companion) scan(ctx context.Context, kind string, withData bool, visit 
 // scanFiles reports a damaged file of quarantined features only after it has read the others.
 func (c *companion) scanFiles(ctx context.Context, files []*manifest.File, withData bool, visit func(record) error) error {
 	leaves := c.dataset.Leaves
-	options := datafile.ScanOptions{Memory: c.env.Memory / 4, SpillDir: c.env.SpillDir}
+	options := datafile.ScanOptions{Budget: c.env.Budget().Part(4)}
 	if !withData {
 		options.Only = leaves[:5]
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -70,12 +71,12 @@ func (e *Entry) MayBeIn(f *manifest.File) bool { return f.Sequence >= e.commit }
 
 // Stamps reads the ingestion times of rows. Its Leaf is nil if the table has none.
 type Stamps struct {
-	Leaf     *datafile.Leaf
+	Leaf     *parquetrow.Leaf
 	perMicro int64
 }
 
 // StampsOf finds a table's column of ingestion times.
-func StampsOf(shape *datafile.Shape) Stamps {
+func StampsOf(shape *parquetrow.Shape) Stamps {
 	if leaf := shape.LeafNamed(tabledef.IngestionTime); leaf != nil {
 		switch leaf.Type.(type) {
 		case iceberg.TimestampType, iceberg.TimestampTzType:
@@ -91,7 +92,7 @@ func StampsOf(shape *datafile.Shape) Stamps {
 func (s Stamps) Stored(stamp int64) int64 { return stamp * s.perMicro }
 
 // Of returns a row's stamp, or 0.
-func (s Stamps) Of(row datafile.Row) int64 {
+func (s Stamps) Of(row parquetrow.Row) int64 {
 	if s.Leaf == nil {
 		return 0
 	}
@@ -122,7 +123,7 @@ func (l *Ledger) strikeStamps(ctx context.Context, files []*manifest.File, missi
 	})
 	var mu sync.Mutex
 	left := len(wanted)
-	options := datafile.ScanOptions{Only: []*datafile.Leaf{stamps.Leaf}, Memory: l.env.Memory / 4, SpillDir: l.env.SpillDir}
+	options := datafile.ScanOptions{Only: []*parquetrow.Leaf{stamps.Leaf}, Budget: l.env.Budget().Part(4)}
 	_, err = dataset.Scan(ctx, files, options, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()

@@ -6,7 +6,6 @@ import (
 	"encoding/binary"
 	"flag"
 	"fmt"
-	"log/slog"
 	"math"
 	"math/rand/v2"
 	"os"
@@ -19,9 +18,11 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
-	"github.com/geoberg/geoberg/sortkeys"
 )
 
 // Each commit has one file in each of 16 buckets of 25 days. Every partition ends up with 20 files.
@@ -50,7 +51,7 @@ func fill(ctx context.Context, warehouse string, files int) error {
 	if err != nil {
 		return err
 	}
-	dataset, err := datafile.Describe(tbl, job.Columns{})
+	dataset, err := datafile.Describe(tbl, spatial.Columns{})
 	var drops [distinct][]*manifest.File
 	for drop := 0; err == nil && drop < files/filesEach; drop++ {
 		added := &drops[drop%distinct]
@@ -84,7 +85,7 @@ func link(tbl *lake.Table, files []*manifest.File) (links []*manifest.File, err 
 }
 
 func write(ctx context.Context, dataset *datafile.Dataset, drop int) ([]*manifest.File, error) {
-	writer, err := dataset.NewWriter(job.Env{Memory: 1 << 30, SpillDir: os.TempDir(), Log: slog.Default()}, sortkeys.Packed)
+	writer, err := dataset.NewWriter(datafile.WriteOptions{Budget: scratch.Budget{Bytes: 1 << 30, Dir: os.TempDir()}})
 	if err != nil {
 		return nil, err
 	}
@@ -101,14 +102,14 @@ func write(ctx context.Context, dataset *datafile.Dataset, drop int) ([]*manifes
 		b.SetBytes(dataset.ID, fmt.Appendf(nil, "asset-%d-%d", i, drop))
 		b.SetInt(dataset.LeafNamed(tabledef.PartitionDate), day)
 		b.SetInt(dataset.LeafNamed(tabledef.IngestionTime), day*microsADay+int64(drop))
-		b.SetMap(dataset.StringMap(tabledef.Properties), []datafile.Entry{{Key: []byte("name"), Value: fmt.Append(nil, i)}})
+		b.SetMap(dataset.StringMap(tabledef.Properties), []parquetrow.Entry{{Key: []byte("name"), Value: fmt.Append(nil, i)}})
 		row, err := b.AppendTo(nil)
 		if err == nil {
-			err = input.Add([]datafile.Row{row}, nil)
+			err = input.Add([]parquetrow.Row{row}, nil)
 		}
 		if err != nil {
 			return nil, err
 		}
 	}
-	return writer.Finish(ctx, nil)
+	return writer.Finish(ctx, dataset.Table, nil)
 }

@@ -1,4 +1,0 @@
-package datafile
-
-// BreakRowLayout stands for a bug that makes the reader panic.
-func (s *Shape) BreakRowLayout() { s.headSize = 0 }

@@ -1,0 +1,156 @@
+package parquetrow
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/apache/iceberg-go"
+)
+
+// Row holds every leaf of one row of a Shape.
+//
+// Its head has a slot for each leaf: the definition level, then either the
+// fixed-width value or the 4-byte offset at which the leaf's cell ends. The
+// cells follow in leaf order. A byte array's cell is its bytes. A repeated leaf's
+// cell is a 4-byte count, that many repetition levels, as many definition levels,
+// and the values in Parquet's PLAIN encoding.
+type Row []byte
+
+var le = binary.LittleEndian
+
+func (l *Leaf) cell(row Row) []byte {
+	start := l.headSize
+	if l.previous >= 0 {
+		start = int(le.Uint32(row[l.previous+1:]))
+	}
+	return row[start:le.Uint32(row[l.slot+1:])]
+}
+
+func splitRepeated(cell []byte) (reps, defs, values []byte) {
+	n := int(le.Uint32(cell))
+	return cell[4 : 4+n], cell[4+n : 4+2*n], cell[4+2*n:]
+}
+
+// nextValue takes one of the leaf's values off the front of values.
+func (l *Leaf) nextValue(values []byte) (value, rest []byte) {
+	return cutPlain(values, l.physical.width)
+}
+
+// cutPlain takes one PLAIN value off the front of values. A width of 0 is a byte array's.
+func cutPlain(values []byte, width int) (value, rest []byte) {
+	if width > 0 {
+		return values[:width], values[width:]
+	}
+	end := 4 + int(le.Uint32(values))
+	return values[4:end], values[end:]
+}
+
+// Bytes returns the stored value of a leaf that is not repeated, or false for null.
+func (l *Leaf) Bytes(row Row) ([]byte, bool) {
+	if row[l.slot] != l.maxDef {
+		return nil, false
+	}
+	if width := l.physical.width; width > 0 {
+		return row[l.slot+1 : l.slot+1+width], true
+	}
+	return l.cell(row), true
+}
+
+// Float reads a float or double leaf.
+func (l *Leaf) Float(row Row) (float64, bool) {
+	if row[l.slot] != l.maxDef {
+		return 0, false
+	}
+	return storedFloat(row[l.slot+1:], l.physical.width), true
+}
+
+// Int reads a leaf that is stored as a 32- or 64-bit integer.
+func (l *Leaf) Int(row Row) (int64, bool) {
+	if row[l.slot] != l.maxDef {
+		return 0, false
+	}
+	return storedInt(row[l.slot+1:], l.physical.width), true
+}
+
+func storedFloat(stored []byte, width int) float64 {
+	if width == 4 {
+		return float64(math.Float32frombits(le.Uint32(stored)))
+	}
+	return math.Float64frombits(le.Uint64(stored))
+}
+
+func storedInt(stored []byte, width int) int64 {
+	if width == 4 {
+		return int64(int32(le.Uint32(stored)))
+	}
+	return int64(le.Uint64(stored))
+}
+
+// Literal returns a leaf's value, or nil for null. Text and bytes point into the row.
+func (l *Leaf) Literal(row Row) iceberg.Literal {
+	stored, ok := l.Bytes(row)
+	if !ok {
+		return nil
+	}
+	return l.literal(stored)
+}
+
+func (l *Leaf) literal(stored []byte) iceberg.Literal {
+	switch l.Type.(type) {
+	case iceberg.GeometryType, iceberg.GeographyType, iceberg.BinaryType:
+		return iceberg.BinaryLiteral(stored)
+	}
+	// A stored value has its type's width, so this cannot fail.
+	literal, _ := iceberg.LiteralFromBytes(l.Type, l.singleValue(stored))
+	return literal
+}
+
+// StringMap is a top-level map<string, string> column.
+type StringMap struct {
+	Key, Value *Leaf
+}
+
+// Entry is one entry of a StringMap.
+type Entry struct {
+	Key, Value []byte
+	Null       bool
+}
+
+// StringMap returns the map column of this name, or nil.
+func (s *Shape) StringMap(name string) *StringMap {
+	n := s.column(name)
+	if n == nil {
+		return nil
+	}
+	text := iceberg.StringType{}
+	if t, ok := n.Field.Type.(*iceberg.MapType); !ok || !t.KeyType.Equals(text) || !t.ValueType.Equals(text) {
+		return nil
+	}
+	return &StringMap{n.Children[0].Leaf, n.Children[1].Leaf}
+}
+
+// Append adds the row's entries to dst. They point into the row.
+func (m *StringMap) Append(dst []Entry, row Row) []Entry {
+	_, keyDefs, keys := splitRepeated(m.Key.cell(row))
+	_, valueDefs, values := splitRepeated(m.Value.cell(row))
+	if keyDefs[0] != m.Key.maxDef {
+		return dst
+	}
+	for i := range keyDefs {
+		entry := Entry{Null: i >= len(valueDefs) || valueDefs[i] != m.Value.maxDef}
+		entry.Key, keys = m.Key.nextValue(keys)
+		if !entry.Null {
+			entry.Value, values = m.Value.nextValue(values)
+		}
+		dst = append(dst, entry)
+	}
+	return dst
+}
+
+// HeadBytes is how much of a row must be at hand to read some leaves of fixed width.
+func HeadBytes(leaves []*Leaf) (bytes int) {
+	for _, l := range leaves {
+		bytes = max(bytes, l.slot+1+l.physical.width)
+	}
+	return bytes
+}
