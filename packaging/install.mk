@@ -45,3 +45,4 @@ package: build
 
 test-package: package
 	test/package.sh dist/geoberg_*.deb
+	test/go-install.sh
