@@ -3,10 +3,8 @@ package ingest
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/feature"
@@ -16,58 +14,26 @@ import (
 	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
-// A row's tag is the index of its text in the batch, the pass over that text,
-// and the feature's offset. So tags rise in the order in which features were given.
-const (
-	offsetBits  = 40
-	passBits    = 3
-	maxOffset   = 1<<offsetBits - 1
-	maxContents = 1 << (64 - passBits - offsetBits)
-)
-
-// pass is one reading of a text. Chunks add to it one at a time, in order.
-type pass struct {
-	*content
-	tally
-	tag        uint64
-	idPrefix   func() []byte
-	wantedSRID int
-	read       int64
-
-	// rejected has a JSON line for each feature to quarantine, and examples the first few.
-	rejected *spool
-	examples []job.QuarantinedFeature
-	lines    feature.Lines
-	keys     map[string]bool
-	// numberIDs says that some id came as a number.
-	numberIDs bool
-	ids       []taggedID
-	// witness is a row whose geometry was verified, to look for in the written files.
-	witness  atomic.Pointer[witness]
-	verified atomic.Int64
-}
-
-func (p *pass) close() {
-	if p != nil {
-		p.rejected.close()
-	}
-}
-
 // rowMaker is one worker's feature.Chunk. It holds rows back until the chunk is accepted.
 type rowMaker struct {
-	*batch
-	builder *parquetrow.Builder
-	input   *datafile.Input
+	env      job.Env
+	opts     job.IngestOptions
+	target   *target
+	counters *counters
+	builder  *parquetrow.Builder
+	input    *datafile.Input
 	// chunks counts those started.
 	chunks int
 	// credit is the bytes read since the last sample.
 	credit int64
 
-	pass      *pass
-	tally     tally
-	rows      []byte
-	made      []madeRow
-	rejected  []job.QuarantinedFeature
+	pass     *pass
+	tally    tally
+	rows     []byte
+	made     []madeRow
+	rejected []job.QuarantinedFeature
+	// rejectErr is a failure to keep a rejected feature, which Accept returns.
+	rejectErr error
 	keys      [][]byte
 	numberIDs bool
 	// sampleText is the source of the geometry of row sampleRow, unless that is negative.
@@ -84,13 +50,9 @@ type madeRow struct {
 	offset int64
 }
 
-func newRowMaker(b *batch) *rowMaker {
-	return &rowMaker{batch: b, builder: b.target.NewBuilder(), input: b.writer.NewInput()}
-}
-
 func (m *rowMaker) start(p *pass) *rowMaker {
 	m.chunks++
-	m.pass, m.tally, m.sampleRow, m.numberIDs = p, tally{}, -1, false
+	m.pass, m.tally, m.sampleRow, m.numberIDs, m.rejectErr = p, tally{}, -1, false, nil
 	m.rows, m.made, m.rejected, m.keys = m.rows[:0], m.made[:0], m.rejected[:0], m.keys[:0]
 	return m
 }
@@ -110,9 +72,7 @@ func (m *rowMaker) Add(f *feature.Feature) {
 		problem = m.build(f, srid)
 	}
 	if problem != "" {
-		m.rejected = append(m.rejected, job.QuarantinedFeature{
-			Feature: int64(len(m.made) + len(m.rejected) + 1), Offset: f.Offset, Size: f.Size, SRID: f.SRID, Reason: problem,
-		})
+		m.reject(f, problem)
 		return
 	}
 	m.credit += f.Size
@@ -140,7 +100,7 @@ func (m *rowMaker) row(i int) parquetrow.Row {
 }
 
 // Accept adds the chunk's findings to its pass.
-func (m *rowMaker) Accept(before, end int64) error {
+func (m *rowMaker) Accept(before, done int64) error {
 	p := m.pass
 	m.tally.rows, m.tally.quarantined = int64(len(m.made)), int64(len(m.rejected))
 	p.add(m.tally)
@@ -150,11 +110,11 @@ func (m *rowMaker) Accept(before, end int64) error {
 			p.keys[string(key)] = true
 		}
 	}
-	m.env.Report(job.Progress{Stage: "read", Done: m.done.Add(end - p.read), Total: m.toRead.Load(), Unit: job.Bytes})
-	p.read = end
+	m.env.Report(job.Progress{Stage: "read", Done: m.counters.done.Add(done - p.read), Total: m.counters.toRead.Load(), Unit: job.Bytes})
+	p.read = done
 	if m.opts.Mode == job.Upsert {
-		if err := m.holdIDs(len(m.made)); err != nil {
-			return err
+		if m.counters.ids.Add(int64(len(m.made))) > maxIDs(m.env) {
+			return errTooManyIDs
 		}
 		for i, made := range m.made {
 			id, _ := m.target.ID.Bytes(m.row(i))
@@ -164,32 +124,11 @@ func (m *rowMaker) Accept(before, end int64) error {
 	return m.acceptRejected(before)
 }
 
-func (m *rowMaker) acceptRejected(before int64) (err error) {
-	if len(m.rejected) == 0 {
-		return nil
-	}
-	p := m.pass
-	var lines bytes.Buffer
-	encoder := json.NewEncoder(&lines)
-	for _, feature := range m.rejected {
-		feature.Feature, feature.Source, feature.Time = feature.Feature+before, p.name, m.started
-		if feature.Line, err = p.lines.At(feature.Offset); err != nil {
-			return err
-		}
-		if err := encoder.Encode(feature); err != nil {
-			return err
-		}
-		if len(p.examples) < shownExamples {
-			p.examples = append(p.examples, p.atOrigin(feature))
-		}
-	}
-	_, err = p.rejected.Write(lines.Bytes())
-	return err
-}
-
 // Deliver checks the chunk's sample and hands its rows to the writer.
 func (m *rowMaker) Deliver() error {
-	if m.sampleRow >= 0 {
+	if m.pass.content.Format.Verify == nil && len(m.made) > 0 {
+		m.keepSample(0)
+	} else if m.sampleRow >= 0 {
 		if err := m.verifySample(); err != nil {
 			return err
 		}
@@ -224,7 +163,7 @@ func (m *rowMaker) verifySample() error {
 	row, offset := m.row(m.sampleRow), m.made[m.sampleRow].offset
 	stored, err := m.target.WKB(row)
 	if err == nil {
-		err = geojson.Format.Verify(m.sampleText, stored, m.opts.SwapAxes)
+		err = m.pass.content.Format.Verify(m.sampleText, stored, m.opts.SwapAxes)
 	}
 	if errors.Is(err, feature.ErrUnverifiable) {
 		return nil
@@ -232,8 +171,12 @@ func (m *rowMaker) verifySample() error {
 		return fmt.Errorf("the feature at byte offset %d: %w. Nothing was committed; please report this as a bug", offset, err)
 	}
 	m.pass.verified.Add(1)
-	if m.pass.witness.Load() == nil && len(row) <= maxSample {
-		m.pass.witness.Store(&witness{bytes.Clone(row), m.pass.tag | uint64(offset)})
-	}
+	m.keepSample(m.sampleRow)
 	return nil
+}
+
+func (m *rowMaker) keepSample(i int) {
+	if row := m.row(i); m.pass.sample.Load() == nil && len(row) <= maxSample {
+		m.pass.sample.Store(&taggedRow{bytes.Clone(row), m.pass.tag | uint64(m.made[i].offset)})
+	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
@@ -32,7 +33,7 @@ func (s *site) dropped() (names []string) {
 	root := filepath.Join(s.dir, "drops")
 	require.NoError(s, filepath.WalkDir(root, func(path string, entry os.DirEntry, err error) error {
 		if parts := strings.Split(strings.TrimPrefix(path, root+"/"), "/"); err == nil && !entry.IsDir() {
-			if parts[0] == archiveFolder {
+			if parts[0] == "archive" {
 				parts = slices.Delete(parts, 1, 2)
 			}
 			names = append(names, strings.Join(parts, "/"))
@@ -83,7 +84,7 @@ func TestADropThatIsOpenForWritingWaits(t *testing.T) {
 	reader, err := os.Open(writer.Name())
 	require.NoError(t, err)
 	defer reader.Close()
-	if writersOf(reader) != someWriters {
+	if !source.IsOpenForWriting(reader) {
 		t.Skip("this system has no file leases")
 	}
 	require.Equal(t, 1, s.ingest(s.dropOptions(0)).Waiting)

@@ -62,7 +62,7 @@ func (m *rowMaker) spellNumber(id feature.Value) []byte {
 // oldIDs lets an upsert find the rows of a table in which numbers were once stored
 // as their source spelled them, such as 17.0. It is nil for any other upsert.
 type oldIDs struct {
-	*target
+	target   *target
 	property []byte
 }
 
@@ -75,10 +75,10 @@ func newOldIDs(b *batch, contents []*content, tableIsOld bool) *oldIDs {
 
 // leaves are the columns that a search for ids must read.
 func (o *oldIDs) leaves(id *parquetrow.Leaf) []*parquetrow.Leaf {
-	if o == nil || o.extra == nil {
+	if o == nil || o.target.extra == nil {
 		return []*parquetrow.Leaf{id}
 	}
-	return []*parquetrow.Leaf{id, o.extra}
+	return []*parquetrow.Leaf{id, o.target.extra}
 }
 
 // respell returns the id that a row would get today, if that is another than it has.
@@ -86,7 +86,7 @@ func (o *oldIDs) respell(row parquetrow.Row) []byte {
 	if o == nil {
 		return nil
 	}
-	stored, _ := o.ID.Bytes(row)
+	stored, _ := o.target.ID.Bytes(row)
 	var buffer [48]byte
 	today, isNumber := feature.AppendNumberID(buffer[:0], stored)
 	if !isNumber || bytes.Equal(today, stored) || json.Valid(stored) && o.cameInQuotes(row) {
@@ -97,10 +97,10 @@ func (o *oldIDs) respell(row parquetrow.Row) []byte {
 
 // cameInQuotes tells the string "17.0" from the number 17, where the table has kept the difference.
 func (o *oldIDs) cameInQuotes(row parquetrow.Row) bool {
-	if o.extra == nil {
+	if o.target.extra == nil {
 		return false
 	}
-	text, _ := o.extra.Bytes(row)
+	text, _ := o.target.extra.Bytes(row)
 	extra, err := new(geojson.Checker).ParseExtra(text)
 	if err != nil {
 		return true
@@ -111,8 +111,8 @@ func (o *oldIDs) cameInQuotes(row parquetrow.Row) bool {
 	if source := extra.SourceOf(string(o.property)); source.Kind != feature.Absent {
 		return source.IsText()
 	}
-	if column := o.promoted[string(o.property)]; column != nil {
+	if column := o.target.promoted[string(o.property)]; column != nil {
 		return column.Quoted
 	}
-	return o.properties != nil && !extra.IsUnquoted(o.property)
+	return o.target.properties != nil && !extra.IsUnquoted(o.property)
 }

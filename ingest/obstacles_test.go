@@ -23,8 +23,8 @@ func TestAwkwardNamesBlockNoDrop(t *testing.T) {
 				opts.Archive = filepath.Join(s.dir, archive)
 			}
 			long := strings.Repeat("é", 125)
-			s.drop(archiveFolder, features("archive"), time.Hour)
-			s.drop(refusedFolder, features("refused"), time.Hour)
+			s.drop("archive", features("archive"), time.Hour)
+			s.drop("refused", features("refused"), time.Hour)
 			s.drop(long+".json", features("long"), time.Hour)
 			s.drop(long+".text", "not GeoJSON", time.Hour)
 			s.drop("bad", "not GeoJSON", time.Hour)
@@ -40,7 +40,7 @@ func TestAwkwardNamesBlockNoDrop(t *testing.T) {
 
 			require.Equal(t, &job.IngestResult{}, s.ingest(opts), "all were cleared")
 			require.Equal(t, "again archive good inner long refused", s.ids())
-			reasons, _ := filepath.Glob(filepath.Join(opts.Drop, refusedFolder, "*"+reasonSuffix))
+			reasons, _ := filepath.Glob(filepath.Join(opts.Drop, "refused", "*.reason.txt"))
 			require.Len(t, reasons, 3)
 		})
 	}
@@ -59,7 +59,7 @@ func TestLinksThatLeadNowhereAreReported(t *testing.T) {
 
 	_, err := s.try(plain, folder)
 	require.ErrorContains(t, err, "2 files were refused")
-	require.NoError(t, os.RemoveAll(filepath.Join(folder, archiveFolder)))
+	require.NoError(t, os.RemoveAll(filepath.Join(folder, "archive")))
 	_, err = s.try(plain, folder)
 	require.ErrorContains(t, err, "2 files were refused", "a folder with nothing else")
 }
@@ -69,7 +69,8 @@ func TestADropThatCannotBeMovedHoldsNoLaterBatchBack(t *testing.T) {
 	opts := s.dropOptions(0)
 	opts.Archive = filepath.Join(s.dir, "elsewhere")
 	s.drop("stuck", features("stuck"), 2*time.Hour)
-	for i := range filesPerBatch() {
+	const filesPerBatch = 500
+	for i := range filesPerBatch {
 		s.drop("empty/"+strings.Repeat("a", 1+i%50)+strings.Repeat("b", i/50), "", time.Hour)
 	}
 	s.drop("last", features("last"), time.Minute)

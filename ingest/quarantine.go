@@ -18,39 +18,14 @@ import (
 )
 
 // A text's quarantined features are stored as a header line, then for each
-// feature a line that describes it, its source text byte for byte, and a line break.
+// feature a line that describes it, its GeoJSON, and a line break.
 const quarantineVersion = 1
 
 type quarantineHeader struct {
-	Version  int     `json:"v"`
-	Source   string  `json:"source"`
-	Features int64   `json:"features"`
-	Reading  reading `json:"reading"`
-}
-
-func (p *pass) copyRejected(out io.Writer, how reading) error {
-	buffered := bufio.NewWriterSize(out, 64<<10)
-	encoder := json.NewEncoder(buffered)
-	if err := encoder.Encode(quarantineHeader{quarantineVersion, p.examples[0].Source, p.quarantined, how}); err != nil {
-		return err
-	}
-	decoder := json.NewDecoder(p.rejected.section(0))
-	for range p.quarantined {
-		var feature job.QuarantinedFeature
-		if err := decoder.Decode(&feature); err != nil {
-			return err
-		}
-		if err := encoder.Encode(p.atOrigin(feature)); err != nil {
-			return err
-		}
-		if _, err := io.CopyN(buffered, io.NewSectionReader(p.text, feature.Offset, feature.Size), feature.Size); err != nil {
-			return err
-		}
-		if err := buffered.WriteByte('\n'); err != nil {
-			return err
-		}
-	}
-	return buffered.Flush()
+	Version  int         `json:"v"`
+	Source   string      `json:"source"`
+	Features int64       `json:"features"`
+	Options  readOptions `json:"reading"`
 }
 
 // quarantined is the features of one text that could not be stored.
@@ -60,7 +35,9 @@ type quarantined struct {
 	// The rest is set by read.
 	source   string
 	features int64
-	reading  reading
+	options  readOptions
+	// origins places the features in their first source, once they are tried again.
+	origins []origin
 }
 
 // visitor takes a quarantined feature and its text.
@@ -87,19 +64,19 @@ func (q *quarantined) read(ctx context.Context, filter string, visit visitor) er
 	if !strings.Contains(header.Source, filter) {
 		return nil
 	}
-	if q.source, q.features, q.reading = header.Source, header.Features, header.Reading; visit == nil {
+	if q.source, q.features, q.options = header.Source, header.Features, header.Options; visit == nil {
 		return nil
 	}
 	for range header.Features {
-		var feature job.QuarantinedFeature
-		if err := cmp.Or(q.decodeLine(in, &feature), ctx.Err()); err != nil {
+		var f job.QuarantinedFeature
+		if err := cmp.Or(q.decodeLine(in, &f), ctx.Err()); err != nil {
 			return err
 		}
-		if feature.Size < 0 || feature.Size > q.Size {
+		if f.Size < 0 || f.Size > q.Size {
 			return q.damaged(io.ErrUnexpectedEOF)
 		}
-		text := &io.LimitedReader{R: in, N: feature.Size}
-		err := visit(feature, text)
+		text := &io.LimitedReader{R: in, N: f.Size}
+		err := visit(f, text)
 		if err == nil {
 			_, err = in.Discard(int(text.N) + 1)
 		}
@@ -134,8 +111,8 @@ func (q *quarantined) damaged(cause error) error {
 }
 
 // writeLine writes a quarantined feature as one line that can be ingested, with the crs that its file gave it.
-func writeLine(out io.Writer, feature job.QuarantinedFeature, text io.Reader) error {
-	line := make([]byte, feature.Size, feature.Size+1)
+func writeLine(out io.Writer, f job.QuarantinedFeature, text io.Reader) error {
+	line := make([]byte, f.Size, f.Size+1)
 	if _, err := io.ReadFull(text, line); err != nil {
 		return err
 	}
@@ -144,7 +121,7 @@ func writeLine(out io.Writer, feature job.QuarantinedFeature, text io.Reader) er
 			line[i] = ' '
 		}
 	}
-	if crs := geojson.AppendCRS([]byte{'{'}, feature.SRID); feature.SRID > 0 && bytes.HasPrefix(line, crs[:1]) && !bytes.HasPrefix(line, crs) {
+	if crs := geojson.AppendCRS([]byte{'{'}, f.SRID); f.SRID > 0 && bytes.HasPrefix(line, crs[:1]) && !bytes.HasPrefix(line, crs) {
 		if _, err := out.Write(crs); err != nil {
 			return err
 		}

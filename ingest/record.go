@@ -36,7 +36,7 @@ func (b *batch) idRule() int64 {
 func (b *batch) loadsOf() (loads []load) {
 	for _, c := range b.contents {
 		l := load{Text: c.known, Entry: ledger.Entry{
-			Hash: c.hash, Marks: c.known.Marks, From: c.from, Stamp: b.started.UnixMicro(), IDs: b.idRule(), Delivery: b.deliveryOf(c.file),
+			Hash: c.Hash, Marks: c.known.Marks, From: c.from, Stamp: b.target.started.UnixMicro(), IDs: b.idRule(), Delivery: b.deliveryOf(c.file),
 		}}
 		if b.opts.Mode == job.Upsert {
 			l.Entry.Flags |= ledger.Upsert
@@ -52,15 +52,12 @@ func (b *batch) loadsOf() (loads []load) {
 		case c.status != job.Loaded || c.pass.isEmpty():
 			continue
 		case c.pass.quarantined > 0:
-			l.quarantine = func(out io.Writer) error { return c.pass.copyRejected(out, readingOf(b.opts)) }
+			l.quarantine = func(out io.Writer) error { return c.pass.copyRejected(out, readOptionsOf(b.opts)) }
 		}
 		loads = append(loads, l)
 	}
 	return loads
 }
-
-// isEmpty is true of a collection with no features, which leaves nothing to load twice and needs no snapshot.
-func (p *pass) isEmpty() bool { return p.rows+p.quarantined == 0 }
 
 // openLedger reads a table's ledger, and first migrates an outdated one unless this is a dry run.
 func openLedger(ctx context.Context, env job.Env, t *lake.Table) (*ledger.Ledger, error) {

@@ -8,11 +8,12 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
-// past is what the ledger says of a text.
-type past struct {
+// history is what the ledger says of a text.
+type history struct {
 	known ledger.Text
 	// duplicate says that loading the text would double rows, or undo an upsert.
 	duplicate bool
@@ -28,17 +29,17 @@ func (b *batch) recognise(ctx context.Context, contents []*content) error {
 	var asked []*content
 	for _, c := range contents {
 		if err := c.measure(); errors.Is(err, io.EOF) {
-			c.refusal = stillChanging
+			c.refusal = source.StillChanging
 		} else if err != nil {
 			return err
-		} else if c.duplicate = b.pretended[c.hash]; !c.duplicate && !b.opts.Force {
+		} else if c.duplicate = b.dryRunLoaded[c.Hash]; !c.duplicate && !b.opts.Force {
 			asked, texts = append(asked, c), append(texts, c.known)
 		}
 	}
 	if len(asked) == 0 {
 		return nil
 	}
-	found, err := b.ledger.Find(ctx, texts)
+	found, err := b.target.ledger.Find(ctx, texts)
 	if err != nil {
 		return err
 	}
@@ -50,11 +51,15 @@ func (b *batch) recognise(ctx context.Context, contents []*content) error {
 
 func (c *content) measure() (err error) {
 	if c.file.retried != nil {
-		c.known = ledger.Known(c.hash)
+		c.known = ledger.Known(c.Hash)
 		return nil
 	}
-	c.known, err = ledger.Measure(c.text, c.hash)
-	c.known.Also(c.undecoded)
+	if c.known, err = ledger.Measure(c.Data, c.Hash); err != nil || c.Undecoded == nil {
+		return err
+	}
+	// Its bytes may have been loaded as UTF-8 before.
+	undecoded, err := ledger.Measure(c.Undecoded.Data, c.Undecoded.Hash)
+	c.known.Also(undecoded)
 	return err
 }
 
@@ -69,7 +74,7 @@ func (b *batch) recogniseDeliveries(ctx context.Context, contents []*content, fo
 			return c.file.retried == nil && (delivery == 0 || e.Delivery != delivery)
 		})
 	}
-	undone, err := b.ledger.Undone(ctx, slices.Concat(found...))
+	undone, err := b.target.ledger.Undone(ctx, slices.Concat(found...))
 	for i, c := range contents {
 		c.duplicate = slices.ContainsFunc(found[i], func(e *ledger.Entry) bool { return !undone[e] })
 	}
@@ -86,18 +91,18 @@ func (b *batch) recogniseAppends(ctx context.Context, contents []*content, found
 		slices.SortStableFunc(found[i], func(x, y *ledger.Entry) int { return cmp.Compare(c.covered(x), c.covered(y)) })
 	}
 	for {
-		var round []*doubt
+		var round []*earlierLoad
 		var entries []*ledger.Entry
 		for i, c := range contents {
 			if last := len(found[i]) - 1; last >= 0 && !c.duplicate && c.from == 0 {
-				round, entries = append(round, &doubt{content: c, entry: found[i][last]}), append(entries, found[i][last])
+				round, entries = append(round, &earlierLoad{content: c, entry: found[i][last]}), append(entries, found[i][last])
 				found[i] = found[i][:last]
 			}
 		}
 		if len(round) == 0 {
 			return nil
 		}
-		presence, err := b.ledger.Presence(ctx, entries)
+		presence, err := b.target.ledger.Presence(ctx, entries)
 		if err == nil {
 			err = b.settleRound(ctx, round, presence)
 		}
@@ -107,28 +112,29 @@ func (b *batch) recogniseAppends(ctx context.Context, contents []*content, found
 	}
 }
 
-func (b *batch) settleRound(ctx context.Context, round []*doubt, presence map[*ledger.Entry]ledger.Presence) error {
-	var open []*doubt
-	for _, d := range round {
-		if presence[d.entry] == ledger.Absent {
+func (b *batch) settleRound(ctx context.Context, round []*earlierLoad, presence map[*ledger.Entry]ledger.Presence) error {
+	var open []*earlierLoad
+	for _, l := range round {
+		if presence[l.entry] == ledger.Absent {
 			continue
 		}
-		switch starts, err := d.startsWith(ctx, d.entry); {
+		switch starts, err := l.content.startsWith(ctx, l.entry); {
 		case err != nil:
 			return err
 		case !starts:
-		case presence[d.entry] == ledger.Present && (!b.target.dayGiven || d.entry.Is(ledger.OneDay)):
-			d.stands = true
+		case presence[l.entry] == ledger.Present && (!b.target.dayGiven || l.entry.Is(ledger.OneDay)):
+			l.present = true
 		default:
-			open = append(open, d)
+			open = append(open, l)
 		}
 	}
 	if err := b.searchRows(ctx, open); err != nil {
 		return err
 	}
-	for _, d := range round {
-		if d.stands {
-			d.from, d.duplicate = d.covered(d.entry), d.known.Is(d.entry)
+	for _, l := range round {
+		if l.present {
+			c := l.content
+			c.from, c.duplicate = c.covered(l.entry), c.known.Is(l.entry)
 		}
 	}
 	return nil
@@ -145,8 +151,10 @@ func (c *content) covered(e *ledger.Entry) int64 {
 func (c *content) startsWith(ctx context.Context, e *ledger.Entry) (bool, error) {
 	if c.known.Is(e) {
 		return true, nil
+	} else if c.Format.Binary {
+		return false, nil // Its row numbers do not say which features an earlier size held.
 	}
-	hash, err := hashText(ctx, io.NewSectionReader(c.text, 0, e.Size))
+	hash, err := source.HashOf(ctx, io.NewSectionReader(c.Data, 0, e.Size))
 	if errors.Is(err, io.EOF) {
 		return false, nil // The scan finds that the file has changed.
 	}
@@ -161,7 +169,7 @@ func (b *batch) settleGrowth(ctx context.Context) error {
 	}
 	texts, entries := make([]ledger.Text, len(loading)), make([]ledger.Entry, len(loading))
 	for i, c := range loading {
-		texts[i], entries[i] = c.known, ledger.Entry{Hash: c.hash, Marks: c.known.Marks}
+		texts[i], entries[i] = c.known, ledger.Entry{Hash: c.Hash, Marks: c.known.Marks}
 	}
 	var grown []*content
 	for i, found := range ledger.Match(texts, entries) {

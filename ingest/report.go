@@ -7,49 +7,111 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
-// shownExamples is how many quarantined features a result shows.
-const shownExamples = 5
+const (
+	// shownExamples is how many quarantined features a result shows.
+	shownExamples = 5
+	// listedSources bounds the result, which the daemon keeps in its history.
+	listedSources = 100
+)
 
-func (b *batch) report() {
-	result := &b.result
+func appendExamples(shown, more []job.QuarantinedFeature) []job.QuarantinedFeature {
+	return append(shown, more[:min(len(more), shownExamples-len(shown))]...)
+}
+
+// report says what the batch has read. It lists every source, and leaves counting them to run.add.
+func (b *batch) report() (result job.IngestResult) {
 	for _, f := range b.files {
 		if f.status != job.Loaded {
-			source := job.SourceResult{Source: f.name(), Status: f.status, Reason: f.reason}
+			listed := job.SourceResult{Source: f.Name(), Status: f.status, Reason: f.reason}
 			if f.retried != nil {
-				source.Quarantined = f.retried.features
-				result.Quarantined += source.Quarantined
+				listed.Quarantined = f.retried.features
 			}
-			b.record(source)
+			result.Sources = append(result.Sources, listed)
 			continue
 		}
 		for _, c := range f.contents {
-			source := job.SourceResult{Source: c.name, Status: c.status}
+			listed := job.SourceResult{Source: c.Name, Status: c.status}
 			if c.status == job.Skipped {
-				source.Reason = c.refusal.Error()
+				listed.Reason = c.refusal.Error()
 			} else if p := c.pass; c.status == job.Loaded {
-				source.Rows, source.Quarantined = p.rows, p.quarantined
-				result.Rows, result.Quarantined, result.Verified = result.Rows+p.rows, result.Quarantined+p.quarantined, result.Verified+p.verified.Load()
+				listed.Rows, listed.Quarantined = p.rows, p.quarantined
+				result.Verified += p.verified.Load()
 				result.Notes.Add(p.notes)
-				result.Examples = append(result.Examples, p.examples[:min(len(p.examples), shownExamples-len(result.Examples))]...)
-				b.pretended[c.hash] = b.env.DryRun && b.opts.Mode != job.Upsert
-				if c.loadedBefore > 0 {
-					source.Reason = fmt.Sprintf("it begins with a source that was loaded before, so only features from %s on were new", humanize.Comma(c.loadedBefore+1))
+				result.Examples = appendExamples(result.Examples, p.examples)
+				if p.loadedBefore > 0 {
+					listed.Reason = fmt.Sprintf("it begins with a source that was loaded before, so only features from %s on were new", humanize.Comma(p.loadedBefore+1))
 				}
 			}
-			b.record(source)
+			result.Sources = append(result.Sources, listed)
 		}
 	}
-	done := b.outcome
-	if done.committed {
-		result.Commits++
+	for _, listed := range result.Sources {
+		result.Rows, result.Quarantined = result.Rows+listed.Rows, result.Quarantined+listed.Quarantined
 	}
-	result.Companion = cmp.Or(done.untidy, result.Companion)
-	result.TableCreated = result.TableCreated || done.created
-	result.FilesWritten += done.filesWritten
-	result.Rows -= done.superseded
-	result.Replaced, result.Superseded = result.Replaced+done.replaced, result.Superseded+done.superseded
-	result.NewKeys = slices.Compact(slices.Sorted(slices.Values(append(result.NewKeys, done.newKeys...))))
+	return result
+}
+
+func (b *batch) outcomes() []source.Outcome {
+	outcomes := make([]source.Outcome, len(b.files))
+	for i, f := range b.files {
+		skipped := slices.ContainsFunc(f.contents, func(c *content) bool { return c.status == job.Skipped })
+		outcomes[i] = source.Outcome{File: f.File, Status: f.status, Reason: f.reason, PartlySkipped: skipped}
+	}
+	return outcomes
+}
+
+// add counts a batch that has been published.
+func (r *run) add(part job.IngestResult) {
+	total := &r.result
+	total.Rows += part.Rows
+	total.Quarantined += part.Quarantined
+	total.Replaced += part.Replaced
+	total.Superseded += part.Superseded
+	total.Verified += part.Verified
+	total.Commits += part.Commits
+	total.FilesWritten += part.FilesWritten
+	total.Notes.Add(part.Notes)
+	total.Examples = appendExamples(total.Examples, part.Examples)
+	total.NewKeys = slices.Compact(slices.Sorted(slices.Values(append(total.NewKeys, part.NewKeys...))))
+	total.Companion = cmp.Or(part.Companion, total.Companion)
+	for _, listed := range part.Sources {
+		r.record(listed)
+	}
+}
+
+func (r *run) record(listed job.SourceResult) {
+	counter := map[job.SourceStatus]*int{
+		job.Loaded: &r.result.Loaded, job.Duplicate: &r.result.Duplicates, job.Skipped: &r.result.Skipped,
+		job.Refused: &r.result.Refused, job.Waiting: &r.result.Waiting,
+	}[listed.Status]
+	if *counter++; *counter <= listedSources {
+		r.result.Sources = append(r.result.Sources, listed)
+	}
+	if listed.Status == job.Refused && r.sources.IsDrop() {
+		r.env.Log.Warn("refused a drop", "file", listed.Source, "reason", listed.Reason)
+	}
+	if listed.Status == job.Skipped && r.sources.IsDrop() {
+		r.env.Log.Info("skipped a part of a drop", "file", listed.Source, "reason", listed.Reason)
+	}
+}
+
+func (r *run) refusalError() error {
+	if len(r.opts.Sources) == 0 {
+		return nil
+	}
+	if r.result.Refused == 0 {
+		if r.result.Loaded+r.result.Duplicates == 0 {
+			return fmt.Errorf("%s holds no %s", r.opts.Sources[0], formats)
+		}
+		return nil
+	}
+	first := r.result.Sources[slices.IndexFunc(r.result.Sources, func(s job.SourceResult) bool { return s.Status == job.Refused })]
+	if r.result.Refused > 1 {
+		return fmt.Errorf("%d files were refused; the first, %s: %s", r.result.Refused, first.Source, first.Reason)
+	}
+	return fmt.Errorf("%s: refused: %s", first.Source, first.Reason)
 }

@@ -2,13 +2,11 @@ package ingest
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"sync"
 
 	"github.com/zeebo/xxh3"
-	"golang.org/x/sys/unix"
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
@@ -16,21 +14,15 @@ import (
 )
 
 // deliveryOf tells a drop of an upsert from any other of the same text, and is 0 for other sources.
-// A file that is moved in again keeps all but the time of its last change of status.
 func (b *batch) deliveryOf(f *file) int64 {
-	if b.opts.Mode != job.Upsert || !b.emptiesDrop() {
+	if b.opts.Mode != job.Upsert || !b.sources.IsDrop() {
 		return 0
 	}
-	var status unix.Stat_t
-	if f.opened != nil {
-		_ = unix.Fstat(int(f.opened.Fd()), &status) // It has been read, so this cannot fail.
-	}
-	const bits = 41
-	return int64(xxh3.Hash(fmt.Appendln(nil, f.path, f.size, f.modified.UnixNano(), status.Ctim.Nano()))>>(64-bits)) | 1
+	return f.Delivery()
 }
 
-// outcomeOfID is the row that a resent text would leave for an id.
-type outcomeOfID struct {
+// expectedRow is the row that a resent text would leave for an id.
+type expectedRow struct {
 	content *content
 	digest  uint64
 	// rows counts those that the table has.
@@ -43,18 +35,18 @@ func (b *batch) skipUnchanged(ctx context.Context) error {
 	if !slices.ContainsFunc(loading, func(c *content) bool { return c.resent }) {
 		return nil
 	}
-	// Here the latest of an id is its place in outcomes.
-	u := &upsert{batch: b, latest: map[xxh3.Uint128]uint64{}, matches: map[string][]int64{}}
-	var outcomes []outcomeOfID
+	// Here the latest of an id is its place in expected.
+	u := &upsert{env: b.env, target: b.target, latest: map[xxh3.Uint128]uint64{}, matches: map[string][]int64{}}
+	var expected []expectedRow
 	for _, c := range loading {
 		for i, tagged := range c.pass.ids {
 			if delete(u.latest, tagged.id); c.resent {
-				u.latest[tagged.id], outcomes = uint64(len(outcomes)), append(outcomes, outcomeOfID{content: c, digest: c.digests[i]})
+				u.latest[tagged.id], expected = uint64(len(expected)), append(expected, expectedRow{content: c, digest: c.pass.digests[i]})
 			}
 		}
-		c.digests = nil
+		c.pass.digests = nil
 	}
-	changes, err := u.compare(ctx, outcomes)
+	changes, err := u.compare(ctx, expected)
 	if err != nil {
 		return err
 	}
@@ -66,7 +58,7 @@ func (b *batch) skipUnchanged(ctx context.Context) error {
 		// A later text with one of these ids must load too, to have the last word.
 		for _, tagged := range c.pass.ids {
 			if place, found := u.latest[tagged.id]; found {
-				changes[outcomes[place].content] = true
+				changes[expected[place].content] = true
 			}
 		}
 	}
@@ -74,22 +66,22 @@ func (b *batch) skipUnchanged(ctx context.Context) error {
 }
 
 // compare returns the texts that would change the table.
-func (u *upsert) compare(ctx context.Context, outcomes []outcomeOfID) (map[*content]bool, error) {
+func (u *upsert) compare(ctx context.Context, expected []expectedRow) (map[*content]bool, error) {
 	t, changes := u.target, map[*content]bool{}
 	positions, _, err := u.plan(ctx, t.Table)
 	if err != nil {
 		return nil, err
 	}
 	var mu sync.Mutex
-	options := datafile.ScanOptions{Only: t.stated, Budget: u.env.Budget().Part(4)}
+	options := datafile.ScanOptions{Only: t.sourceLeaves, Budget: u.env.Budget().Part(4)}
 	_, err = t.Scan(ctx, slices.Collect(maps.Keys(positions)), options, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
 		defer mu.Unlock()
 		for _, row := range b.Rows {
 			id, _ := t.ID.Bytes(row)
 			if place, found := u.latest[xxh3.Hash128(id)]; found {
-				o := &outcomes[place]
-				if o.rows++; o.digest != parquetrow.Digest(row, t.stated) {
+				o := &expected[place]
+				if o.rows++; o.digest != parquetrow.Digest(row, t.sourceLeaves) {
 					changes[o.content] = true
 				}
 			}
@@ -97,7 +89,7 @@ func (u *upsert) compare(ctx context.Context, outcomes []outcomeOfID) (map[*cont
 		return nil
 	})
 	for _, place := range u.latest {
-		if o := outcomes[place]; o.rows != 1 {
+		if o := expected[place]; o.rows != 1 {
 			changes[o.content] = true
 		}
 	}

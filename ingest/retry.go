@@ -5,12 +5,15 @@ import (
 	"context"
 	"io"
 
+	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/parallel"
 )
 
-// reading is the options that say what a source means. Its quarantined features are tried again under the same.
-type reading struct {
+// readOptions say what a source means. Its quarantined features are tried again under the same.
+type readOptions struct {
 	Mode                  string `json:"mode,omitempty"`
 	SwapAxes              bool   `json:"swap_axes,omitempty"`
 	IDProperty            string `json:"id_property,omitempty"`
@@ -18,12 +21,12 @@ type reading struct {
 	PartitionDateProperty string `json:"partition_date_property,omitempty"`
 }
 
-func readingOf(o job.IngestOptions) reading {
-	return reading{o.Mode, o.SwapAxes, o.IDProperty, o.PartitionDate, o.PartitionDateProperty}
+func readOptionsOf(o job.IngestOptions) readOptions {
+	return readOptions{o.Mode, o.SwapAxes, o.IDProperty, o.PartitionDate, o.PartitionDateProperty}
 }
 
 // under fills in the options that were not given.
-func (first reading) under(given job.IngestOptions) job.IngestOptions {
+func (first readOptions) under(given job.IngestOptions) job.IngestOptions {
 	given.SwapAxes, given.IDProperty = given.SwapAxes || first.SwapAxes, cmp.Or(given.IDProperty, first.IDProperty)
 	if given.PartitionDate+given.PartitionDateProperty == "" {
 		given.PartitionDate, given.PartitionDateProperty = first.PartitionDate, first.PartitionDateProperty
@@ -32,15 +35,15 @@ func (first reading) under(given job.IngestOptions) job.IngestOptions {
 }
 
 // retry loads quarantined features in their order. Neighbours that were first read alike share commits.
-func (r *run) retry(ctx context.Context, files []*file) error {
+func (r *run) retry(ctx context.Context, files []*source.File) error {
 	given := r.opts
 	for len(files) > 0 {
-		first, alike := files[0].retried.reading, 1
-		for alike < len(files) && files[alike].retried.reading == first {
+		first, alike := r.retried[files[0]].options, 1
+		for alike < len(files) && r.retried[files[alike]].options == first {
 			alike++
 		}
 		r.opts = first.under(given)
-		if err := r.loadAll(ctx, files[:alike]); err != nil {
+		if err := r.loadAll(ctx, files[:alike], r.openQuarantined); err != nil {
 			return err
 		}
 		files = files[alike:]
@@ -51,16 +54,7 @@ func (r *run) retry(ctx context.Context, files []*file) error {
 // origin is where a retried feature first came from.
 type origin struct{ feature, line, offset int64 }
 
-// atOrigin gives a feature that fails again its first place.
-func (c *content) atOrigin(feature job.QuarantinedFeature) job.QuarantinedFeature {
-	if feature.Line <= int64(len(c.origins)) {
-		first := c.origins[feature.Line-1]
-		feature.Feature, feature.Line, feature.Offset = first.feature, first.line, first.offset
-	}
-	return feature
-}
-
-func (r *run) quarantinedFiles(ctx context.Context) ([]*file, error) {
+func (r *run) listQuarantined(ctx context.Context) ([]*source.File, error) {
 	t, err := r.catalog.Load(ctx, r.name)
 	if err != nil {
 		return nil, err
@@ -72,27 +66,33 @@ func (r *run) quarantinedFiles(ctx context.Context) ([]*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	var files []*file
+	var files []*source.File
+	r.retried = map[*source.File]*quarantined{}
 	for _, held := range r.quarantine.Held {
 		q := &quarantined{Held: held, table: r.name}
 		if err := q.read(ctx, "", nil); err != nil {
 			return nil, err
 		}
-		if q.reading.Mode == job.Upsert && r.opts.Mode == "" {
+		if q.options.Mode == job.Upsert && r.opts.Mode == "" {
 			return nil, fault.Errorf(fault.Usage, "%s was an upsert, and its ids may have newer rows by now; "+
 				"pass --mode upsert to replace those, or --mode append to keep both", q.source)
 		}
-		files = append(files, &file{path: q.source, size: q.Size, retried: q})
+		f := &source.File{Path: q.source, Size: q.Size}
+		files, r.retried[f] = append(files, f), q
 	}
 	return files, nil
 }
 
-func (r *run) openRetried(ctx context.Context, f *file) error {
-	text, c := f.newSpool(r.env), &content{file: f, hash: f.retried.ID}
-	err := f.retried.read(ctx, "", func(feature job.QuarantinedFeature, source io.Reader) error {
-		c.origins = append(c.origins, origin{feature.Feature, feature.Line, feature.Offset})
-		return writeLine(text, feature, source)
+// openQuarantined writes the features of each file as GeoJSON, one a line.
+func (r *run) openQuarantined(ctx context.Context, files []*source.File) error {
+	return parallel.Each(ctx, len(files), 2*parallel.Workers(), func(ctx context.Context, _, i int) error {
+		f := files[i]
+		q, lines := r.retried[f], f.NewSpool(r.env.SpillDir)
+		err := q.read(ctx, "", func(first job.QuarantinedFeature, text io.Reader) error {
+			q.origins = append(q.origins, origin{first.Feature, first.Line, first.Offset})
+			return writeLine(lines, first, text)
+		})
+		f.Contents = []*source.Content{{Name: f.Path, Format: geojson.Format, Data: lines.Section(0), Hash: q.ID}}
+		return err
 	})
-	c.name, c.text, f.contents = f.path, text.section(0), []*content{c}
-	return err
 }

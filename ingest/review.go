@@ -79,17 +79,17 @@ func VerifyLedger(ctx context.Context, env job.Env, t *lake.Table) error {
 func ListQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions) (*job.QuarantineResult, error) {
 	var features []job.QuarantinedFeature
 	room := env.Memory / listedCopies
-	result, err := review(ctx, env, t, opts, func(feature job.QuarantinedFeature, text io.Reader) error {
+	result, err := review(ctx, env, t, opts, func(f job.QuarantinedFeature, text io.Reader) error {
 		start, err := io.ReadAll(io.LimitReader(text, listedText))
 		if err != nil {
 			return err
 		}
-		feature.Text = strings.ToValidUTF8(string(start), "\ufffd")
-		if room -= int64(listedOverhead + len(feature.Text) + len(feature.Source) + len(feature.Reason)); room < 0 {
+		f.Text = strings.ToValidUTF8(string(start), "\ufffd")
+		if room -= int64(listedOverhead + len(f.Text) + len(f.Source) + len(f.Reason)); room < 0 {
 			return fault.Errorf(fault.Usage, "a list of more than %d features does not fit in memory; "+
 				"lower --limit, raise --memory, or take them all with `geoberg quarantine export %s`", len(features), t.Name())
 		}
-		if features = append(features, feature); len(features) >= cmp.Or(opts.Limit, defaultListed) {
+		if features = append(features, f); len(features) >= cmp.Or(opts.Limit, defaultListed) {
 			return errEnough
 		}
 		return nil
@@ -104,8 +104,8 @@ func ListQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.Qu
 // ExportQuarantine writes the source text of quarantined features, one a line, to be mended and ingested.
 func ExportQuarantine(ctx context.Context, env job.Env, t *lake.Table, opts job.QuarantineOptions) (*job.QuarantineResult, error) {
 	out := bufio.NewWriter(env.Stdout)
-	result, err := review(ctx, env, t, opts, func(feature job.QuarantinedFeature, text io.Reader) error {
-		return writeLine(out, feature, text)
+	result, err := review(ctx, env, t, opts, func(f job.QuarantinedFeature, text io.Reader) error {
+		return writeLine(out, f, text)
 	})
 	if ledger.IsQuarantineDamage(err) {
 		err = fault.WithRemedy(err, "The features that are whole were written; keep them with `> FILE`, as -o keeps nothing after an error. "+

@@ -43,7 +43,7 @@ func (m *rowMaker) build(f *feature.Feature, srid int) (problem string) {
 	}
 	t, b := m.target, m.builder
 	b.Reset()
-	for _, c := range t.blank {
+	for _, c := range t.constants {
 		b.SetInt(c.leaf, c.value)
 	}
 	if err := t.SetGeometry(b, f.WKB, f.Box, srid); err != nil {

@@ -13,14 +13,22 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
-// target says where the parts of a feature go in a table. Any column but the geometry may be missing.
+// target is the version of a table that a batch builds on, and says where the parts of a feature go in it.
+// Any column but the geometry may be missing.
 type target struct {
 	*datafile.Dataset
+	ledger *ledger.Ledger
+	// isDraft says that the table exists only in memory.
+	isDraft bool
+	// existingSRID is 0 until the table's first data sets it.
+	existingSRID int
+	// started is the ingestion time of the batch's rows.
+	started time.Time
+
 	id         *tabledef.Column
 	promoted   map[string]*tabledef.Column
 	properties *parquetrow.StringMap
@@ -30,11 +38,11 @@ type target struct {
 	// day is the partition date, unless a property gives it.
 	day      int64
 	dayGiven bool
-	// stated are the leaves that a source and its options decide, and the time of its load does not.
-	stated []*parquetrow.Leaf
-	// blank is a row with only the values that the whole batch shares.
-	blank  []constant
-	extent *geometry.Box
+	// sourceLeaves are the leaves that a source and its options decide, and the time of its load does not.
+	sourceLeaves []*parquetrow.Leaf
+	// constants are the values that the whole batch shares.
+	constants []constant
+	extent    *geometry.Box
 }
 
 type constant struct {
@@ -42,7 +50,8 @@ type constant struct {
 	value int64
 }
 
-func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.IngestOptions, now time.Time) (*target, error) {
+func newTarget(ctx context.Context, env job.Env, l *ledger.Ledger, opts job.IngestOptions, now time.Time) (*target, error) {
+	table := l.Table()
 	names, err := datafile.DetectForNewRows(ctx, env.Budget(), table, env.Columns)
 	if err != nil {
 		return nil, err
@@ -51,7 +60,7 @@ func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.Ing
 	if err != nil {
 		return nil, err
 	}
-	t := &target{Dataset: dataset, promoted: map[string]*tabledef.Column{}, properties: dataset.StringMap(tabledef.Properties)}
+	t := &target{Dataset: dataset, ledger: l, started: now, promoted: map[string]*tabledef.Column{}, properties: dataset.StringMap(tabledef.Properties)}
 	for _, column := range tabledef.Promoted(dataset) {
 		t.promoted[column.Name] = &column
 	}
@@ -62,15 +71,15 @@ func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.Ing
 	}
 	t.extra = tabledef.ExtraLeaf(dataset)
 	if t.stamps = ledger.StampsOf(dataset.Shape); t.stamps.Leaf != nil {
-		t.blank = append(t.blank, constant{t.stamps.Leaf, t.stamps.Stored(now.UnixMicro())})
+		t.constants = append(t.constants, constant{t.stamps.Leaf, t.stamps.Stored(now.UnixMicro())})
 	}
 	if leaf := dataset.LeafNamed(tabledef.PartitionDate); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.Date) {
 		if t.day, t.dayGiven = parseDay([]byte(opts.PartitionDate)); !t.dayGiven {
 			t.day = dayOf(now)
 		}
-		t.date, t.blank = leaf, append(t.blank, constant{leaf, t.day})
+		t.date, t.constants = leaf, append(t.constants, constant{leaf, t.day})
 	}
-	t.stated = slices.DeleteFunc(slices.Clone(dataset.Leaves), func(l *parquetrow.Leaf) bool {
+	t.sourceLeaves = slices.DeleteFunc(slices.Clone(dataset.Leaves), func(l *parquetrow.Leaf) bool {
 		return l == t.stamps.Leaf || l == t.date && !t.dayGiven && opts.PartitionDateProperty == "" || iceberg.IsMetadataColumn(l.ID)
 	})
 	if opts.Extent != "" {
@@ -79,7 +88,11 @@ func newTarget(ctx context.Context, env job.Env, table *lake.Table, opts job.Ing
 			return nil, err
 		}
 	}
-	return t, t.supports(opts)
+	if err := t.supports(opts); err != nil {
+		return nil, err
+	}
+	t.existingSRID, err = t.findSRID(ctx, env)
+	return t, err
 }
 
 func (t *target) supports(opts job.IngestOptions) error {
@@ -96,8 +109,8 @@ func (t *target) supports(opts job.IngestOptions) error {
 	return nil
 }
 
-// existingSRID returns the table's SRID, or that of the rows which another engine gave it, or 0 if it has neither.
-func (t *target) existingSRID(ctx context.Context, env job.Env) (int, error) {
+// findSRID returns the table's SRID, or that of the rows which another engine gave it, or 0 if it has neither.
+func (t *target) findSRID(ctx context.Context, env job.Env) (int, error) {
 	if t.TableSRID != 0 || t.Table.Metadata().CurrentSnapshot() == nil {
 		return t.TableSRID, nil
 	}
@@ -112,21 +125,21 @@ func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / (24 * 6
 
 // parseDay reads an ISO 8601 date, or the date of a timestamp: in UTC if it has a zone.
 func parseDay(text []byte) (day int64, ok bool) {
-	for _, layout := range dayLayouts {
-		if t, err := time.Parse(layout, string(text)); err == nil {
+	for _, pattern := range dayPatterns {
+		if t, err := time.Parse(pattern, string(text)); err == nil {
 			return dayOf(t), true
 		}
 	}
 	return 0, false
 }
 
-// dayLayouts has the commonest first.
-var dayLayouts = func() []string {
-	layouts := []string{time.DateOnly}
+// dayPatterns has the commonest first.
+var dayPatterns = func() []string {
+	patterns := []string{time.DateOnly}
 	for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
 		for _, zone := range []string{"Z07:00", "", "Z0700", "Z07"} {
-			layouts = append(layouts, time.DateOnly+clock+zone)
+			patterns = append(patterns, time.DateOnly+clock+zone)
 		}
 	}
-	return layouts
+	return patterns
 }()

@@ -7,23 +7,26 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
+	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Tasks are what a worker runs for an ingest on Spark.
 var Tasks = []cluster.Handler{loadTask}
 
 // loadTask takes one batch as far as its commit.
-var loadTask = cluster.Task[loadInput, staged]{Name: "ingest", Do: stage}
+var loadTask = cluster.Task[loadInput, *staged]{Name: "ingest", Do: stageInWorker}
 
 type loadInput struct {
-	Sources []source          `json:"sources"`
+	Sources []listedFile      `json:"sources"`
 	Options job.IngestOptions `json:"options"`
 	Folders pathname.Folders  `json:"folders"`
 	Started time.Time         `json:"started"`
@@ -31,8 +34,8 @@ type loadInput struct {
 	Ledger string `json:"ledger,omitempty"`
 }
 
-// source is a file as the job listed it.
-type source struct {
+// listedFile is a file as the job listed it.
+type listedFile struct {
 	// Path is bytes, as a file's name need not be UTF-8.
 	Path     []byte    `json:"path"`
 	Folder   []byte    `json:"folder"`
@@ -40,88 +43,105 @@ type source struct {
 	Modified time.Time `json:"modified"`
 }
 
-// staged is a batch whose files are written, with what its commit must check and record.
-type staged struct {
-	Result job.IngestResult `json:"result"`
-	Loads  []load           `json:"loads"`
-	Keys   map[string]bool  `json:"keys"`
-	SRID   int              `json:"srid"`
-	Data   []*manifest.File `json:"data"`
-}
-
-// worker is what a Spark worker has in place of the catalog.
-type worker struct {
-	ledger  *ledger.Ledger
-	scratch string
-}
-
-func newWorker(ctx context.Context, w cluster.Worker, exported string) (*worker, error) {
-	l, err := ledger.Open(ctx, w.Env, w.Dataset.Table)
-	if err == nil && exported != "" {
-		var entries []byte
-		if entries, err = l.Table().Storage().ReadFile(ctx, exported); err == nil {
-			err = l.Import(entries)
-		}
-	}
-	return &worker{l, w.Scratch}, err
-}
-
-func stage(ctx context.Context, w cluster.Worker, in loadInput) (staged, error) {
-	detached, err := newWorker(ctx, w, in.Ledger)
+func stageInWorker(ctx context.Context, w cluster.Worker, in loadInput) (*staged, error) {
+	env, table := w.Env, w.Dataset.Table
+	env.Folders = in.Folders
+	l, err := importLedger(ctx, env, table, in.Ledger)
 	if err != nil {
-		return staged{}, err
+		return nil, err
 	}
-	r := &run{env: w.Env, name: w.Dataset.Table.Name(), opts: in.Options, pretended: map[contentHash]bool{}, detached: detached}
-	r.env.Folders = in.Folders
-	files := make([]*file, len(in.Sources))
-	for i, s := range in.Sources {
-		f := &file{path: string(s.Path), folder: string(s.Folder), size: s.Size, modified: s.Modified}
-		if files[i] = f; pathname.IsURL(f.path) {
+	files, err := findListed(in.Sources)
+	if err != nil {
+		return nil, err
+	}
+	sources := &source.Set{Env: env, Options: in.Options, Formats: formats}
+	sources.Storage = func(context.Context, string) (storage.Storage, error) { return table.Storage(), nil }
+	defer source.Close(files)
+	if err := sources.Open(ctx, files); err != nil {
+		return nil, err
+	}
+	t, err := newTarget(ctx, env, l, in.Options, in.Started)
+	if err != nil {
+		return nil, err
+	}
+	b := &batch{env: env, opts: in.Options, sources: sources, target: t}
+	defer b.close()
+	if err := b.read(ctx, files); err != nil {
+		return nil, err
+	}
+	s, err := b.stage(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := s.exportQuarantines(ctx, table.Storage(), w.Scratch); err != nil {
+		table.Discard(ctx, s.Data)
+		return nil, fmt.Errorf("hand over quarantined features: %w", err)
+	}
+	return s, nil
+}
+
+func findListed(listed []listedFile) ([]*source.File, error) {
+	files := make([]*source.File, len(listed))
+	for i, l := range listed {
+		f := &source.File{Path: string(l.Path), Folder: string(l.Folder), Size: l.Size, Modified: l.Modified}
+		if files[i] = f; pathname.IsURL(f.Path) {
 			continue
 		}
-		if info, err := os.Stat(f.path); err != nil || !info.Mode().IsRegular() || info.Size() != f.size {
-			return staged{}, fmt.Errorf("%s is not the file that geoberg listed; put the sources in an object store or a folder that executors share", f.path)
+		if info, err := os.Stat(f.Path); err != nil || !info.Mode().IsRegular() || info.Size() != f.Size {
+			return nil, fmt.Errorf("%s is not the file that geoberg listed; put the sources in an object store or a folder that executors share", f.Path)
 		}
 	}
-	defer closeAll(files)
-	if err := r.openAll(ctx, files); err != nil {
-		return staged{}, err
-	}
-	b := &batch{run: r, files: files, started: in.Started}
-	if err := b.load(ctx); err != nil {
-		return staged{}, err
-	}
-	b.report()
-	b.outcome.staged.Result = r.result
-	return b.outcome.staged, nil
+	return files, nil
 }
 
-// stage leaves the quarantined features in the job's scratch folder, and the commit to the job.
-func (c *commit) stage(ctx context.Context) error {
-	for i := range c.loads {
-		l := &c.loads[i]
+// exportLedger writes the entries that workers cannot reach without the catalog, if there are any.
+// The file lies among the data files, so that orphan removal finds it if geoberg is killed.
+func exportLedger(ctx context.Context, l *ledger.Ledger) (path string, err error) {
+	entries, err := l.Export(ctx)
+	if err != nil || entries == nil {
+		return "", err
+	}
+	path = strings.TrimRight(l.Table().DataFolder(), "/") + "/geoberg-ledger-" + rand.Text()
+	return path, l.Table().Storage().WriteFile(ctx, path, entries)
+}
+
+// importLedger opens a table's ledger without the catalog, with the file of exportLedger if there is one.
+func importLedger(ctx context.Context, env job.Env, t *lake.Table, exported string) (*ledger.Ledger, error) {
+	l, err := ledger.Open(ctx, env, t)
+	if err != nil || exported == "" {
+		return l, err
+	}
+	entries, err := t.Storage().ReadFile(ctx, exported)
+	if err != nil {
+		return nil, err
+	}
+	return l, l.Import(entries)
+}
+
+// exportQuarantines leaves the quarantined features in a folder, as they are lost when the worker closes its batch.
+func (s *staged) exportQuarantines(ctx context.Context, store storage.Storage, folder string) error {
+	for i := range s.Loads {
+		l := &s.Loads[i]
 		if l.quarantine == nil {
 			continue
 		}
-		l.Quarantine = c.detached.scratch + "/" + rand.Text() + ".quarantine"
-		out, err := c.target.Table.Storage().Create(ctx, l.Quarantine)
+		l.Quarantine = folder + "/" + rand.Text() + ".quarantine"
+		out, err := store.Create(ctx, l.Quarantine)
 		if err == nil {
 			err = cmp.Or(l.quarantine(out), out.Close())
 		}
 		if err != nil {
-			return fmt.Errorf("hand over quarantined features: %w", err)
+			return err
 		}
 	}
-	c.outcome.staged = staged{Loads: c.loads, Keys: c.keys, SRID: c.srid, Data: c.data}
 	return nil
 }
 
-// resume returns the commit of a batch that a worker staged on the table that base describes.
-func (s staged) resume(ctx context.Context, base *batch) *commit {
+// importQuarantines lets the commit read what exportQuarantines left.
+func (s *staged) importQuarantines(ctx context.Context, store storage.Storage) {
 	for i, l := range s.Loads {
 		if l.Quarantine != "" {
-			s.Loads[i].quarantine = func(out io.Writer) error { return ledger.CopyFile(ctx, base.target.Table.Storage(), l.Quarantine, out) }
+			s.Loads[i].quarantine = func(out io.Writer) error { return ledger.CopyFile(ctx, store, l.Quarantine, out) }
 		}
 	}
-	return &commit{batch: &batch{run: base.run, target: base.target, ledger: base.ledger, srid: s.SRID}, data: s.Data, loads: s.Loads, keys: s.Keys}
 }

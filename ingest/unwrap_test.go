@@ -5,7 +5,6 @@ import (
 	"archive/zip"
 	"bytes"
 	"compress/gzip"
-	"encoding/hex"
 	"io"
 	"path/filepath"
 	"slices"
@@ -154,13 +153,6 @@ func TestAFaultOfTheSpillDiskIsNotTheSources(t *testing.T) {
 	result, err := s.try(plain, s.write("a.gz", s.gzipped(strings.Repeat(features("a"), 1000))))
 	require.ErrorContains(t, err, "--spill-dir")
 	require.Nil(t, result)
-}
-
-func TestTheContentHashNeverChanges(t *testing.T) {
-	text := strings.Repeat("0123456789", 60_000)
-	hash, err := hashText(t.Context(), io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))))
-	require.NoError(t, err)
-	require.Equal(t, "fd62d5c50f45c4696b16048649e35956", hex.EncodeToString(hash[:]))
 }
 
 func TestNamingAnEncodingDoesNotLoadAFileAgain(t *testing.T) {

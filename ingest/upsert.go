@@ -27,14 +27,6 @@ var errTooManyIDs = errors.New("too many ids")
 
 func maxIDs(env job.Env) int64 { return env.Memory / 2 / bytesPerID }
 
-// holdIDs counts more of an upsert's features.
-func (b *batch) holdIDs(count int) error {
-	if b.upserted.Add(int64(count)) > maxIDs(b.env) {
-		return errTooManyIDs
-	}
-	return nil
-}
-
 type taggedID struct {
 	id xxh3.Uint128
 	// probe is the id's hash in Bloom filters.
@@ -47,7 +39,8 @@ func tagID(id []byte, tag uint64) taggedID {
 
 // upsert deletes the table's rows of a batch's ids, by position: PyIceberg cannot apply equality deletes.
 type upsert struct {
-	*batch
+	env    job.Env
+	target *target
 	// latest has the tag of the last occurrence of each id.
 	latest map[xxh3.Uint128]uint64
 	old    *oldIDs
@@ -57,11 +50,13 @@ type upsert struct {
 	added []*manifest.File
 	// matches has the positions of the ids in each file searched so far. Files never change, so each is searched once.
 	matches map[string][]int64
+	// replaced counts the rows that the latest attempt deletes.
+	replaced int64
 }
 
 func newUpsert(b *batch, contents []*content) *upsert {
-	u := &upsert{batch: b, latest: make(map[xxh3.Uint128]uint64, b.upserted.Load()), matches: map[string][]int64{}}
-	u.old = newOldIDs(b, contents, b.ledger.Migrated())
+	u := &upsert{env: b.env, target: b.target, latest: make(map[xxh3.Uint128]uint64, b.counters.ids.Load()), matches: map[string][]int64{}}
+	u.old = newOldIDs(b, contents, b.target.ledger.Migrated())
 	if u.old == nil {
 		u.lookup = parquetrow.NewLookup(b.target.ID)
 	}
@@ -209,6 +204,6 @@ func (u *upsert) attempt(ctx context.Context, t *lake.Table, change lake.Change)
 	if err != nil && !errors.Is(err, catalog.ErrUnknownOutcome) {
 		t.Discard(ctx, deletes)
 	}
-	u.outcome.replaced = rows
+	u.replaced = rows
 	return err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/job"
 )
 
@@ -16,7 +17,7 @@ func (s *site) pausedWriter(path string) (finish func(rest string)) {
 	writer, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	require.NoError(s, err)
 	s.Cleanup(func() { _ = writer.Close() })
-	if writersOf(writer) != someWriters {
+	if !source.IsOpenForWriting(writer) {
 		s.Skip("this system has no file leases")
 	}
 	return func(rest string) {
@@ -97,7 +98,7 @@ func TestAWatchedDropThatIsRewrittenIsRefusedAndAQuietOneIsLetGo(t *testing.T) {
 	_, err := writer.WriteString(features("b", "a"))
 	require.NoError(t, errors.Join(err, writer.Close()))
 	for _, name := range s.dropped() {
-		require.NoError(t, os.Chtimes(opts.Drop+"/"+name, time.Time{}, time.Now().Add(-watchTime)))
+		require.NoError(t, os.Chtimes(opts.Drop+"/"+name, time.Time{}, time.Now().Add(-24*time.Hour)))
 	}
 	result := s.ingest(opts)
 	require.Equal(t, 1, result.Refused)

@@ -64,5 +64,5 @@ func renderQuarantine(w io.Writer, req job.Request, r *job.QuarantineResult) {
 }
 
 func describeQuarantined(f job.QuarantinedFeature) string {
-	return fmt.Sprintf("%s, feature %d, line %d: %s", f.Source, f.Feature, f.Line, f.Reason)
+	return fmt.Sprintf("%s, %s: %s", f.Source, f.Place(), f.Reason)
 }

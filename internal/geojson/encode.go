@@ -30,6 +30,24 @@ func AppendGeometry(dst, wkb []byte, extra *ParsedExtra) ([]byte, error) {
 	return dst, e.err
 }
 
+// AppendFeature appends a feature's id, properties, foreign members and geometry, which is null if it has no WKB.
+func AppendFeature(dst []byte, f *feature.Feature) (_ []byte, err error) {
+	dst = append(dst, `{"type":"Feature",`...)
+	if f.ID.Kind != feature.Absent {
+		dst = append(AppendValue(append(dst, `"id":`...), f.ID), ',')
+	}
+	dst = append(dst, `"properties":{`...)
+	for _, p := range f.Properties {
+		dst = append(AppendValue(append(AppendString(dst, p.Key.Name), ':'), p.Value), ',')
+	}
+	dst = append(append(append(CloseList(dst, '}'), ','), f.Members...), `"geometry":`...)
+	if len(f.WKB) == 0 {
+		return append(dst, "null}"...), nil
+	}
+	dst, err = AppendGeometry(dst, f.WKB, &ParsedExtra{})
+	return append(dst, '}'), err
+}
+
 // AppendBBox appends a bbox member and a comma, unless the geometry has no box.
 func AppendBBox(dst, wkb []byte) []byte {
 	extent, err := geometry.Bounds(wkb)

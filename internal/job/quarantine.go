@@ -1,6 +1,9 @@
 package job
 
-import "time"
+import (
+	"fmt"
+	"time"
+)
 
 // QuarantineOptions choose quarantined features to list, export or clear.
 type QuarantineOptions struct {
@@ -24,6 +27,7 @@ type QuarantineResult struct {
 type QuarantinedFeature struct {
 	Source string `json:"source"`
 	// Feature and Line count from 1, and Offset in bytes from 0, in the source's unpacked UTF-8 text.
+	// In a binary source Line is 0, and Offset is the row number.
 	Feature int64     `json:"feature"`
 	Line    int64     `json:"line"`
 	Offset  int64     `json:"offset"`
@@ -34,4 +38,12 @@ type QuarantinedFeature struct {
 	// Size is the length of the source text, of which a listing's Text has the start.
 	Size int64  `json:"size"`
 	Text string `json:"text,omitempty"`
+}
+
+// Place says where the feature lies in its source. A binary source has no lines.
+func (f QuarantinedFeature) Place() string {
+	if f.Line == 0 {
+		return fmt.Sprintf("feature %d", f.Feature)
+	}
+	return fmt.Sprintf("feature %d, line %d", f.Feature, f.Line)
 }

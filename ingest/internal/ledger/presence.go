@@ -52,7 +52,7 @@ func (l *Ledger) Presence(ctx context.Context, entries []*Entry) (map[*Entry]Pre
 	for _, e := range unsure {
 		missing[e.Stamp] = true
 	}
-	if err := l.strikeStamps(ctx, files, missing); err != nil {
+	if err := l.removeLiveStamps(ctx, files, missing); err != nil {
 		return nil, err
 	}
 	for _, e := range unsure {
@@ -102,8 +102,8 @@ func (s Stamps) Of(row parquetrow.Row) int64 {
 
 var errAllFound = errors.New("all found")
 
-// strikeStamps removes from missing the stamps that some live row has.
-func (l *Ledger) strikeStamps(ctx context.Context, files []*manifest.File, missing map[int64]bool) error {
+// removeLiveStamps removes from missing the stamps that some live row has.
+func (l *Ledger) removeLiveStamps(ctx context.Context, files []*manifest.File, missing map[int64]bool) error {
 	dataset, err := datafile.DescribePlain(l.table)
 	if err != nil {
 		return err
@@ -144,9 +144,9 @@ func (l *Ledger) strikeStamps(ctx context.Context, files []*manifest.File, missi
 	return err
 }
 
-// Heirs returns a test of whether a row with some stamp may have come from a load, or taken the place of one of its rows.
+// Lineage returns a test of whether a row with some stamp may have come from a load, or taken the place of one of its rows.
 // That is false of the rows of other appends, and of earlier upserts.
-func (l *Ledger) Heirs(ctx context.Context) (func(e *Entry, stamp int64) bool, error) {
+func (l *Ledger) Lineage(ctx context.Context) (func(e *Entry, stamp int64) bool, error) {
 	entries, err := l.all(ctx)
 	byStamp := map[int64]*Entry{}
 	for i := range entries {

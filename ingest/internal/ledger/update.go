@@ -140,8 +140,8 @@ func (u *Update) Abandon(ctx context.Context) {
 // manySnapshots make a companion worth expiring.
 const manySnapshots = 8
 
-// Untidy returns the name of the companion if this update has left it with many snapshots.
-func (u *Update) Untidy() string {
+// CompanionToExpire returns the name of the companion if this update has left it with many snapshots.
+func (u *Update) CompanionToExpire() string {
 	if u.companion == nil || u.companion.snapshots < manySnapshots {
 		return ""
 	}

@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"context"
@@ -19,33 +19,33 @@ func hasHiddenPart(relative string) bool {
 }
 
 // list returns the files at any depth in a folder or prefix, by name, apart from hidden ones and those in the excluded folders.
-func (r *run) list(ctx context.Context, folder string, excluded []string) ([]*file, error) {
+func (s *Set) list(ctx context.Context, folder string, excluded []string) ([]*File, error) {
 	prefix := strings.TrimSuffix(folder, "/") + "/"
 	if !pathname.IsURL(folder) {
-		return r.listLocal(folder, prefix, excluded)
+		return s.listLocal(folder, prefix, excluded)
 	}
-	store, err := r.storage(ctx, folder)
+	store, err := s.Storage(ctx, folder)
 	if err != nil {
 		return nil, err
 	}
-	var files []*file
+	var files []*File
 	for object, err := range store.List(ctx, prefix) {
 		if err != nil {
 			return nil, err
 		}
 		within := func(other string) bool { return strings.HasPrefix(object.Path, other+"/") }
 		if !strings.HasSuffix(object.Path, "/") && !hasHiddenPart(strings.TrimPrefix(object.Path, prefix)) && !slices.ContainsFunc(excluded, within) {
-			files = append(files, &file{path: object.Path, size: object.Size, modified: object.ModTime, folder: folder})
+			files = append(files, &File{Path: object.Path, Size: object.Size, Modified: object.ModTime, Folder: folder})
 		}
 	}
-	slices.SortFunc(files, func(a, b *file) int { return strings.Compare(a.path, b.path) })
+	slices.SortFunc(files, func(a, b *File) int { return strings.Compare(a.Path, b.Path) })
 	return files, nil
 }
 
 // listLocal never enters an excluded folder, so that polling does not slow down as the archive grows.
 // It reports what it cannot look into, and goes on.
-func (r *run) listLocal(folder, prefix string, excluded []string) (files []*file, err error) {
-	if err := r.env.Folders.Check(folder); err != nil {
+func (s *Set) listLocal(folder, prefix string, excluded []string) (files []*File, err error) {
+	if err := s.Env.Folders.Check(folder); err != nil {
 		return nil, err
 	}
 	// The trailing slash follows a folder that is itself a link.
@@ -56,17 +56,17 @@ func (r *run) listLocal(folder, prefix string, excluded []string) (files []*file
 		case entry.IsDir() && (pathname.IsHidden(entry.Name()) || slices.Contains(excluded, name)):
 			return fs.SkipDir
 		case err != nil:
-			return r.passOver(name, entry, err)
+			return s.passOver(name, entry, err)
 		case entry.IsDir() || pathname.IsHidden(entry.Name()):
 			return nil
 		}
 		switch info, err := os.Stat(name); {
 		case err != nil:
-			return r.passOver(name, entry, err)
+			return s.passOver(name, entry, err)
 		case info.Mode().IsRegular():
-			files = append(files, &file{path: name, size: info.Size(), modified: info.ModTime(), folder: folder})
+			files = append(files, &File{Path: name, Size: info.Size(), Modified: info.ModTime(), Folder: folder})
 		case info.IsDir() && !slices.Contains(excluded, name):
-			r.record(job.SourceResult{Source: name, Status: job.Skipped, Reason: "it is a link to a folder, which is not followed"})
+			s.record(job.SourceResult{Source: name, Status: job.Skipped, Reason: "it is a link to a folder, which is not followed"})
 		}
 		return nil
 	})
@@ -74,19 +74,20 @@ func (r *run) listLocal(folder, prefix string, excluded []string) (files []*file
 }
 
 // passOver reports an entry that cannot be looked at, unless it has just been removed.
-func (r *run) passOver(name string, entry fs.DirEntry, err error) error {
-	source := job.SourceResult{Source: name, Status: job.Refused, Reason: cannotRead(errors.Unwrap(err)).Reason}
-	if isPassing(err) {
+func (s *Set) passOver(name string, entry fs.DirEntry, err error) error {
+	result := job.SourceResult{Source: name, Status: job.Refused, Reason: cannotRead(errors.Unwrap(err)).Reason}
+	if isTemporary(err) {
 		return err
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		if _, err := os.Lstat(name); err != nil {
 			return nil
 		}
-		if source.Reason = "it is a link to nothing"; !strings.Contains(strings.ToLower(entry.Name()), "json") {
-			source.Status = job.Skipped
+		result.Reason = "it is a link to nothing"
+		if _, claimed := s.Formats.Claim(entry.Name()); !claimed {
+			result.Status = job.Skipped
 		}
 	}
-	r.record(source)
+	s.record(result)
 	return nil
 }

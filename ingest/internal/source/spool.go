@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"bufio"
@@ -8,7 +8,6 @@ import (
 	"io"
 	"os"
 
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -16,26 +15,24 @@ import (
 // spoolInMemory is how much a spool holds before it takes a file.
 const spoolInMemory = 16 << 10
 
-// spool is append-only temporary space. Its file has no name, so a crash leaves nothing behind.
-type spool struct {
+// Spool is append-only temporary space. Its file has no name, so a crash leaves nothing behind.
+type Spool struct {
 	dir    string
 	memory []byte
 	file   *os.File
 	size   int64
 }
 
-func (f *file) newSpool(env job.Env) *spool {
-	s := &spool{dir: env.SpillDir}
-	f.spools = append(f.spools, s)
-	return s
-}
+// NewSpool returns a spool that takes a file in dir once it needs one.
+func NewSpool(dir string) *Spool { return &Spool{dir: dir} }
 
 // spoolError is a fault of the spill disk, and so no reason to refuse a source.
 type spoolError struct{ error }
 
 func (e spoolError) Unwrap() error { return e.error }
 
-func (s *spool) Write(data []byte) (int, error) {
+// Write appends.
+func (s *Spool) Write(data []byte) (int, error) {
 	if err := s.write(data); err != nil {
 		return 0, spoolError{fmt.Errorf("write a temporary file: %w; make room, or choose another --spill-dir", err)}
 	}
@@ -43,7 +40,7 @@ func (s *spool) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (s *spool) write(data []byte) (err error) {
+func (s *Spool) write(data []byte) (err error) {
 	if s.file == nil {
 		if len(s.memory)+len(data) <= spoolInMemory {
 			s.memory = append(s.memory, data...)
@@ -61,19 +58,21 @@ func (s *spool) write(data []byte) (err error) {
 	return err
 }
 
-func (s *spool) ReadAt(p []byte, offset int64) (int, error) {
+// ReadAt reads what has been written.
+func (s *Spool) ReadAt(p []byte, offset int64) (int, error) {
 	if s.file == nil {
 		return bytes.NewReader(s.memory).ReadAt(p, offset)
 	}
 	return s.file.ReadAt(p, offset)
 }
 
-// section returns what has been written from an offset on.
-func (s *spool) section(from int64) *io.SectionReader {
+// Section returns what has been written from an offset on.
+func (s *Spool) Section(from int64) *io.SectionReader {
 	return io.NewSectionReader(s, from, s.size-from)
 }
 
-func (s *spool) close() {
+// Close frees the space.
+func (s *Spool) Close() {
 	if s.file != nil {
 		_ = s.file.Close()
 	}

@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"context"
@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -21,26 +20,26 @@ var (
 
 // checkNoTables refuses a drop folder or archive that overlaps a table, in any catalog. Ingest
 // would move the table's files away, and the table's orphan removal would delete the drops.
-func (r *run) checkNoTables(ctx context.Context, files []*file) error {
+func (s *Set) checkNoTables(ctx context.Context, files []*File) error {
 	if len(files) == 0 {
 		return nil
 	}
-	drop := pathname.Real(r.drop())
+	drop := pathname.Real(s.drop())
 	for _, f := range files {
-		if at := metadataName.FindStringIndex(f.path); at != nil {
-			return overlapError("drop folder", r.drop(), f.path[:at[0]])
+		if at := metadataName.FindStringIndex(f.Path); at != nil {
+			return overlapError("drop folder", s.drop(), f.Path[:at[0]])
 		}
 	}
-	if table := r.tableAround(ctx, drop); table != "" {
-		return overlapError("drop folder", r.drop(), table)
+	if table := s.tableAround(ctx, drop); table != "" {
+		return overlapError("drop folder", s.drop(), table)
 	}
-	if archive := r.archive(); archive.outside {
-		if table := r.tableAround(ctx, pathname.Real(archive.path)); table != "" {
+	if archive := s.archive(); archive.outside {
+		if table := s.tableAround(ctx, pathname.Real(archive.path)); table != "" {
 			return overlapError("archive", archive.path, table)
 		}
 	}
-	if slices.ContainsFunc(files, func(f *file) bool { return tableFileName.MatchString(f.path) }) {
-		return r.checkCatalog(ctx, drop)
+	if slices.ContainsFunc(files, func(f *File) bool { return tableFileName.MatchString(f.Path) }) {
+		return s.checkCatalog(ctx, drop)
 	}
 	return nil
 }
@@ -50,8 +49,8 @@ func overlapError(role, folder, table string) error {
 }
 
 // tableAround returns the location of a table that holds a folder, or "". What cannot be listed is passed over.
-func (r *run) tableAround(ctx context.Context, folder string) string {
-	store, err := r.catalog.Storage(ctx, folder)
+func (s *Set) tableAround(ctx context.Context, folder string) string {
+	store, err := s.Storage(ctx, folder)
 	for ; err == nil && folder != "" && !strings.HasSuffix(folder, "/"); folder = strings.TrimSuffix(folder, "/"+path.Base(folder)) {
 		const enough = 20
 		seen := 0
@@ -68,29 +67,12 @@ func (r *run) tableAround(ctx context.Context, folder string) string {
 }
 
 // checkCatalog finds the tables that keep files away from their location. It loads every table, so it runs only on suspicion.
-func (r *run) checkCatalog(ctx context.Context, drop string) error {
-	names, err := r.catalog.List(ctx)
-	if err != nil {
-		return ifPassing(err)
-	}
-	return parallel.IO(ctx, names, func(ctx context.Context, _ int, name string) error {
-		table, err := r.catalog.Load(ctx, name)
-		if err != nil {
-			return ifPassing(err)
+func (s *Set) checkCatalog(ctx context.Context, drop string) error {
+	folders, err := s.TableFolders(ctx)
+	for _, folder := range folders {
+		if resolved := pathname.Real(folder); pathname.Holds(drop, resolved) || pathname.Holds(resolved, drop) {
+			return overlapError("drop folder", s.drop(), folder)
 		}
-		for _, folder := range []string{table.DataFolder(), table.MetadataFolder()} {
-			if resolved := pathname.Real(folder); pathname.Holds(drop, resolved) || pathname.Holds(resolved, drop) {
-				return overlapError("drop folder", r.drop(), folder)
-			}
-		}
-		return nil
-	})
-}
-
-// ifPassing keeps only the errors that a later run may not meet, so that one forbidden table does not block the drops for good.
-func ifPassing(err error) error {
-	if class := fault.ClassOf(err); class == fault.Transient || class == fault.Interrupted {
-		return err
 	}
-	return nil
+	return err
 }

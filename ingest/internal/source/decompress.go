@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"bufio"
@@ -43,7 +43,7 @@ const usualWindow = 8 << 20
 // unzstd unpacks a stream with a large window apart from all other work, which would need the same memory.
 func (u *unwrapper) unzstd(ctx context.Context, l layer, head []byte, packed io.Reader) error {
 	// Without concurrency it starts no goroutine, and so needs no Close.
-	unpacked, err := zstd.NewReader(packed, zstd.WithDecoderMaxWindow(uint64(max(u.env.Memory/2, usualWindow))), zstd.WithDecoderConcurrency(1))
+	unpacked, err := zstd.NewReader(packed, zstd.WithDecoderMaxWindow(uint64(max(u.set.Env.Memory/2, usualWindow))), zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return err
 	}
@@ -52,8 +52,8 @@ func (u *unwrapper) unzstd(ctx context.Context, l layer, head []byte, packed io.
 		return u.descend(ctx, l, "zstd", unpacked)
 	}
 	err = func() (err error) {
-		u.largeWindow.Lock()
-		defer u.largeWindow.Unlock()
+		u.set.largeWindow.Lock()
+		defer u.set.largeWindow.Unlock()
 		l.SectionReader, err = u.copy(ctx, "zstd", unpacked, u.report)
 		return err
 	}()

@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"cmp"
@@ -44,7 +44,7 @@ func hashEnd(file io.ReaderAt, size int64) uint64 {
 }
 
 // retire renames a loaded drop into the archive, or with no such name deletes it.
-func (f *file) retire(root *os.Root, from, archived string) error {
+func (f *File) retire(root *os.Root, from, archived string) error {
 	kept := path.Join(watchedFolder, rand.Text())
 	note := kept + watchSuffix
 	if archived != "" {
@@ -53,7 +53,7 @@ func (f *file) retire(root *os.Root, from, archived string) error {
 		}
 	}
 	startWatch := func() error {
-		text, err := json.Marshal(watch{[]byte(from), []byte(archived), f.size, hashEnd(f.opened, f.size)})
+		text, err := json.Marshal(watch{[]byte(from), []byte(archived), f.Size, hashEnd(f.opened, f.Size)})
 		return cmp.Or(err, root.MkdirAll(watchedFolder, 0o777), root.WriteFile(note, text, 0o666))
 	}
 	// The watch comes first, so that no crash leaves the drop without one.
@@ -96,20 +96,20 @@ func endWatch(root *os.Root, kept string) error {
 }
 
 // reviewWatched looks at each watched drop once more before it lets that go.
-func (r *run) reviewWatched(root *os.Root) {
+func (s *Set) reviewWatched(root *os.Root) {
 	entries, err := fs.ReadDir(root.FS(), watchedFolder)
 	if !errors.Is(err, fs.ErrNotExist) {
-		r.noteLeftover(r.inDrop(watchedFolder), err)
+		s.noteArchiveErr(s.inDrop(watchedFolder), err)
 	}
 	for _, entry := range entries {
 		if id, ok := strings.CutSuffix(entry.Name(), watchSuffix); ok && entry.Type().IsRegular() {
 			kept := path.Join(watchedFolder, id)
-			r.noteLeftover(r.inDrop(kept+watchSuffix), r.reviewWatch(root, kept))
+			s.noteArchiveErr(s.inDrop(kept+watchSuffix), s.reviewWatch(root, kept))
 		}
 	}
 }
 
-func (r *run) reviewWatch(root *os.Root, kept string) error {
+func (s *Set) reviewWatch(root *os.Root, kept string) error {
 	text, err := root.ReadFile(kept + watchSuffix)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // Another ingest has ended it.
@@ -123,7 +123,7 @@ func (r *run) reviewWatch(root *os.Root, kept string) error {
 	}
 	current := cmp.Or(string(w.Archived), kept)
 	if now, err := root.Stat(current); err == nil && now.Mode().IsRegular() && now.Size() != w.Size {
-		if err := r.bringBack(root, current, w); err != nil {
+		if err := s.bringBack(root, current, w); err != nil {
 			return err
 		}
 	} else if note, err := root.Stat(kept + watchSuffix); err != nil || age(note.ModTime()) < watchTime || hasWriters(root, current) {
@@ -138,12 +138,12 @@ func hasWriters(root *os.Root, name string) bool {
 		return false
 	}
 	defer file.Close()
-	return writersOf(file) == someWriters
+	return IsOpenForWriting(file)
 }
 
 // bringBack makes a drop that has grown a drop again, of which only the rest will load.
 // One that has changed in another way is refused, since loading it could double rows.
-func (r *run) bringBack(root *os.Root, current string, w watch) error {
+func (s *Set) bringBack(root *os.Root, current string, w watch) error {
 	file, err := root.Open(current)
 	if err != nil {
 		return err
@@ -161,6 +161,6 @@ func (r *run) bringBack(root *os.Root, current string, w watch) error {
 	if err := setAside(root, current, name, reason); err != nil {
 		return fmt.Errorf("%s: %w", reason, err)
 	}
-	r.record(job.SourceResult{Source: r.inDrop(string(w.Name)), Status: job.Refused, Reason: reason})
+	s.record(job.SourceResult{Source: s.inDrop(string(w.Name)), Status: job.Refused, Reason: reason})
 	return nil
 }

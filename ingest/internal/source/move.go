@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"cmp"
@@ -33,47 +33,47 @@ func freshName(name string) string {
 var errTaken = errors.New("the name is taken")
 
 // moveInto gives a drop its own name in a folder. If that is taken, too long, or otherwise of no use, it gets a fresh one.
-func (r *run) moveInto(ctx context.Context, f *file, folder place) error {
-	name := r.nameInDrop(f.path)
-	err := r.move(ctx, f, folder.join(name))
+func (s *Set) moveInto(ctx context.Context, f Outcome, folder place) error {
+	name := s.nameInDrop(f.Path)
+	err := s.move(ctx, f, folder.join(name))
 	if errors.Is(err, errTaken) {
-		err = r.move(ctx, f, folder.join(freshName(name)))
+		err = s.move(ctx, f, folder.join(freshName(name)))
 	}
 	if errors.Is(err, syscall.ENAMETOOLONG) || errors.Is(err, syscall.ENOTDIR) || errors.Is(err, fs.ErrExist) {
-		err = r.move(ctx, f, folder.join(freshName(path.Base(name))))
+		err = s.move(ctx, f, folder.join(freshName(path.Base(name))))
 	}
 	return err
 }
 
 // isStillAtPath is false once a producer has put another file in the drop's place.
-func (f *file) isStillAtPath() bool {
+func (f *File) isStillAtPath() bool {
 	if f.version == nil {
 		return true
 	}
-	now, err := os.Stat(f.path)
+	now, err := os.Stat(f.Path)
 	return err == nil && os.SameFile(now, f.version)
 }
 
 // move takes a drop to a place, a refused one with its reason beside it. With the zero place it deletes the drop.
-func (r *run) move(ctx context.Context, f *file, to place) error {
-	if pathname.IsURL(f.path) {
-		return r.moveObject(ctx, f, to)
+func (s *Set) move(ctx context.Context, f Outcome, to place) error {
+	if pathname.IsURL(f.Path) {
+		return s.moveObject(ctx, f, to)
 	}
 	if !f.isStillAtPath() {
 		return nil
 	}
 	// Producers can make links in the drop folder, and none may lead a move out of it.
-	root, err := os.OpenRoot(r.drop())
+	root, err := os.OpenRoot(s.drop())
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	from := r.nameInDrop(f.path)
+	from := s.nameInDrop(f.Path)
 	switch {
-	case f.status == job.Refused:
-		err = setAside(root, from, to.path, f.reason)
+	case f.Status == job.Refused:
+		err = setAside(root, from, to.path, f.Reason)
 	case to.outside:
-		if err = r.store(ctx, to.path, io.NewSectionReader(f.opened, 0, f.size)); err == nil && f.isStillAtPath() {
+		if err = s.store(ctx, to.path, io.NewSectionReader(f.opened, 0, f.Size)); err == nil && f.isStillAtPath() {
 			err = f.retire(root, from, "")
 		}
 	default:
@@ -108,26 +108,26 @@ func setAside(root *os.Root, from, to, reason string) error {
 }
 
 // moveObject stores the very bytes that were read, which are the first of the file's spools.
-func (r *run) moveObject(ctx context.Context, f *file, to place) error {
+func (s *Set) moveObject(ctx context.Context, f Outcome, to place) error {
 	if destination := to.path; destination != "" {
 		if !to.outside {
-			destination = r.inDrop(destination)
+			destination = s.inDrop(destination)
 		}
-		if f.status == job.Refused {
-			if err := r.store(ctx, destination+reasonSuffix, strings.NewReader(f.reason+"\n")); err != nil {
+		if f.Status == job.Refused {
+			if err := s.store(ctx, destination+reasonSuffix, strings.NewReader(f.Reason+"\n")); err != nil {
 				return err
 			}
 		}
-		if err := r.store(ctx, destination, f.spools[0].section(0)); err != nil {
+		if err := s.store(ctx, destination, f.spools[0].Section(0)); err != nil {
 			return err
 		}
 	}
-	store, err := r.catalog.Storage(ctx, f.path)
+	store, err := s.Storage(ctx, f.Path)
 	if err != nil {
 		return err
 	}
 	// Copying a batch takes long enough for a producer to send the key again.
-	now, err := store.Open(ctx, f.path)
+	now, err := store.Open(ctx, f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
@@ -137,15 +137,15 @@ func (r *run) moveObject(ctx context.Context, f *file, to place) error {
 	if versionOf(now) != f.fetched {
 		return nil
 	}
-	return store.Delete(ctx, f.path)
+	return store.Delete(ctx, f.Path)
 }
 
 // store writes a file whose location must be free.
-func (r *run) store(ctx context.Context, location string, data io.Reader) error {
-	if err := r.checkFree(ctx, location); err != nil {
+func (s *Set) store(ctx context.Context, location string, data io.Reader) error {
+	if err := s.checkFree(ctx, location); err != nil {
 		return err
 	}
-	store, err := r.catalog.Storage(ctx, location)
+	store, err := s.Storage(ctx, location)
 	if err != nil {
 		return err
 	}
@@ -161,13 +161,13 @@ func (r *run) store(ctx context.Context, location string, data io.Reader) error 
 	return cmp.Or(err, out.Close())
 }
 
-func (r *run) checkFree(ctx context.Context, location string) (err error) {
+func (s *Set) checkFree(ctx context.Context, location string) (err error) {
 	if pathname.IsURL(location) {
 		var object storage.File
-		if object, err = r.openObject(ctx, location); err == nil {
+		if object, err = s.openObject(ctx, location); err == nil {
 			err = object.Close()
 		}
-	} else if err = r.env.Folders.Check(location); err == nil {
+	} else if err = s.Env.Folders.Check(location); err == nil {
 		_, err = os.Lstat(location)
 	}
 	if errors.Is(err, fs.ErrNotExist) {

@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"context"
@@ -22,15 +22,18 @@ const (
 	someWriters
 )
 
-// patience is how many times the settle time a file that looks unfinished is waited for.
-const patience = 5
+// IsOpenForWriting is true if some process is known to have the file open for writing.
+func IsOpenForWriting(file *os.File) bool { return writersOf(file) == someWriters }
+
+// maxSettleTimes is how many times the settle time a file that looks unfinished is waited for.
+const maxSettleTimes = 5
 
 var stillOpen = &feature.Refusal{Reason: "a program still has it open for writing, so its end may be missing. " +
 	"Ingest it when that has closed it, or pass --allow-partial"}
 
-func (r *run) settleTime() time.Duration {
-	if r.opts.Settle != nil {
-		return time.Duration(*r.opts.Settle)
+func (s *Set) settleTime() time.Duration {
+	if s.Options.Settle != nil {
+		return time.Duration(*s.Options.Settle)
 	}
 	return job.DefaultSettle
 }
@@ -38,41 +41,43 @@ func (r *run) settleTime() time.Duration {
 // age counts a time in the future as one in the past, so that a wrong clock cannot hold a file back for long.
 func age(modified time.Time) time.Duration { return time.Since(modified).Abs() }
 
-// mayBeUnfinished is never true of objects, which appear whole.
-func (r *run) mayBeUnfinished(f *file) bool {
-	return !pathname.IsURL(f.path) && age(f.modified) < patience*r.settleTime()
+// ShouldWait reports whether a refused drop may still be being written, and so is left for a later run.
+func (s *Set) ShouldWait(f *File, refusal *feature.Refusal) bool {
+	// Objects appear whole.
+	recent := !pathname.IsURL(f.Path) && age(f.Modified) < maxSettleTimes*s.settleTime()
+	return s.IsDrop() && (refusal == StillChanging || refusal == vanished || refusal.Unfinished && recent)
 }
 
 // checkFinished refuses a local file whose writer has more to add. A named file is waited for, and a drop is left to a later run.
-func (r *run) checkFinished(ctx context.Context, f *file) error {
-	if r.emptiesDrop() {
-		if writersOf(f.opened) == someWriters || f.version.Size() != f.size || !f.version.ModTime().Equal(f.modified) {
-			return stillChanging
+func (s *Set) checkFinished(ctx context.Context, f *File) error {
+	if s.IsDrop() {
+		if IsOpenForWriting(f.opened) || f.version.Size() != f.Size || !f.version.ModTime().Equal(f.Modified) {
+			return StillChanging
 		}
 		return nil
 	}
-	finished, err := r.awaitWriter(ctx, f.opened)
+	finished, err := s.awaitWriter(ctx, f.opened)
 	if err == nil {
-		f.version, f.size = finished, finished.Size()
+		f.version, f.Size = finished, finished.Size()
 	}
 	return err
 }
 
 // awaitWriter waits until no program has the file open for writing or, where that cannot be known, until it has settled.
-func (r *run) awaitWriter(ctx context.Context, file *os.File) (fs.FileInfo, error) {
-	started, longest := time.Now(), patience*r.settleTime()
+func (s *Set) awaitWriter(ctx context.Context, file *os.File) (fs.FileInfo, error) {
+	started, longest := time.Now(), maxSettleTimes*s.settleTime()
 	for {
 		state := writersOf(file)
 		info, err := file.Stat()
 		switch {
-		case err != nil || state == noWriters || r.opts.AllowPartial:
+		case err != nil || state == noWriters || s.Options.AllowPartial:
 			return info, err
-		case state == unknownWriters && age(info.ModTime()) >= r.settleTime():
+		case state == unknownWriters && age(info.ModTime()) >= s.settleTime():
 			return info, nil
 		case state == someWriters && max(age(info.ModTime()), time.Since(started)) >= longest:
 			return nil, stillOpen
 		case time.Since(started) >= longest:
-			return nil, stillChanging
+			return nil, StillChanging
 		}
 		select {
 		case <-ctx.Done():
@@ -83,7 +88,7 @@ func (r *run) awaitWriter(ctx context.Context, file *os.File) (fs.FileInfo, erro
 }
 
 // hasChanged is true of a local file that is no longer as it was read.
-func (f *file) hasChanged() bool {
+func (f *File) hasChanged() bool {
 	if f.version == nil {
 		return false
 	}
@@ -92,7 +97,7 @@ func (f *file) hasChanged() bool {
 }
 
 // isFinal is true if a local file is known to be as it was read, with nobody able to add to it.
-func (f *file) isFinal() bool { return writersOf(f.opened) == noWriters && !f.hasChanged() }
+func (f *File) isFinal() bool { return writersOf(f.opened) == noWriters && !f.hasChanged() }
 
 func isReadOnly(file *os.File) bool {
 	flags, err := unix.FcntlInt(file.Fd(), unix.F_GETFL, 0)

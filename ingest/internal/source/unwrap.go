@@ -1,4 +1,4 @@
-package ingest
+package source
 
 import (
 	"archive/tar"
@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"compress/bzip2"
 	"context"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -17,16 +16,12 @@ import (
 
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/zeebo/xxh3"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/feature"
-	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/parallel"
 )
 
 // The limits on containers. A file may unpack to freeExpansion plus so many times its size.
@@ -37,15 +32,12 @@ const (
 	maxMembers          = 100_000
 )
 
-// headSize is enough to tell any container.
-const headSize = 512
-
-// unwrapper peels containers and encodings off a file, by their content, down to UTF-8 texts.
+// unwrapper peels containers and encodings off a file, by their content, down to binary contents and UTF-8 texts.
 type unwrapper struct {
-	*run
-	file    *file
+	set     *Set
+	file    *File
 	alone   bool
-	spool   *spool
+	spool   *Spool
 	budget  int64
 	members int
 }
@@ -53,32 +45,31 @@ type unwrapper struct {
 // layer is some bytes within a file.
 type layer struct {
 	*io.SectionReader
-	name     string
-	depth    int
-	inBundle bool
+	name      string
+	depth     int
+	inArchive bool
 }
 
 func (l layer) member(name string) layer {
-	return layer{name: l.name + "!" + name, depth: l.depth + 1, inBundle: true}
+	return layer{name: l.name + "!" + name, depth: l.depth + 1, inArchive: true}
 }
 
 func (u *unwrapper) unwrapFile(ctx context.Context, raw *io.SectionReader) error {
-	u.spool = u.file.newSpool(u.env)
-	u.budget = freeExpansion + raw.Size()*int64(cmp.Or(u.opts.MaxExpansion, defaultMaxExpansion))
-	return u.unwrap(ctx, layer{SectionReader: raw, name: u.file.name()})
+	u.spool = u.file.NewSpool(u.set.Env.SpillDir)
+	u.budget = freeExpansion + raw.Size()*int64(cmp.Or(u.set.Options.MaxExpansion, defaultMaxExpansion))
+	return u.unwrap(ctx, layer{SectionReader: raw, name: u.file.Name()})
 }
 
 func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 	if l.depth > maxLayers {
 		return &feature.Refusal{Reason: fmt.Sprintf("it has more than %d layers of archives and compression; unpack it first", maxLayers)}
 	}
-	head := make([]byte, min(l.Size(), headSize))
-	if n, err := l.ReadAt(head, 0); n < len(head) {
-		return cmp.Or(u.shortRead(err), err)
+	head, err := readHead(l.SectionReader)
+	if err != nil {
+		return err
 	}
 	starts := func(magic string) bool { return bytes.HasPrefix(head, []byte(magic)) }
-	c := &content{file: u.file, name: l.name, inBundle: l.inBundle}
-	inner := layer{name: l.name, depth: l.depth + 1, inBundle: l.inBundle}
+	inner := layer{name: l.name, depth: l.depth + 1, inArchive: l.inArchive}
 	switch {
 	case starts("\x1f\x8b"):
 		unpacked, err := newGzipReader(buffered(l))
@@ -92,73 +83,94 @@ func (u *unwrapper) unwrap(ctx context.Context, l layer) error {
 		return u.descend(ctx, inner, "bzip2", bzip2.NewReader(buffered(l)))
 	case starts("PK\x03\x04") || starts("PK\x05\x06"):
 		return u.unzip(ctx, l)
-	case len(head) == headSize && string(head[257:262]) == "ustar" && bytes.IndexByte(head, 0) >= 0:
+	case len(head) == feature.HeadSize && string(head[257:262]) == "ustar" && bytes.IndexByte(head, 0) >= 0:
 		return u.untar(ctx, l)
 	case starts("\xfd7zXZ") || starts("7z\xbc\xaf") || starts("Rar!\x1a"):
 		return &feature.Refusal{Reason: l.name + " is packed as xz, 7z or rar; unpack it, or use gzip, zstd, bzip2, zip or tar"}
-	case starts("\xef\xbb\xbf"):
-		l.SectionReader = io.NewSectionReader(l, 3, l.Size()-3)
-	case starts("\xff\xfe") || starts("\xfe\xff") || !u.isUTF8():
-		hash, err := hashText(ctx, l.SectionReader)
-		if err == nil {
-			c.undecoded, err = ledger.Measure(l.SectionReader, hash)
+	}
+	return u.addContent(ctx, l, head)
+}
+
+// addContent takes a layer that is no container, and turns it into UTF-8 unless its format is binary.
+func (u *unwrapper) addContent(ctx context.Context, l layer, head []byte) (err error) {
+	c := &Content{Name: l.name, InArchive: l.inArchive, Format: u.set.Formats.Detect(head), Data: l.SectionReader}
+	switch start := string(head[:min(len(head), 3)]); {
+	case c.Format.Binary:
+	case start == "\ufeff":
+		c.Data = io.NewSectionReader(l, 3, l.Size()-3)
+	case strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff") || !u.isUTF8():
+		c.Undecoded = &Content{Data: l.SectionReader}
+		if c.Undecoded.Hash, err = HashOf(ctx, l.SectionReader); err != nil {
+			return explainEOF(err)
 		}
-		if err != nil {
-			return cmp.Or(u.shortRead(err), err)
-		}
-		encoding, _ := htmlindex.Get(cmp.Or(u.opts.Encoding, "utf-8"))
-		text, err := u.copy(ctx, "text", transform.NewReader(buffered(l), unicode.BOMOverride(encoding.NewDecoder())), u.report)
-		if l.SectionReader = text; err != nil {
+		encoding, _ := htmlindex.Get(cmp.Or(u.set.Options.Encoding, "utf-8"))
+		if c.Data, err = u.copy(ctx, "text", transform.NewReader(buffered(l), unicode.BOMOverride(encoding.NewDecoder())), u.report); err != nil {
 			return err
 		}
 	}
-	hash, err := hashText(ctx, l.SectionReader)
-	c.text, c.hash, u.file.contents = l.SectionReader, hash, append(u.file.contents, c)
-	return cmp.Or(u.shortRead(err), err)
+	if c.Data != l.SectionReader {
+		if head, err = readHead(c.Data); err != nil {
+			return err
+		}
+		c.Format = u.set.Formats.Detect(head)
+	}
+	u.file.Contents = append(u.file.Contents, c)
+	c.Hash, err = HashOf(ctx, c.Data)
+	return explainEOF(err)
+}
+
+// readHead reads enough to tell any container or format.
+func readHead(data *io.SectionReader) ([]byte, error) {
+	head := make([]byte, min(data.Size(), feature.HeadSize))
+	if n, err := data.ReadAt(head, 0); n < len(head) {
+		return nil, explainEOF(err)
+	}
+	return head, nil
+}
+
+// explainEOF refuses a file that was longer when it was opened.
+func explainEOF(err error) error {
+	if errors.Is(err, io.EOF) {
+		return StillChanging
+	}
+	return err
 }
 
 // isUTF8 keeps UTF-8 away from its decoder, which would hide invalid bytes.
 func (u *unwrapper) isUTF8() bool {
-	encoding, err := htmlindex.Get(u.opts.Encoding)
+	encoding, err := htmlindex.Get(u.set.Options.Encoding)
 	return err != nil || encoding == unicode.UTF8
-}
-
-// shortRead explains the end of a file that was longer when it was opened.
-func (*unwrapper) shortRead(err error) error {
-	if errors.Is(err, io.EOF) {
-		return stillChanging
-	}
-	return nil
 }
 
 func buffered(l layer) *bufio.Reader { return bufio.NewReaderSize(l, int(min(l.Size(), 256<<10))) }
 
-func damaged(format string, err error) error {
+func damaged(packing string, err error) error {
 	if errors.Is(err, zstd.ErrWindowSizeExceeded) || errors.Is(err, zstd.ErrDecoderSizeExceeded) {
 		return &feature.Refusal{Reason: "it was packed with a zstd window that needs over half of the job's memory. " +
 			"Raise --memory, or pipe it through `zstd -dc --long=31`"}
 	}
 	if errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, zip.ErrFormat) {
-		return &feature.Refusal{Reason: "truncated: the " + format + " data ends early. Send the whole file again", Unfinished: true}
+		return &feature.Refusal{Reason: "truncated: the " + packing + " data ends early. Send the whole file again", Unfinished: true}
 	}
-	return &feature.Refusal{Reason: fmt.Sprintf("the %s data is damaged, encrypted or of an unknown kind: %v", format, err)}
+	return &feature.Refusal{Reason: fmt.Sprintf("the %s data is damaged, encrypted or of an unknown kind: %v", packing, err)}
 }
 
-func (u *unwrapper) descend(ctx context.Context, l layer, format string, unpacked io.Reader) (err error) {
-	if u.alone && !l.inBundle && l.depth <= maxLayers && u.isUTF8() {
-		head := make([]byte, headSize)
+func (u *unwrapper) descend(ctx context.Context, l layer, packing string, unpacked io.Reader) (err error) {
+	if u.alone && !l.inArchive && l.depth <= maxLayers && u.isUTF8() {
+		head := make([]byte, feature.HeadSize)
 		n, err := readFull(unpacked, head)
 		if err != nil && !errors.Is(err, io.EOF) {
-			return damaged(format, err)
+			return damaged(packing, err)
 		} else if err != nil {
 			unpacked = io.MultiReader()
 		}
-		if unpacked = io.MultiReader(bytes.NewReader(head[:n]), unpacked); geojson.Format.Sniff(head[:n]) {
-			u.file.contents = []*content{{file: u.file, name: l.name, arrival: u.arrive(ctx, format, unpacked)}}
+		unpacked = io.MultiReader(bytes.NewReader(head[:n]), unpacked)
+		if format := u.set.Formats.Detect(head[:n]); format.Streams && format.Sniff(head[:n]) {
+			u.file.Contents = []*Content{{Name: l.name, Format: format, stream: u.startStream(ctx, packing, unpacked)}}
 			return nil
 		}
 	}
-	if l.SectionReader, err = u.copy(ctx, format, unpacked, u.report); err != nil {
+	if l.SectionReader, err = u.copy(ctx, packing, unpacked, u.report); err != nil {
 		return err
 	}
 	return u.unwrap(ctx, l)
@@ -177,11 +189,11 @@ func readFull(from io.Reader, p []byte) (n int, err error) {
 }
 
 func (u *unwrapper) report(int64) {
-	u.env.Report(job.Progress{Stage: "unpack", Done: u.spool.size, Unit: job.Bytes})
+	u.set.Env.Report(job.Progress{Stage: "unpack", Done: u.spool.size, Unit: job.Bytes})
 }
 
 // copy unpacks into the spool, and tells grown how much is there so far.
-func (u *unwrapper) copy(ctx context.Context, format string, from io.Reader, grown func(size int64)) (*io.SectionReader, error) {
+func (u *unwrapper) copy(ctx context.Context, packing string, from io.Reader, grown func(size int64)) (*io.SectionReader, error) {
 	start := u.spool.size
 	block := blocks.Get().(*[hashBlock]byte)
 	defer blocks.Put(block)
@@ -197,16 +209,16 @@ func (u *unwrapper) copy(ctx context.Context, format string, from io.Reader, gro
 	if _, ours := errors.AsType[spoolError](err); ours || ctx.Err() != nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	} else if err != nil {
-		return nil, damaged(format, err)
+		return nil, damaged(packing, err)
 	}
 	if u.budget -= n; u.budget < 0 {
 		return nil, &feature.Refusal{Reason: fmt.Sprintf("it unpacks to more than %d times its size; if that is right, raise --max-expansion",
-			cmp.Or(u.opts.MaxExpansion, defaultMaxExpansion))}
+			cmp.Or(u.set.Options.MaxExpansion, defaultMaxExpansion))}
 	}
-	return u.spool.section(start), nil
+	return u.spool.Section(start), nil
 }
 
-func (u *unwrapper) member(ctx context.Context, archive layer, format, name string, open func() (io.ReadCloser, error)) error {
+func (u *unwrapper) member(ctx context.Context, archive layer, packing, name string, open func() (io.ReadCloser, error)) error {
 	if u.members++; u.members > maxMembers {
 		return &feature.Refusal{Reason: fmt.Sprintf("it has more than %d members; split it", maxMembers)}
 	}
@@ -215,10 +227,10 @@ func (u *unwrapper) member(ctx context.Context, archive layer, format, name stri
 	}
 	unpacked, err := open()
 	if err != nil {
-		return damaged(format, err)
+		return damaged(packing, err)
 	}
 	defer unpacked.Close()
-	return u.descend(ctx, archive.member(name), format, unpacked)
+	return u.descend(ctx, archive.member(name), packing, unpacked)
 }
 
 func (u *unwrapper) unzip(ctx context.Context, l layer) error {
@@ -252,28 +264,4 @@ func (u *unwrapper) untar(ctx context.Context, l layer) error {
 			}
 		}
 	}
-}
-
-// contentHash identifies a text. Ledgers hold these, so the way that it is computed must never change.
-type contentHash [16]byte
-
-const hashBlock = 256 << 10
-
-// hashText is the XXH3-128 of the length and of each block's XXH3-128, so that all cores can share the work.
-func hashText(ctx context.Context, text *io.SectionReader) (contentHash, error) {
-	count := int((text.Size() + hashBlock - 1) / hashBlock)
-	digests := make([]byte, count*len(contentHash{}))
-	err := parallel.Each(ctx, count, parallel.Workers(), func(_ context.Context, _, i int) error {
-		block := blocks.Get().(*[hashBlock]byte)
-		defer blocks.Put(block)
-		offset := int64(i) * hashBlock
-		part := block[:min(hashBlock, text.Size()-offset)]
-		if n, err := text.ReadAt(part, offset); n < len(part) {
-			return err
-		}
-		digest := xxh3.Hash128(part).Bytes()
-		copy(digests[i*len(digest):], digest[:])
-		return nil
-	})
-	return xxh3.Hash128(binary.BigEndian.AppendUint64(digests, uint64(text.Size()))).Bytes(), err
 }
