@@ -13,7 +13,6 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/pathname"
-	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // Config is the whole file. After Load or ForWarehouse its defaults are set and its paths absolute.
@@ -65,23 +64,6 @@ type Metrics struct {
 type Log struct {
 	Level  LogLevel  `yaml:"level"`
 	Format LogFormat `yaml:"format"`
-}
-
-// Table holds the settings of one table, or of all that match a pattern such as gis.*.
-type Table struct {
-	Name    string                      `yaml:"name"`
-	Columns spatial.Columns             `yaml:"columns"`
-	Create  job.TableSpec               `yaml:"create"`
-	Ingest  Section[job.IngestOptions]  `yaml:"ingest"`
-	Compact Section[job.CompactOptions] `yaml:"compact"`
-	Expire  Section[job.ExpireOptions]  `yaml:"expire"`
-	Audit   Section[job.AuditOptions]   `yaml:"audit"`
-}
-
-// Section is a job's schedule and options.
-type Section[Options any] struct {
-	Schedule Schedule `yaml:"schedule"`
-	Options  Options  `yaml:",inline"`
 }
 
 // The memory budget unless one is given, and the least that leaves a job room to work.
@@ -149,20 +131,6 @@ func (c *Config) Table(name string) Table {
 		return Table{}
 	}
 	return c.Tables[i]
-}
-
-// IsPattern reports whether the entry covers many tables.
-func (t Table) IsPattern() bool { return strings.ContainsAny(t.Name, "*?[") }
-
-// Defaults returns a request that holds the entry's options for every job.
-func (t Table) Defaults() job.Request {
-	return job.Request{
-		Create:  t.Create,
-		Ingest:  t.Ingest.Options,
-		Compact: t.Compact.Options,
-		Expire:  t.Expire.Options,
-		Audit:   t.Audit.Options,
-	}
 }
 
 // AllowedFolders returns where the daemon's jobs may use the paths that they are given.

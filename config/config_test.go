@@ -10,6 +10,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobspec"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -41,7 +42,7 @@ tables:
 	require.Equal(t, pathname.Folders{filepath.Join(dir, "in"), "s3://bucket/in", filepath.Join(dir, "drops")}, c.AllowedFolders())
 
 	assets := c.Table("gis.assets")
-	require.Equal(t, job.CompactOptions{Sort: "hilbert", MaxBytes: 2 << 30}, assets.Compact.Options)
+	require.Equal(t, job.CompactOptions{Sort: "hilbert", MaxBytes: 2 << 30}, *jobspec.Find[job.CompactOptions](assets.Defaults()))
 	require.Equal(t, map[job.Kind]Schedule{job.Ingest: "@every 1m", job.Compact: "@every 2d"}, assets.Schedules())
 	require.Equal(t, map[job.Kind]Schedule{job.Compact: "0 3 * * 0", job.Expire: "0 5 * * 0", job.Audit: "0 6 * * 0"}, c.Table("gis.roads").Schedules())
 	require.Equal(t, map[job.Kind]Schedule{job.Compact: "0 3 * * 0", job.Audit: "0 6 * * 0"}, c.Table("raw.log").Schedules())

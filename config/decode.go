@@ -127,7 +127,7 @@ func (d *decoder) mapping(node *yaml.Node, v reflect.Value, key string) error {
 	return nil
 }
 
-// fieldsOf returns a struct's fields by YAML key, and the structs inlined in it.
+// fieldsOf returns a struct's fields by YAML key, and the structs that its inline fields point to.
 func fieldsOf(v reflect.Value) (fields map[string]reflect.Value, inlined []reflect.Value) {
 	if v.Kind() != reflect.Struct {
 		return nil, nil
@@ -136,12 +136,16 @@ func fieldsOf(v reflect.Value) (fields map[string]reflect.Value, inlined []refle
 	for field, value := range v.Fields() {
 		switch name, flag, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
 		case flag == "inline":
-			inner, _ := fieldsOf(value)
+			options := value.Elem().Elem()
+			inner, _ := fieldsOf(options)
 			maps.Copy(fields, inner)
-			inlined = append(inlined, value)
+			inlined = append(inlined, options)
 		case name != "" && name != "-":
 			fields[name] = value
 		}
+	}
+	if table, ok := v.Addr().Interface().(*Table); ok {
+		maps.Copy(fields, table.sectionFields())
 	}
 	return fields, inlined
 }

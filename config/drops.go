@@ -54,13 +54,13 @@ func (c *Config) ownPaths() []string {
 // validateDrops checks each table's folders against those of the tables before it.
 func (d *decoder) validateDrops(c *Config) error {
 	for i, t := range c.Tables {
-		if t.Ingest.Options.Drop == "" {
+		if t.Ingest().Drop == "" {
 			continue
 		}
-		if err := c.CheckDrop(t.Name, t.Ingest.Options); err != nil {
+		if err := c.CheckDrop(t.Name, t.Ingest()); err != nil {
 			return d.errorf(fmt.Sprintf("tables[%d].ingest.drop", i), "%v", err)
 		}
-		c.feeds = append(c.feeds, feedOf(t.Name, t.Ingest.Options))
+		c.feeds = append(c.feeds, feedOf(t.Name, t.Ingest()))
 	}
 	return nil
 }

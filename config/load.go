@@ -115,7 +115,7 @@ func (d *decoder) validate(c *Config) error {
 func (d *decoder) validateTables(tables []Table) error {
 	names := map[string]bool{}
 	for i, t := range tables {
-		key, drop := fmt.Sprintf("tables[%d]", i), t.Ingest.Options.Drop
+		key, drop := fmt.Sprintf("tables[%d]", i), t.Ingest().Drop
 		_, badPattern := path.Match(t.Name, "")
 		switch {
 		case badPattern != nil || !strings.Contains(strings.Trim(t.Name, "."), "."):

@@ -1,11 +1,8 @@
 package config
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // a named zone must work on hosts without a zone database
@@ -102,27 +99,4 @@ func (s Schedule) Validate() error {
 	return nil
 }
 
-// defaultSchedules gives weekly maintenance to a table that schedules none, and polling to a drop folder.
-func (t *Table) defaultSchedules() {
-	maintenance := []*Schedule{&t.Compact.Schedule, &t.Expire.Schedule, &t.Audit.Schedule}
-	if !slices.ContainsFunc(maintenance, func(s *Schedule) bool { return s.fires() }) {
-		for i, weekly := range []Schedule{"0 3 * * 0", "0 5 * * 0", "0 6 * * 0"} {
-			*maintenance[i] = cmp.Or(*maintenance[i], weekly)
-		}
-	}
-	if t.Ingest.Options.Drop != "" {
-		t.Ingest.Schedule = cmp.Or(t.Ingest.Schedule, "@every 1m")
-	}
-}
-
 func (s Schedule) fires() bool { return s != "" && s != Off }
-
-// Schedules returns the entry's schedules that fire.
-func (t Table) Schedules() map[job.Kind]Schedule {
-	schedules := map[job.Kind]Schedule{
-		job.Ingest: t.Ingest.Schedule, job.Compact: t.Compact.Schedule,
-		job.Expire: t.Expire.Schedule, job.Audit: t.Audit.Schedule,
-	}
-	maps.DeleteFunc(schedules, func(_ job.Kind, s Schedule) bool { return !s.fires() })
-	return schedules
-}

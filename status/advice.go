@@ -48,8 +48,15 @@ type adviser struct {
 	flags []string
 }
 
-// Advise fills in the causes, and what to do next in the order to do it. Every command ends with the flags.
-func Advise(s *job.TableStatus, flags []string) {
+// Advise renews each table's causes, and what to do next in the order to do it.
+// Every command ends with the flags, which say where the tables are.
+func Advise(result *job.StatusResult, flags []string) {
+	for i := range result.Tables {
+		adviseOn(&result.Tables[i], flags)
+	}
+}
+
+func adviseOn(s *job.TableStatus, flags []string) {
 	s.Advice, s.Causes = []string{}, []string{}
 	if s.NoGeometry {
 		return

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/config"
+	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -61,11 +62,11 @@ func newConfigCommand(a *app) *cobra.Command {
 			schedules := summariseSchedules(c)
 			return a.print(map[string]any{"valid": true, "schedules": schedules}, func(w io.Writer) {
 				fmt.Fprintf(w, "%s is valid.\n", a.configFile)
-				rows := newColumns(w)
+				rows := display.NewColumns(w)
 				for _, s := range schedules {
-					rows.add(s.Table, s.Job, s.Schedule, "next "+timestamp(s.Next))
+					rows.Add(s.Table, s.Job, s.Schedule, "next "+display.Time(s.Next))
 				}
-				rows.flush()
+				rows.Flush()
 			})
 		},
 	})

@@ -1,14 +1,12 @@
 package main
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/job"
 )
 
 // exitCode is an error that only sets the exit code: its cause is already printed.
@@ -17,26 +15,17 @@ type exitCode int
 const (
 	exitFailed      exitCode = 1
 	exitUsage       exitCode = 2
-	exitQuarantined exitCode = 3
-	exitFindings    exitCode = 4
 	exitInterrupted exitCode = 130
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit code %d", int(c)) }
 
-// outcome returns the exit code that a finished job's result calls for, or nil for 0.
-func outcome(kind job.Kind, result json.RawMessage) error {
-	var ingested job.IngestResult
-	var audited job.AuditResult
-	switch {
-	case kind == job.Ingest && json.Unmarshal(result, &ingested) == nil && ingested.Refused > 0:
-		return exitFailed
-	case ingested.Quarantined > 0:
-		return exitQuarantined
-	case kind == job.Audit && json.Unmarshal(result, &audited) == nil && audited.Unrepaired > 0:
-		return exitFindings
+// exitWith is nil for 0.
+func exitWith(code int) error {
+	if code == 0 {
+		return nil
 	}
-	return nil
+	return exitCode(code)
 }
 
 // exit reports an error that nothing has printed yet, and returns the exit code.

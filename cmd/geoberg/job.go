@@ -20,25 +20,40 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/runner"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
-// jobCommand makes cmd run req, here or in the daemon, and print the result.
-// The first argument is the table. The caller binds its flags to req, and may
-// set cmd.Args and finish req in cmd.PreRunE, whose errors are usage errors.
-func jobCommand[Result any](
-	a *app, req *job.Request, cmd *cobra.Command, render func(io.Writer, job.Request, *Result),
-) *cobra.Command {
-	if cmd.Args == nil {
+// addJobCommands gives the root a command for each entry in the table of jobs.
+func addJobCommands(a *app, root *cobra.Command) {
+	parents := map[string]*cobra.Command{"": root}
+	for name, short := range jobs.Groups {
+		parents[name] = groupCommand(name, short)
+		root.AddCommand(parents[name])
+	}
+	for _, each := range jobs.All {
+		traits, options := each.Describe(), each.NewOptions()
+		for _, cmd := range each.NewCommands(options) {
+			parents[traits.Group].AddCommand(jobCommand(a, jobs.Request{Kind: traits.Kind, Options: options}, cmd))
+		}
+	}
+}
+
+// jobCommand makes cmd run req, here or in the daemon, and print the result. The first argument is the table.
+func jobCommand(a *app, req jobs.Request, cmd *cobra.Command) *cobra.Command {
+	traits := req.Traits()
+	if traits.AllTables {
+		cmd.Args = cobra.MaximumNArgs(1)
+	} else if cmd.Args == nil {
 		cmd.Args = oneArgument("TABLE")
 	}
 	var output string
 	var detach bool
-	if req.Kind.Changes() {
+	if traits.Changes() {
 		cmd.Flags().BoolVar(&req.DryRun, "dry-run", false, "print the plan and change nothing")
 		cmd.Flags().BoolVar(&detach, "detach", false, "with --socket, queue the job and return at once")
-	} else if req.Kind.HasOutput() {
+	} else if traits.Output {
 		cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -49,33 +64,39 @@ func jobCommand[Result any](
 		ctx, stop := interruptible(cmd.Context())
 		defer stop()
 		if detach {
-			return a.detach(ctx, *req)
+			return a.detach(ctx, req)
 		}
-		encoded, err := a.runToOutput(ctx, *req, output)
-		if encoded == nil {
-			return err
-		}
-		if req.Kind == job.Status {
-			var readErr error
-			if encoded, readErr = withFlags(cmd, encoded); readErr != nil {
-				return readErr
-			}
-		}
-		result := new(Result)
-		if err := json.Unmarshal(encoded, result); err != nil {
-			return fmt.Errorf("read the job's result: %w", err)
-		}
-		w := a.stdout
-		if req.Kind.HasOutput() && isStdout(output) {
-			w = a.stderr
-		}
-		printErr := a.printTo(w, withContext(encoded, *req, err), func(w io.Writer) { render(w, *req, result) })
-		if err := cmp.Or(err, printErr); err != nil {
-			return a.complain(err)
-		}
-		return outcome(req.Kind, encoded)
+		return a.runAndShow(ctx, cmd, req, output)
 	}
 	return cmd
+}
+
+func (a *app) runAndShow(ctx context.Context, cmd *cobra.Command, req jobs.Request, output string) error {
+	if req.Kind == job.Status {
+		a.preferDaemon()
+	}
+	encoded, jobErr := a.runToOutput(ctx, req, output)
+	if encoded == nil {
+		return jobErr
+	}
+	if req.Kind == job.Status {
+		var err error
+		if encoded, err = withFlags(cmd, encoded); err != nil {
+			return err
+		}
+	}
+	show, code, err := jobs.Of(req.Kind).Report(req.Call(), encoded)
+	if err != nil {
+		return err
+	}
+	w := a.stdout
+	if req.Traits().Output && isStdout(output) {
+		w = a.stderr
+	}
+	if err := cmp.Or(jobErr, a.printTo(w, withContext(encoded, req, jobErr), show)); err != nil {
+		return a.complain(err)
+	}
+	return exitWith(code)
 }
 
 func oneArgument(name string) cobra.PositionalArgs {
@@ -110,7 +131,7 @@ func interruptible(ctx context.Context) (context.Context, context.CancelFunc) {
 }
 
 // withContext adds the table, the dry run and any error to a result's JSON object.
-func withContext(result json.RawMessage, req job.Request, err error) map[string]json.RawMessage {
+func withContext(result json.RawMessage, req jobs.Request, err error) map[string]json.RawMessage {
 	var object, extra map[string]json.RawMessage
 	encoded, _ := json.Marshal(struct {
 		Table  string `json:"table,omitempty"`
@@ -124,7 +145,7 @@ func withContext(result json.RawMessage, req job.Request, err error) map[string]
 
 func isStdout(output string) bool { return output == "" || output == "-" }
 
-func (a *app) runToOutput(ctx context.Context, req job.Request, output string) (result json.RawMessage, err error) {
+func (a *app) runToOutput(ctx context.Context, req jobs.Request, output string) (result json.RawMessage, err error) {
 	if isStdout(output) {
 		return a.runJob(ctx, req, a.stdout)
 	}
@@ -136,7 +157,7 @@ func (a *app) runToOutput(ctx context.Context, req job.Request, output string) (
 }
 
 // runJob returns the result as JSON, so that it prints the same from here and from the daemon.
-func (a *app) runJob(ctx context.Context, req job.Request, output io.Writer) (json.RawMessage, error) {
+func (a *app) runJob(ctx context.Context, req jobs.Request, output io.Writer) (json.RawMessage, error) {
 	screen := newConsole(a.stderr)
 	defer screen.close()
 	env := a.clientEnv(screen)
@@ -184,7 +205,7 @@ func (a *app) expectedWarehouse() (string, error) {
 	return c.Warehouse, nil
 }
 
-func (a *app) detach(ctx context.Context, req job.Request) error {
+func (a *app) detach(ctx context.Context, req jobs.Request) error {
 	if a.socket == "" {
 		return fault.Errorf(fault.Usage, "--detach needs a daemon; give --socket PATH")
 	}

@@ -11,21 +11,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/internal/admin"
+	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 func newJobsCommand(a *app) *cobra.Command {
-	jobs := newJobsListCommand(a, "jobs", "List, follow and cancel the daemon's jobs; pause and resume tables")
-	jobs.Args = cobra.NoArgs
-	jobs.AddCommand(
+	cmd := newJobsListCommand(a, "jobs", "List, follow and cancel the daemon's jobs; pause and resume tables")
+	cmd.Args = cobra.NoArgs
+	cmd.AddCommand(
 		newJobsListCommand(a, "list [TABLE]", "List jobs, newest first"),
 		newJobsShowCommand(a),
 		newJobsCancelCommand(a),
 		newPauseCommand(a, true, "pause TABLE", "Stop the daemon from changing a table", "Paused %s. Running jobs finish.\n"),
 		newPauseCommand(a, false, "resume TABLE", "Resume a paused or halted table", "Resumed %s.\n"),
 	)
-	return jobs
+	return cmd
 }
 
 // withDaemon gives a command the client of the socket that the flags or the config name.
@@ -52,17 +54,17 @@ func newJobsListCommand(a *app, use, short string) *cobra.Command {
 	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.MaximumNArgs(1)}
 	limit := cmd.Flags().Int("limit", 20, "list at most `N` jobs, besides those that have not ended")
 	cmd.RunE = a.withDaemon(func(cmd *cobra.Command, client *admin.Client, args []string) error {
-		jobs, err := client.Jobs(cmd.Context(), strings.Join(args, ""), *limit)
+		listed, err := client.Jobs(cmd.Context(), strings.Join(args, ""), *limit)
 		if err != nil {
 			return err
 		}
-		return a.print(admin.JobList{Jobs: jobs}, func(w io.Writer) {
-			rows := newColumns(w)
-			rows.add("ID", "JOB", "TABLE", "BY", "STATE", "QUEUED", "TOOK", "RESULT")
-			for _, j := range jobs {
-				rows.add(j.ID, jobName(j), j.Request.Table, j.Trigger, j.State, timestamp(j.Queued), took(j), jobSummary(j))
+		return a.print(admin.JobList{Jobs: listed}, func(w io.Writer) {
+			rows := display.NewColumns(w)
+			rows.Add("ID", "JOB", "TABLE", "BY", "STATE", "QUEUED", "TOOK", "RESULT")
+			for _, j := range listed {
+				rows.Add(j.ID, jobName(j), j.Request.Table, j.Trigger, j.State, display.Time(j.Queued), took(j), jobSummary(j))
 			}
-			rows.flush()
+			rows.Flush()
 		})
 	})
 	return cmd
@@ -93,7 +95,12 @@ func newJobsShowCommand(a *app) *cobra.Command {
 		if err := record.Err(); err != nil {
 			return a.complain(err)
 		}
-		return outcome(record.Request.Kind, record.Result)
+		kind := jobs.Of(record.Request.Kind)
+		if kind == nil || record.Result == nil {
+			return nil
+		}
+		_, code, err := kind.Report(record.Request.Call(), record.Result)
+		return cmp.Or(err, exitWith(code))
 	})
 	return cmd
 }
@@ -129,18 +136,18 @@ func newPauseCommand(a *app, paused bool, use, short, confirmation string) *cobr
 }
 
 func renderJob(w io.Writer, j admin.Job) {
-	rows := newColumns(w)
-	rows.add("Job", fmt.Sprintf("%d: %s %s, by %s", j.ID, jobName(j), j.Request.Table, j.Trigger))
-	rows.add("State", fmt.Sprintf("%s, after %s", j.State, count(j.Attempts, "attempt")))
-	rows.add("Queued", timestamp(j.Queued))
-	rows.add("Took", took(j))
+	rows := display.NewColumns(w)
+	rows.Add("Job", fmt.Sprintf("%d: %s %s, by %s", j.ID, jobName(j), j.Request.Table, j.Trigger))
+	rows.Add("State", fmt.Sprintf("%s, after %s", j.State, display.Count(j.Attempts, "attempt")))
+	rows.Add("Queued", display.Time(j.Queued))
+	rows.Add("Took", took(j))
 	if j.Progress != nil {
-		rows.add("Progress", jobSummary(j))
+		rows.Add("Progress", jobSummary(j))
 	}
 	if j.Error != "" {
-		rows.add("Error", j.Error)
+		rows.Add("Error", j.Error)
 	}
-	rows.flush()
+	rows.Flush()
 	if j.Result != nil {
 		indented, _ := json.MarshalIndent(j.Result, "", "  ") // it came as JSON
 		fmt.Fprintf(w, "%s\n", indented)

@@ -3,15 +3,10 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"fmt"
 	"io"
 	"strconv"
 	"strings"
-	"text/tabwriter"
-	"time"
 	"unicode"
-
-	"github.com/dustin/go-humanize"
 )
 
 // print writes a value as JSON or through its renderer, as the flags ask.
@@ -50,29 +45,3 @@ func (p printable) Write(text []byte) (int, error) {
 	_, err := io.WriteString(p.Writer, safe.String())
 	return len(text), err
 }
-
-// columns prints aligned rows.
-type columns struct{ writer *tabwriter.Writer }
-
-func newColumns(w io.Writer) columns { return columns{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)} }
-
-func (c columns) add(cells ...any) {
-	texts := make([]string, len(cells))
-	for i, cell := range cells {
-		texts[i] = fmt.Sprint(cell)
-	}
-	fmt.Fprintln(c.writer, strings.TrimRight(strings.Join(texts, "\t"), "\t"))
-}
-
-// flush cannot fail, as renderers write to memory.
-func (c columns) flush() { _ = c.writer.Flush() }
-
-// count writes "1 file" or "1,204 files".
-func count[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(int64(n)) + " " + noun
-}
-
-func timestamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04:05Z") }

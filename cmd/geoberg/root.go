@@ -91,28 +91,8 @@ func newRootCommand(a *app) *cobra.Command {
 	flags.StringVar((*string)(&a.log.Level), "log-level", "", "log from this `LEVEL` up: debug, info, warn or error (default warn; info for serve)")
 	flags.StringVar((*string)(&a.log.Format), "log-format", "", "log `FORMAT`: text or json (default text)")
 
-	root.AddCommand(
-		newIngestCommand(a),
-		newQuarantineCommand(a),
-
-		newCompactCommand(a),
-
-		newExpireCommand(a),
-
-		newAuditCommand(a),
-
-		newExportCommand(a),
-
-		newTableCommand(a),
-
-		newStatusCommand(a),
-		newMapCommand(a),
-		newServeCommand(a),
-		newJobsCommand(a),
-		newConfigCommand(a),
-		newWorkerCommand(a),
-		newManualCommand(),
-	)
+	addJobCommands(a, root)
+	root.AddCommand(newServeCommand(a), newJobsCommand(a), newConfigCommand(a), newWorkerCommand(a), newManualCommand())
 	return root
 }
 

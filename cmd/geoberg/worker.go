@@ -20,7 +20,3 @@ func newWorkerCommand(a *app) *cobra.Command {
 		},
 	}
 }
-
-func addEngineFlag(cmd *cobra.Command, engine *job.Engine) {
-	cmd.Flags().StringVar((*string)(engine), "engine", "", "the `ENGINE` that runs the tasks: local (default) or spark")
-}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 // State says where a job is in its life.
@@ -40,7 +41,7 @@ const (
 // Job is the record of one job in the daemon.
 type Job struct {
 	ID       int64           `json:"id"`
-	Request  job.Request     `json:"request"`
+	Request  jobs.Request    `json:"request"`
 	Trigger  Trigger         `json:"trigger"`
 	State    State           `json:"state"`
 	Attempts int             `json:"attempts"`

@@ -18,6 +18,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 // Client talks to a running daemon.
@@ -36,13 +37,13 @@ func NewClient(socket string) *Client {
 
 // Run runs a job in the daemon, and passes its progress, logs and output to env.
 // Cancelling ctx cancels the job. A warehouse, if given, must be the daemon's.
-func (c *Client) Run(ctx context.Context, req job.Request, warehouse string, env job.Env) (Job, error) {
+func (c *Client) Run(ctx context.Context, req jobs.Request, warehouse string, env job.Env) (Job, error) {
 	connection, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
 	var id atomic.Int64
 	defer context.AfterFunc(ctx, func() {
 		// Only the job's end tells what it has committed, so a job that changes a table is heard out.
-		if id.Load() == 0 || !req.Kind.Changes() {
+		if id.Load() == 0 || !req.Traits().Changes() {
 			hangUp()
 		} else if _, err := c.Cancel(connection, id.Load()); err != nil {
 			time.AfterFunc(time.Second, hangUp) // It may have just ended.
@@ -57,7 +58,7 @@ func (c *Client) Run(ctx context.Context, req job.Request, warehouse string, env
 }
 
 // Submit queues a job and returns at once.
-func (c *Client) Submit(ctx context.Context, req job.Request, warehouse string, stdin io.Reader) (Job, error) {
+func (c *Client) Submit(ctx context.Context, req jobs.Request, warehouse string, stdin io.Reader) (Job, error) {
 	return decode[Job](c.submit(ctx, req, url.Values{"warehouse": {warehouse}}, stdin))
 }
 
@@ -102,12 +103,13 @@ func (c *Client) SetPaused(ctx context.Context, table string, paused bool) (Hold
 	return decode[Hold](c.call(ctx, http.MethodPost, "/v1/tables/"+url.PathEscape(table)+action, nil))
 }
 
-func (c *Client) submit(ctx context.Context, req job.Request, query url.Values, stdin io.Reader) (io.ReadCloser, error) {
+func (c *Client) submit(ctx context.Context, req jobs.Request, query url.Values, stdin io.Reader) (io.ReadCloser, error) {
 	dir, err := os.Getwd()
 	if err != nil {
 		return nil, err
 	}
-	job.Anchor(&req, dir)
+	req = req.Clone()
+	job.Anchor(req.Options, dir)
 	encoded, err := json.Marshal(req)
 	if err != nil {
 		return nil, fault.Errorf(fault.Usage, "encode the request: %w", err)

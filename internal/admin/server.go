@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 // maxRequestSize bounds a job's JSON, which is large only when a shell expanded a glob.
@@ -37,7 +38,7 @@ type Service interface {
 
 // Submission is a request for a job, with what came along.
 type Submission struct {
-	Request job.Request
+	Request jobs.Request
 	// Warehouse, if set, is the one that the client expects the daemon to serve.
 	Warehouse string
 	Input     io.Reader
@@ -97,7 +98,7 @@ func (s server) submit(w http.ResponseWriter, r *http.Request) error {
 	submission := Submission{Warehouse: r.URL.Query().Get("warehouse")}
 	decoder := json.NewDecoder(io.LimitReader(r.Body, maxRequestSize))
 	decoder.DisallowUnknownFields()
-	if err := decoder.Decode(&submission.Request); err != nil {
+	if err := submission.Request.Decode(decoder); err != nil {
 		return fault.Errorf(fault.Usage, `read the request: %w; send one object of at most %s, like {"kind":"compact","table":"gis.assets"}`,
 			err, job.Size(maxRequestSize))
 	}
@@ -109,7 +110,7 @@ func (s server) submit(w http.ResponseWriter, r *http.Request) error {
 		defer submission.Feed.leave()
 	case follow != "":
 		return fault.Errorf(fault.Usage, "follow=%s is unknown; use follow=true or follow=output", follow)
-	case !submission.Request.Kind.Changes():
+	case jobs.Of(submission.Request.Kind) != nil && !submission.Request.Traits().Changes():
 		return fault.Errorf(fault.Usage, "nothing would receive the output of %s; add ?follow=true", submission.Request.Kind)
 	}
 	record, err := s.Submit(submission)

@@ -12,13 +12,17 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
+	"github.com/geoberg/geoberg/internal/jobspec"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 // confine refuses a socket request that would steer the daemon to files that its config does not give it.
 // Jobs check paths again as they open each file, since links can change and globs match more.
-func confine(req *job.Request, c *config.Config) error {
-	for _, properties := range []map[string]string{req.Create.Properties, req.Alter.SetProperties} {
+func confine(req jobs.Request, c *config.Config) error {
+	for _, properties := range []map[string]string{
+		jobs.OptionsOf[job.TableSpec](req).Properties, jobs.OptionsOf[job.AlterOptions](req).SetProperties,
+	} {
 		for _, key := range slices.Sorted(maps.Keys(properties)) {
 			if steersFiles(key, properties[key]) {
 				return fmt.Errorf("property %s: refused: a socket client may not choose where the daemon writes or what it deletes; "+
@@ -26,12 +30,13 @@ func confine(req *job.Request, c *config.Config) error {
 			}
 		}
 	}
-	if req.Expire.DeleteRegistered && !req.DryRun && !c.Table(req.Table).Defaults().Expire.DeleteRegistered {
+	configured := jobspec.Find[job.ExpireOptions](c.Table(req.Table).Defaults())
+	if jobs.OptionsOf[job.ExpireOptions](req).DeleteRegistered && !req.DryRun && !configured.DeleteRegistered {
 		return errors.New("--delete-registered: refused: a socket client may not make the daemon delete files outside a table; " +
 			"run without --socket, or set `delete_registered` under `expire` in the config")
 	}
 	folders := c.AllowedFolders()
-	for _, path := range job.Paths(req) {
+	for _, path := range job.Paths(req.Options) {
 		if local, ok := pathname.Local(*path); ok {
 			if !filepath.IsAbs(local) {
 				return fault.Errorf(fault.Usage, "%s: the daemon has no working folder; give an absolute path", *path)

@@ -9,6 +9,7 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 func TestAClientCannotSteerWritesOrDeletesByProperty(t *testing.T) {
@@ -19,10 +20,10 @@ func TestAClientCannotSteerWritesOrDeletesByProperty(t *testing.T) {
 		"gc.enabled": "true", "geoberg.ledger": "{}",
 	} {
 		properties := map[string]string{key: value}
-		for _, req := range []job.Request{
-			{Kind: job.Alter, Alter: job.AlterOptions{SetProperties: properties}},
-			{Kind: job.Create, Create: job.TableSpec{Properties: properties}},
-			{Kind: job.Ingest, Create: job.TableSpec{Properties: properties}},
+		for _, req := range []jobs.Request{
+			{Kind: job.Alter, Options: &job.AlterOptions{SetProperties: properties}},
+			{Kind: job.Create, Options: &job.TableSpec{Properties: properties}},
+			{Kind: job.Ingest, Options: &jobs.IngestOptions{Create: job.TableSpec{Properties: properties}}},
 		} {
 			req.Table = "gis.a"
 			_, err := f.Submit(t.Context(), req, "", nil)
@@ -32,13 +33,13 @@ func TestAClientCannotSteerWritesOrDeletesByProperty(t *testing.T) {
 	require.Empty(t, f.calls)
 
 	harmless := map[string]string{"gc.enabled": "false", "geoberg.geoparquet": "off", "source.path": "a", "write.target-file-size-bytes": "9"}
-	_, err := f.Submit(t.Context(), job.Request{Kind: job.Alter, Table: "gis.a", Alter: job.AlterOptions{SetProperties: harmless}}, "", nil)
+	_, err := f.Submit(t.Context(), jobs.Request{Kind: job.Alter, Table: "gis.a", Options: &job.AlterOptions{SetProperties: harmless}}, "", nil)
 	require.NoError(t, err)
 }
 
 func TestAClientCannotDeleteRegisteredFiles(t *testing.T) {
 	f := started(t, "")
-	req := job.Request{Kind: job.Expire, Table: "gis.a", Expire: job.ExpireOptions{DeleteRegistered: true}}
+	req := jobs.Request{Kind: job.Expire, Table: "gis.a", Options: &job.ExpireOptions{DeleteRegistered: true}}
 	_, err := f.Submit(t.Context(), req, "", nil)
 	require.ErrorContains(t, err, "--delete-registered: refused")
 	req.DryRun = true
@@ -51,7 +52,7 @@ func TestAnInterruptedClientLearnsThatItsCommitMayHaveLanded(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	heard, env := make(chan struct{}), quietEnv()
 	env.Progress = func(job.Progress) { close(heard) }
-	wait := f.attach(ctx, job.Request{Kind: job.Compact, Table: "gis.a"}, env)
+	wait := f.attach(ctx, jobs.Request{Kind: job.Compact, Table: "gis.a"}, env)
 	running := f.expect(job.Compact, "gis.a")
 	running.answer <- func() (any, error) {
 		running.env.Report(job.Progress{Stage: "commit"})

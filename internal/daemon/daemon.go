@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/runner"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
@@ -37,7 +38,7 @@ type Options struct {
 }
 
 type jobRunner interface {
-	Run(context.Context, job.Request, job.Env) (any, error)
+	Run(context.Context, jobs.Request, job.Env) (any, error)
 	Tables(context.Context) ([]string, error)
 	HasNoGeometry(ctx context.Context, table string) bool
 	Close() error

@@ -29,7 +29,7 @@ const (
 func localDrops(c *config.Config) map[string]string {
 	tables := map[string]string{}
 	for _, entry := range c.Tables {
-		if drop := entry.Ingest.Options.Drop; entry.Schedules()[job.Ingest] != "" && !pathname.IsURL(drop) {
+		if drop := entry.Ingest().Drop; entry.Schedules()[job.Ingest] != "" && !pathname.IsURL(drop) {
 			tables[drop] = entry.Name
 		}
 	}

@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/runner"
 )
 
@@ -34,7 +35,7 @@ func (d *daemon) start(t *task) {
 	}
 	g, output := d.current, &clientOutput{ctx: ctx, feed: t.output}
 	env := job.Env{
-		Memory:   g.heap / 16 * laneOf(t.Request.Kind).sixteenths / int64(g.Workers),
+		Memory:   g.heap / 16 * sixteenths[t.Request.Traits().Lane] / int64(g.Workers),
 		Folders:  g.AllowedFolders(),
 		Log:      slog.New(slog.NewMultiHandler(d.logOf(t).Handler(), &feedLog{daemon: d, task: t})),
 		Progress: d.progressOf(t),
@@ -54,7 +55,7 @@ func (d *daemon) start(t *task) {
 		d.mu.Lock()
 		defer d.mu.Unlock()
 		// Output cannot be taken back, and a forced ingest would load again what it has already committed.
-		d.conclude(t, result, err, !output.used.Load() && !t.Request.Ingest.Force)
+		d.conclude(t, result, err, !output.used.Load() && !jobs.OptionsOf[job.IngestOptions](t.Request).Force)
 		d.startReady()
 	})
 }
@@ -99,7 +100,7 @@ func (d *daemon) hadNothingToDo(t *task, result any, err error) bool {
 	if ingested, ok := result.(*job.IngestResult); ok {
 		return err == nil && ingested.Loaded+ingested.Duplicates+ingested.Skipped+ingested.Refused == 0
 	}
-	return runner.IsNoTable(err) && d.current.Table(t.Request.Table).Ingest.Options.Drop != ""
+	return runner.IsNoTable(err) && d.current.Table(t.Request.Table).Ingest().Drop != ""
 }
 
 // dismiss ends a task and keeps it out of the history, which idle polls would flood.
@@ -170,7 +171,7 @@ func (d *daemon) finish(t *task, err error) {
 		d.metrics.noteRun(t.Job, took)
 	}
 	d.release(t)
-	if t.Class == fault.Corrupt && work.Kind.Changes() {
+	if t.Class == fault.Corrupt && t.Request.Traits().Changes() {
 		d.halt(t, t.Error)
 	}
 }

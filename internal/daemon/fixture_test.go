@@ -19,13 +19,14 @@ import (
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 const patience = 20 * time.Second
 
 // call is one run of a job, which lasts until the test answers it.
 type call struct {
-	job.Request
+	jobs.Request
 	ctx    context.Context
 	env    job.Env
 	answer chan func() (any, error)
@@ -42,7 +43,7 @@ type fixture struct {
 	stopped chan error
 }
 
-func (f *fixture) runJob(ctx context.Context, req job.Request, env job.Env) (any, error) {
+func (f *fixture) runJob(ctx context.Context, req jobs.Request, env job.Env) (any, error) {
 	c := call{req, ctx, env, make(chan func() (any, error), 1)}
 	f.calls <- c
 	select {
@@ -55,7 +56,7 @@ func (f *fixture) runJob(ctx context.Context, req job.Request, env job.Env) (any
 
 type playedRunner struct{ *fixture }
 
-func (r playedRunner) Run(ctx context.Context, req job.Request, env job.Env) (any, error) {
+func (r playedRunner) Run(ctx context.Context, req jobs.Request, env job.Env) (any, error) {
 	return r.runJob(ctx, req, env)
 }
 
@@ -146,7 +147,7 @@ func (f *fixture) expect(kind job.Kind, table string) call {
 
 func (f *fixture) submit(kind job.Kind, table string) int64 {
 	f.t.Helper()
-	record, err := f.Submit(f.t.Context(), job.Request{Kind: kind, Table: table}, "", nil)
+	record, err := f.Submit(f.t.Context(), jobs.Request{Kind: kind, Table: table}, "", nil)
 	require.NoError(f.t, err)
 	return record.ID
 }
@@ -168,7 +169,7 @@ func (f *fixture) state(id int64) admin.State {
 }
 
 // attach runs a job as the command line does.
-func (f *fixture) attach(ctx context.Context, req job.Request, env job.Env) func() (admin.Job, error) {
+func (f *fixture) attach(ctx context.Context, req jobs.Request, env job.Env) func() (admin.Job, error) {
 	wait := sync.OnceValues(func() (admin.Job, error) { return f.Run(ctx, req, "", env) })
 	go wait() //nolint:errcheck // the test calls it again
 	return wait

@@ -8,7 +8,9 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobspec"
 	"github.com/geoberg/geoberg/internal/runner"
+	"github.com/geoberg/geoberg/status"
 )
 
 // SetPaused implements admin.Service. Resuming also lifts a halt.
@@ -65,7 +67,7 @@ func (d *daemon) hold(table string, hold admin.Hold) {
 func (d *daemon) heldBack(t *task, class fault.Class) error {
 	table := t.Request.Table
 	switch hold := d.state.holds.values[table]; {
-	case runner.LockOf(t.Request) == runner.NoLock, t.Request.Kind == job.Audit && !t.automatic():
+	case t.Request.Lock() == jobspec.NoLock, t.Request.Kind == job.Audit && !t.automatic():
 		return nil
 	case hold.Halted != "":
 		return fault.Errorf(class, "%s is halted (%s); repair it, then run `geoberg jobs resume %s`", table, hold.Halted, table)
@@ -76,9 +78,9 @@ func (d *daemon) heldBack(t *task, class fault.Class) error {
 }
 
 // addRuns adds to a status what only the daemon knows. The caller holds d.mu.
-func (d *daemon) addRuns(status *job.StatusResult) {
-	for i := range status.Tables {
-		table := &status.Tables[i]
+func (d *daemon) addRuns(result *job.StatusResult) {
+	for i := range result.Tables {
+		table := &result.Tables[i]
 		hold, entry := d.state.holds.values[table.Name], d.current.Table(table.Name)
 		table.Paused, table.Halted = hold.Paused, hold.Halted
 		for j := range table.Runs {
@@ -95,5 +97,5 @@ func (d *daemon) addRuns(status *job.StatusResult) {
 			table.Findings, table.DamagedFiles = max(table.Findings, last.Unrepaired), max(table.DamagedFiles, last.DamagedFiles)
 		}
 	}
-	runner.Advise(status, nil)
+	status.Advise(result, nil)
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 // layout is what the metrics say of a table's layout: the figures of its last status.
@@ -15,7 +16,7 @@ type layout struct {
 }
 
 // noteLayouts takes the figures from a status, and asks for one after a compaction, which may have seen only some partitions.
-func (d *daemon) noteLayouts(req job.Request, result any, err error) {
+func (d *daemon) noteLayouts(req jobs.Request, result any, err error) {
 	switch result := result.(type) {
 	case *job.StatusResult:
 		for _, s := range result.Tables {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 func TestTheFirstSignalDrainsAndTheSecondCancels(t *testing.T) {
@@ -25,7 +26,7 @@ func TestTheFirstSignalDrainsAndTheSecondCancels(t *testing.T) {
 
 	f.signals <- syscall.SIGTERM
 	require.Equal(t, admin.Cancelled, f.ended(waits).State)
-	_, err := f.Submit(t.Context(), job.Request{Kind: job.Audit, Table: "gis.b"}, "", nil)
+	_, err := f.Submit(t.Context(), jobs.Request{Kind: job.Audit, Table: "gis.b"}, "", nil)
 	require.ErrorContains(t, err, "stopping")
 	compaction.end(nil, nil)
 	require.Equal(t, admin.Done, f.ended(finishes).State)
@@ -52,7 +53,7 @@ func TestRunsMissedDuringDowntimeHappenOnce(t *testing.T) {
 	for _, kind := range []job.Kind{job.Compact, job.Audit} {
 		require.NoError(t, s.fired.set(duty{"gis.a", kind}.key(), time.Now().Add(-48*time.Hour)))
 	}
-	require.NoError(t, s.save(admin.Job{ID: 90, Request: job.Request{Kind: job.Expire}, State: admin.Running}, 10))
+	require.NoError(t, s.save(admin.Job{ID: 90, Request: jobs.Request{Kind: job.Expire}, State: admin.Running}, 10))
 	require.NoError(t, s.close())
 
 	f.start()

@@ -96,13 +96,13 @@ func (g gauges) readState(gauge func(name, help string, value float64, labels pr
 	d := g.daemon
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for _, each := range []lane{ingestLane, maintenanceLane, exportLane, statusLane} {
+	for each := range sixteenths {
 		count := map[admin.State]float64{admin.Queued: 0, admin.Running: 0}
 		for _, t := range d.queue {
-			count[t.State] += oneIf(laneOf(t.Request.Kind) == each)
+			count[t.State] += oneIf(t.Request.Traits().Lane == each)
 		}
 		for state, n := range count {
-			gauge("geoberg_jobs", "Jobs that are queued or running.", n, prometheus.Labels{"lane": each.name, "state": string(state)})
+			gauge("geoberg_jobs", "Jobs that are queued or running.", n, prometheus.Labels{"lane": string(each), "state": string(state)})
 		}
 	}
 	for table, hold := range d.state.holds.values {

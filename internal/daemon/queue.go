@@ -10,34 +10,13 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/runner"
+	"github.com/geoberg/geoberg/internal/jobs"
+	"github.com/geoberg/geoberg/internal/jobspec"
 )
 
-// lane is a class of jobs with workers and a share of the memory of its own,
-// so that a long job of one class never holds up another class.
-type lane struct {
-	name       string
-	sixteenths int64
-}
-
-var (
-	ingestLane      = lane{"ingest", 7}
-	maintenanceLane = lane{"maintenance", 6}
-	exportLane      = lane{"export", 2}
-	statusLane      = lane{"status", 1}
-)
-
-func laneOf(kind job.Kind) lane {
-	switch kind {
-	case job.Ingest, job.Create, job.ClearQuarantine:
-		return ingestLane
-	case job.Export, job.Map, job.ListQuarantine, job.ExportQuarantine:
-		return exportLane
-	case job.Status:
-		return statusLane
-	default:
-		return maintenanceLane
-	}
+// sixteenths are the lanes' shares of the memory.
+var sixteenths = map[jobspec.Lane]int64{
+	jobspec.IngestLane: 7, jobspec.MaintenanceLane: 6, jobspec.ExportLane: 2, jobspec.StatusLane: 1,
 }
 
 // task is a job that has not ended. Daemon.mu guards it.
@@ -88,14 +67,14 @@ func (d *daemon) trigger(work duty, by admin.Trigger) {
 	}
 	d.remember(d.state.owed.set(work.key(), work))
 	if !d.draining && d.state.holds.values[work.Table] == (admin.Hold{}) {
-		d.enqueue(&task{Job: admin.Job{Request: job.Request{Kind: work.Kind, Table: work.Table}, Trigger: by}})
+		d.enqueue(&task{Job: admin.Job{Request: jobs.Request{Kind: work.Kind, Table: work.Table}, Trigger: by}})
 	}
 }
 
 // payOwed queues the owed runs that the config still asks for, and returns them.
 func (d *daemon) payOwed() map[duty]bool {
 	paid := map[duty]bool{}
-	for _, kind := range job.Scheduled {
+	for _, kind := range jobs.Scheduled() {
 		for key, work := range d.state.owed.values {
 			if d.current.Table(work.Table).Schedules()[work.Kind] == "" {
 				d.remember(d.state.owed.remove(key))
@@ -112,15 +91,15 @@ func (d *daemon) payOwed() map[duty]bool {
 func (d *daemon) startReady() {
 	type tableLock struct {
 		table string
-		lock  runner.Lock
+		lock  jobspec.Lock
 	}
-	busy, locked := map[lane]int{}, map[tableLock]bool{}
+	busy, locked := map[jobspec.Lane]int{}, map[tableLock]bool{}
 	for _, state := range []admin.State{admin.Running, admin.Queued} {
 		for _, t := range d.queue {
 			if t.State != state || t.retry != nil {
 				continue
 			}
-			lane, lock := laneOf(t.Request.Kind), tableLock{t.Request.Table, runner.LockOf(t.Request)}
+			lane, lock := t.Request.Traits().Lane, tableLock{t.Request.Table, t.Request.Lock()}
 			if state == admin.Queued {
 				if busy[lane] >= d.current.Workers || locked[lock] {
 					continue
@@ -128,7 +107,7 @@ func (d *daemon) startReady() {
 				d.start(t)
 			}
 			busy[lane]++
-			locked[lock] = lock.lock != runner.NoLock
+			locked[lock] = lock.lock != jobspec.NoLock
 		}
 	}
 }

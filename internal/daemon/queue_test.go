@@ -15,6 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 func TestIngestPassesACompactionWithinOneBudget(t *testing.T) {
@@ -62,7 +63,7 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 func TestARetryNeitherLoadsTwiceNorPassesAPause(t *testing.T) {
 	f := started(t, "")
 	outage := fault.Errorf(fault.Transient, "the commit's outcome is unknown")
-	forced, err := f.Submit(t.Context(), job.Request{Kind: job.Ingest, Table: "gis.a", Ingest: job.IngestOptions{Force: true}}, "", nil)
+	forced, err := f.Submit(t.Context(), jobs.Request{Kind: job.Ingest, Table: "gis.a", Options: &jobs.IngestOptions{IngestOptions: job.IngestOptions{Force: true}}}, "", nil)
 	require.NoError(t, err)
 	f.expect(job.Ingest, "gis.a").end(nil, outage)
 	require.Equal(t, admin.Failed, f.ended(forced.ID).State)
@@ -95,7 +96,7 @@ func TestCorruptionHaltsOneTableUntilItIsResumed(t *testing.T) {
 
 	f.stop()
 	f.start()
-	_, err := f.Submit(t.Context(), job.Request{Kind: job.Expire, Table: "gis.a"}, "", nil)
+	_, err := f.Submit(t.Context(), jobs.Request{Kind: job.Expire, Table: "gis.a"}, "", nil)
 	require.ErrorContains(t, err, "gis.a is halted (a.parquet is missing)")
 	require.Contains(t, f.metrics(), `geoberg_table_halted{table="gis.a"} 1`)
 	for _, allowed := range []duty{{"gis.b", job.Expire}, {"gis.a", job.Audit}} {
@@ -148,7 +149,7 @@ func TestAnAttachedJobSharesItsStreamsAndEndsWithItsClient(t *testing.T) {
 	var output, logs bytes.Buffer
 	var progress job.Progress
 	env := job.Env{Stdout: &output, Log: slog.New(slog.NewTextHandler(&logs, nil)), Progress: func(p job.Progress) { progress = p }}
-	wait := f.attach(t.Context(), job.Request{Kind: job.Export, Table: "gis.a"}, env)
+	wait := f.attach(t.Context(), jobs.Request{Kind: job.Export, Table: "gis.a"}, env)
 	export, sent := f.expect(job.Export, "gis.a"), strings.Repeat("{\"output\":3}\n\xff", 1<<20)
 	export.env.Report(job.Progress{Stage: "reading", Done: 1})
 	export.env.Log.Warn("careful", "file", "a")
@@ -165,7 +166,7 @@ func TestAnAttachedJobSharesItsStreamsAndEndsWithItsClient(t *testing.T) {
 	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
 	env.Stdin = strings.NewReader("\nfeatures")
-	f.attach(ctx, job.Request{Kind: job.Ingest, Table: "gis.a", Ingest: job.IngestOptions{Sources: []string{"-"}}}, env)
+	f.attach(ctx, jobs.Request{Kind: job.Ingest, Table: "gis.a", Options: &jobs.IngestOptions{IngestOptions: job.IngestOptions{Sources: []string{"-"}}}}, env)
 	var ingest call
 	for attempt := range 2 {
 		ingest = f.expect(job.Ingest, "gis.a")
@@ -202,7 +203,7 @@ func TestBadRequests(t *testing.T) {
 		status, _ := f.http(http.MethodPost, path, "")
 		require.Equal(t, http.StatusNotFound, status, path)
 	}
-	_, err := f.Submit(t.Context(), job.Request{Kind: job.Expire, Table: "gis.a"}, absolute(t, "other"), nil)
+	_, err := f.Submit(t.Context(), jobs.Request{Kind: job.Expire, Table: "gis.a"}, absolute(t, "other"), nil)
 	require.ErrorContains(t, err, "another warehouse")
 	require.Empty(t, f.calls)
 }

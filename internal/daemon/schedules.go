@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 // timetable gives gocron the config's reading of a schedule, which is safe across daylight saving.
@@ -36,7 +37,7 @@ func (d *daemon) startTriggers(g *generation) (stop func(), err error) {
 		workers.Wait()
 	})
 	var missed []duty
-	for _, kind := range job.Scheduled {
+	for _, kind := range jobs.Scheduled() {
 		for _, entry := range g.Tables {
 			schedule, work := entry.Schedules()[kind], duty{entry.Name, kind}
 			if schedule == "" {

@@ -28,7 +28,7 @@ func (d *daemon) Submit(s admin.Submission) (admin.Job, error) {
 	if s.Warehouse != "" && s.Warehouse != c.Warehouse && s.Warehouse != c.LocalWarehouse() {
 		return admin.Job{}, fault.Errorf(fault.Usage, "the daemon serves another warehouse than %s; leave out --warehouse or --socket", s.Warehouse)
 	}
-	if err := confine(&s.Request, c); err != nil {
+	if err := confine(s.Request, c); err != nil {
 		return admin.Job{}, err
 	}
 	if _, err := runner.Resolve(c, s.Request); err != nil {

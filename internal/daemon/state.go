@@ -8,6 +8,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 // duty is one kind of job on one table, or on one pattern of tables.
@@ -16,7 +17,7 @@ type duty struct {
 	Kind  job.Kind `json:"kind"`
 }
 
-func dutyOf(req job.Request) duty { return duty{req.Table, req.Kind} }
+func dutyOf(req jobs.Request) duty { return duty{req.Table, req.Kind} }
 
 func (d duty) key() string { return string(d.Kind) + " " + d.Table }
 

@@ -15,6 +15,8 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 const (
@@ -102,8 +104,9 @@ func (s *store) save(record admin.Job, keep int) error {
 // abridged leaves out the long lists, so that a bounded count of records has a bounded size.
 func abridged(record admin.Job) admin.Job {
 	const maxSources = 100
-	if sources := record.Request.Ingest.Sources; len(sources) > maxSources {
-		record.Request.Ingest.Sources = slices.Concat(sources[:maxSources], []string{fmt.Sprintf("(%d more)", len(sources)-maxSources)})
+	record.Request = record.Request.Clone()
+	if ingest := jobs.OptionsOf[job.IngestOptions](record.Request); len(ingest.Sources) > maxSources {
+		ingest.Sources = slices.Concat(ingest.Sources[:maxSources], []string{fmt.Sprintf("(%d more)", len(ingest.Sources)-maxSources)})
 	}
 	var fields map[string]json.RawMessage
 	if len(record.Result) > maxStoredField && json.Unmarshal(record.Result, &fields) == nil {

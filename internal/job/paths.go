@@ -18,11 +18,15 @@ func Paths(v any) []*string {
 
 func appendPaths(paths []*string, v reflect.Value, tagged bool) []*string {
 	switch v.Kind() {
-	case reflect.Pointer:
+	case reflect.Pointer, reflect.Interface:
 		return appendPaths(paths, v.Elem(), tagged)
 	case reflect.Slice:
 		for i := range v.Len() {
 			paths = appendPaths(paths, v.Index(i), tagged)
+		}
+	case reflect.Map:
+		for _, value := range v.Seq2() {
+			paths = appendPaths(paths, value, false)
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {

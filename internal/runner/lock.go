@@ -13,36 +13,14 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
+	"github.com/geoberg/geoberg/internal/jobspec"
 )
-
-// Lock names one of a table's two locks. Commits are safe without them: they
-// only stop jobs from doing the same work twice. Ingest has its own, so that
-// it never waits for a compaction.
-type Lock string
-
-// The locks. Jobs that change nothing take none.
-const (
-	NoLock          Lock = ""
-	IngestLock      Lock = "ingest"
-	MaintenanceLock Lock = "maintenance"
-)
-
-// LockOf returns the lock that a request's job holds while it runs.
-func LockOf(req job.Request) Lock {
-	switch {
-	case req.DryRun || !req.Kind.Changes():
-		return NoLock
-	case req.Kind == job.Ingest || req.Kind == job.Create:
-		return IngestLock
-	default:
-		return MaintenanceLock
-	}
-}
 
 // lock waits for the table's lock, which the kernel frees if its holder dies.
-func (r *Runner) lock(ctx context.Context, req job.Request, env job.Env) (unlock func(), err error) {
-	kind := LockOf(req)
-	if kind == NoLock {
+func (r *Runner) lock(ctx context.Context, req jobs.Request, env job.Env) (unlock func(), err error) {
+	kind := req.Lock()
+	if kind == jobspec.NoLock {
 		return func() {}, nil
 	}
 	// In a local warehouse every process finds the locks, whatever its config.

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"encoding"
 	"reflect"
 	"slices"
 	"strings"
@@ -10,31 +9,38 @@ import (
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 // Resolve fills the options that a request does not give from its table's config, and checks it.
-func Resolve(c *config.Config, req job.Request) (job.Request, error) {
-	if req.Options() == nil {
+func Resolve(c *config.Config, req jobs.Request) (jobs.Request, error) {
+	if jobs.Of(req.Kind) == nil {
 		return req, fault.Errorf(fault.Usage, "%q is not a job", req.Kind)
 	}
-	if req.Kind != job.Status || req.Table != "" {
+	if !req.Traits().AllTables || req.Table != "" {
 		if err := CheckTableName(req.Table); err != nil {
 			return req, err
 		}
 	}
-	unset := req.Unset
-	if len(req.Ingest.Sources) > 0 {
+	req = req.Clone()
+	unset, ingest := req.Unset, jobs.OptionsOf[job.IngestOptions](req)
+	if len(ingest.Sources) > 0 {
 		unset = append(slices.Clip(unset), "drop")
 	}
-	fill(reflect.ValueOf(&req).Elem(), reflect.ValueOf(c.Table(req.Table).Defaults()), unset)
-	if options, ok := req.Options().(job.Validator); ok {
+	defaults := c.Table(req.Table).Defaults()
+	for key, section := range req.Sections() {
+		if defaults[key] != nil && !slices.Contains(unset, key) {
+			fill(reflect.ValueOf(section).Elem(), reflect.ValueOf(defaults[key]).Elem(), unset)
+		}
+	}
+	if options, ok := req.Options.(job.Validator); ok {
 		if err := options.Validate(); err != nil {
 			return req, fault.Errorf(fault.Usage, "%w", err)
 		}
 	}
-	if req.Kind == job.Ingest && req.Ingest.Drop != "" && !req.Ingest.FromQuarantine {
-		if err := c.CheckDrop(req.Table, req.Ingest); err != nil {
-			return req, fault.Errorf(fault.Usage, "drop folder %s: %w", req.Ingest.Drop, err)
+	if ingest.Drop != "" && !ingest.FromQuarantine {
+		if err := c.CheckDrop(req.Table, *ingest); err != nil {
+			return req, fault.Errorf(fault.Usage, "drop folder %s: %w", ingest.Drop, err)
 		}
 	}
 	return req, nil
@@ -43,21 +49,11 @@ func Resolve(c *config.Config, req job.Request) (job.Request, error) {
 // CheckTableName refuses what is not namespace.name.
 func CheckTableName(name string) error { return catalog.CheckName(name) }
 
-// fill sets the zero fields of a struct, at any depth, to their defaults.
+// fill sets the zero fields of a struct to their defaults.
 func fill(given, defaults reflect.Value, unset []string) {
 	for field, value := range given.Fields() {
-		key, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		switch fallback := defaults.FieldByIndex(field.Index); {
-		case !field.IsExported() || slices.Contains(unset, key):
-		case value.Kind() == reflect.Struct && !isLeaf(value):
-			fill(value, fallback, unset)
-		case value.IsZero():
-			value.Set(fallback)
+		if key, _, _ := strings.Cut(field.Tag.Get("json"), ","); field.IsExported() && value.IsZero() && !slices.Contains(unset, key) {
+			value.Set(defaults.FieldByIndex(field.Index))
 		}
 	}
-}
-
-// isLeaf tells one value made of several fields, such as a box or a time, from a group of options.
-func isLeaf(v reflect.Value) bool {
-	return v.Type().PkgPath() != reflect.TypeFor[job.Request]().PkgPath() || v.Addr().Type().Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
 }

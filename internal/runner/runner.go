@@ -1,5 +1,5 @@
 // Package runner takes a request from the shell, the socket or a schedule to
-// its job: it applies the config, takes the table's lock and dispatches.
+// its job: it applies the config, takes the table's lock and lends memory.
 package runner
 
 import (
@@ -8,13 +8,18 @@ import (
 	"fmt"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
+	"github.com/geoberg/geoberg/internal/jobspec"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // Runner runs jobs under one config. It is safe for concurrent use.
@@ -66,7 +71,7 @@ func (r *Runner) Tables(ctx context.Context) ([]string, error) {
 
 // Run runs one job. The caller lends memory, logs, progress, folders and streams
 // in env. The result points to the job's result type, and may come with an error.
-func (r *Runner) Run(ctx context.Context, req job.Request, env job.Env) (result any, err error) {
+func (r *Runner) Run(ctx context.Context, req jobs.Request, env job.Env) (result any, err error) {
 	err = errgroup.Catch(func() (err error) {
 		result, err = r.run(ctx, req, env)
 		return err
@@ -83,7 +88,7 @@ func (r *Runner) Run(ctx context.Context, req job.Request, env job.Env) (result 
 // IsNoTable reports whether a job failed because its table does not exist.
 func IsNoTable(err error) bool { return errors.Is(err, catalog.ErrNoTable) }
 
-func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, err error) {
+func (r *Runner) run(ctx context.Context, req jobs.Request, env job.Env) (_ any, err error) {
 	if req, err = Resolve(r.config, req); err != nil {
 		return nil, err
 	}
@@ -107,5 +112,28 @@ func (r *Runner) run(ctx context.Context, req job.Request, env job.Env) (_ any, 
 	}
 	defer loan.Return()
 	env.Memory, env.Borrow = loan.Size(), loan.Grow
-	return r.dispatch(ctx, env, cat, req)
+	return jobs.Of(req.Kind).Execute(ctx, env, jobspec.Site{Catalog: cat, Settings: r.settings}, req.Call())
+}
+
+func (r *Runner) settings(table string) jobspec.Settings {
+	entry := r.config.Table(table)
+	settings := jobspec.Settings{Columns: entry.Columns, Options: entry.Defaults()}
+	for _, kind := range jobs.Scheduled() {
+		schedule := entry.Schedules()[kind]
+		settings.Runs = append(settings.Runs, job.RunStatus{Kind: kind, Schedule: string(schedule), Next: schedule.Next(time.Now())})
+	}
+	return settings
+}
+
+// HasNoGeometry reports whether a table is known not to be spatial. Any other trouble is for its jobs to report.
+func (r *Runner) HasNoGeometry(ctx context.Context, name string) bool {
+	cat, err := r.catalog(ctx)
+	if err != nil {
+		return false
+	}
+	table, err := cat.Load(ctx, name)
+	if err == nil {
+		_, err = datafile.Describe(table, r.config.Table(name).Columns)
+	}
+	return errors.Is(err, spatial.ErrNoGeometry)
 }

@@ -10,40 +10,47 @@ import (
 
 	"github.com/geoberg/geoberg/config"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 )
 
 func TestRequestOptionsOverrideTheConfigOneByOne(t *testing.T) {
-	table := config.Table{Name: "gis.*"}
-	table.Compact.Options = job.CompactOptions{Sort: "h3", MaxBytes: 5}
-	table.Audit.Options.Repair = true
-	table.Ingest.Options.Drop = "/drops"
-	resolve := func(req job.Request) job.Request {
+	table := config.Table{Name: "gis.*", Sections: map[string]*config.Section{
+		"compact": {Options: &job.CompactOptions{Sort: "h3", MaxBytes: 5}},
+		"audit":   {Options: &job.AuditOptions{Repair: true}},
+		"ingest":  {Options: &job.IngestOptions{Drop: "/drops"}},
+		"create":  {Options: &job.TableSpec{SRID: 2056}},
+	}}
+	resolve := func(req jobs.Request) any {
 		req.Table = "gis.a"
 		resolved, err := Resolve(&config.Config{Tables: []config.Table{table}}, req)
 		require.NoError(t, err)
-		return resolved
+		return resolved.Options
 	}
-	require.Equal(t, job.CompactOptions{Sort: "bbox", MaxBytes: 5},
-		resolve(job.Request{Kind: job.Compact, Compact: job.CompactOptions{Sort: "bbox"}}).Compact)
-	require.True(t, resolve(job.Request{Kind: job.Audit}).Audit.Repair)
-	require.False(t, resolve(job.Request{Kind: job.Audit, Unset: []string{"repair"}}).Audit.Repair)
-	require.Equal(t, "/drops", resolve(job.Request{Kind: job.Ingest}).Ingest.Drop)
-	require.Empty(t, resolve(job.Request{Kind: job.Ingest, Ingest: job.IngestOptions{Sources: []string{"a"}}}).Ingest.Drop)
+	given := &job.CompactOptions{Sort: "bbox"}
+	require.Equal(t, &job.CompactOptions{Sort: "bbox", MaxBytes: 5}, resolve(jobs.Request{Kind: job.Compact, Options: given}))
+	require.Zero(t, given.MaxBytes, "a retry must see a reloaded config")
+	require.Equal(t, &job.AuditOptions{Repair: true}, resolve(jobs.Request{Kind: job.Audit}))
+	require.Equal(t, &job.AuditOptions{}, resolve(jobs.Request{Kind: job.Audit, Unset: []string{"repair"}}))
+	create := job.TableSpec{SRID: 2056}
+	require.Equal(t, &jobs.IngestOptions{IngestOptions: job.IngestOptions{Drop: "/drops"}, Create: create}, resolve(jobs.Request{Kind: job.Ingest}))
+	named := job.IngestOptions{Sources: []string{"a"}}
+	require.Equal(t, &jobs.IngestOptions{IngestOptions: named, Create: create},
+		resolve(jobs.Request{Kind: job.Ingest, Options: &jobs.IngestOptions{IngestOptions: named}}))
 }
 
 func TestMaintenanceWaitsForMaintenanceButIngestDoesNot(t *testing.T) {
 	c, err := config.ForWarehouse(t.TempDir())
 	require.NoError(t, err)
-	lock := func(req job.Request) (func(), error) {
+	lock := func(req jobs.Request) (func(), error) {
 		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 		defer cancel()
 		return New(c).lock(ctx, req, job.Env{Log: slog.New(slog.DiscardHandler)})
 	}
-	unlock, err := lock(job.Request{Kind: job.Compact, Table: "gis.a"})
+	unlock, err := lock(jobs.Request{Kind: job.Compact, Table: "gis.a"})
 	require.NoError(t, err)
-	_, err = lock(job.Request{Kind: job.Expire, Table: "gis.a"})
+	_, err = lock(jobs.Request{Kind: job.Expire, Table: "gis.a"})
 	require.ErrorIs(t, err, context.DeadlineExceeded)
-	for _, free := range []job.Request{
+	for _, free := range []jobs.Request{
 		{Kind: job.Ingest, Table: "gis.a"}, {Kind: job.Export, Table: "gis.a"},
 		{Kind: job.Expire, Table: "gis.a", DryRun: true}, {Kind: job.Expire, Table: "gis.b"},
 	} {
@@ -52,7 +59,7 @@ func TestMaintenanceWaitsForMaintenanceButIngestDoesNot(t *testing.T) {
 		release()
 	}
 	unlock()
-	unlock, err = lock(job.Request{Kind: job.Expire, Table: "gis.a"})
+	unlock, err = lock(jobs.Request{Kind: job.Expire, Table: "gis.a"})
 	require.NoError(t, err)
 	unlock()
 }

@@ -2,17 +2,18 @@ package runner
 
 import (
 	"context"
-	"slices"
 
-	"github.com/geoberg/geoberg/audit"
-	"github.com/geoberg/geoberg/compaction"
-	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // Work runs one task of another geoberg's job, on a Spark executor.
 func Work(ctx context.Context, env job.Env) error {
-	return cluster.Serve(ctx, env, scratch.SetLimit, slices.Concat(compaction.Tasks, audit.Tasks, ingest.Tasks))
+	var tasks []cluster.Handler
+	for _, each := range jobs.All {
+		tasks = append(tasks, each.Describe().Tasks...)
+	}
+	return cluster.Serve(ctx, env, scratch.SetLimit, tasks)
 }

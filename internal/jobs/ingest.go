@@ -1,6 +1,7 @@
-package main
+package jobs
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -8,15 +9,53 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobspec"
 )
 
-func newIngestCommand(a *app) *cobra.Command {
-	req := &job.Request{Kind: job.Ingest}
-	opts := &req.Ingest
+var ingestJob = jobspec.Spec[IngestOptions, job.IngestResult]{
+	Traits: jobspec.Traits{
+		Kind: job.Ingest, Lane: jobspec.IngestLane, Lock: jobspec.IngestLock, Config: jobspec.Scheduled, Tasks: ingest.Tasks,
+	},
+	Command: ingestCommand,
+	Run:     runIngest,
+	Show:    showIngest,
+	ExitCode: func(r *job.IngestResult) int {
+		switch {
+		case r.Refused > 0:
+			return exitRefused
+		case r.Quarantined > 0:
+			return exitQuarantined
+		}
+		return 0
+	},
+}
+
+// IngestOptions also describe the table that an ingest creates where there is none.
+type IngestOptions struct {
+	job.IngestOptions
+	Create job.TableSpec
+}
+
+// Sections implements jobspec.Sectioned.
+func (o *IngestOptions) Sections() jobspec.Sections {
+	return jobspec.Sections{string(job.Ingest): &o.IngestOptions, string(job.Create): &o.Create}
+}
+
+func runIngest(ctx context.Context, env job.Env, site jobspec.Site, call jobspec.Call[IngestOptions]) (*job.IngestResult, error) {
+	result, err := ingest.Run(ctx, env, site.Catalog, call.Table, call.Options.IngestOptions, call.Options.Create)
+	if result != nil {
+		expireCompanion(ctx, env, site.Catalog, result.Companion, false)
+	}
+	return result, err
+}
+
+func ingestCommand(opts *IngestOptions) *cobra.Command {
 	var maxBadShare float64
 	settle := job.Duration(job.DefaultSettle)
-	cmd := jobCommand(a, req, &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "ingest TABLE [PATH...]",
 		Short: "Load GeoJSON into a table",
 		Long: "Load GeoJSON into a table, and create the table if there is none. A PATH is a file, a folder, a glob,\n" +
@@ -41,9 +80,9 @@ func newIngestCommand(a *app) *cobra.Command {
 				opts.Settle = &settle
 			}
 		},
-	}, renderIngest)
+	}
 	flags := cmd.Flags()
-	flags.StringVar(&req.Create.PartitionBy, "partition-by", "", "partition a new table by `SPEC`, such as 'partition_date, bucket(16, asset_id)' (default none)")
+	flags.StringVar(&opts.Create.PartitionBy, "partition-by", "", "partition a new table by `SPEC`, such as 'partition_date, bucket(16, asset_id)' (default none)")
 	flags.StringVar(&opts.Mode, "mode", "", "`MODE`: append (default), or upsert to replace the rows that have the same id")
 	flags.BoolVar(&opts.Force, "force", false, "load content again that was loaded before")
 	flags.StringVar(&opts.IDProperty, "id-property", "", "take each feature's id from the property `KEY`")
@@ -66,12 +105,12 @@ func newIngestCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func renderIngest(w io.Writer, req job.Request, r *job.IngestResult) {
+func showIngest(w io.Writer, call jobspec.Call[IngestOptions], r *job.IngestResult) {
 	loaded, quarantined, replaced, created := "loaded", "quarantined", "replaced", "created the table"
-	if req.DryRun {
+	if call.DryRun {
 		loaded, quarantined, replaced, created = "would load", "would quarantine", "would replace", "would create the table"
 	}
-	fmt.Fprintf(w, "%s: %s %s from %s\n", req.Table, loaded, count(r.Rows, "row"), count(r.Loaded, "file"))
+	fmt.Fprintf(w, "%s: %s %s from %s\n", call.Table, loaded, display.Count(r.Rows, "row"), display.Count(r.Loaded, "file"))
 	if r.TableCreated {
 		fmt.Fprintln(w, created)
 	}
@@ -91,7 +130,7 @@ func renderIngest(w io.Writer, req job.Request, r *job.IngestResult) {
 		{r.Notes.MembersDropped, "feature", "dropped the foreign members of %s, as the table has no geojson_extra column"},
 	} {
 		if line.n > 0 {
-			fmt.Fprintf(w, line.format+"\n", count(line.n, line.noun))
+			fmt.Fprintf(w, line.format+"\n", display.Count(line.n, line.noun))
 		}
 	}
 	if len(r.NewKeys) > 0 {
@@ -104,12 +143,12 @@ func renderIngest(w io.Writer, req job.Request, r *job.IngestResult) {
 	}
 	for _, source := range r.Sources {
 		// A lone refusal is the command's error, and is printed as that.
-		if source.Reason != "" && (source.Status != job.Refused || r.Refused > 1 || len(req.Ingest.Sources) == 0) {
+		if source.Reason != "" && (source.Status != job.Refused || r.Refused > 1 || len(call.Options.Sources) == 0) {
 			fmt.Fprintf(w, "%s: %s: %s\n", source.Source, source.Status, source.Reason)
 		}
 	}
 	if r.Quarantined > 0 {
-		fmt.Fprintf(w, "%s %s; see `geoberg quarantine list %s`\n", quarantined, count(r.Quarantined, "feature"), req.Table)
+		fmt.Fprintf(w, "%s %s; see `geoberg quarantine list %s`\n", quarantined, display.Count(r.Quarantined, "feature"), call.Table)
 		for _, f := range r.Examples {
 			fmt.Fprintf(w, "  %s\n", describeQuarantined(f))
 		}

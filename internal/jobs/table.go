@@ -1,18 +1,42 @@
-package main
+package jobs
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/geoberg/geoberg/alter"
+	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobspec"
+	"github.com/geoberg/geoberg/internal/lake"
 )
 
-func newTableCommand(a *app) *cobra.Command {
-	return groupCommand("table", "Create a table, or change its columns and partitioning",
-		newCreateCommand(a), newAlterCommand(a), newMigrateCommand(a))
+var createJob = jobspec.Spec[job.TableSpec, job.CreateResult]{
+	Traits:  jobspec.Traits{Kind: job.Create, Group: "table", Lane: jobspec.IngestLane, Lock: jobspec.IngestLock, Config: jobspec.Configured},
+	Command: createCommand,
+	Run: func(ctx context.Context, env job.Env, site jobspec.Site, call jobspec.Call[job.TableSpec]) (*job.CreateResult, error) {
+		return alter.Create(ctx, env, site.Catalog, call.Table, call.Options)
+	},
+	Show: showCreate,
+}
+
+var alterJob = jobspec.Spec[job.AlterOptions, job.AlterResult]{
+	Traits:  jobspec.Traits{Kind: job.Alter, Group: "table", Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock},
+	Command: alterCommand,
+	Variant: migrateCommand,
+	Run:     jobspec.OnTable(runAlter),
+	Show:    showAlter,
+}
+
+func runAlter(ctx context.Context, env job.Env, t *lake.Table, opts job.AlterOptions) (*job.AlterResult, error) {
+	if opts.AddBox != "" || opts.Migrate || len(opts.AddColumns) > 0 {
+		return jobspec.Listing(jobspec.AuditBytes, alter.Run)(ctx, env, t, opts)
+	}
+	return alter.Run(ctx, env, t, opts)
 }
 
 const (
@@ -39,16 +63,15 @@ func (f columnsFlag) String() string {
 
 func (columnsFlag) Type() string { return "NAME:TYPE" }
 
-func newCreateCommand(a *app) *cobra.Command {
-	req := &job.Request{Kind: job.Create}
-	cmd := jobCommand(a, req, &cobra.Command{
+func createCommand(spec *job.TableSpec) *cobra.Command {
+	cmd := &cobra.Command{
 		Use:   "create TABLE",
 		Short: "Create an empty table",
 		Long:  "Create makes a table ahead of its first ingest, with typed columns for chosen properties or another spatial layout.",
 		Example: "  geoberg table create gis.buildings --column height:double --column name:string:required\n" +
 			"  geoberg table create gis.routes --geometry geography --box none",
-	}, renderCreate)
-	flags, spec := cmd.Flags(), &req.Create
+	}
+	flags := cmd.Flags()
 	flags.Var(columnsFlag{&spec.Columns}, "column", columnUsage+"; :required may follow")
 	flags.StringVar(&spec.PartitionBy, "partition-by", "", partitionUsage+" (default none)")
 	flags.IntVar(&spec.SRID, "srid", 0, "EPSG `CODE` of the coordinates (default that of the first data, or 4326 for a native type)")
@@ -60,33 +83,32 @@ func newCreateCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func renderCreate(w io.Writer, req job.Request, r *job.CreateResult) {
-	if req.DryRun {
-		fmt.Fprintf(w, "Would create %s", req.Table)
+func showCreate(w io.Writer, call jobspec.Call[job.TableSpec], r *job.CreateResult) {
+	if call.DryRun {
+		fmt.Fprintf(w, "Would create %s", call.Table)
 	} else {
-		fmt.Fprintf(w, "Created %s at %s", req.Table, r.Location)
+		fmt.Fprintf(w, "Created %s at %s", call.Table, r.Location)
 	}
 	fmt.Fprintf(w, " (format version %d, partitioning: %s):\n", r.FormatVersion, r.PartitionBy)
-	rows := newColumns(w)
+	rows := display.NewColumns(w)
 	for _, column := range r.Columns {
 		if column.Required {
 			column.Type += ", required"
 		}
-		rows.add("  "+column.Name, column.Type)
+		rows.Add("  "+column.Name, column.Type)
 	}
-	rows.flush()
+	rows.Flush()
 }
 
-func newAlterCommand(a *app) *cobra.Command {
-	req := &job.Request{Kind: job.Alter}
-	cmd := jobCommand(a, req, &cobra.Command{
+func alterCommand(opts *job.AlterOptions) *cobra.Command {
+	cmd := &cobra.Command{
 		Use:   "alter TABLE",
 		Short: "Add columns and fill them for existing rows, or change the partitioning",
 		Long: "Alter adds a typed column and moves that property out of the map, or adds a box and computes it from the geometry.\n" +
 			"If it is interrupted, the same command finishes the work.",
 		Example: "  geoberg table alter gis.buildings --add-column floors:int\n  geoberg table alter gis.buildings --partition-by none",
-	}, renderAlter)
-	flags, opts := cmd.Flags(), &req.Alter
+	}
+	flags := cmd.Flags()
 	flags.Var(columnsFlag{&opts.AddColumns}, "add-column", columnUsage)
 	flags.StringVar(&opts.AddBox, "add-box", "", "add box columns in this `LAYOUT`: flat, float, box2d or box3d")
 	flags.StringVar(&opts.PartitionBy, "partition-by", "", partitionUsage)
@@ -94,38 +116,38 @@ func newAlterCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func newMigrateCommand(a *app) *cobra.Command {
-	req := &job.Request{Kind: job.Alter, Alter: job.AlterOptions{Migrate: true}}
-	cmd := jobCommand(a, req, &cobra.Command{
+func migrateCommand(opts *job.AlterOptions) *cobra.Command {
+	cmd := &cobra.Command{
 		Use:   "migrate TABLE",
 		Short: "Move a table's geometries to a native column of format version 3",
 		Long: "Migrate upgrades the table to format version 3, which cannot be undone and which not every engine reads.\n" +
 			"It adds a native column and fills it. The box columns and the history stay, and so does the old column\n" +
 			"until --drop-wkb is given. If it is interrupted, the same command finishes the work.",
 		Example: "  geoberg table migrate gis.assets --dry-run\n  geoberg table migrate gis.assets --drop-wkb",
-	}, renderAlter)
-	flags, opts := cmd.Flags(), &req.Alter
+		PreRun:  func(*cobra.Command, []string) { opts.Migrate = true },
+	}
+	flags := cmd.Flags()
 	flags.StringVar(&opts.Column, "column", "", "`NAME` of the native column (default geom)")
 	flags.IntVar(&opts.SRID, "srid", 0, "EPSG `CODE` of the coordinates, for a table that states none")
 	flags.BoolVar(&opts.DropWKB, "drop-wkb", false, "drop the old column once every row has the new one")
 	return cmd
 }
 
-func renderAlter(w io.Writer, req job.Request, r *job.AlterResult) {
+func showAlter(w io.Writer, call jobspec.Call[job.AlterOptions], r *job.AlterResult) {
 	changed, filled := "Changed", "Filled"
-	if req.DryRun {
+	if call.DryRun {
 		changed, filled = "Would change", "Would fill"
 	}
 	if len(r.Changes) == 0 {
-		fmt.Fprintf(w, "%s has that definition already.\n", req.Table)
+		fmt.Fprintf(w, "%s has that definition already.\n", call.Table)
 	} else {
-		fmt.Fprintf(w, "%s %s:\n  %s\n", changed, req.Table, strings.Join(r.Changes, "\n  "))
+		fmt.Fprintf(w, "%s %s:\n  %s\n", changed, call.Table, strings.Join(r.Changes, "\n  "))
 	}
 	if r.FilesRewritten > 0 {
-		fmt.Fprintf(w, "%s %s by rewriting %s (%s).\n", filled, count(r.RowsFilled, "row"), count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten))
+		fmt.Fprintf(w, "%s %s by rewriting %s (%s).\n", filled, display.Count(r.RowsFilled, "row"), display.Count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten))
 	}
 	if r.Unfilled > 0 {
-		fmt.Fprintf(w, "Left in place %s that the new column cannot hold, such as %s\n", count(r.Unfilled, "value"), r.UnfilledExample)
+		fmt.Fprintf(w, "Left in place %s that the new column cannot hold, such as %s\n", display.Count(r.Unfilled, "value"), r.UnfilledExample)
 	}
 	if r.Next != "" {
 		fmt.Fprintln(w, r.Next)

@@ -1,4 +1,4 @@
-package runner
+package jobs
 
 import (
 	"cmp"
@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -15,20 +14,19 @@ import (
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/internal/catalog"
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/jobspec"
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/sortkeys"
 	"github.com/geoberg/geoberg/status"
 )
 
-// status describes one table, or all of them. A table that cannot be read reports its own error, and fails the job at the end.
-func (r *Runner) status(ctx context.Context, env job.Env, cat *lake.Catalog, name string) (_ *job.StatusResult, err error) {
-	names := []string{name}
+// runStatus describes one table, or all of them. A table that cannot be read reports its own error, and fails the job at the end.
+func runStatus(ctx context.Context, env job.Env, site jobspec.Site, call jobspec.Call[struct{}]) (_ *job.StatusResult, err error) {
+	name, names := call.Table, []string{call.Table}
 	if name == "" {
-		if names, err = cat.List(ctx); err != nil {
+		if names, err = site.Catalog.List(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -39,7 +37,7 @@ func (r *Runner) status(ctx context.Context, env job.Env, cat *lake.Catalog, nam
 		env.Report(job.Progress{Stage: "measuring", Done: int64(i), Total: int64(len(names)), Unit: "tables"})
 		described := &result.Tables[i]
 		described.Name = each
-		switch failure := r.describe(ctx, quiet, cat, described); {
+		switch failure := describe(ctx, quiet, site, described); {
 		case failure == nil:
 		case ctx.Err() != nil || name != "" && (described.Location == "" || errors.Is(failure, spatial.ErrNoGeometry)):
 			return nil, failure
@@ -57,62 +55,40 @@ func (r *Runner) status(ctx context.Context, env job.Env, cat *lake.Catalog, nam
 		err = fault.Errorf(fault.Failed, "the status of %s is incomplete", english.WordSeries(unread, "and"))
 	}
 	result.Tables = slices.DeleteFunc(result.Tables, func(s job.TableStatus) bool { return s.Name == "" })
-	Advise(result, nil)
+	status.Advise(result, nil)
 	return result, err
 }
 
-func (r *Runner) describe(ctx context.Context, dryRun job.Env, cat *lake.Catalog, s *job.TableStatus) error {
-	entry := r.config.Table(s.Name)
-	for _, kind := range job.Scheduled {
-		schedule := entry.Schedules()[kind]
-		s.Runs = append(s.Runs, job.RunStatus{Kind: kind, Schedule: string(schedule), Next: schedule.Next(time.Now())})
-	}
-	table, err := cat.Load(ctx, s.Name)
+func describe(ctx context.Context, dryRun job.Env, site jobspec.Site, s *job.TableStatus) error {
+	settings := site.Settings(s.Name)
+	compact, expire := jobspec.Find[job.CompactOptions](settings.Options), jobspec.Find[job.ExpireOptions](settings.Options)
+	s.Runs = settings.Runs
+	table, err := site.Catalog.Load(ctx, s.Name)
 	if err != nil {
 		return err
 	}
-	dryRun.Columns = entry.Columns
-	if dryRun, err = dryRun.Holding(table.ListMemory(ctx, planBytes)); err != nil {
+	dryRun.Columns = settings.Columns
+	if dryRun, err = dryRun.Holding(table.ListMemory(ctx, jobspec.StatusBytes)); err != nil {
 		s.Location = table.Metadata().Location()
 		return err
 	}
 	s.Findings, s.DamagedFiles = audit.Recall(ctx, table)
-	if err := status.Describe(ctx, dryRun, table, cmp.Or(sortkeys.Order(entry.Compact.Options.Sort), sortkeys.Packed), s); err != nil {
+	if err := status.Describe(ctx, dryRun, table, cmp.Or(sortkeys.Order(compact.Sort), sortkeys.Packed), s); err != nil {
 		return err
 	}
 	if s.Quarantined, err = ingest.CountQuarantined(ctx, dryRun, table); err != nil {
 		return err
 	}
 	s.CompactedScore = s.LayoutScore
-	compacted, err := compaction.Run(ctx, dryRun, table, entry.Compact.Options)
+	compacted, err := compaction.Run(ctx, dryRun, table, *compact)
 	if err != nil {
 		return err
 	}
 	status.AddCompaction(s, compacted)
-	expired, err := expiry.Estimate(ctx, dryRun, table, entry.Expire.Options)
+	expired, err := expiry.Estimate(ctx, dryRun, table, *expire)
 	if err != nil {
 		return err
 	}
 	s.ExpirableSnapshots, s.ReclaimableBytes, s.Writers = expired.SnapshotsExpired, expired.BytesDeleted, expired.Writers
 	return nil
-}
-
-// Advise renews the causes and advice in a status. Its commands get the flags, which say where the tables are.
-func Advise(result *job.StatusResult, flags []string) {
-	for i := range result.Tables {
-		status.Advise(&result.Tables[i], flags)
-	}
-}
-
-// HasNoGeometry reports whether a table is known not to be spatial. Any other trouble is for its jobs to report.
-func (r *Runner) HasNoGeometry(ctx context.Context, name string) bool {
-	cat, err := r.catalog(ctx)
-	if err != nil {
-		return false
-	}
-	table, err := cat.Load(ctx, name)
-	if err == nil {
-		_, err = datafile.Describe(table, r.config.Table(name).Columns)
-	}
-	return errors.Is(err, spatial.ErrNoGeometry)
 }

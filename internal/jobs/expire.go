@@ -1,6 +1,7 @@
-package main
+package jobs
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -9,24 +10,68 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/geoberg/geoberg/audit"
+	"github.com/geoberg/geoberg/expiry"
+	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/jobspec"
+	"github.com/geoberg/geoberg/internal/lake"
 )
 
-func newExpireCommand(a *app) *cobra.Command {
-	req := &job.Request{Kind: job.Expire}
-	cmd := jobCommand(a, req, &cobra.Command{
+var expireJob = jobspec.Spec[job.ExpireOptions, job.ExpireResult]{
+	Traits: jobspec.Traits{
+		Kind: job.Expire, Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
+		Config: jobspec.Scheduled, Weekly: "0 5 * * 0",
+	},
+	Command: expireCommand,
+	Run:     runExpire,
+	Show:    showExpire,
+}
+
+// runExpire goes on although the ledger cannot be read or written, as on a full disk: the rows still show what was rolled back.
+func runExpire(ctx context.Context, env job.Env, site jobspec.Site, call jobspec.Call[job.ExpireOptions]) (*job.ExpireResult, error) {
+	t, err := site.Catalog.Load(ctx, call.Table)
+	if err != nil {
+		return nil, err
+	}
+	var companion string
+	if !env.DryRun {
+		if noted, name, err := ingest.BeforeExpiry(ctx, env, t); err != nil {
+			env.Log.Warn("cannot bring the ledger up to date", "error", err)
+		} else {
+			t, companion = noted, name
+		}
+	}
+	result, err := expiry.Run(ctx, env, t, call.Options, verifyRewrites)
+	if err == nil {
+		expireCompanion(ctx, env, site.Catalog, companion, call.Options.Orphans)
+	}
+	return result, err
+}
+
+func verifyRewrites(ctx context.Context, env job.Env, table *lake.Table, paths map[string]bool) error {
+	env, err := env.Holding(table.ListMemory(ctx, jobspec.AuditBytes))
+	if err != nil {
+		return err
+	}
+	return audit.Verify(ctx, env, table, paths)
+}
+
+func expireCommand(opts *job.ExpireOptions) *cobra.Command {
+	cmd := &cobra.Command{
 		Use:   "expire TABLE",
 		Short: "Remove old snapshots and the files that only they need",
 		Long: "Remove old snapshots, the files that only they need, and metadata versions that have left the log.\n" +
 			"Branches and tags keep their snapshots, by their own retention settings.",
 		Example: "  geoberg expire gis.assets --dry-run\n" +
 			"  geoberg expire gis.assets --older-than 30d --retain-last 10 --orphans",
-	}, renderExpire)
+	}
 	var (
 		olderThan, orphansOlderThan job.Duration
 		retainLast                  int
 	)
-	flags, opts := cmd.Flags(), &req.Expire
+	flags := cmd.Flags()
 	flags.Var(&olderThan, "older-than", "expire snapshots older than this (default: the table's setting, or 5d)")
 	flags.IntVar(&retainLast, "retain-last", 0, "keep at least `N` snapshots of each branch (default: the table's setting, or 1)")
 	flags.BoolVar(&opts.Orphans, "orphans", false, "also delete files that no metadata names")
@@ -50,17 +95,17 @@ func newExpireCommand(a *app) *cobra.Command {
 	return cmd
 }
 
-func renderExpire(w io.Writer, req job.Request, r *job.ExpireResult) {
+func showExpire(w io.Writer, call jobspec.Call[job.ExpireOptions], r *job.ExpireResult) {
 	expired, removed, deleted := "expired", "removed", "deleted"
-	if req.DryRun {
+	if call.DryRun {
 		expired, removed, deleted = "would expire", "would remove", "would delete"
-		renderExpiryPlan(w, r)
+		showExpiryPlan(w, r)
 	}
-	fmt.Fprintf(w, "%s: %s %s, leaving %d\n", req.Table, expired, count(r.SnapshotsExpired, "snapshot"), r.SnapshotsKept)
+	fmt.Fprintf(w, "%s: %s %s, leaving %d\n", call.Table, expired, display.Count(r.SnapshotsExpired, "snapshot"), r.SnapshotsKept)
 	if len(r.RefsRemoved) > 0 {
 		fmt.Fprintf(w, "%s the old branches and tags %s\n", removed, strings.Join(r.RefsRemoved, ", "))
 	}
-	fmt.Fprintf(w, "%s %s (%s)", deleted, count(r.FilesDeleted, "file"), job.Size(r.BytesDeleted))
+	fmt.Fprintf(w, "%s %s (%s)", deleted, display.Count(r.FilesDeleted, "file"), job.Size(r.BytesDeleted))
 	separator := ": "
 	for _, kind := range slices.Sorted(maps.Keys(r.FilesByKind)) {
 		fmt.Fprintf(w, "%s%d %s", separator, r.FilesByKind[kind], strings.ReplaceAll(string(kind), "_", " "))
@@ -68,11 +113,11 @@ func renderExpire(w io.Writer, req job.Request, r *job.ExpireResult) {
 	}
 	fmt.Fprintln(w)
 	for _, kept := range r.Kept {
-		fmt.Fprintf(w, "kept %s (%s), such as %s: %s\n", count(kept.Files, "file"), job.Size(kept.Bytes), kept.Paths[0], whyKept(kept))
+		fmt.Fprintf(w, "kept %s (%s), such as %s: %s\n", display.Count(kept.Files, "file"), job.Size(kept.Bytes), kept.Paths[0], whyKept(kept))
 	}
 	for _, writer := range r.Writers {
 		fmt.Fprintf(w, "kept %s for the progress of the %s writer %s; if it is retired, pass --release-writer %[3]s\n",
-			count(writer.SnapshotsHeld, "snapshot"), writer.Engine, writer.ID)
+			display.Count(writer.SnapshotsHeld, "snapshot"), writer.Engine, writer.ID)
 	}
 }
 
@@ -91,24 +136,24 @@ func whyKept(kept job.KeptFiles) string {
 	}
 }
 
-// renderExpiryPlan lists everything, since its reader wants to see what cannot be undone.
-func renderExpiryPlan(w io.Writer, r *job.ExpireResult) {
+// showExpiryPlan lists everything, since its reader wants to see what cannot be undone.
+func showExpiryPlan(w io.Writer, r *job.ExpireResult) {
 	if len(r.Snapshots) > 0 {
-		table := newColumns(w)
-		table.add("SNAPSHOT", "COMMITTED", "OPERATION")
+		table := display.NewColumns(w)
+		table.Add("SNAPSHOT", "COMMITTED", "OPERATION")
 		for _, snapshot := range r.Snapshots {
-			table.add(snapshot.ID, timestamp(snapshot.Time), snapshot.Operation)
+			table.Add(snapshot.ID, display.Time(snapshot.Time), snapshot.Operation)
 		}
-		table.flush()
+		table.Flush()
 		fmt.Fprintln(w)
 	}
 	if len(r.Files) > 0 {
-		table := newColumns(w)
-		table.add("KIND", "SIZE", "FILE")
+		table := display.NewColumns(w)
+		table.Add("KIND", "SIZE", "FILE")
 		for _, file := range r.Files {
-			table.add(file.Kind, job.Size(file.Size), file.Path)
+			table.Add(file.Kind, job.Size(file.Size), file.Path)
 		}
-		table.flush()
+		table.Flush()
 		fmt.Fprintln(w)
 	}
 }
