@@ -39,6 +39,9 @@ var transientSQLStates = []string{"08", "40", "53", "57"}
 
 // IsTransient reports whether a retry may help after an error of a catalog or its storage.
 func IsTransient(err error) bool {
+	if errors.Is(err, driver.ErrBadConn) || storage.IsTransient(err) {
+		return true
+	}
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
 		code := failure.Code() & 0xff
 		return code == sqlitelib.SQLITE_BUSY || code == sqlitelib.SQLITE_LOCKED || code == sqlitelib.SQLITE_FULL
@@ -47,7 +50,7 @@ func IsTransient(err error) bool {
 	if errors.As(err, &postgres) {
 		return slices.ContainsFunc(transientSQLStates, func(class string) bool { return strings.HasPrefix(postgres.SQLState(), class) })
 	}
-	return errors.Is(err, driver.ErrBadConn) || storage.IsTransient(err)
+	return false
 }
 
 // classify gives a database's error the marks that one of storage has.

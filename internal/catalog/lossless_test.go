@@ -50,4 +50,6 @@ func TestGlueAndHiveCommitsLoseNothing(t *testing.T) {
 		_, err = losslessUpdates(foreignVersion(t, format, "", "", ""), setComment)
 		assert.NoError(t, err)
 	}
+	_, err := losslessUpdates(must(create(t, open(t, Config{Warehouse: t.TempDir()}))), setComment)
+	assert.NoError(t, err)
 }
