@@ -2,6 +2,7 @@ package spatial
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"slices"
@@ -16,7 +17,8 @@ import (
 // readGeoParquet returns a footer's GeoParquet metadata. It adds, in the same form,
 // the columns that only the footer's Arrow schema marks as geometries.
 func readGeoParquet(p *parquetrow.File) (geo geoParquet) {
-	if text := p.Footer().KeyValueMetadata().FindValue(geoParquetKey); text != nil && json.Unmarshal([]byte(*text), &geo) != nil {
+	entries := p.Footer().KeyValueMetadata()
+	if text := cmp.Or(entries.FindValue(geoParquetKey), entries.FindValue(guardedKey)); text != nil && json.Unmarshal([]byte(*text), &geo) != nil {
 		geo = geoParquet{} // No reader makes anything of it either.
 	}
 	if geo.Columns == nil {

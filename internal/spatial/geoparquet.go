@@ -17,7 +17,7 @@ import (
 
 // The values of GeoParquetProperty.
 const (
-	// geoParquetGuarded is the default. See geoParquet.Guard.
+	// geoParquetGuarded is the default. See guardedKey.
 	geoParquetGuarded = "guarded"
 	geoParquetPlain   = "plain"
 	geoParquetNone    = "none"
@@ -36,17 +36,18 @@ type geoParquet struct {
 	Version       string                      `json:"version"`
 	PrimaryColumn string                      `json:"primary_column"`
 	Columns       map[string]geoParquetColumn `json:"columns"`
-	// Guard keeps a binary column readable through DuckDB's Iceberg extension. DuckDB 1.5
-	// turns a GeoParquet column into GEOMETRY, and then fails to cast it back to the
-	// table's BLOB. It ignores metadata that holds a number beyond the range of a double,
-	// which JSON allows, and GeoParquet tells other readers to pass over unknown keys.
-	Guard json.Number `json:"geoberg:hidden_from_duckdb,omitempty"`
 }
 
 // geoParquetColumn holds members as text, so that those which geoberg does not know survive.
 type geoParquetColumn map[string]json.RawMessage
 
-const geoParquetKey = "geo"
+// The footer entries that hold a geoParquet.
+const (
+	geoParquetKey = "geo"
+	// guardedKey takes geoParquetKey's place for a binary column. DuckDB 1.5 turns a GeoParquet column
+	// into GEOMETRY, and its Iceberg reader then fails to cast that back to the table's BLOB.
+	guardedKey = "geoberg.geo"
+)
 
 // asJSON is for strings, finite numbers, and lists and maps of them, which cannot fail.
 func asJSON(value any) json.RawMessage {
@@ -57,13 +58,14 @@ func asJSON(value any) json.RawMessage {
 // addGeoParquet adds GeoParquet 1.1 metadata. It leaves out geometries of a kind that
 // GeoParquet does not allow, unless they came with a label, which nothing else records.
 func (s *Profile) addGeoParquet(footer *metadata.FileMetaData, file *Stats) error {
+	key := geoParquetKey
 	geo := geoParquet{Version: "1.1.0", Columns: map[string]geoParquetColumn{}}
 	add := func(n *parquetrow.Node, column geoParquetColumn, l *label) {
 		if geo.Columns[n.Name] = column; geo.PrimaryColumn == "" || l != nil && l.primary {
 			geo.PrimaryColumn = n.Name
 		}
 		if s.geoParquet != geoParquetPlain && (n.Leaf == nil || !n.Leaf.IsNative()) {
-			geo.Guard = "1e999"
+			key = guardedKey
 		}
 	}
 	for i := range file.columns {
@@ -85,7 +87,7 @@ func (s *Profile) addGeoParquet(footer *metadata.FileMetaData, file *Stats) erro
 	if len(geo.Columns) == 0 || len(s.labels) == 0 && (geo.PrimaryColumn != s.Geometry.Name || s.geoParquet == geoParquetNone) {
 		return nil
 	}
-	return appendEntry(footer, geoParquetKey, string(asJSON(geo)))
+	return appendEntry(footer, key, string(asJSON(geo)))
 }
 
 func (c *geoColumn) isAllowed() bool {

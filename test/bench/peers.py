@@ -129,8 +129,7 @@ def sedona_compact(files: str, target: str) -> None:
 
 def sedona_audit(files: str) -> None:
     db = sedona(files)
-    # It reads GeoParquet's column as a geometry.
-    query = f"SELECT * FROM (SELECT *, geom_wkb AS g FROM assets) WHERE {ESCAPES}"
+    query = f"SELECT * FROM (SELECT *, ST_GeomFromWKB(geom_wkb) AS g FROM assets) WHERE {ESCAPES}"
     print(json.dumps({"findings": db.sql(query).count()}))
 
 

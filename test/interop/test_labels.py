@@ -69,7 +69,7 @@ def by_ids(site: Site) -> dict[tuple[int, ...], Any]:
 
 def labels(footer: Any) -> Row:
     """Return a footer's GeoParquet columns, less what is measured from the rows."""
-    columns = json.loads(footer.metadata[b"geo"])["columns"]
+    columns = json.loads(footer.metadata.get(b"geo") or footer.metadata[b"geoberg.geo"])["columns"]
     measured = ("encoding", "geometry_types", "bbox")
     return {name: {k: v for k, v in column.items() if k not in measured} for name, column in columns.items()}
 
@@ -183,7 +183,7 @@ def test_labels_follow_renamed_and_nested_columns(site: Site) -> None:
     footer = by_ids(site)[(0,)]
     centre["covering"]["bbox"] = {side: ["near", side] for side in sides}
     assert labels(footer) == {"geom": {}, "middle": centre, "place": {"crs": crs(2056)}}
-    geo = json.loads(footer.metadata[b"geo"])
+    geo = json.loads(footer.metadata[b"geoberg.geo"])
     assert (geo["primary_column"], geo["columns"]["place"]["encoding"]) == ("middle", "point")
 
 

@@ -228,17 +228,31 @@ def test_an_ambiguous_layout_asks_for_its_config_key(site: Site) -> None:
     assert site.json("audit", NAME)["layout"] == "shape (wkb), no box columns"
 
 
+def read_with_duckdb(site: Site, column: str, order: str) -> list[Any]:
+    query = f"SELECT {column} FROM iceberg_scan(?) ORDER BY {order}"
+    stored = connect_duckdb().execute(query, [site.table(NAME).metadata_location]).fetchall()
+    return [shapely.from_wkb(wkb) for (wkb,) in stored]
+
+
 @pytest.mark.parametrize(("box", "srid"), [("flat", 4326), ("box2d", 27700), ("box3d", 3857)])
 def test_data_files_are_geoparquet(site: Site, box: str, srid: int) -> None:
-    """GeoPandas opens a compacted file as spatial data, and DuckDB still reads the table."""
+    """DuckDB reads the default table, and GeoPandas opens its file as spatial data once that is plain."""
     site.run("table", "create", NAME, "--box", box, "--srid", srid, "--partition-by", "none")
     first, second = shapes(60), shapes(60, seed=2, z=True)
     site.run("ingest", NAME, write_geojson(site, first, prefix="a"), "--srid", srid)
     site.run("ingest", NAME, write_geojson(site, second, prefix="b"), "--srid", srid)
     site.run("compact", NAME, "--force")
     geometries, (path,) = first + second, data_files(site)
+    assert read_with_duckdb(site, "geom_wkb", "asset_id") == geometries
+    guarded = pq.read_metadata(path).metadata
+    assert b"geo" not in guarded
 
+    site.run("table", "alter", NAME, "--set-property", "geoberg.geoparquet=plain")
+    site.run("compact", NAME, "--force")
+    (path,) = data_files(site)
     geo = json.loads(pq.read_metadata(path).metadata[b"geo"])
+    assert geo == json.loads(guarded[b"geoberg.geo"])
+    assert set(geo) == {"version", "primary_column", "columns"}
     column = geo["columns"][geo["primary_column"]]
     assert geo["version"] == "1.1.0"
     assert set(column["geometry_types"]) == {g.geom_type + " Z" * g.has_z for g in geometries}
@@ -253,10 +267,24 @@ def test_data_files_are_geoparquet(site: Site, box: str, srid: int) -> None:
         assert len(geopandas.read_parquet(path, bbox=(0, 45, 10, 55))) == meeting > 0
         assert not list(site.table(NAME).scan("bbox.xmin > 50").plan_files())
 
-    duck = connect_duckdb()
-    query = "SELECT geom_wkb FROM iceberg_scan(?) ORDER BY asset_id"
-    stored = duck.execute(query, [site.table(NAME).metadata_location]).fetchall()
-    assert [shapely.from_wkb(wkb) for (wkb,) in stored] == geometries
+
+def test_files_that_hid_their_geoparquet_behind_a_huge_number(site: Site) -> None:
+    """They keep their CRS through a rewrite, and DuckDB reads the table before and after it."""
+    create(site, [("id", pa.int64()), ("geom", pa.binary())])
+    point, path = shapely.Point(2_600_000, 1_200_000), site.dir / "old.parquet"
+    column = {"encoding": "WKB", "geometry_types": ["Point"], "crs": {"id": {"authority": "EPSG", "code": 2056}}}
+    geo = json.dumps({"version": "1.1.0", "primary_column": "geom", "columns": {"geom": column}})
+    old = geo.removesuffix("}") + ',"geoberg:hidden_from_duckdb":1e999}'
+    pq.write_table(pa.table({"id": [1], "geom": [point.wkb]}).replace_schema_metadata({"geo": old}), path)
+    site.table(NAME).add_files([str(path)])
+    assert read_with_duckdb(site, "geom", "id") == [point]
+
+    for _ in range(2):
+        site.run("compact", NAME, "--force")
+        kept = json.loads(pq.read_metadata(data_files(site)[0]).metadata[b"geoberg.geo"])
+        assert set(kept) == {"version", "primary_column", "columns"}
+        assert kept["columns"]["geom"]["crs"] == column["crs"]
+        assert read_with_duckdb(site, "geom", "id") == [point]
 
 
 def test_plain_geoparquet_for_duckdb(site: Site) -> None:
@@ -276,7 +304,7 @@ def test_plain_geoparquet_for_duckdb(site: Site) -> None:
 
     site.run("table", "alter", NAME, "--set-property", "geoberg.geoparquet=none")
     site.run("compact", NAME, "--force")
-    assert b"geo" not in pq.read_metadata(data_files(site)[0]).metadata
+    assert not {b"geo", b"geoberg.geo"} & set(pq.read_metadata(data_files(site)[0]).metadata)
 
 
 def test_the_embedded_crs_definitions_are_projs() -> None:
