@@ -9,7 +9,7 @@ import (
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
-// zstdContexts are libzstd's. arrow-go's pure Go zstd takes over half as long again on WKB: see BenchmarkZstd.
+// zstdContexts are libzstd's. arrow-go's pure Go zstd takes twice as long to compress WKB: see BenchmarkZstd.
 var zstdContexts = sync.Pool{New: func() any { return zstd.NewCtx() }}
 
 // compressPage returns a page as it is stored, in buf or in a larger buffer that replaces it.

@@ -40,9 +40,8 @@ type KeyFunc func(tag uint64, row parquetrow.Row) sortkeys.Key
 
 // Sorter holds rows from any number of inputs. Those beyond its memory go to disk in sorted runs.
 type Sorter struct {
-	budget   scratch.Budget
-	shared   *parquetrow.SharedCells
-	keyBytes int
+	budget scratch.Budget
+	shared *parquetrow.SharedCells
 	// loading bounds the memory of the ranges that are read back at once.
 	loading *scratch.Allowance
 
@@ -57,12 +56,8 @@ type Sorter struct {
 }
 
 // New returns a sorter that must be closed. The rows that it gives back lack the cells that shared holds.
-// keyBytes is a hint of how much of a row's start a key depends on, or 0.
-func New(budget scratch.Budget, shared *parquetrow.SharedCells, keyBytes int) *Sorter {
-	s := &Sorter{
-		budget: budget, shared: shared, keyBytes: cmp.Or(keyBytes, maxFetched),
-		loading: scratch.NewAllowance(budget.Bytes), bins: map[string]*Bin{},
-	}
+func New(budget scratch.Budget, shared *parquetrow.SharedCells) *Sorter {
+	s := &Sorter{budget: budget, shared: shared, loading: scratch.NewAllowance(budget.Bytes), bins: map[string]*Bin{}}
 	s.released = sync.NewCond(&s.mu)
 	return s
 }

@@ -1,6 +1,0 @@
-package spillsort
-
-// prefetch asks for the first bytes of each record, and does not wait for them as a read would.
-//
-//go:noescape
-func prefetch(records []record, bytes int)
