@@ -193,8 +193,8 @@ func NativeType(spherical bool, srid int) (iceberg.Type, error) {
 	return iceberg.GeometryTypeOf(crs.Name(srid))
 }
 
-// BoxFields returns the columns of a box layout, without ids.
-func BoxFields(layout string) []iceberg.NestedField {
+// BoxFields returns the columns of a form of box, without ids.
+func BoxFields(form string) []iceberg.NestedField {
 	columns := func(t iceberg.Type, required bool, names ...string) (fields []iceberg.NestedField) {
 		for _, name := range names {
 			fields = append(fields, iceberg.NestedField{Name: name, Type: t, Required: required})
@@ -205,7 +205,7 @@ func BoxFields(layout string) []iceberg.NestedField {
 	nested := func(names ...string) []iceberg.NestedField {
 		return columns(&iceberg.StructType{FieldList: columns(iceberg.PrimitiveTypes.Float64, false, names...)}, false, "bbox")
 	}
-	switch layout {
+	switch form {
 	case "flat":
 		return columns(iceberg.PrimitiveTypes.Float64, false, flat...)
 	case "float":
