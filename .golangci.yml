@@ -30,90 +30,109 @@ linters:
       forbid:
         - {pattern: '^(fmt\.Print.*|print|println)$', msg: "only cmd/geoberg prints; return a result or log"}
     depguard:
-      # Each layer lists the packages of this module that it may import.
       rules:
         panics:
           list-mode: lax
           files: ["$all", "!$test", "!**/internal/errgroup/*.go"]
           deny:
             - {pkg: golang.org/x/sync/errgroup, desc: "internal/errgroup turns a panic into the job's error"}
+        # The base imports only itself.
         base:
           list-mode: lax
-          files: ["**/internal/job/*.go", "**/internal/geometry/*.go", "**/internal/scratch/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "!$test"]
+          files: ["**/internal/errgroup/*.go", "**/internal/parallel/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "**/internal/scratch/*.go", "**/internal/geometry/*.go", "**/internal/crs/*.go", "**/sortkeys/*.go", "**/internal/feature/*.go", "**/internal/display/*.go", "!$test"]
           deny: &layers
-            - {pkg: github.com/geoberg/geoberg, desc: "it breaks the layers in docs/architecture.md"}
+            - {pkg: github.com/geoberg/geoberg, desc: &why "it breaks the layers in docs/architecture.md"}
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
-            - github.com/geoberg/geoberg/internal/fault
-            - github.com/geoberg/geoberg/internal/pathname
-            - github.com/geoberg/geoberg/internal/scratch
-            - github.com/geoberg/geoberg/internal/job
             - github.com/geoberg/geoberg/internal/parallel
+            - github.com/geoberg/geoberg/internal/fault
             - github.com/geoberg/geoberg/internal/geometry
-            - github.com/geoberg/geoberg/sortkeys
-        formats:
+        # Rows and input formats know no table.
+        rows:
           list-mode: lax
-          files: ["**/sortkeys/*.go", "**/internal/geojson/*.go", "**/internal/lake/*.go", "**/internal/admin/*.go", "**/config/*.go", "!$test"]
+          files: ["**/internal/parquetrow/*.go", "**/internal/spatial/*.go", "**/internal/spillsort/*.go", "**/internal/geojson/*.go", "!$test"]
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/parallel
+            - github.com/geoberg/geoberg/internal/fault
+            - github.com/geoberg/geoberg/internal/scratch
+            - github.com/geoberg/geoberg/internal/geometry
+            - github.com/geoberg/geoberg/internal/crs
+            - github.com/geoberg/geoberg/sortkeys
+            - github.com/geoberg/geoberg/internal/feature
+            - github.com/geoberg/geoberg/internal/parquetrow
+        # Tables know no rows.
+        tables:
+          list-mode: lax
+          files: ["**/internal/storage/*.go", "**/internal/manifest/*.go", "**/internal/catalog/*.go", "**/internal/lake/*.go", "!$test"]
+          deny: *layers
+          allow:
+            - github.com/geoberg/geoberg/internal/errgroup
+            - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/fault
             - github.com/geoberg/geoberg/internal/pathname
-            - github.com/geoberg/geoberg/internal/scratch
-            - github.com/geoberg/geoberg/internal/job
-            - github.com/geoberg/geoberg/internal/parallel
-            - github.com/geoberg/geoberg/internal/geometry
+            - github.com/geoberg/geoberg/internal/storage
+            - github.com/geoberg/geoberg/internal/manifest
+            - github.com/geoberg/geoberg/internal/catalog
+        # Data files know no job.
         files:
           list-mode: lax
-          files: ["**/internal/datafile/*.go", "**/internal/tabledef/*.go", "**/internal/cluster/*.go", "**/internal/amend/*.go", "**/internal/crs/*.go", "!$test"]
-          deny: *layers
-          allow:
-            - github.com/geoberg/geoberg/internal/errgroup
-            - github.com/geoberg/geoberg/internal/fault
-            - github.com/geoberg/geoberg/internal/pathname
-            - github.com/geoberg/geoberg/internal/scratch
-            - github.com/geoberg/geoberg/internal/job
-            - github.com/geoberg/geoberg/internal/parallel
-            - github.com/geoberg/geoberg/internal/geometry
-            - github.com/geoberg/geoberg/sortkeys
-            - github.com/geoberg/geoberg/internal/lake
-            - github.com/geoberg/geoberg/internal/datafile
-            - github.com/geoberg/geoberg/internal/crs
+          files: ["**/internal/datafile/*.go", "**/internal/layout/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/geoberg/geoberg/internal/job, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/amend, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/cluster, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/tabledef, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/ingest, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/compaction, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/expiry, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/audit, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/export, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/alter, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/status, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/config, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/admin, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/runner, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/daemon, desc: *why}
+        # Jobs, and what they share, import no job and nothing that runs them.
         jobs:
           list-mode: lax
-          files: ["**/ingest/*.go", "**/ingest/internal/**/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
-          deny: *layers
-          allow:
-            - github.com/geoberg/geoberg/internal/errgroup
-            - github.com/geoberg/geoberg/internal/fault
-            - github.com/geoberg/geoberg/internal/pathname
-            - github.com/geoberg/geoberg/internal/scratch
-            - github.com/geoberg/geoberg/internal/job
-            - github.com/geoberg/geoberg/internal/parallel
-            - github.com/geoberg/geoberg/internal/geometry
-            - github.com/geoberg/geoberg/sortkeys
-            - github.com/geoberg/geoberg/internal/lake
-            - github.com/geoberg/geoberg/internal/datafile
-            - github.com/geoberg/geoberg/internal/geojson
-            - github.com/geoberg/geoberg/internal/tabledef
-            - github.com/geoberg/geoberg/internal/cluster
-            - github.com/geoberg/geoberg/internal/amend
-            - github.com/geoberg/geoberg/ingest/internal
-            - github.com/geoberg/geoberg/internal/crs
-        daemon:
+          files: ["**/internal/job/*.go", "**/internal/jobspec/*.go", "**/internal/amend/*.go", "**/internal/cluster/*.go", "**/internal/tabledef/*.go", "**/ingest/*.go", "**/ingest/internal/*/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/geoberg/geoberg/ingest$, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/compaction, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/expiry, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/audit, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/export, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/alter, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/status, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/jobs$, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/config, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/admin, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/runner, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/internal/daemon, desc: *why}
+        # The service reaches jobs through their table.
+        service:
           list-mode: lax
-          files: ["**/internal/daemon/*.go", "!$test"]
-          deny: *layers
-          allow:
-            - github.com/geoberg/geoberg/internal/errgroup
-            - github.com/geoberg/geoberg/internal/fault
-            - github.com/geoberg/geoberg/internal/pathname
-            - github.com/geoberg/geoberg/internal/scratch
-            - github.com/geoberg/geoberg/internal/job
-            - github.com/geoberg/geoberg/internal/parallel
-            - github.com/geoberg/geoberg/internal/admin
-            - github.com/geoberg/geoberg/internal/runner
-            - github.com/geoberg/geoberg/config
+          files: ["**/config/*.go", "**/internal/admin/*.go", "**/internal/runner/*.go", "**/internal/daemon/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/geoberg/geoberg/ingest, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/compaction, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/expiry, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/audit, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/export, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/alter, desc: *why}
+        formats:
+          list-mode: lax
+          files: ["**/ingest/internal/source/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/geoberg/geoberg/internal/geojson, desc: "sources know no format"}
+        unsafe:
+          list-mode: lax
+          files: ["$all", "!**/parquetrow/typedreader.go", "!**/spillsort/record.go", "!**/geojson/number.go"]
+          deny:
+            - {pkg: unsafe, desc: "it stays in the files that need it for speed"}
   exclusions:
     presets: [std-error-handling]
     rules:

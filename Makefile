@@ -22,6 +22,13 @@ demo: build
 test: build
 	go test -count=1 -timeout 20m ./...
 
+# The packages in which goroutines share memory.
+RACE_PACKAGES = ./ingest/... ./compaction ./expiry ./audit ./export \
+	$(addprefix ./internal/,admin catalog cluster daemon datafile errgroup geojson lake scratch spillsort storage)
+.PHONY: test-race
+test-race:
+	go test -race -count=1 -timeout 20m $(RACE_PACKAGES)
+
 .PHONY: fuzz
 fuzz:
 	go test -run NONE -fuzz FuzzScanner -fuzztime 10m -fuzzminimizetime 5s ./internal/geojson

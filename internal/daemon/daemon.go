@@ -64,7 +64,7 @@ type daemon struct {
 	state   *state
 	queue   []*task
 	// soon are the ingests that a timer is about to trigger.
-	soon     map[duty]bool
+	soon     map[tableJob]bool
 	draining bool
 	// drained is closed when the last job has ended after a stop was asked for.
 	drained chan struct{}
@@ -75,7 +75,7 @@ func Run(c *config.Config, options Options) (err error) {
 	if options.newRunner == nil {
 		options.newRunner = func(c *config.Config) jobRunner { return runner.New(c) }
 	}
-	d := &daemon{Options: options, soon: map[duty]bool{}, drained: make(chan struct{})}
+	d := &daemon{Options: options, soon: map[tableJob]bool{}, drained: make(chan struct{})}
 	socket, err := admin.Listen(c.Socket, c.SocketGroup)
 	if err != nil {
 		return err

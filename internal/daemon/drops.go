@@ -118,12 +118,12 @@ func (w *dropWatcher) notice(folder string) {
 	if table, ok := w.tables[folder]; ok {
 		w.daemon.mu.Lock()
 		defer w.daemon.mu.Unlock()
-		w.daemon.triggerLater(duty{table, job.Ingest}, gatherDelay)
+		w.daemon.triggerLater(tableJob{table, job.Ingest}, gatherDelay)
 	}
 }
 
 // triggerLater triggers an ingest after a delay, unless one is about to be. The caller holds d.mu.
-func (d *daemon) triggerLater(work duty, delay time.Duration) {
+func (d *daemon) triggerLater(work tableJob, delay time.Duration) {
 	if d.soon[work] {
 		return
 	}

@@ -31,7 +31,7 @@ func (d *daemon) start(t *task) {
 	d.record(t)
 	if t.automatic() {
 		// A job that kills the daemon must not run again at every start.
-		d.remember(d.state.owed.remove(dutyOf(t.Request).key()))
+		d.remember(d.state.owed.remove(tableJobOf(t.Request).key()))
 	}
 	g, output := d.current, &clientOutput{ctx: ctx, feed: t.output}
 	env := job.Env{
@@ -79,7 +79,7 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 	if ingested, ok := result.(*job.IngestResult); ok && !t.Request.DryRun {
 		d.metrics.noteIngest(t.Request.Table, ingested)
 		if ingested.Waiting > 0 && t.automatic() {
-			d.triggerLater(dutyOf(t.Request), waitingDropDelay)
+			d.triggerLater(tableJobOf(t.Request), waitingDropDelay)
 		}
 	}
 	if audited, ok := result.(*job.AuditResult); ok && audited.DamagedFiles > 0 && !t.Request.DryRun {
@@ -144,7 +144,7 @@ func (d *daemon) retryLater(t *task, err error) {
 func (d *daemon) finish(t *task, err error) {
 	t.Finished, t.Failure = time.Now().UTC(), admin.FailureOf(err)
 	took := t.Finished.Sub(cmp.Or(t.Started, t.Finished))
-	log, work := d.logOf(t).With("took", took.Round(time.Millisecond).String()), dutyOf(t.Request)
+	log, work := d.logOf(t).With("took", took.Round(time.Millisecond).String()), tableJobOf(t.Request)
 	switch {
 	case err == nil && work.Kind == job.Status:
 		t.State = admin.Done

@@ -141,7 +141,7 @@ func receive[T any](t *testing.T, from <-chan T) (value T) {
 func (f *fixture) expect(kind job.Kind, table string) call {
 	f.t.Helper()
 	c := receive(f.t, f.calls)
-	require.Equal(f.t, duty{table, kind}, dutyOf(c.Request))
+	require.Equal(f.t, tableJob{table, kind}, tableJobOf(c.Request))
 	return c
 }
 

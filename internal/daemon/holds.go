@@ -23,7 +23,7 @@ func (d *daemon) SetPaused(ctx context.Context, table string, paused bool) (admi
 	if !paused {
 		d.Log.Info("table resumed", "table", table)
 		d.remember(d.state.holds.remove(table))
-		d.payOwed()
+		d.queueOwed()
 		return admin.Hold{}, nil
 	}
 	d.Log.Info("table paused", "table", table)
@@ -85,14 +85,14 @@ func (d *daemon) addRuns(result *job.StatusResult) {
 		table.Paused, table.Halted = hold.Paused, hold.Halted
 		for j := range table.Runs {
 			run := &table.Runs[j]
-			if last, ok := d.state.runs.values[duty{table.Name, run.Kind}.key()]; ok && last.Finished.After(run.Last) {
+			if last, ok := d.state.runs.values[tableJob{table.Name, run.Kind}.key()]; ok && last.Finished.After(run.Last) {
 				run.Last, run.State, run.Error = last.Finished, string(last.State), last.Error
 			}
-			if fired, ok := d.state.fired.values[duty{entry.Name, run.Kind}.key()]; ok {
+			if fired, ok := d.state.fired.values[tableJob{entry.Name, run.Kind}.key()]; ok {
 				run.Next = entry.Schedules()[run.Kind].Next(fired)
 			}
 		}
-		if audit, ok := d.state.runs.values[duty{table.Name, job.Audit}.key()]; ok {
+		if audit, ok := d.state.runs.values[tableJob{table.Name, job.Audit}.key()]; ok {
 			last := resultOf[job.AuditResult](audit)
 			table.Findings, table.DamagedFiles = max(table.Findings, last.Unrepaired), max(table.DamagedFiles, last.DamagedFiles)
 		}

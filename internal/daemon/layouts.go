@@ -28,7 +28,7 @@ func (d *daemon) noteLayouts(req jobs.Request, result any, err error) {
 		if known := d.state.layouts.values[req.Table]; !req.DryRun && err == nil {
 			known.Score = result.LayoutScore
 			d.remember(d.state.layouts.set(req.Table, known))
-			d.trigger(duty{req.Table, job.Status}, admin.BySchedule)
+			d.trigger(tableJob{req.Table, job.Status}, admin.BySchedule)
 		}
 	}
 }

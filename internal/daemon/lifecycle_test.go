@@ -51,7 +51,7 @@ func TestRunsMissedDuringDowntimeHappenOnce(t *testing.T) {
 	s, err := openState(absolute(t, "w/.geoberg"))
 	require.NoError(t, err)
 	for _, kind := range []job.Kind{job.Compact, job.Audit} {
-		require.NoError(t, s.fired.set(duty{"gis.a", kind}.key(), time.Now().Add(-48*time.Hour)))
+		require.NoError(t, s.fired.set(tableJob{"gis.a", kind}.key(), time.Now().Add(-48*time.Hour)))
 	}
 	require.NoError(t, s.save(admin.Job{ID: 90, Request: jobs.Request{Kind: job.Expire}, State: admin.Running}, 10))
 	require.NoError(t, s.close())

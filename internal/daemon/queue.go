@@ -58,10 +58,10 @@ func (d *daemon) record(t *task) {
 	}
 }
 
-// trigger queues a duty, unless it waits already. On a held table it stays owed.
-func (d *daemon) trigger(work duty, by admin.Trigger) {
+// trigger queues a tableJob, unless it waits already. On a held table it stays owed.
+func (d *daemon) trigger(work tableJob, by admin.Trigger) {
 	if slices.ContainsFunc(d.queue, func(t *task) bool {
-		return t.automatic() && t.State == admin.Queued && dutyOf(t.Request) == work
+		return t.automatic() && t.State == admin.Queued && tableJobOf(t.Request) == work
 	}) {
 		return
 	}
@@ -71,20 +71,20 @@ func (d *daemon) trigger(work duty, by admin.Trigger) {
 	}
 }
 
-// payOwed queues the owed runs that the config still asks for, and returns them.
-func (d *daemon) payOwed() map[duty]bool {
-	paid := map[duty]bool{}
+// queueOwed queues the owed runs that the config still asks for, and returns them.
+func (d *daemon) queueOwed() map[tableJob]bool {
+	queued := map[tableJob]bool{}
 	for _, kind := range jobs.Scheduled() {
 		for key, work := range d.state.owed.values {
 			if d.current.Table(work.Table).Schedules()[work.Kind] == "" {
 				d.remember(d.state.owed.remove(key))
 			} else if work.Kind == kind {
 				d.trigger(work, admin.ByCatchUp)
-				paid[work] = true
+				queued[work] = true
 			}
 		}
 	}
-	return paid
+	return queued
 }
 
 // startReady starts, oldest first, the tasks that have a free worker and a free table.

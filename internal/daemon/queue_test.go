@@ -24,7 +24,7 @@ func TestIngestPassesACompactionWithinOneBudget(t *testing.T) {
 	compaction := f.expect(job.Compact, "gis.a")
 	expiry := f.submit(job.Expire, "gis.a")
 	held := compaction.env.Memory
-	for _, next := range []duty{{"gis.a", job.Ingest}, {"gis.b", job.Ingest}, {"gis.b", job.Audit}} {
+	for _, next := range []tableJob{{"gis.a", job.Ingest}, {"gis.b", job.Ingest}, {"gis.b", job.Audit}} {
 		f.submit(next.Kind, next.Table)
 		held += f.expect(next.Kind, next.Table).env.Memory
 	}
@@ -99,7 +99,7 @@ func TestCorruptionHaltsOneTableUntilItIsResumed(t *testing.T) {
 	_, err := f.Submit(t.Context(), jobs.Request{Kind: job.Expire, Table: "gis.a"}, "", nil)
 	require.ErrorContains(t, err, "gis.a is halted (a.parquet is missing)")
 	require.Contains(t, f.metrics(), `geoberg_table_halted{table="gis.a"} 1`)
-	for _, allowed := range []duty{{"gis.b", job.Expire}, {"gis.a", job.Audit}} {
+	for _, allowed := range []tableJob{{"gis.b", job.Expire}, {"gis.a", job.Audit}} {
 		f.submit(allowed.Kind, allowed.Table)
 		f.expect(allowed.Kind, allowed.Table).end(nil, nil)
 	}

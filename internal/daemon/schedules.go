@@ -36,10 +36,10 @@ func (d *daemon) startTriggers(g *generation) (stop func(), err error) {
 		}
 		workers.Wait()
 	})
-	var missed []duty
+	var missed []tableJob
 	for _, kind := range jobs.Scheduled() {
 		for _, entry := range g.Tables {
-			schedule, work := entry.Schedules()[kind], duty{entry.Name, kind}
+			schedule, work := entry.Schedules()[kind], tableJob{entry.Name, kind}
 			if schedule == "" {
 				continue
 			}
@@ -71,16 +71,16 @@ func (d *daemon) startTriggers(g *generation) (stop func(), err error) {
 }
 
 // catchUp queues the missed and the owed runs. A run that is both is queued once.
-func (d *daemon) catchUp(ctx context.Context, g *generation, missed []duty) {
+func (d *daemon) catchUp(ctx context.Context, g *generation, missed []tableJob) {
 	d.mu.Lock()
-	paid := d.payOwed()
+	queued := d.queueOwed()
 	d.mu.Unlock()
 	for _, work := range missed {
-		d.fire(ctx, g, work, admin.ByCatchUp, paid)
+		d.fire(ctx, g, work, admin.ByCatchUp, queued)
 	}
 }
 
-func (d *daemon) lastFired(work duty) time.Time {
+func (d *daemon) lastFired(work tableJob) time.Time {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if _, ok := d.state.fired.values[work.key()]; !ok {
@@ -90,7 +90,7 @@ func (d *daemon) lastFired(work duty) time.Time {
 }
 
 // fire queues a scheduled job for each table that a config entry covers.
-func (d *daemon) fire(ctx context.Context, g *generation, work duty, by admin.Trigger, except map[duty]bool) {
+func (d *daemon) fire(ctx context.Context, g *generation, work tableJob, by admin.Trigger, except map[tableJob]bool) {
 	tables, err := d.covered(ctx, g, work.Table)
 	if err != nil {
 		return // the run counts as missed, and is made up for after the next start
@@ -98,7 +98,7 @@ func (d *daemon) fire(ctx context.Context, g *generation, work duty, by admin.Tr
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	for _, table := range tables {
-		if each := (duty{table, work.Kind}); !except[each] {
+		if each := (tableJob{table, work.Kind}); !except[each] {
 			d.trigger(each, by)
 		}
 	}

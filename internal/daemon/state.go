@@ -11,19 +11,19 @@ import (
 	"github.com/geoberg/geoberg/internal/jobs"
 )
 
-// duty is one kind of job on one table, or on one pattern of tables.
-type duty struct {
+// tableJob is one kind of job on one table, or on one pattern of tables.
+type tableJob struct {
 	Table string   `json:"table"`
 	Kind  job.Kind `json:"kind"`
 }
 
-func dutyOf(req jobs.Request) duty { return duty{req.Table, req.Kind} }
+func tableJobOf(req jobs.Request) tableJob { return tableJob{req.Table, req.Kind} }
 
-func (d duty) key() string { return string(d.Kind) + " " + d.Table }
+func (d tableJob) key() string { return string(d.Kind) + " " + d.Table }
 
-// lastRun is how a duty last went. It outlives the job's place in the history.
+// lastRun is how a tableJob last went. It outlives the job's place in the history.
 type lastRun struct {
-	duty
+	tableJob
 	State       admin.State     `json:"state"`
 	Finished    time.Time       `json:"finished"`
 	Error       string          `json:"error,omitempty"`
@@ -41,7 +41,7 @@ type state struct {
 	// fired is when each schedule last fired, or was first seen.
 	fired *facts[time.Time]
 	// owed are the scheduled runs that a stop or a hold has kept from running.
-	owed    *facts[duty]
+	owed    *facts[tableJob]
 	counter *facts[int64]
 }
 
@@ -54,7 +54,7 @@ func openState(dir string) (*state, error) {
 	s.holds, failures[0] = loadFacts[admin.Hold](db, "holds")
 	s.runs, failures[1] = loadFacts[lastRun](db, "runs")
 	s.fired, failures[2] = loadFacts[time.Time](db, "fired")
-	s.owed, failures[3] = loadFacts[duty](db, "owed")
+	s.owed, failures[3] = loadFacts[tableJob](db, "owed")
 	s.counter, failures[4] = loadFacts[int64](db, "counter")
 	s.layouts, failures[5] = loadFacts[layout](db, "layouts")
 	failures[6] = s.closeUnfinished()
@@ -81,9 +81,9 @@ func (s *state) nextID() (int64, error) {
 }
 
 func (s *state) noteRun(record admin.Job) error {
-	d := dutyOf(record.Request)
+	d := tableJobOf(record.Request)
 	run := s.runs.values[d.key()]
-	run.duty, run.State, run.Finished, run.Error = d, record.State, record.Finished, record.Error
+	run.tableJob, run.State, run.Finished, run.Error = d, record.State, record.Finished, record.Error
 	if record.State == admin.Done {
 		run.LastSuccess = record.Finished
 	}
@@ -93,7 +93,7 @@ func (s *state) noteRun(record admin.Job) error {
 	return s.runs.set(d.key(), run)
 }
 
-// resultOf returns the last result of a duty, which is empty if it has had none.
+// resultOf returns the last result of a tableJob, which is empty if it has had none.
 func resultOf[Result any](run lastRun) (result Result) {
 	_ = json.Unmarshal(run.Result, &result)
 	return result
