@@ -47,6 +47,35 @@ type forecastBin struct {
 	trial int
 	boxes []geometry.Box
 	sizes []uint32
+	parts []binPart
+}
+
+// binPart is the boxes that one batch gave a bin.
+type binPart struct {
+	path     string
+	position int64
+	from, to int
+}
+
+// sortByOrigin undoes the order in which the scan's workers happened to deliver, which would move a forecast by some percent.
+func (b *forecastBin) sortByOrigin() {
+	slices.SortFunc(b.parts, func(a, b binPart) int {
+		return cmp.Or(cmp.Compare(a.path, b.path), cmp.Compare(a.position, b.position))
+	})
+	boxes, sizes := make([]geometry.Box, 0, len(b.boxes)), make([]uint32, 0, len(b.sizes))
+	for _, part := range b.parts {
+		boxes, sizes = append(boxes, b.boxes[part.from:part.to]...), append(sizes, b.sizes[part.from:part.to]...)
+	}
+	b.boxes, b.sizes, b.parts = boxes, sizes, nil
+}
+
+func (b *forecastBin) add(batch *datafile.Batch, box geometry.Box, size uint32) {
+	path, position := batch.File.Path, batch.Positions[0]
+	if n := len(b.parts); n == 0 || b.parts[n-1].position != position || b.parts[n-1].path != path {
+		b.parts = append(b.parts, binPart{path: path, position: position, from: len(b.boxes)})
+	}
+	b.boxes, b.sizes = append(b.boxes, box), append(b.sizes, size)
+	b.parts[len(b.parts)-1].to = len(b.boxes)
 }
 
 // Forecast reads the boxes of the trials' files, and arranges them as a rewrite under a spec would. It writes nothing.
@@ -68,6 +97,7 @@ func Forecast(ctx context.Context, dataset *datafile.Dataset, budget scratch.Bud
 	live := make([]float64, len(trials))
 	parallel.For(len(bins), func(i int) {
 		bin, limits := bins[i], settings.Limits
+		bin.sortByOrigin()
 		limits.Surroundings = trials[bin.trial].Within
 		if scale := sample.scale(bin.trial); scale > 1 {
 			limits = limits.Thinned(int64(float64(len(bin.boxes))*scale), sample.shareOf(bin.trial))
@@ -202,7 +232,7 @@ func readBins(ctx context.Context, dataset *datafile.Dataset, budget scratch.Bud
 				bin = &forecastBin{trial: from.trial}
 				bins[string(key)] = bin
 			}
-			bin.boxes, bin.sizes = append(bin.boxes, profile.Box(row)), append(bin.sizes, from.rowSize)
+			bin.add(batch, profile.Box(row), from.rowSize)
 		}
 		return nil
 	})
