@@ -135,7 +135,7 @@ func (a *audit) look(ctx context.Context, tbl *lake.Table) error {
 	}
 	if a.passes = append(a.passes, p); len(a.passes) == 1 {
 		r := a.result
-		r.Layout, r.SRID, r.FilesChecked, r.FilesSkipped = s.dataset.String(), s.rules.SRID, len(s.check), len(s.skip)
+		r.Columns, r.SRID, r.FilesChecked, r.FilesSkipped = s.dataset.String(), s.rules.SRID, len(s.check), len(s.skip)
 		for _, v := range verdicts {
 			r.RowsChecked, r.LooseBoxes, r.NullGeometries = r.RowsChecked+v.Checked, r.LooseBoxes+v.LooseBoxes, r.NullGeometries+v.NullGeometries
 		}

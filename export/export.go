@@ -41,11 +41,11 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 		return nil, err
 	}
 	out := &output{env: env, sequence: opts.Format == job.SequenceFormat}
-	layout := newLayout(dataset)
-	if layout.outerSRID = geometry.WGS84; !out.sequence {
-		layout.outerSRID = srid
+	mapping := newMapping(dataset)
+	if mapping.outerSRID = geometry.WGS84; !out.sequence {
+		mapping.outerSRID = srid
 	}
-	scan := datafile.ScanOptions{Only: layout.leaves, Budget: env.Budget().Part(2)}
+	scan := datafile.ScanOptions{Only: mapping.leaves, Budget: env.Budget().Part(2)}
 	if len(choice.windows) > 0 {
 		dataset.DistrustNullBoxes = true
 		scan.Skip = func(bounds geometry.Box) bool { return !choice.meets(bounds) }
@@ -53,13 +53,13 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 		scan.Only = slices.DeleteFunc(slices.Clone(scan.Only), func(leaf *parquetrow.Leaf) bool { return slices.Contains(dataset.BoxLeaves(), leaf) })
 		out.total = datafile.RowsIn(files)
 	}
-	if err := out.open(layout.outerSRID); err != nil {
+	if err := out.open(mapping.outerSRID); err != nil {
 		return nil, err
 	}
 	encoders := make([]encoder, parallel.Workers())
 	stats, err := dataset.Scan(ctx, files, scan, func(worker int, b *datafile.Batch) error {
 		e := &encoders[worker]
-		e.layout, e.file = layout, dataset.ProfileOf(b)
+		e.mapping, e.file = mapping, dataset.ProfileOf(b)
 		if e.file.Spherical && choice.region != nil {
 			return errArcs
 		}
@@ -81,7 +81,7 @@ func Run(ctx context.Context, env job.Env, table *lake.Table, opts job.ExportOpt
 	})
 	result := &job.ExportResult{
 		RowsRead: stats.RowsRead, FilesRead: stats.FilesRead, FilesSkipped: stats.FilesSkipped,
-		RowGroupsRead: stats.GroupsRead, RowGroupsSkipped: stats.GroupsSkipped, ColumnsLeftOut: layout.leftOut,
+		RowGroupsRead: stats.GroupsRead, RowGroupsSkipped: stats.GroupsSkipped, ColumnsLeftOut: mapping.leftOut,
 	}
 	for i := 0; i < len(encoders) && err == nil; i++ {
 		err = out.write(&encoders[i])

@@ -18,7 +18,7 @@ const maxCachedExtras = 256 << 10
 
 // encoder turns rows into features for one worker.
 type encoder struct {
-	*layout
+	*mapping
 	// file describes the file of the rows in hand.
 	file            *spatial.Profile
 	text            []byte

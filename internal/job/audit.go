@@ -37,7 +37,7 @@ type AuditResult struct {
 	LooseBoxes     int64 `json:"loose_boxes"`
 	NullGeometries int64 `json:"null_geometries"`
 
-	Layout       string `json:"layout"`
+	Columns      string `json:"layout"`
 	SRID         int    `json:"srid,omitempty"`
 	RowsChecked  int64  `json:"rows_checked"`
 	FilesChecked int    `json:"files_checked"`

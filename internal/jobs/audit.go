@@ -64,7 +64,7 @@ func showAudit(w io.Writer, call jobspec.Call[job.AuditOptions], r *job.AuditRes
 	if r.FilesSkipped > 0 {
 		fmt.Fprintf(w, ", skipped %s that passed before", display.Count(r.FilesSkipped, "file"))
 	}
-	fmt.Fprintf(w, ": %s.\nColumns: %s.\n", display.Count(r.Findings, "finding"), r.Layout)
+	fmt.Fprintf(w, ": %s.\nColumns: %s.\n", display.Count(r.Findings, "finding"), r.Columns)
 	for i, finding := range r.Examples {
 		if i == 0 || r.Examples[i-1].Kind != finding.Kind {
 			fmt.Fprintf(w, "\n%s: %s\n", finding.Kind, display.Count(r.ByKind[finding.Kind], "finding"))

@@ -5,7 +5,9 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/ipc"
@@ -20,6 +22,10 @@ func readGeoParquet(p *parquetrow.File) (geo geoParquet) {
 	entries := p.Footer().KeyValueMetadata()
 	if text := cmp.Or(entries.FindValue(geoParquetKey), entries.FindValue(guardedKey)); text != nil && json.Unmarshal([]byte(*text), &geo) != nil {
 		geo = geoParquet{} // No reader makes anything of it either.
+	}
+	// The first release put a number under this key, on which DuckDB's parser gave up.
+	if text := entries.FindValue(geoParquetKey); text != nil && !strings.Contains(*text, `"geoberg:hidden_from_duckdb"`) {
+		geo.visible = slices.Collect(maps.Keys(geo.Columns))
 	}
 	if geo.Columns == nil {
 		geo.Columns = map[string]geoParquetColumn{}

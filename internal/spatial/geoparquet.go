@@ -17,7 +17,9 @@ import (
 
 // The values of GeoParquetProperty.
 const (
-	// geoParquetGuarded is the default. See guardedKey.
+	// geoParquetUnset is geoParquetGuarded, except that a label which readers could see stays where they look.
+	geoParquetUnset = ""
+	// geoParquetGuarded uses guardedKey.
 	geoParquetGuarded = "guarded"
 	geoParquetPlain   = "plain"
 	geoParquetNone    = "none"
@@ -25,8 +27,8 @@ const (
 
 // GeoParquetMode reads and checks GeoParquetProperty.
 func GeoParquetMode(props iceberg.Properties) (string, error) {
-	mode := props.Get(GeoParquetProperty, geoParquetGuarded)
-	if mode != geoParquetGuarded && mode != geoParquetPlain && mode != geoParquetNone {
+	mode := props[GeoParquetProperty]
+	if !slices.Contains([]string{geoParquetUnset, geoParquetGuarded, geoParquetPlain, geoParquetNone}, mode) {
 		return "", fmt.Errorf("table property %s is %q; set it to guarded, plain or none", GeoParquetProperty, mode)
 	}
 	return mode, nil
@@ -36,6 +38,8 @@ type geoParquet struct {
 	Version       string                      `json:"version"`
 	PrimaryColumn string                      `json:"primary_column"`
 	Columns       map[string]geoParquetColumn `json:"columns"`
+	// visible has the columns of which every reader could see this.
+	visible []string
 }
 
 // geoParquetColumn holds members as text, so that those which geoberg does not know survive.
@@ -83,6 +87,9 @@ func (s *Profile) addGeoParquet(footer *metadata.FileMetaData, file *Stats) erro
 		if l.node.Leaf == nil { // One of GeoParquet's encodings as structs and lists.
 			add(l.node, l.geoParquet([]string{}, l.edges), l)
 		}
+	}
+	if s.geoParquet == geoParquetUnset && slices.ContainsFunc(s.labels, func(l *label) bool { return l.visible }) {
+		key = geoParquetKey
 	}
 	if len(geo.Columns) == 0 || len(s.labels) == 0 && (geo.PrimaryColumn != s.Geometry.Name || s.geoParquet == geoParquetNone) {
 		return nil

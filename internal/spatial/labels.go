@@ -29,6 +29,8 @@ type label struct {
 	// members are the column's GeoParquet members, less those that are measured from its rows.
 	members map[string]json.RawMessage
 	primary bool
+	// visible is set if every reader of GeoParquet could see the label.
+	visible bool
 }
 
 // key is equal for labels that mean the same, however each writer spelled the CRS.
@@ -38,7 +40,7 @@ func (l *label) key() string {
 		delete(members, "crs")
 	}
 	text, _ := json.Marshal(members) // They were parsed as JSON.
-	return fmt.Sprintf("%d %q %q %T %t %s;", l.node.Field.ID, l.crs, l.edges, l.logical, l.primary, text)
+	return fmt.Sprintf("%d %q %q %T %t %t %s;", l.node.Field.ID, l.crs, l.edges, l.logical, l.primary, l.visible, text)
 }
 
 // OfFile describes one file: the table's columns, with what the footer adds.
@@ -102,6 +104,7 @@ func (s *Profile) newLabel(p *parquetrow.File, n *parquetrow.Node, geo geoParque
 		return l
 	}
 	maps.Copy(l.members, members)
+	l.visible = slices.Contains(geo.visible, name)
 	l.crs, l.primary = crs.OfPROJJSON(members["crs"]), geo.PrimaryColumn == name && n.Leaf != s.Geometry
 	if json.Unmarshal(members["edges"], &l.edges) != nil || l.edges == PlanarEdges {
 		l.edges = ""

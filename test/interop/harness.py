@@ -54,7 +54,9 @@ class Site:
         """Run geoberg and require its exit code, unless that is None."""
         command = [BINARY, *map(str, args)]
         done = subprocess.run(command, cwd=self.dir, env=self.env, capture_output=True, text=True, check=False)
-        assert code in (None, done.returncode), f"{command} exited {done.returncode}\n{done.stdout[:2000]}\n{done.stderr}"
+        assert code in (None, done.returncode), (
+            f"{command} exited {done.returncode}\n{done.stdout[:2000]}\n{done.stderr}"
+        )
         return done
 
     def json(self, *args: object, code: int = 0) -> Any:

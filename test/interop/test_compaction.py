@@ -276,5 +276,5 @@ def test_geoparquet_crs_and_edges_survive(site: Site) -> None:
     table.add_files([str(path)])
     compact(site)
     (task,) = site.table("gis.t").scan().plan_files()
-    kept = json.loads(pq.read_metadata(task.file.file_path.removeprefix("file://")).metadata[b"geoberg.geo"])["columns"]
+    kept = json.loads(pq.read_metadata(task.file.file_path.removeprefix("file://")).metadata[b"geo"])["columns"]
     assert (kept["geom_wkb"]["edges"], kept["geom_wkb"]["crs"]["id"]["code"]) == ("spherical", 4258)

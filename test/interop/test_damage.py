@@ -68,7 +68,9 @@ def remove_with_later_rows(site: Site, damaged: Path) -> None:
 
 @pytest.mark.parametrize("with_ids", [True, False])
 @pytest.mark.parametrize("flags", [(), REFERENCE], ids=["default", "reference"])
-def test_a_data_file_is_removed_and_its_sources_loaded_again(site: Site, flags: tuple[str, ...], with_ids: bool) -> None:
+def test_a_data_file_is_removed_and_its_sources_loaded_again(
+    site: Site, flags: tuple[str, ...], with_ids: bool
+) -> None:
     source = write_geojson(site, shapes(50))
     if not with_ids:
         source.write_text(re.sub(r'"id": "[^"]*",', "", source.read_text()))

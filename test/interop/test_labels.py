@@ -4,11 +4,12 @@ import json
 import uuid
 from typing import Any
 
+import geopandas
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 import shapely
-from harness import Site
+from harness import Site, connect_duckdb
 from spatial_tables import FLAT, NAME, Row, configure, create, data_files, export, findings, read, write_geojson
 
 # On the sphere this bulges to 67.2 degrees north.
@@ -183,7 +184,7 @@ def test_labels_follow_renamed_and_nested_columns(site: Site) -> None:
     footer = by_ids(site)[(0,)]
     centre["covering"]["bbox"] = {side: ["near", side] for side in sides}
     assert labels(footer) == {"geom": {}, "middle": centre, "place": {"crs": crs(2056)}}
-    geo = json.loads(footer.metadata[b"geoberg.geo"])
+    geo = json.loads(footer.metadata[b"geo"])
     assert (geo["primary_column"], geo["columns"]["place"]["encoding"]) == ("middle", "point")
 
 
@@ -224,3 +225,18 @@ def test_a_covering_has_the_repetition_of_its_geometry(site: Site, added_later: 
     assert schema.field("geom_wkb").nullable == schema.field("bbox").nullable
     assert site.table(NAME).schema().find_field("geom_wkb").required
     assert [row["geom_wkb"] for row in read(site, "asset_id")] == [ARC.wkb]
+
+
+def test_a_crs_that_readers_could_see_stays_visible(site: Site) -> None:
+    create(site, FIELDS)
+    point = shapely.Point(2_600_000, 1_200_000)
+    register(site, *(geoparquet(rows(i, point), geom={"crs": crs(2056)}) for i in range(2)))
+    for _ in range(2):
+        site.run("compact", NAME, "--force")
+        (path,) = data_files(site)
+        assert geopandas.read_parquet(path).crs.to_epsg() == 2056
+
+    site.run("table", "alter", NAME, "--set-property", "geoberg.geoparquet=guarded")
+    site.run("compact", NAME, "--force")
+    scan = connect_duckdb().execute("SELECT geom FROM iceberg_scan(?)", [site.table(NAME).metadata_location])
+    assert scan.fetchall() == [(point.wkb,)] * 2

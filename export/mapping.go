@@ -12,8 +12,8 @@ import (
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
-// layout says which part of a feature each of a table's columns becomes.
-type layout struct {
+// mapping says which part of a feature each of a table's columns becomes.
+type mapping struct {
 	*datafile.Dataset
 	id         *tabledef.Column
 	properties *parquetrow.StringMap
@@ -35,8 +35,8 @@ type column struct {
 	typed *tabledef.Column
 }
 
-func newLayout(dataset *datafile.Dataset) *layout {
-	l := &layout{
+func newMapping(dataset *datafile.Dataset) *mapping {
+	l := &mapping{
 		Dataset: dataset, properties: dataset.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(dataset),
 		isColumn: map[string]bool{}, leaves: dataset.SpatialLeaves(),
 	}
