@@ -230,4 +230,4 @@ def test_a_damaged_file_and_another_crs_stay_apart(cluster: Cluster, table: str)
         out.write(intact)
     assert cluster.rows(table).equals(rows)
     footers = [pq.read_metadata(path, filesystem=storage) for path in cluster.data_files(table) - {damaged}]
-    assert [footer.num_rows for footer in footers if b'"code":4258' in footer.metadata[b"geo"]] == [2000]
+    assert [footer.num_rows for footer in footers if b'"code":4258' in footer.metadata.get(b"geo", b"")] == [2000]
