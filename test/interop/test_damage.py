@@ -6,10 +6,12 @@ import sqlite3
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import pytest
 from harness import REFERENCE, Site
 from pyiceberg.conversions import from_bytes
+from pyiceberg.types import TimestampType
 from pyiceberg.utils.datetime import to_human_timestamp
 from spatial_tables import NAME, data_files, read, shapes, write_geojson
 
@@ -60,7 +62,7 @@ def remove_with_later_rows(site: Site, damaged: Path) -> None:
     table = site.table(NAME)
     (file,) = [task.file for task in table.scan().plan_files() if task.file.file_path.endswith(damaged.name)]
     column = table.schema().find_field("ingestion_ts")
-    since = from_bytes(column.field_type, file.lower_bounds[column.field_id])
+    since: Any = from_bytes(TimestampType(), file.lower_bounds[column.field_id])
     with table.transaction() as transaction, transaction.update_snapshot().overwrite() as overwrite:
         overwrite.delete_data_file(file)
     table.delete(f"ingestion_ts >= '{to_human_timestamp(since)}'")
