@@ -89,7 +89,7 @@ func (a adviser) onTrouble() {
 		a.say("Its jobs are paused. Run %s.", a.command("jobs resume"))
 	}
 	if a.DamagedFiles > 0 {
-		a.say("The last audit found %s. Restore from a backup or roll the table back, as the manual's page on damage shows. Then run %s.",
+		a.say("The last audit found %s. Restore from a backup, roll the table back or load the rows again, as the manual's page on damage shows. Then run %s.",
 			plural(a.DamagedFiles, "damaged file"), a.command("audit", "--full"))
 	} else if a.Findings > 0 {
 		a.say("The last audit left %s, so queries may miss rows. Run %s.", plural(a.Findings, "finding"), a.command("audit", "--repair"))

@@ -91,7 +91,15 @@ func TestStatusNamesOverlapAndDeletes(t *testing.T) {
 func TestStatusAdvisesABoxWhereThereIsNone(t *testing.T) {
 	s := harness.New(t)
 	s.OK("table", "create", "gis.assets", "--box", "none")
-	ingestDays(t, s, "gis.assets", 2, 20_000)
+	// The two towns are so small that a window's width decides what it reads.
+	random := rand.New(rand.NewPCG(1, 2))
+	for town := range 2 {
+		var text strings.Builder
+		for range 10_000 {
+			fmt.Fprintf(&text, `{"type":"Point","coordinates":[%f,%f]}`+"\n", 20*float64(town)+0.3*random.Float64(), 0.3*random.Float64())
+		}
+		s.OK("ingest", "gis.assets", s.Write("town.json", text.String()))
+	}
 	plan := harness.Decode[job.CompactResult](s.OK("compact", "gis.assets", "--dry-run", "--json"))
 	require.Equal(t, []any{1.0, []string{"small files"}}, []any{plan.LayoutScore, plan.Groups[0].Reasons})
 

@@ -89,7 +89,7 @@ func showAudit(w io.Writer, call jobspec.Call[job.AuditOptions], r *job.AuditRes
 		fmt.Fprintf(w, "Run again with --repair to mend %s.\n", display.Count(r.Repairable, "finding"))
 	}
 	if r.DamagedFiles > 0 {
-		fmt.Fprintf(w, "Restore %s from a backup, or roll the table back to before the damage. The manual's page on damage has the steps.\n", display.Count(r.DamagedFiles, "file"))
+		fmt.Fprintf(w, "Restore %s from a backup, roll the table back, or load the rows again. The manual's page on damage has the steps.\n", display.Count(r.DamagedFiles, "file"))
 	}
 	if beyond := r.Findings - r.Repairable - r.DamagedFiles; beyond > 0 {
 		fmt.Fprintf(w, "%s cannot be repaired from the table: correct or delete those rows or files.\n", display.Count(beyond, "finding"))

@@ -60,5 +60,10 @@ func TypicalWindows(ctx context.Context, dataset *datafile.Dataset, budget scrat
 		}
 		return nil
 	})
-	return sortkeys.WindowsOn(boxes, sortkeys.WindowSide(datafile.Tiles(files...))), err
+	tiles := datafile.Tiles(files...)
+	// Where footers have no bounds, only the sampled rows show the extent.
+	for _, box := range boxes {
+		tiles = append(tiles, sortkeys.Tile{Rows: 1, Box: box, HasBox: true})
+	}
+	return sortkeys.WindowsOn(boxes, sortkeys.WindowSide(tiles)), err
 }
