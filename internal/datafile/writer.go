@@ -106,7 +106,11 @@ func (d *Dataset) NewWriter(opts WriteOptions) (*Writer, error) {
 	}
 	// A buffered row must still answer for its id and for all that may be a geometry.
 	w.shared = parquetrow.NewSharedCells(d.Shape, func(l *parquetrow.Leaf) bool { return l == d.ID || !l.Repeated && spatial.MayBeGeometry(l) })
-	w.sorter = spillsort.New(scratch.Budget{Bytes: w.limit, Dir: opts.Budget.Dir}, w.shared)
+	keyBytes := 0
+	if d.MinX != nil {
+		keyBytes = parquetrow.HeadBytes(d.PlaceLeaves())
+	}
+	w.sorter = spillsort.New(scratch.Budget{Bytes: w.limit, Dir: opts.Budget.Dir}, w.shared, keyBytes)
 	return w, nil
 }
 

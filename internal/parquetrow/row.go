@@ -146,3 +146,11 @@ func (m *StringMap) Append(dst []Entry, row Row) []Entry {
 	}
 	return dst
 }
+
+// HeadBytes is how much of a row must be at hand to read some leaves of fixed width.
+func HeadBytes(leaves []*Leaf) (bytes int) {
+	for _, l := range leaves {
+		bytes = max(bytes, l.slot+1+l.physical.width)
+	}
+	return bytes
+}

@@ -2,8 +2,8 @@ package spillsort
 
 import (
 	"context"
-	"slices"
 
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
@@ -27,13 +27,14 @@ type Range struct {
 	// Share is the part of the sorter's memory that was taken to read the rows back, or 0.
 	Share float64
 
+	bin     *Bin
 	records []record
 }
 
 // Ranges passes each range to visit, in the order of their keys. It may be called once, and for several bins at a time.
 func (b *Bin) Ranges(ctx context.Context, visit func(*Range) error) error {
 	if len(b.blocks) == 0 {
-		whole := &Range{records: b.records}
+		whole := &Range{bin: b, records: b.records}
 		b.records = nil
 		return visit(whole)
 	}
@@ -60,7 +61,7 @@ func (b *Bin) visitSpilled(ctx context.Context, spilled spilledRange, visit func
 	if err != nil {
 		return err
 	}
-	return visit(&Range{Share: min(float64(spilled.memory)/float64(b.sorter.budget.Bytes), 1), records: records})
+	return visit(&Range{Share: min(float64(spilled.memory)/float64(b.sorter.budget.Bytes), 1), bin: b, records: records})
 }
 
 // Len counts the rows.
@@ -68,6 +69,11 @@ func (r *Range) Len() int { return len(r.records) }
 
 // Tag is that of the ith row.
 func (r *Range) Tag(i int32) uint64 { return r.records[i].tag() }
+
+// Each visits every row, on all cores. It suits work that reads as little of a row as a key does.
+func (r *Range) Each(visit func(i int, tag uint64, row parquetrow.Row)) {
+	r.bin.sorter.eachHead(r.records, visit)
+}
 
 // Retain drops the rows that keep refuses, and numbers the others anew.
 func (r *Range) Retain(keep func(i int) bool) {
@@ -81,23 +87,31 @@ func (r *Range) Retain(keep func(i int) bool) {
 	r.records = r.records[:n]
 }
 
-// Each visits every row, on all cores.
-func (r *Range) Each(visit func(i int, tag uint64, row parquetrow.Row)) { eachRecord(r.records, visit) }
-
 // Read passes the rows with these numbers to visit, in that order and a few at a time. Several goroutines may call it.
 func (r *Range) Read(numbers []int32, visit func([]parquetrow.Row) error) error {
 	chosen := make([]record, len(numbers))
 	for i, n := range numbers {
 		chosen[i] = r.records[n]
 	}
-	var rows [batchRows]parquetrow.Row
-	for batch := range slices.Chunk(chosen, batchRows) {
-		for i, record := range batch {
+	var rows [fetchedRows]parquetrow.Row
+	for _, run := range fetching(chosen, int(r.bin.Bytes/r.bin.Rows)) {
+		for i, record := range run {
 			rows[i] = record.row()
 		}
-		if err := visit(rows[:len(batch)]); err != nil {
+		if err := visit(rows[:len(run)]); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// eachHead visits records on all cores, for work that reads only what keys depend on.
+func (s *Sorter) eachHead(records []record, visit func(i int, tag uint64, row parquetrow.Row)) {
+	parallel.Ranges(len(records), func(from, to int) {
+		for first, run := range fetching(records[from:to], s.keyBytes) {
+			for i, r := range run {
+				visit(from+first+i, r.tag(), r.row())
+			}
+		}
+	})
 }

@@ -2,9 +2,9 @@ package spillsort
 
 import (
 	"encoding/binary"
+	"iter"
 	"unsafe"
 
-	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
@@ -38,14 +38,23 @@ func appendRecord(memory []byte, row parquetrow.Row, tag uint64, s *parquetrow.S
 	return memory
 }
 
-// batchRows is how many scattered records are located before any is used, so that their cache misses overlap.
-const batchRows = 32
+const (
+	// fetchedRows is how many scattered records are brought into the cache at a time.
+	fetchedRows = 32
+	// maxFetched is where the processor starts to read ahead by itself.
+	maxFetched = 512
+)
 
-// eachRecord visits records on all cores.
-func eachRecord(records []record, visit func(i int, tag uint64, row parquetrow.Row)) {
-	parallel.Ranges(len(records), func(from, to int) {
-		for i, r := range records[from:to] {
-			visit(from+i, r.tag(), r.row())
+// fetching yields runs of records with the index of their first. While one is in
+// use, the first bytes of each record of the next are on their way from memory.
+func fetching(records []record, bytes int) iter.Seq2[int, []record] {
+	return func(yield func(int, []record) bool) {
+		run := func(from int) []record { return records[min(from, len(records)):min(from+fetchedRows, len(records))] }
+		for from := 0; from < len(records); from += fetchedRows {
+			prefetch(run(from+fetchedRows), min(recordHeader+bytes, maxFetched))
+			if !yield(from, run(from)) {
+				return
+			}
 		}
-	})
+	}
 }

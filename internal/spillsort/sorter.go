@@ -40,8 +40,9 @@ type KeyFunc func(tag uint64, row parquetrow.Row) sortkeys.Key
 
 // Sorter holds rows from any number of inputs. Those beyond its memory go to disk in sorted runs.
 type Sorter struct {
-	budget scratch.Budget
-	shared *parquetrow.SharedCells
+	budget   scratch.Budget
+	shared   *parquetrow.SharedCells
+	keyBytes int
 	// loading bounds the memory of the ranges that are read back at once.
 	loading *scratch.Allowance
 
@@ -56,8 +57,12 @@ type Sorter struct {
 }
 
 // New returns a sorter that must be closed. The rows that it gives back lack the cells that shared holds.
-func New(budget scratch.Budget, shared *parquetrow.SharedCells) *Sorter {
-	s := &Sorter{budget: budget, shared: shared, loading: scratch.NewAllowance(budget.Bytes), bins: map[string]*Bin{}}
+// keyBytes is a hint of how much of a row's start a key depends on, or 0.
+func New(budget scratch.Budget, shared *parquetrow.SharedCells, keyBytes int) *Sorter {
+	s := &Sorter{
+		budget: budget, shared: shared, keyBytes: cmp.Or(keyBytes, maxFetched),
+		loading: scratch.NewAllowance(budget.Bytes), bins: map[string]*Bin{},
+	}
 	s.released = sync.NewCond(&s.mu)
 	return s
 }

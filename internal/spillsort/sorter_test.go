@@ -31,7 +31,7 @@ func newFixture(t testing.TB, budget scratch.Budget) fixture {
 		iceberg.NestedField{ID: 2, Name: "note", Type: iceberg.StringType{}}), false)
 	require.NoError(t, err)
 	shared := parquetrow.NewSharedCells(shape, func(*parquetrow.Leaf) bool { return false })
-	f := fixture{New(budget, shared), shape}
+	f := fixture{New(budget, shared, 0), shape}
 	t.Cleanup(f.Close)
 	return f
 }

@@ -73,7 +73,7 @@ func (s *Sorter) writeRun(buffer *rowBuffer, to *spillFile) error {
 	var sorted []record
 	for _, buffered := range buffer.bins {
 		keyed, sorted = scratch.Resize(keyed, len(buffered.records)), scratch.Resize(sorted, len(buffered.records))
-		eachRecord(buffered.records, func(i int, tag uint64, row parquetrow.Row) {
+		s.eachHead(buffered.records, func(i int, tag uint64, row parquetrow.Row) {
 			keyed[i] = sortkeys.Keyed{Key: buffered.bin.key(tag, row), Row: int32(i)}
 		})
 		sortkeys.Sort(keyed)
@@ -81,16 +81,18 @@ func (s *Sorter) writeRun(buffer *rowBuffer, to *spillFile) error {
 			sorted[i] = buffered.records[k.Row]
 		}
 		var blocks []block
-		for i, r := range sorted {
-			data, key := r.bytes(), keyed[i].Key
-			if len(blocks) == 0 || int(blocks[len(blocks)-1].size)+len(data) > blockSize {
-				blocks = append(blocks, block{file: to.file, offset: offset, first: key})
-			}
-			last := &blocks[len(blocks)-1]
-			last.size, last.rows, last.last = last.size+int32(len(data)), last.rows+1, key
-			offset += int64(len(data))
-			if _, err := out.Write(data); err != nil {
-				return err
+		for first, run := range fetching(sorted, int(buffered.bytes)/len(sorted)) {
+			for i, r := range run {
+				data, key := r.bytes(), keyed[first+i].Key
+				if len(blocks) == 0 || int(blocks[len(blocks)-1].size)+len(data) > blockSize {
+					blocks = append(blocks, block{file: to.file, offset: offset, first: key})
+				}
+				last := &blocks[len(blocks)-1]
+				last.size, last.rows, last.last = last.size+int32(len(data)), last.rows+1, key
+				offset += int64(len(data))
+				if _, err := out.Write(data); err != nil {
+					return err
+				}
 			}
 		}
 		s.mu.Lock()

@@ -43,7 +43,7 @@ def compare(label: str, sides: list[Workbench], runs: int, *command: object) -> 
         pair = {}
         for index in (turn % 2, 1 - turn % 2):
             resets[index]()
-            taken = sides[index].geoberg(*command)
+            taken = sides[index].geoberg(*(str(word).format(out=sides[index].out) for word in command))
             pair[index] = {key: taken[key] - starts[index][key] for key in TIMES}
         pairs.append(pair)
     wall, cpu = (statistics.median(pair[0][key] / pair[1][key] for pair in pairs) - 1 for key in TIMES)
@@ -68,4 +68,4 @@ def report(b: Workbench) -> None:
             side.load(Workload())
         compare(f"Compact, {label}", sides, runs, "compact", "gis.assets")
         compare(f"Audit, {label}", sides, runs, "audit", "gis.assets", "--full")
-        compare(f"Export, {label}", sides, runs, "export", "gis.assets", "--format", "seq", "-o", b.out / "export.json")
+        compare(f"Export, {label}", sides, runs, "export", "gis.assets", "--format", "seq", "-o", "{out}/export.json")

@@ -126,7 +126,7 @@ def test_a_table_of_pyiceberg_is_exported_and_ingested_into(site: Site) -> None:
     assert features[1]["geometry"] == {"type": "Point", "coordinates": [1, 2]}
     assert features[1]["properties"] == {
         "name": "a",
-        "names": {"primary": "a", "since": "2020-01-02", "scores": [0.5, None]},
+        "names": {"primary": "a", "since": "2020-01-02", "scores": [0.5, "NaN"]},
         "tags": {"7": True},
     }
     assert features[2] == {"type": "Feature", "id": 2, "properties": {"tags": {}}, "geometry": None}

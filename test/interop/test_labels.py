@@ -7,6 +7,7 @@ from typing import Any
 import geopandas
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyproj
 import pytest
 import shapely
 from harness import Site, connect_duckdb
@@ -230,7 +231,7 @@ def test_a_covering_has_the_repetition_of_its_geometry(site: Site, added_later: 
 def test_a_crs_that_readers_could_see_stays_visible(site: Site) -> None:
     create(site, FIELDS)
     point = shapely.Point(2_600_000, 1_200_000)
-    register(site, *(geoparquet(rows(i, point), geom={"crs": crs(2056)}) for i in range(2)))
+    register(site, *(geoparquet(rows(i, point), geom={"crs": pyproj.CRS(2056).to_json_dict()}) for i in range(2)))
     for _ in range(2):
         site.run("compact", NAME, "--force")
         (path,) = data_files(site)
