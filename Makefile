@@ -1,7 +1,9 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 PYTHON  ?= python3
 VENV    ?= build/venv
-GOLANGCI_LINT ?= golangci-lint
+GOLANGCI_LINT ?= build/golangci-lint
+# Spark 4.1, the newest with an Iceberg runtime, does not run on Java 25.
+SPARK_JAVA = JAVA_HOME=$(CURDIR)/build/jdk/lib/jvm PATH="$(CURDIR)/build/jdk/lib/jvm/bin:$$PATH"
 
 # Tests run the binary that `make build` leaves.
 export GEOBERG_BIN := $(CURDIR)/bin/geoberg
@@ -74,19 +76,22 @@ build/rest-catalog: test/backends/pom.xml
 	rm -rf $@
 	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@
 
-SPARK_JARS := build/jars/iceberg-spark-runtime-4.1_2.13-1.12.0.jar build/jars/sqlite-jdbc-3.50.3.0.jar
+SPARK_TOOLS := build/jdk build/jars/iceberg-spark-runtime-4.1_2.13-1.12.0.jar build/jars/sqlite-jdbc-3.54.1.0.jar
 FETCH_JAR  := mvn --quiet --batch-mode dependency:copy -DoutputDirectory=build/jars -Dartifact=
 
 .PHONY: test-spark bench-spark
-test-spark: build $(VENV)/.spark $(SPARK_JARS) build/seaweedfs
-	$(VENV)/bin/pytest -q test/spark $(PYTEST_ARGS)
+test-spark: build $(VENV)/.spark $(SPARK_TOOLS) build/seaweedfs
+	$(SPARK_JAVA) $(VENV)/bin/pytest -q test/spark $(PYTEST_ARGS)
 
-bench-spark: build $(VENV)/.spark $(SPARK_JARS)
-	PYTHONPATH=test/interop $(VENV)/bin/python test/spark/benchmark.py $(BENCH_ARGS)
+bench-spark: build $(VENV)/.spark $(SPARK_TOOLS)
+	$(SPARK_JAVA) PYTHONPATH=test/interop $(VENV)/bin/python test/spark/benchmark.py $(BENCH_ARGS)
 
 $(VENV)/.spark: test/spark/requirements.txt $(VENV)/.installed
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
 	touch $@
+
+build/jdk:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge openjdk=21
 
 build/jars/iceberg-spark-runtime-4.1_2.13-%.jar:
 	$(FETCH_JAR)org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:$*
@@ -98,13 +103,13 @@ build/jars/sqlite-jdbc-%.jar:
 JAVA_SEED   ?= 1
 JAVA_TABLES ?= 15
 .PHONY: test-java
-test-java: build $(VENV)/.spark $(SPARK_JARS)
-	$(VENV)/bin/pytest -q test/java --seed $(JAVA_SEED) --tables $(JAVA_TABLES) $(PYTEST_ARGS)
+test-java: build $(VENV)/.spark $(SPARK_TOOLS)
+	$(SPARK_JAVA) $(VENV)/bin/pytest -q test/java --seed $(JAVA_SEED) --tables $(JAVA_TABLES) $(PYTEST_ARGS)
 
 .PHONY: bench
-bench: build $(VENV)/.bench $(SPARK_JARS) build/seaweedfs
+bench: build $(VENV)/.bench $(SPARK_TOOLS) build/seaweedfs
 	go build -o build/ ./test/generate ./test/bench/manyfiles
-	PYTHONPATH=test/interop:test/spark $(VENV)/bin/python test/bench/bench.py $(BENCH_ARGS)
+	$(SPARK_JAVA) PYTHONPATH=test/interop:test/spark $(VENV)/bin/python test/bench/bench.py $(BENCH_ARGS)
 
 $(VENV)/.bench: test/bench/requirements.txt $(VENV)/.spark
 	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r $<
@@ -112,12 +117,16 @@ $(VENV)/.bench: test/bench/requirements.txt $(VENV)/.spark
 
 # Everything that the tests download, so that CI can fetch it during the first build.
 .PHONY: test-tools
-test-tools: $(VENV)/.spark $(VENV)/.backends $(VENV)/.browser $(SPARK_JARS) build/seaweedfs build/rest-catalog
+test-tools: $(VENV)/.spark $(VENV)/.backends $(VENV)/.browser $(SPARK_TOOLS) build/seaweedfs build/rest-catalog
 
 # Each folder is a program of its own, and several have a conftest.py.
 PYTHON_DIRS = $(sort $(dir $(wildcard internal/*/*.py test/*/*.py)))
 
-lint: $(VENV)/.spark $(VENV)/.browser
+# It must be built with the Go that it checks.
+build/golangci-lint:
+	GOBIN=$(CURDIR)/build go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.16.0
+
+lint: $(GOLANGCI_LINT) $(VENV)/.spark $(VENV)/.browser
 	go vet ./...
 	$(GOLANGCI_LINT) run ./...
 	$(VENV)/bin/ruff check .

@@ -5,7 +5,7 @@
   <artifactId>rest-catalog</artifactId>
   <version>1</version>
   <packaging>pom</packaging>
-  <properties><iceberg>1.10.1</iceberg></properties>
+  <properties><iceberg>1.12.0</iceberg></properties>
   <dependencies>
     <dependency>
       <groupId>org.apache.iceberg</groupId><artifactId>iceberg-core</artifactId><version>${iceberg}</version>
@@ -23,7 +23,7 @@
       <groupId>org.eclipse.jetty</groupId><artifactId>jetty-servlet</artifactId><version>11.0.26</version>
     </dependency>
     <dependency>
-      <groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.50.3.0</version>
+      <groupId>org.xerial</groupId><artifactId>sqlite-jdbc</artifactId><version>3.54.1.0</version>
     </dependency>
   </dependencies>
 </project>
