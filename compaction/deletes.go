@@ -82,7 +82,7 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*manifest.File) e
 	}
 	merged, err := c.dataset.MergeDeletes(ctx, c.env.Budget(), files)
 	if faults := datafile.FaultsIn(err); faults != nil {
-		return c.leaveOut(ctx, rewritten{group: group{Inputs: files}, faults: faults})
+		return c.leaveOut(ctx, rewritten{Inputs: files, faults: faults})
 	}
 	if err != nil {
 		return err

@@ -170,10 +170,9 @@ func splitByRegion(files []datafile.FileLayout, maxBytes int64) [][]datafile.Fil
 }
 
 func (g goals) groupOf(s selection) group {
-	planned := group{PlainBytes: s.plainBytes, CompactGroup: job.CompactGroup{
+	planned := group{PlainBytes: s.plainBytes,
 		Reasons: s.reasons, Files: len(s.files), Bytes: s.bytes, Rows: s.rows,
-		RowsRead: int64(math.Round(s.rowsRead)), RowsReadAfter: int64(math.Round(g.rowsReadAfter(s))),
-	}}
+		RowsRead: int64(math.Round(s.rowsRead)), RowsReadAfter: int64(math.Round(g.rowsReadAfter(s)))}
 	if g.sorted[s.files[0].File.Path] {
 		planned.RowsReadAfter = planned.RowsRead
 	}

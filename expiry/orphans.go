@@ -156,7 +156,7 @@ func (s *survey) orphanRule() func(file storage.Object, isChecksum bool) bool {
 }
 
 func orphan(key string, file storage.Object) member {
-	return member{key: key, TableFile: job.TableFile{Kind: job.OrphanFile, Path: file.Path, Size: file.Size}}
+	return member{key: key, Kind: job.OrphanFile, Path: file.Path, Size: file.Size}
 }
 
 func (l *listing) addStray(file member, isOrphan bool) {

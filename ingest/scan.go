@@ -120,9 +120,8 @@ func (b *batch) scan(ctx context.Context, c *content) error {
 	if c.refusal = c.tooLarge(); c.refusal != nil {
 		return nil
 	}
-	input := &feature.Source{Bytes: c.Bytes(), Options: feature.Options{
-		SRID: b.opts.SRID, SwapAxes: b.opts.SwapAxes, AllowPartial: b.opts.AllowPartial || c.fingerprints != nil,
-	}}
+	input := &feature.Source{Bytes: c.Bytes(),
+		SRID: b.opts.SRID, SwapAxes: b.opts.SwapAxes, AllowPartial: b.opts.AllowPartial || c.fingerprints != nil}
 	for {
 		p := b.newPass(c)
 		summary, err := b.scanners[c.Format].Scan(ctx, input, func(worker int) feature.Chunk { return b.chunkOf(worker, p) })

@@ -85,7 +85,7 @@ func (b *batch) takeFingerprints(ctx context.Context, loads []*earlierLoad) (all
 		c := l.content
 		parts[i] = &content{
 			Content: &source.Content{Name: c.Name, Format: c.Format, Hash: l.entry.Hash, Data: io.NewSectionReader(c.Data, 0, c.covered(l.entry))},
-			file:    c.file, history: history{from: l.entry.From},
+			file:    c.file, from: l.entry.From,
 			fingerprints: &fingerprints{target: b.target, limit: limit, byPlace: b.target.id == nil || l.entry.IDs != b.idRule()},
 		}
 	}

@@ -30,7 +30,7 @@ type widthResult struct {
 }
 
 var widthJob = jobspec.Spec[widthOptions, widthResult]{
-	Traits: jobspec.Traits{Kind: "width", Lane: jobspec.StatusLane, Config: jobspec.Scheduled},
+	Kind: "width", Lane: jobspec.StatusLane, Config: jobspec.Scheduled,
 	Command: func(opts *widthOptions) *cobra.Command {
 		cmd := &cobra.Command{Use: "width TABLE"}
 		cmd.Flags().IntVar(&opts.Extra, "extra", 0, "")

@@ -18,7 +18,7 @@ import threading
 import time
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, Callable, NoReturn  # noqa: UP035 (clusters still run Python 3.8)
+from typing import Any, Callable, NoReturn
 
 from pyspark import AccumulatorParam, SparkConf, SparkContext, SparkFiles, TaskContext
 

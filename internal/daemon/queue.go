@@ -67,7 +67,7 @@ func (d *daemon) trigger(work tableJob, by admin.Trigger) {
 	}
 	d.remember(d.state.owed.set(work.key(), work))
 	if !d.draining && d.state.holds.values[work.Table] == (admin.Hold{}) {
-		d.enqueue(&task{Job: admin.Job{Request: jobs.Request{Kind: work.Kind, Table: work.Table}, Trigger: by}})
+		d.enqueue(&task{Request: jobs.Request{Kind: work.Kind, Table: work.Table}, Trigger: by})
 	}
 }
 

@@ -63,7 +63,7 @@ func TestOnlyPassingFaultsAreRetried(t *testing.T) {
 func TestARetryNeitherLoadsTwiceNorPassesAPause(t *testing.T) {
 	f := started(t, "")
 	outage := fault.Errorf(fault.Transient, "the commit's outcome is unknown")
-	forced, err := f.Submit(t.Context(), jobs.Request{Kind: job.Ingest, Table: "gis.a", Options: &jobs.IngestOptions{IngestOptions: job.IngestOptions{Force: true}}}, "", nil)
+	forced, err := f.Submit(t.Context(), jobs.Request{Kind: job.Ingest, Table: "gis.a", Options: &jobs.IngestOptions{Force: true}}, "", nil)
 	require.NoError(t, err)
 	f.expect(job.Ingest, "gis.a").end(nil, outage)
 	require.Equal(t, admin.Failed, f.ended(forced.ID).State)
@@ -166,7 +166,7 @@ func TestAnAttachedJobSharesItsStreamsAndEndsWithItsClient(t *testing.T) {
 	ctx, leave := context.WithCancel(t.Context())
 	defer leave()
 	env.Stdin = strings.NewReader("\nfeatures")
-	f.attach(ctx, jobs.Request{Kind: job.Ingest, Table: "gis.a", Options: &jobs.IngestOptions{IngestOptions: job.IngestOptions{Sources: []string{"-"}}}}, env)
+	f.attach(ctx, jobs.Request{Kind: job.Ingest, Table: "gis.a", Options: &jobs.IngestOptions{Sources: []string{"-"}}}, env)
 	var ingest call
 	for attempt := range 2 {
 		ingest = f.expect(job.Ingest, "gis.a")

@@ -34,7 +34,7 @@ func (d *daemon) Submit(s admin.Submission) (admin.Job, error) {
 	if _, err := runner.Resolve(c, s.Request); err != nil {
 		return admin.Job{}, err
 	}
-	t := &task{Job: admin.Job{Request: s.Request, Trigger: admin.BySocket}, output: s.Feed}
+	t := &task{Request: s.Request, Trigger: admin.BySocket, output: s.Feed}
 	if s.Feed != nil {
 		t.feeds = []*admin.Feed{s.Feed}
 	}

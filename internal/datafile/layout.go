@@ -60,7 +60,7 @@ func (d *Dataset) LayoutOf(ctx context.Context, file *manifest.File) (FileLayout
 	}
 	layout.LacksBounds, layout.Labels = run == nil && d.LacksBounds(p.File, file.Rows, statsOf(file)), d.profileOf(p).LabelKey
 	for i, meta := range p.Footer().RowGroups {
-		group := RowGroup{Tile: sortkeys.Tile{Rows: meta.NumRows}, FirstRow: p.FirstRow(i)}
+		group := RowGroup{Rows: meta.NumRows, FirstRow: p.FirstRow(i)}
 		group.Box, group.HasBox = d.FooterBox(p.File, i)
 		for _, chunk := range meta.Columns {
 			group.Bytes += chunk.MetaData.TotalCompressedSize

@@ -9,7 +9,6 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
-	"github.com/geoberg/geoberg/internal/spatial"
 )
 
 // DescribePlain describes a table without its spatial columns, of which it need have none.
@@ -19,7 +18,7 @@ func DescribePlain(tbl *lake.Table) (*Dataset, error) {
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)
 	}
-	return &Dataset{Table: tbl, Shape: shape, Profile: spatial.Profile{Geometry: &parquetrow.Leaf{ID: -1}}}, nil
+	return &Dataset{Table: tbl, Shape: shape, Geometry: &parquetrow.Leaf{ID: -1}}, nil
 }
 
 // WriteInOrder writes the rows that produce adds, one at a time, to an unpartitioned table.

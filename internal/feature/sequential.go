@@ -123,7 +123,7 @@ func (e *Emitter) set(name string, kind Kind, texts []byte) {
 	}
 	key := e.keys[name]
 	if key == nil {
-		key = &seenKey{Key: Key{Name: []byte(name)}}
+		key = &seenKey{Name: []byte(name)}
 		e.keys[string(key.Name)] = key
 	}
 	if key.record != e.records+1 {

@@ -93,7 +93,7 @@ func (w *worker) advance(i int, in frame, s *step) {
 		switch s.document, s.end = w.record(i, !in.inCollection); s.document {
 		case featureCollection:
 			s.frame.srid = w.lateSRIDs[w.base+int64(i)]
-			s.edges = append(s.edges, edge{place: place{offset: w.base + int64(i)}})
+			s.edges = append(s.edges, edge{offset: w.base + int64(i)})
 			w.collectionMembers(w.space(i+1), s)
 		case topology:
 			s.refusal = notGeoJSON("this is TopoJSON, not GeoJSON; convert it with ogr2ogr or topo2geo")
@@ -151,7 +151,7 @@ func (w *worker) collectionMembers(i int, s *step) {
 	if !hasFeatures {
 		s.refusal = &feature.Refusal{Reason: "not valid GeoJSON: a FeatureCollection has no features array"}
 	}
-	s.edges = append(s.edges, edge{place: place{frame: s.frame}, closes: true, bbox: bbox, paging: page})
+	s.edges = append(s.edges, edge{frame: s.frame, closes: true, bbox: bbox, paging: page})
 	s.frame, s.end = frame{inArray: s.frame.inArray}, i+1
 }
 

@@ -44,7 +44,7 @@ func (d *decoder) key(i int, previous *key) (_ *key, value int) {
 	name, value := d.name(i)
 	k := d.keys[string(name)]
 	if k == nil {
-		k = &key{Key: feature.Key{Name: append([]byte{}, name...)}, quoted: AppendString(nil, name)}
+		k = &key{Name: append([]byte{}, name...), quoted: AppendString(nil, name)}
 		d.keys[string(name)] = k
 		d.keyBytes += 3*len(name) + 160
 	}

@@ -18,10 +18,8 @@ import (
 )
 
 var auditJob = jobspec.Spec[job.AuditOptions, job.AuditResult]{
-	Traits: jobspec.Traits{
-		Kind: job.Audit, Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
-		Config: jobspec.Scheduled, Weekly: "0 6 * * 0", Tasks: audit.Tasks,
-	},
+	Kind: job.Audit, Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
+	Config: jobspec.Scheduled, Weekly: "0 6 * * 0", Tasks: audit.Tasks,
 	Command: auditCommand,
 	Run:     jobspec.OnTable(jobspec.Listing(jobspec.AuditBytes, runAudit)),
 	Show:    showAudit,

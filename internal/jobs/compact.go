@@ -17,10 +17,8 @@ import (
 )
 
 var compactJob = jobspec.Spec[job.CompactOptions, job.CompactResult]{
-	Traits: jobspec.Traits{
-		Kind: job.Compact, Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
-		Config: jobspec.Scheduled, Weekly: "0 3 * * 0", Tasks: compaction.Tasks,
-	},
+	Kind: job.Compact, Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
+	Config: jobspec.Scheduled, Weekly: "0 3 * * 0", Tasks: compaction.Tasks,
 	Command: compactCommand,
 	Run:     jobspec.OnTable(jobspec.Listing(jobspec.PlanBytes, compaction.Run)),
 	Show:    showCompact,

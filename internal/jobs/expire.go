@@ -20,10 +20,8 @@ import (
 )
 
 var expireJob = jobspec.Spec[job.ExpireOptions, job.ExpireResult]{
-	Traits: jobspec.Traits{
-		Kind: job.Expire, Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
-		Config: jobspec.Scheduled, Weekly: "0 5 * * 0",
-	},
+	Kind: job.Expire, Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
+	Config: jobspec.Scheduled, Weekly: "0 5 * * 0",
 	Command: expireCommand,
 	Run:     runExpire,
 	Show:    showExpire,

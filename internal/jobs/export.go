@@ -15,7 +15,7 @@ import (
 )
 
 var exportJob = jobspec.Spec[job.ExportOptions, job.ExportResult]{
-	Traits:  jobspec.Traits{Kind: job.Export, Lane: jobspec.ExportLane, Output: true},
+	Kind: job.Export, Lane: jobspec.ExportLane, Output: true,
 	Command: exportCommand,
 	Run:     jobspec.OnTable(jobspec.Listing(jobspec.ScanBytes, export.Run)),
 	Show:    showExport,

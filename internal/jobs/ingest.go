@@ -16,9 +16,7 @@ import (
 )
 
 var ingestJob = jobspec.Spec[IngestOptions, job.IngestResult]{
-	Traits: jobspec.Traits{
-		Kind: job.Ingest, Lane: jobspec.IngestLane, Lock: jobspec.IngestLock, Config: jobspec.Scheduled, Tasks: ingest.Tasks,
-	},
+	Kind: job.Ingest, Lane: jobspec.IngestLane, Lock: jobspec.IngestLock, Config: jobspec.Scheduled, Tasks: ingest.Tasks,
 	Command: ingestCommand,
 	Run:     runIngest,
 	Show:    showIngest,

@@ -13,7 +13,7 @@ import (
 )
 
 var mapJob = jobspec.Spec[job.MapOptions, job.MapResult]{
-	Traits: jobspec.Traits{Kind: job.Map, Lane: jobspec.ExportLane, Output: true},
+	Kind: job.Map, Lane: jobspec.ExportLane, Output: true,
 	Command: func(*job.MapOptions) *cobra.Command {
 		return &cobra.Command{
 			Use:     "map TABLE -o FILE",

@@ -20,7 +20,7 @@ type quarantineSpec = jobspec.Spec[job.QuarantineOptions, job.QuarantineResult]
 const quarantine = "quarantine"
 
 var listQuarantineJob = quarantineSpec{
-	Traits: jobspec.Traits{Kind: job.ListQuarantine, Key: quarantine, Group: quarantine, Lane: jobspec.ExportLane},
+	Kind: job.ListQuarantine, Key: quarantine, Group: quarantine, Lane: jobspec.ExportLane,
 	Command: func(opts *job.QuarantineOptions) *cobra.Command {
 		cmd := withSourceFlag(opts, &cobra.Command{Use: "list TABLE", Short: "List quarantined features, with their place and reason"})
 		cmd.Flags().IntVar(&opts.Limit, "limit", 0, "show the oldest `N` features (default 50)")
@@ -31,7 +31,7 @@ var listQuarantineJob = quarantineSpec{
 }
 
 var exportQuarantineJob = quarantineSpec{
-	Traits: jobspec.Traits{Kind: job.ExportQuarantine, Key: quarantine, Group: quarantine, Lane: jobspec.ExportLane, Output: true},
+	Kind: job.ExportQuarantine, Key: quarantine, Group: quarantine, Lane: jobspec.ExportLane, Output: true,
 	Command: func(opts *job.QuarantineOptions) *cobra.Command {
 		return withSourceFlag(opts, &cobra.Command{
 			Use: "export TABLE", Short: "Write the source text of quarantined features, one a line",
@@ -45,7 +45,7 @@ var exportQuarantineJob = quarantineSpec{
 }
 
 var clearQuarantineJob = quarantineSpec{
-	Traits: jobspec.Traits{Kind: job.ClearQuarantine, Key: quarantine, Group: quarantine, Lane: jobspec.IngestLane, Lock: jobspec.MaintenanceLock},
+	Kind: job.ClearQuarantine, Key: quarantine, Group: quarantine, Lane: jobspec.IngestLane, Lock: jobspec.MaintenanceLock,
 	Command: func(opts *job.QuarantineOptions) *cobra.Command {
 		return withSourceFlag(opts, &cobra.Command{Use: "clear TABLE", Short: "Delete quarantined features"})
 	},

@@ -14,7 +14,7 @@ import (
 )
 
 var statusJob = jobspec.Spec[struct{}, job.StatusResult]{
-	Traits: jobspec.Traits{Kind: job.Status, Lane: jobspec.StatusLane, AllTables: true},
+	Kind: job.Status, Lane: jobspec.StatusLane, AllTables: true,
 	Command: func(*struct{}) *cobra.Command {
 		return &cobra.Command{Use: "status [TABLE]", Short: "Show each table's size, layout and runs, and what to do next"}
 	},

@@ -16,7 +16,7 @@ import (
 )
 
 var createJob = jobspec.Spec[job.TableSpec, job.CreateResult]{
-	Traits:  jobspec.Traits{Kind: job.Create, Group: "table", Lane: jobspec.IngestLane, Lock: jobspec.IngestLock, Config: jobspec.Configured},
+	Kind: job.Create, Group: "table", Lane: jobspec.IngestLane, Lock: jobspec.IngestLock, Config: jobspec.Configured,
 	Command: createCommand,
 	Run: func(ctx context.Context, env job.Env, site jobspec.Site, call jobspec.Call[job.TableSpec]) (*job.CreateResult, error) {
 		return alter.Create(ctx, env, site.Catalog, call.Table, call.Options)
@@ -25,7 +25,7 @@ var createJob = jobspec.Spec[job.TableSpec, job.CreateResult]{
 }
 
 var alterJob = jobspec.Spec[job.AlterOptions, job.AlterResult]{
-	Traits:  jobspec.Traits{Kind: job.Alter, Group: "table", Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock},
+	Kind: job.Alter, Group: "table", Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
 	Command: alterCommand,
 	Variant: migrateCommand,
 	Run:     jobspec.OnTable(runAlter),

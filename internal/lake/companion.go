@@ -76,7 +76,7 @@ func (t *Table) CreateCompanion(ctx context.Context, name string, schema *iceber
 // SetProperties commits what prepare returns, as Change.Prepare does, with no snapshot.
 // A REST catalog does not compare properties, so there a commit that was prepared earlier can replace them.
 func (t *Table) SetProperties(ctx context.Context, prepare func(context.Context, *Table) (iceberg.Properties, error)) (*Table, error) {
-	c := commit{Change: Change{Prepare: prepare}}
+	c := commit{Prepare: prepare}
 	return t.update(ctx, func(fresh *Table) (*proposal, error) {
 		updates, err := c.prepare(ctx, fresh)
 		if err != nil || len(updates) == 0 {

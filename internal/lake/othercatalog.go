@@ -98,7 +98,7 @@ func (t *Table) forkCandidates(ctx context.Context) (strays []StrayVersion, err 
 	for number, names := range byNumber {
 		for _, name := range names {
 			if len(byNumber[number-1]) > 0 {
-				strays = append(strays, StrayVersion{Object: storage.Object{Path: pathname.Join(t.MetadataFolder(), name)}, Number: number})
+				strays = append(strays, StrayVersion{Path: pathname.Join(t.MetadataFolder(), name), Number: number})
 			}
 		}
 	}

@@ -22,7 +22,7 @@ tables: [{name: gis.other, ingest: {drop: theirs, archive: kept/theirs}}]`), 0o6
 	c, err := config.Load("c.yaml")
 	require.NoError(t, err)
 	resolve := func(table, drop, archive string) error {
-		_, err := Resolve(c, jobs.Request{Kind: job.Ingest, Table: table, Options: &jobs.IngestOptions{IngestOptions: job.IngestOptions{Drop: drop, Archive: archive}}})
+		_, err := Resolve(c, jobs.Request{Kind: job.Ingest, Table: table, Options: &jobs.IngestOptions{Drop: drop, Archive: archive}})
 		return err
 	}
 	for drop, want := range map[string]string{

@@ -32,7 +32,7 @@ func TestRequestOptionsOverrideTheConfigOneByOne(t *testing.T) {
 	require.Equal(t, &job.AuditOptions{Repair: true}, resolve(jobs.Request{Kind: job.Audit}))
 	require.Equal(t, &job.AuditOptions{}, resolve(jobs.Request{Kind: job.Audit, Unset: []string{"repair"}}))
 	create := job.TableSpec{SRID: 2056}
-	require.Equal(t, &jobs.IngestOptions{IngestOptions: job.IngestOptions{Drop: "/drops"}, Create: create}, resolve(jobs.Request{Kind: job.Ingest}))
+	require.Equal(t, &jobs.IngestOptions{Drop: "/drops", Create: create}, resolve(jobs.Request{Kind: job.Ingest}))
 	named := job.IngestOptions{Sources: []string{"a"}}
 	require.Equal(t, &jobs.IngestOptions{IngestOptions: named, Create: create},
 		resolve(jobs.Request{Kind: job.Ingest, Options: &jobs.IngestOptions{IngestOptions: named}}))

@@ -29,7 +29,7 @@ class GeoArrow(pa.ExtensionType):  # type: ignore[misc]
         return json.dumps(self.metadata).encode()
 
     @classmethod
-    def __arrow_ext_deserialize__(cls, storage: Any, serialized: bytes) -> "GeoArrow":
+    def __arrow_ext_deserialize__(cls, storage: Any, serialized: bytes) -> GeoArrow:
         return cls(json.loads(serialized))
 
 

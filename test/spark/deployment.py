@@ -49,7 +49,7 @@ class Cluster:
         }
         self.config.write_text(json.dumps(config))
 
-    def start(self, *args: str) -> "subprocess.Popen[str]":
+    def start(self, *args: str) -> subprocess.Popen[str]:
         """Start geoberg on Spark, with its fullest log in geoberg.log."""
         command = [BINARY, *args, "--engine", "spark", "--json", "--log-level", "debug"]
         with (self.site.dir / "geoberg.log").open("w") as log:

@@ -84,7 +84,7 @@ func decodeEntries(entries []Entry, data []byte) ([]Entry, error) {
 		if len(data) < hashSize+4 {
 			return nil, errCutShort
 		}
-		entries = append(entries, Entry{Hash: Hash(data), Marks: Marks{Lead: le.Uint32(data[hashSize:])}})
+		entries = append(entries, Entry{Hash: Hash(data), Lead: le.Uint32(data[hashSize:])})
 		e := &entries[len(entries)-1]
 		data = data[hashSize+4:]
 		for _, number := range e.numbers() {

@@ -14,7 +14,7 @@ import (
 
 func TestEntriesSurviveEncodingAndACutIsNoticed(t *testing.T) {
 	entries := []Entry{
-		{Hash: Hash{1}, Marks: Marks{Size: 1 << 39, Lead: 7, Tail: -3}, Flags: Upsert | OneDay, From: 5, Stamp: 1e15, Day: -1, IDs: 2, Delivery: 9, commit: -4},
+		{Hash: Hash{1}, Size: 1 << 39, Lead: 7, Tail: -3, Flags: Upsert | OneDay, From: 5, Stamp: 1e15, Day: -1, IDs: 2, Delivery: 9, commit: -4},
 		{Hash: Hash{2}, Flags: quarantined, commit: pending, quarantine: Hash{3}, quarantineSum: 1 << 63},
 	}
 	data := appendEntries(nil, entries)

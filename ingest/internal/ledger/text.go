@@ -38,7 +38,7 @@ type Text struct {
 
 // Known returns a text that is known by its hash alone.
 func Known(hash Hash) Text {
-	return Text{Hashes: []Hash{hash}, Marks: Marks{Lead: leadOf(hash)}}
+	return Text{Hashes: []Hash{hash}, Lead: leadOf(hash)}
 }
 
 // Also adds another form, which may be zero, in which the text may have been loaded.
