@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"bytes"
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,11 +17,14 @@ import (
 )
 
 // A container file's header and blocks, as the Avro specification defines them.
-// Reading them here lets thousands of small manifests share one parsed schema.
+// Reading them here lets thousands of small manifests share one parsed schema. Writing them
+// here lets the header have Iceberg's schema while the records are encoded by a plain one.
 var (
 	headerSchema = sync.OnceValue(func() *avro.Schema { return avro.MustSchemaFor[avroHeader]() })
 	blockSchema  = sync.OnceValue(func() *avro.Schema { return avro.MustSchemaFor[avroBlock]() })
 )
+
+var magic = [4]byte{'O', 'b', 'j', 1}
 
 type avroHeader struct {
 	Magic [4]byte
@@ -38,7 +42,7 @@ type avroBlock struct {
 func decodeAvro[T any](data []byte, visit func(*T) error) error {
 	var header avroHeader
 	data, err := headerSchema().Decode(data, &header)
-	if err != nil || string(header.Magic[:]) != "Obj\x01" {
+	if err != nil || header.Magic != magic {
 		return errors.New("it is not an Avro file")
 	}
 	schema, err := plainSchema(string(header.Meta["avro.schema"]))
@@ -78,7 +82,7 @@ func decompress(codec string, block []byte) ([]byte, error) {
 	case "", "null":
 		return block, nil
 	case "deflate":
-		return deflateCodec{}.Decompress(block)
+		return inflate(block)
 	case "snappy":
 		return ocf.SnappyCodec().Decompress(block)
 	case "zstandard":
@@ -87,14 +91,8 @@ func decompress(codec string, block []byte) ([]byte, error) {
 	return nil, fmt.Errorf("the Avro codec %q is not supported", codec)
 }
 
-// deflateCodec reuses its tables, which cost more to set up than a small manifest does to pack.
-type deflateCodec struct{}
-
-func (deflateCodec) Name() string { return "deflate" }
-
-func (deflateCodec) Close() error { return nil }
-
-func (deflateCodec) Compress(block []byte) ([]byte, error) {
+// deflate and inflate reuse their tables, which cost more to set up than a small manifest does to pack.
+func deflate(block []byte) ([]byte, error) {
 	deflater := deflaters.Get().(*flate.Writer)
 	defer deflaters.Put(deflater)
 	var packed bytes.Buffer
@@ -106,7 +104,7 @@ func (deflateCodec) Compress(block []byte) ([]byte, error) {
 	return packed.Bytes(), err
 }
 
-func (deflateCodec) Decompress(block []byte) ([]byte, error) {
+func inflate(block []byte) ([]byte, error) {
 	inflater := inflaters.Get().(io.Reader)
 	defer inflaters.Put(inflater)
 	if err := inflater.(flate.Resetter).Reset(bytes.NewReader(block), nil); err != nil {
@@ -115,28 +113,46 @@ func (deflateCodec) Decompress(block []byte) ([]byte, error) {
 	return io.ReadAll(inflater)
 }
 
+const blockBytes = 64 << 10
+
 // encodeAvro returns a sealed container file of the records that fill adds.
 func encodeAvro(schemaText string, meta map[string]string, fill func(add func(record any) error) error) ([]byte, error) {
 	schema, err := plainSchema(schemaText)
 	if err != nil {
 		return nil, err
 	}
-	header := map[string][]byte{}
+	header := avroHeader{Magic: magic, Meta: map[string][]byte{"avro.schema": []byte(schemaText), "avro.codec": []byte("deflate")}}
 	for key, value := range meta {
-		header[key] = []byte(value)
+		header.Meta[key] = []byte(value)
 	}
-	var file bytes.Buffer
-	writer, err := ocf.NewWriter(&file, schema, ocf.WithSchema(schemaText), ocf.WithMetadata(header), ocf.WithCodec(deflateCodec{}))
+	rand.Read(header.Sync[:])
+	file, err := headerSchema().Encode(&header)
 	if err != nil {
 		return nil, err
 	}
-	if err := fill(writer.Encode); err != nil {
+	var records []byte
+	block := avroBlock{Sync: header.Sync}
+	flush := func() (err error) {
+		if block.Data, err = deflate(records); err == nil {
+			file, err = blockSchema().AppendEncode(file, &block)
+		}
+		records, block.Count = records[:0], 0
+		return err
+	}
+	err = fill(func(record any) (err error) {
+		block.Count++
+		if records, err = schema.AppendEncode(records, record); err == nil && len(records) >= blockBytes {
+			err = flush()
+		}
+		return err
+	})
+	if err == nil && block.Count > 0 {
+		err = flush()
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := writer.Close(); err != nil {
-		return nil, err
-	}
-	return sealAvro(file.Bytes()), nil
+	return sealAvro(file), nil
 }
 
 var plainSchemas, _ = lru.New[string, *avro.Schema](64)
