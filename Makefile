@@ -22,14 +22,20 @@ demo: build
 	test/demo.sh build/demo
 
 test: build
-	go test -count=1 -timeout 20m ./...
+	go test -vet=off -count=1 -timeout 20m ./...
 
 # The packages in which goroutines share memory.
 RACE_PACKAGES = ./ingest/... ./compaction ./expiry ./audit ./export \
 	$(addprefix ./internal/,admin catalog cluster daemon datafile errgroup geojson lake scratch spillsort storage)
 .PHONY: test-race
 test-race:
-	go test -race -count=1 -timeout 20m $(RACE_PACKAGES)
+	go test -race -vet=off -count=1 -timeout 20m $(RACE_PACKAGES)
+
+# What lint and test-race compile, so that CI can do that while other tests wait on servers.
+.PHONY: precompile
+precompile: $(GOLANGCI_LINT)
+	go build -race $(RACE_PACKAGES)
+	go vet ./...
 
 .PHONY: fuzz
 fuzz:

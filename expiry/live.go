@@ -76,8 +76,10 @@ func (l *liveSet) requireFiles(ctx context.Context, tbl *lake.Table) error {
 	listed := l.members.newSet()
 	if _, local := pathname.Local(tbl.DataFolder()); !local && l.members.len() >= worthListing {
 		// What a failed listing leaves out is asked for below.
-		for file := range tbl.Storage().List(ctx, tbl.DataFolder()) {
-			listed.add(member{key: file.Path})
+		for file, err := range tbl.Storage().List(ctx, tbl.DataFolder()) {
+			if err == nil {
+				listed.add(member{key: file.Path})
+			}
 		}
 	}
 	var locations []string

@@ -14,8 +14,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 	icecatalog "github.com/apache/iceberg-go/catalog"
-	_ "github.com/apache/iceberg-go/catalog/glue" // registers the type
-	_ "github.com/apache/iceberg-go/catalog/hive" // registers the type
 	"github.com/apache/iceberg-go/catalog/rest"
 	"github.com/apache/iceberg-go/table"
 
@@ -23,7 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
-// remoteCatalog is a REST, Glue or Hive catalog, through iceberg-go.
+// remoteCatalog is a REST, Glue or Hive catalog, through iceberg-go. The program imports the last two.
 type remoteCatalog struct {
 	config Config
 	store  *storage.Router

@@ -19,8 +19,8 @@ import (
 )
 
 // catalog has a line of code, tab and PROJJSON for each geographic, projected and
-// compound system in the EPSG Geodetic Parameter Dataset v11.022 (© IOGP, used under
-// the terms at epsg.org), as PROJ 9.5 writes them. test/interop/epsg_catalog.py makes it.
+// compound system in the EPSG Geodetic Parameter Dataset v12.029 (© IOGP, used under
+// the terms at epsg.org), as PROJ 9.8 writes them. test/interop/epsg_catalog.py makes it.
 //
 //go:embed epsg.tsv.zst
 var catalog []byte

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	iceio "github.com/apache/iceberg-go/io"
-	_ "github.com/apache/iceberg-go/io/gocloud" // registers S3, GCS and Azure
 	"github.com/apache/iceberg-go/io/gocloud/blobfs"
+	_ "github.com/apache/iceberg-go/io/gocloud/s3" // registers S3; the program imports GCS and Azure
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"

@@ -72,8 +72,11 @@ func (w *world) killAtChange(cmd *exec.Cmd, n int) (seen int) {
 		require.NoError(w, watcher.Add(folder))
 	}
 	require.NoError(w, cmd.Start())
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		_ = cmd.Wait() // It is meant to be killed.
+		close(ended)
+	}()
 	for {
 		select {
 		case <-ended:
