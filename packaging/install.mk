@@ -1,6 +1,6 @@
 PREFIX     ?= /usr/local
 SYSCONFDIR ?= $(if $(filter /usr /usr/local,$(PREFIX)),/etc,$(PREFIX)/etc)
-NFPM       ?= go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.2
+NFPM       ?= go run github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.49.1
 
 ROOT   = $(DESTDIR)$(PREFIX)
 CONFIG = $(DESTDIR)$(SYSCONFDIR)/geoberg/geoberg.yaml
