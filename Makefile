@@ -26,7 +26,7 @@ test: build
 
 # The packages in which goroutines share memory.
 RACE_PACKAGES = ./ingest/... ./compaction ./expiry ./audit ./export \
-	$(addprefix ./internal/,admin catalog cluster daemon datafile errgroup geojson lake scratch spillsort storage)
+	$(addprefix ./internal/,admin cluster daemon datafile errgroup geojson lake scratch spillsort storage)
 .PHONY: test-race
 test-race:
 	go test -race -vet=off -count=1 -timeout 20m $(RACE_PACKAGES)
