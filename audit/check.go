@@ -39,6 +39,8 @@ type fileCheck struct {
 	mu      sync.Mutex
 	verdict Verdict
 	opened  bool
+	// needsIDs is set once a scan without ids has met a finding.
+	needsIDs atomic.Bool
 	// whole has the findings that are reported once a file, by kind.
 	whole map[string]job.Finding
 }
@@ -47,9 +49,10 @@ type checker struct {
 	dataset *datafile.Dataset
 	rules   Rules
 	id      tabledef.Column
-	hasID   bool
-	files   map[*manifest.File]*fileCheck
-	report  func(job.Finding) error
+	// hasID is set while a scan reads ids, and idsDeferred while it leaves findings to such a scan.
+	hasID, idsDeferred bool
+	files              map[*manifest.File]*fileCheck
+	report             func(job.Finding) error
 }
 
 // groupCheck is a worker's state in one row group.
@@ -74,23 +77,17 @@ type groupCheck struct {
 // another process can run it. It calls report from several goroutines.
 func Check(ctx context.Context, env job.Env, dataset *datafile.Dataset, rules Rules, files []*manifest.File, report func(job.Finding) error) ([]Verdict, error) {
 	c := &checker{dataset: dataset, rules: rules, files: map[*manifest.File]*fileCheck{}, report: report}
+	var canName bool
 	if dataset.ID != nil {
-		c.id, c.hasID = tabledef.NewColumn(dataset.ID)
+		c.id, canName = tabledef.NewColumn(dataset.ID)
 	}
-	for _, file := range files {
-		c.files[file] = &fileCheck{verdict: Verdict{Size: file.Size}, whole: map[string]job.Finding{}}
+	// Only findings need ids, and most files have none. The others are read again.
+	c.idsDeferred = canName
+	err := c.scan(ctx, env, files)
+	if again := slices.DeleteFunc(slices.Clone(files), func(file *manifest.File) bool { return !c.files[file].needsIDs.Load() }); err == nil && len(again) > 0 {
+		c.idsDeferred, c.hasID = false, true
+		err = c.scan(ctx, env, again)
 	}
-	workers := make([]*groupCheck, parallel.Workers())
-	for i := range workers {
-		workers[i] = &groupCheck{checker: c, partitions: map[int]func(parquetrow.Row) ([][]byte, error){}}
-	}
-	var done atomic.Int64
-	total := datafile.RowsIn(files)
-	opts := datafile.ScanOptions{Only: c.leaves(), Verify: true, Budget: env.Budget().Part(2), OnFileError: c.unreadable}
-	_, err := dataset.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
-		env.Report(job.Progress{Stage: "audit", Done: done.Add(int64(len(b.Rows))), Total: total, Unit: job.Rows})
-		return workers[worker].checkBatch(b)
-	})
 	if err != nil {
 		return nil, err
 	}
@@ -103,8 +100,30 @@ func Check(ctx context.Context, env job.Env, dataset *datafile.Dataset, rules Ru
 	return verdicts, nil
 }
 
+// scan checks files afresh.
+func (c *checker) scan(ctx context.Context, env job.Env, files []*manifest.File) error {
+	for _, file := range files {
+		c.files[file] = &fileCheck{verdict: Verdict{Size: file.Size}, whole: map[string]job.Finding{}}
+	}
+	workers := make([]*groupCheck, parallel.Workers())
+	for i := range workers {
+		workers[i] = &groupCheck{checker: c, partitions: map[int]func(parquetrow.Row) ([][]byte, error){}}
+	}
+	var done atomic.Int64
+	total := datafile.RowsIn(files)
+	opts := datafile.ScanOptions{Only: c.leaves(), Verify: true, Budget: env.Budget().Part(2), OnFileError: c.unreadable}
+	_, err := c.dataset.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
+		env.Report(job.Progress{Stage: "audit", Done: done.Add(int64(len(b.Rows))), Total: total, Unit: job.Rows})
+		return workers[worker].checkBatch(b)
+	})
+	return err
+}
+
 func (c *checker) leaves() []*parquetrow.Leaf {
-	leaves := append(c.dataset.SpatialLeaves(), c.dataset.ID)
+	leaves := c.dataset.SpatialLeaves()
+	if c.hasID {
+		leaves = append(leaves, c.dataset.ID)
+	}
 	specs := map[int]bool{}
 	for file := range c.files {
 		specs[file.SpecID] = true
@@ -188,6 +207,10 @@ func (g *groupCheck) start(b *datafile.Batch) {
 }
 
 func (g *groupCheck) checkBatch(b *datafile.Batch) error {
+	needsIDs := &g.files[b.File].needsIDs
+	if needsIDs.Load() {
+		return nil
+	}
 	g.found, g.whole, g.loose, g.nulls = g.found[:0], g.whole[:0], 0, 0
 	if g.file != b.File || g.group != b.Group {
 		g.start(b)
@@ -202,6 +225,10 @@ func (g *groupCheck) checkBatch(b *datafile.Batch) error {
 		if g.partitionOf != nil {
 			g.checkPartition()
 		}
+	}
+	if g.idsDeferred && len(g.found)+len(g.whole) > 0 {
+		needsIDs.Store(true)
+		return nil
 	}
 	g.record(b)
 	for _, finding := range g.found {
