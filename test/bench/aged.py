@@ -71,13 +71,16 @@ def query(b: Workbench, table: str, where: str) -> tuple[float, int]:
     return time.perf_counter() - started, peers.bytes_read() - before
 
 
-def window_time(b: Workbench, table: str, places: list[tuple[float, float]], side: float) -> float:
-    meets = (
-        "bbox_min_x <= {0} + {2} AND bbox_max_x >= {0} - {2} AND bbox_min_y <= {1} + {2} AND bbox_max_y >= {1} - {2}"
-    )
-    return statistics.median(
-        query(b, table, meets.format(f"{x}::DOUBLE", f"{y}::DOUBLE", side / 2))[0] for x, y in places
-    )
+def compare_windows(b: Workbench, label: str, side: float) -> None:
+    """Time the same windows on both tables. They take turns, as the machine's speed drifts."""
+    times = []
+    for x, y in centres(b.files(), 15):
+        meets = f"bbox_min_x <= {x + side / 2}::DOUBLE AND bbox_max_x >= {x - side / 2}::DOUBLE"
+        meets += f" AND bbox_min_y <= {y + side / 2}::DOUBLE AND bbox_max_y >= {y - side / 2}::DOUBLE"
+        times.append([query(b, table, meets)[0] for table in ("gis.assets", "gis.reference")])
+    ours, theirs = map(statistics.median, zip(*times, strict=True))
+    measured = f"{ours:.3f} s against {theirs:.2f} s, {theirs / ours:.0f}x"
+    show(f"{label}: DuckDB's window, against the reference partitioning", measured, "50x", theirs >= 50 * ours)
 
 
 def follow_status(b: Workbench, table: str) -> dict[str, Any]:
@@ -117,10 +120,7 @@ def report_year(b: Workbench, label: str, source: Path) -> None:
     show(f"{label}: bytes read for an id, for the last day", measured, "at most 5%", max(for_id, for_day) <= 0.05)
 
     live_a_year(b, "gis.reference", drops, lambda _: None, *REFERENCE)
-    places = centres(files, 5)
-    ours, theirs = (window_time(b, table, places, side) for table in ("gis.assets", "gis.reference"))
-    measured = f"{ours:.3f} s against {theirs:.2f} s, {theirs / ours:.0f}x"
-    show(f"{label}: DuckDB's window, against the reference partitioning", measured, "50x", theirs >= 50 * ours)
+    compare_windows(b, label, side)
     before = share_read(b.files("gis.reference"), side)
     status = follow_status(b, "gis.reference")
     after = share_read(b.files("gis.reference"), side)
