@@ -47,16 +47,6 @@ func Binary(t testing.TB) string {
 	return binary
 }
 
-// RealData returns the path of a public data set kept beside the checkout, or skips the test.
-func RealData(t testing.TB, name string) string {
-	t.Helper()
-	path := filepath.Join(Root(), "..", "shared", "real-data", name)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("no real data: %v", err)
-	}
-	return path
-}
-
 // Site is a temporary folder in which commands run.
 type Site struct {
 	Dir string
