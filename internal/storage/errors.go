@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"syscall"
-	"time"
 
 	"github.com/apache/iceberg-go/catalog/rest"
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -18,6 +17,7 @@ import (
 	"gocloud.dev/gcerrors"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/transport"
 )
 
 // IsFull reports whether a write failed for lack of space.
@@ -45,24 +45,6 @@ func classify(err error) error {
 	return fault.Errorf(fault.Transient, "%w", err)
 }
 
-// pauses come before the attempts of Retry.
-var pauses = []time.Duration{0, 200 * time.Millisecond, time.Second, 3 * time.Second}
-
-// Retry repeats a call for a few seconds while again accepts its error.
-func Retry(ctx context.Context, again func(error) bool, call func() error) (err error) {
-	for _, pause := range pauses {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(pause):
-		}
-		if err = call(); err == nil || !again(err) {
-			break
-		}
-	}
-	return err
-}
-
 var transientErrors = []error{
 	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF,
 	syscall.ENOSPC, syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, syscall.ESTALE,
@@ -74,8 +56,7 @@ func IsTransient(err error) bool {
 	if slices.ContainsFunc(transientErrors, func(target error) bool { return errors.Is(err, target) }) {
 		return true
 	}
-	// net/http does not export its error for a connection that the server closed just as a request took it.
-	if _, ok := errors.AsType[*net.OpError](err); ok || strings.Contains(err.Error(), "http: server closed idle connection") {
+	if _, ok := errors.AsType[*net.OpError](err); ok || transport.IsTransient(err) || strings.Contains(err.Error(), "http: server closed idle connection") {
 		return true
 	}
 	var reply interface{ HTTPStatusCode() int }
