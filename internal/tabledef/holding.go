@@ -1,0 +1,90 @@
+package tabledef
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/parquetrow"
+)
+
+// These table properties end in a field id. They outlive their column, since old snapshots still have it.
+const (
+	propertyPrefix = "geoberg.property-of."
+	inMapPrefix    = "geoberg.in-map."
+)
+
+// PropertyKey returns the table property that says which property a renamed column holds.
+func PropertyKey(fieldID int) string { return propertyPrefix + strconv.Itoa(fieldID) }
+
+// PropertyIn returns the name of the property that a column holds: its own, or the one that it had before a rename.
+func PropertyIn(dataset *datafile.Dataset, leaf *parquetrow.Leaf) string {
+	return dataset.Table.Metadata().Properties().Get(PropertyKey(leaf.ID), leaf.Name)
+}
+
+// LeafFor returns the column of a name, or else the renamed one that holds the property of that name, or nil.
+func LeafFor(dataset *datafile.Dataset, name string) *parquetrow.Leaf {
+	if leaf := dataset.LeafNamed(name); leaf != nil {
+		return leaf
+	}
+	properties := dataset.Table.Metadata().Properties()
+	for _, leaf := range dataset.Leaves {
+		if held, renamed := properties[PropertyKey(leaf.ID)]; renamed && held == name {
+			return leaf
+		}
+	}
+	return nil
+}
+
+// InMapKey returns the table property that says why some of a column's values are in the map instead.
+// Once none is, it holds the time of the first snapshot of which that is known.
+func InMapKey(fieldID int) string { return inMapPrefix + strconv.Itoa(fieldID) }
+
+// The reasons for which a column's values are in the map.
+const (
+	Filling = "filling"
+	Misfits = "misfits"
+	// Leaving columns are about to be dropped or replaced, or have been.
+	Leaving = "leaving"
+)
+
+// MayBeInMap reports whether a row whose column is null may have the property in its map.
+func MayBeInMap(dataset *datafile.Dataset, leaf *parquetrow.Leaf) bool {
+	meta := dataset.Table.Metadata()
+	state, marked := meta.Properties()[InMapKey(leaf.ID)]
+	filled, err := strconv.ParseInt(state, 10, 64)
+	return marked && (err != nil || isBefore(meta.CurrentSnapshot(), filled))
+}
+
+func isBefore(snapshot *table.Snapshot, millis int64) bool {
+	return snapshot != nil && snapshot.TimestampMs < millis
+}
+
+// KeepsMisfits reports whether a value that does not fit a column belongs in the map.
+func KeepsMisfits(dataset *datafile.Dataset, leaf *parquetrow.Leaf) bool {
+	return dataset.Table.Metadata().Properties()[InMapKey(leaf.ID)] == Misfits
+}
+
+// UnfilledAt returns the table properties to set before a rollback to a snapshot whose columns were yet to be filled.
+func UnfilledAt(properties iceberg.Properties, snapshot *table.Snapshot) iceberg.Properties {
+	unfilled := iceberg.Properties{}
+	for key, state := range properties {
+		if filled, err := strconv.ParseInt(state, 10, 64); err == nil && strings.HasPrefix(key, inMapPrefix) && isBefore(snapshot, filled) {
+			unfilled[key] = Filling
+		}
+	}
+	return unfilled
+}
+
+// MovedOut returns a column of an earlier schema whose values were moved elsewhere before it left a later one.
+func MovedOut(earlier *iceberg.Schema, later table.Metadata) (name string, found bool) {
+	for _, field := range earlier.Fields() {
+		if _, kept := later.CurrentSchema().FindFieldByID(field.ID); !kept && later.Properties()[InMapKey(field.ID)] == Leaving {
+			return field.Name, true
+		}
+	}
+	return "", false
+}
