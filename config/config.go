@@ -86,6 +86,12 @@ func ForWarehouse(warehouse string) (*Config, error) {
 	return c, nil
 }
 
+// Bare returns the defaults, for a job that needs no table.
+func Bare() (*Config, error) { return ForWarehouse("") }
+
+// IsBare reports whether the config leads to no tables.
+func (c *Config) IsBare() bool { return c.Warehouse == "" && c.Catalog.Type == "" }
+
 // complete anchors relative paths at dir and sets the defaults.
 func (c *Config) complete(dir string) {
 	warehouse := c.Warehouse

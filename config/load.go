@@ -80,7 +80,7 @@ func readFile(name string) ([]byte, error) {
 
 // validate checks what no single value can tell.
 func (d *decoder) validate(c *Config) error {
-	if c.Warehouse == "" && c.Catalog.Type == "" {
+	if c.IsBare() {
 		return d.errorf("warehouse", "missing; name a folder, or a catalog under `catalog`")
 	}
 	if err := d.validateCatalog(c); err != nil {

@@ -128,8 +128,12 @@ func (r *run) load(ctx context.Context, files []*source.File) error {
 			}
 			return r.load(ctx, files[half:])
 		case errors.Is(err, errTooManyIDs):
-			files[0].Refuse(&feature.Refusal{Reason: fmt.Sprintf(
-				"an upsert of more than %d features does not fit in memory; raise --memory, or split the file", maxIDs(r.env))})
+			if wider, err := r.widen(); err != nil {
+				return err
+			} else if !wider {
+				files[0].Refuse(&feature.Refusal{Reason: fmt.Sprintf(
+					"an upsert of more than %d features does not fit in memory; raise --memory, or split the file", maxIDs(r.env))})
+			}
 		case !errors.Is(err, ledger.ErrOvertaken) || attempt == maxAttempts:
 			return err
 		default:
@@ -144,6 +148,7 @@ func (r *run) attempt(ctx context.Context, files []*source.File) ([]source.Outco
 	if err != nil {
 		return nil, err
 	}
+	r.sizeFor(t, files)
 	b := &batch{env: r.env, opts: r.opts, sources: r.sources, target: t, retried: r.retried, dryRunLoaded: r.dryRunLoaded}
 	defer b.close()
 	if r.extract != nil {

@@ -33,8 +33,9 @@ type Options struct {
 	LogLevel *slog.LevelVar
 	Version  string
 
-	// newRunner lets tests plant faults.
+	// These let tests plant faults and set the pace.
 	newRunner func(*config.Config) jobRunner
+	turn      time.Duration
 }
 
 type jobRunner interface {
@@ -48,7 +49,6 @@ type jobRunner interface {
 type generation struct {
 	*config.Config
 	runner jobRunner
-	heap   int64
 	users  sync.WaitGroup
 	// skipped are the tables that the log has said to have no geometry.
 	skipped sync.Map
@@ -73,7 +73,7 @@ type daemon struct {
 // Run serves until a signal stops it.
 func Run(c *config.Config, options Options) (err error) {
 	if options.newRunner == nil {
-		options.newRunner = func(c *config.Config) jobRunner { return runner.New(c) }
+		options.newRunner, options.turn = newRunner, defaultTurn
 	}
 	d := &daemon{Options: options, soon: map[tableJob]bool{}, drained: make(chan struct{})}
 	socket, err := admin.Listen(c.Socket, c.SocketGroup)
@@ -107,6 +107,12 @@ func Run(c *config.Config, options Options) (err error) {
 	}
 	defer d.serve(socket, admin.NewHandler(d, d.Version, d.metrics.handler), failed)()
 	return d.supervise(failed)
+}
+
+func newRunner(c *config.Config) jobRunner {
+	r := runner.New(c)
+	r.NoWait = true
+	return r
 }
 
 // serve starts an HTTP server, and returns the function that stops it.
@@ -205,7 +211,8 @@ func (d *daemon) adopt(c *config.Config) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.LogLevel.Set(c.Log.Level.Level())
-	d.current = &generation{Config: c, runner: d.newRunner(c), heap: scratch.SetLimit(int64(c.Memory))}
+	scratch.SetLimit(int64(c.Memory))
+	d.current = &generation{Config: c, runner: d.newRunner(c)}
 	d.startReady()
 }
 

@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -19,13 +18,17 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/runner"
+	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/transport"
 )
 
-const maxBackoff = 10 * time.Minute
+// errSkipped ends a job that a pattern gave to a table with no geometry.
+var errSkipped = errors.New("the table has no geometry column")
 
 // start runs one attempt at a task. The caller holds d.mu.
-func (d *daemon) start(t *task) {
+func (d *daemon) start(t *task, loan *scratch.Loan) {
 	ctx, cancel := context.WithCancelCause(context.Background())
+	ctx, meter := transport.Metered(ctx)
 	t.State, t.Started, t.cancel, t.Failure = admin.Running, time.Now().UTC(), cancel, admin.Failure{}
 	t.Attempts++
 	d.record(t)
@@ -33,9 +36,9 @@ func (d *daemon) start(t *task) {
 		// A job that kills the daemon must not run again at every start.
 		d.remember(d.state.owed.remove(tableJobOf(t.Request).key()))
 	}
-	g, output := d.current, &clientOutput{ctx: ctx, feed: t.output}
+	g, output, turn := d.current, &clientOutput{ctx: ctx, feed: t.output}, d.timeTurn(t)
 	env := job.Env{
-		Memory:   g.heap / 16 * sixteenths[t.Request.Traits().Lane] / int64(g.Workers),
+		Memory: loan.Size(), Borrow: loan.Grow, Spare: d.spareFor(t, loan), Most: scratch.Widest(),
 		Folders:  g.AllowedFolders(),
 		Log:      slog.New(slog.NewMultiHandler(d.logOf(t).Handler(), &feedLog{daemon: d, task: t})),
 		Progress: d.progressOf(t),
@@ -48,14 +51,27 @@ func (d *daemon) start(t *task) {
 		defer cancel(nil)
 		var result any
 		err := errgroup.Catch(func() (err error) {
+			if t.automatic() && d.skips(ctx, g, t.Request) {
+				return errSkipped
+			}
 			result, err = g.runner.Run(ctx, t.Request, env)
 			return err
 		})
 		err = runner.WhyStopped(ctx, err)
 		d.mu.Lock()
 		defer d.mu.Unlock()
+		turn.Stop()
+		loan.Return()
 		// Output cannot be taken back, and a forced ingest would load again what it has already committed.
-		d.conclude(t, result, err, !output.used.Load() && !jobs.OptionsOf[job.IngestOptions](t.Request).Force)
+		repeatable := !output.used.Load() && (result == nil && mustWait(err) || !jobs.OptionsOf[job.IngestOptions](t.Request).Force)
+		d.conclude(t, result, err, repeatable)
+		if d.isKnown(t) {
+			d.metrics.noteTraffic(t.Request, meter.Traffic())
+		}
+		// Schedules queue one job of a kind at a time, so only clients make a backlog.
+		if !t.automatic() && !t.steppedBack {
+			d.yield(t.Request.Table)
+		}
 		d.startReady()
 	})
 }
@@ -88,7 +104,11 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 	if audited, ok := result.(*job.AuditResult); ok && audited.DamagedFiles > 0 && !t.Request.DryRun {
 		d.halt(t, fmt.Sprintf("job %d found missing or corrupt data files", t.ID))
 	}
+	wasWaiting := t.steppedBack
+	t.steppedBack = repeatable && mustWait(err)
 	switch {
+	case t.steppedBack:
+		d.stepBack(t, err, wasWaiting)
 	case t.automatic() && d.hadNothingToDo(t, result, err):
 		d.dismiss(t, err)
 	case err != nil && fault.ClassOf(err) == fault.Transient && repeatable && t.Attempts < d.current.Retry.Attempts:
@@ -98,12 +118,12 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 	}
 }
 
-// hadNothingToDo recognises a poll of an empty drop folder, and maintenance of a table that awaits its first drop.
+// hadNothingToDo recognises a poll of an empty drop folder, and maintenance of a table that has no geometry or awaits its first drop.
 func (d *daemon) hadNothingToDo(t *task, result any, err error) bool {
 	if ingested, ok := result.(*job.IngestResult); ok {
 		return err == nil && ingested.Loaded+ingested.Duplicates+ingested.Skipped+ingested.Refused == 0
 	}
-	return runner.IsNoTable(err) && d.current.Table(t.Request.Table).Ingest().Drop != ""
+	return errors.Is(err, errSkipped) || runner.IsNoTable(err) && d.current.Table(t.Request.Table).Ingest().Drop != ""
 }
 
 // dismiss ends a task and keeps it out of the history, which idle polls would flood.
@@ -114,33 +134,6 @@ func (d *daemon) dismiss(t *task, err error) {
 	}
 	d.remember(d.state.forget(t.ID))
 	d.release(t)
-}
-
-func (d *daemon) retryLater(t *task, err error) {
-	stopped := d.heldBack(t, fault.Interrupted)
-	if d.draining {
-		stopped = errStopping
-	}
-	if stopped != nil {
-		d.finish(t, fmt.Errorf("%w; its last attempt failed: %s", stopped, err.Error()))
-		return
-	}
-	backoff := time.Duration(d.current.Retry.Backoff)
-	for range t.Attempts - 1 {
-		backoff = min(2*backoff, maxBackoff)
-	}
-	// Jitter keeps tables that failed together from coming back together.
-	backoff += rand.N(backoff/4 + 1)
-	t.State, t.Failure = admin.Queued, admin.FailureOf(err)
-	d.record(t)
-	d.logOf(t).Warn("job will be retried", "in", backoff.Round(time.Millisecond).String(), "error", err)
-	t.publish(admin.Event{Log: &admin.LogLine{Level: slog.LevelWarn, Message: "job will be retried", Attributes: []string{"error", t.Error}}})
-	t.retry = time.AfterFunc(backoff, func() {
-		d.mu.Lock()
-		defer d.mu.Unlock()
-		t.retry = nil
-		d.startReady()
-	})
 }
 
 // finish records how a task ended.
@@ -167,9 +160,7 @@ func (d *daemon) finish(t *task, err error) {
 		d.remember(d.state.owed.set(work.key(), work))
 	}
 	d.record(t)
-	// Mistyped tables must not pile up in the state and the metrics.
-	known := err == nil || t.Result != nil || d.current.Table(work.Table).Name == work.Table || d.state.runs.values[work.key()].Table != ""
-	if (known || t.automatic()) && !t.Request.DryRun && work.Kind != job.Status {
+	if d.isKnown(t) && !t.Request.DryRun && work.Kind != job.Status {
 		d.remember(d.state.noteRun(t.Job))
 		d.metrics.noteRun(t.Job, took)
 	}
@@ -177,6 +168,13 @@ func (d *daemon) finish(t *task, err error) {
 	if t.Class == fault.Corrupt && t.Request.Traits().Changes() {
 		d.halt(t, t.Error)
 	}
+}
+
+// isKnown keeps mistyped tables from piling up in the state and the metrics.
+func (d *daemon) isKnown(t *task) bool {
+	work := tableJobOf(t.Request)
+	return t.automatic() || t.State == admin.Done || t.Result != nil ||
+		d.current.Table(work.Table).Name == work.Table || d.state.runs.values[work.key()].Table != ""
 }
 
 func (d *daemon) halt(t *task, reason string) {

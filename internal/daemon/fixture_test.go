@@ -41,6 +41,7 @@ type fixture struct {
 	calls   chan call
 	signals chan os.Signal
 	stopped chan error
+	turn    time.Duration
 }
 
 func (f *fixture) runJob(ctx context.Context, req jobs.Request, env job.Env) (any, error) {
@@ -72,7 +73,7 @@ func newFixture(t *testing.T, settings string) *fixture {
 	// A relative address stays short wherever the temporary folder is.
 	t.Chdir(t.TempDir())
 	t.Setenv("NOTIFY_SOCKET", "")
-	f := &fixture{Client: admin.NewClient("s"), t: t, calls: make(chan call, 100)}
+	f := &fixture{Client: admin.NewClient("s"), t: t, calls: make(chan call, 100), turn: time.Hour}
 	f.configure(settings)
 	t.Cleanup(f.stop)
 	return f
@@ -102,7 +103,7 @@ func (f *fixture) start() {
 	f.signals, f.stopped = make(chan os.Signal, 4), make(chan error, 1)
 	options := Options{
 		Reload: loadConfig, Signals: f.signals, Log: slog.New(slog.NewTextHandler(f.t.Output(), nil)), LogLevel: new(slog.LevelVar),
-		newRunner: func(*config.Config) jobRunner { return playedRunner{f} },
+		newRunner: func(*config.Config) jobRunner { return playedRunner{f} }, turn: f.turn,
 	}
 	go func() { f.stopped <- Run(c, options) }()
 	f.eventually(func() bool { _, err := f.Jobs(f.t.Context(), "", 1); return err == nil })

@@ -1,9 +1,8 @@
 package daemon
 
 import (
+	"maps"
 	"net/http"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -13,20 +12,23 @@ import (
 
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/jobs"
+	"github.com/geoberg/geoberg/internal/jobspec"
+	"github.com/geoberg/geoberg/internal/transport"
 )
 
 // metrics counts events as they happen. Gauges are read from the state at each scrape, so they survive a restart.
 type metrics struct {
 	handler                          http.Handler
 	runs, rows, quarantined, refused *prometheus.CounterVec
+	requests, bytes                  *prometheus.CounterVec
 	durations                        *prometheus.HistogramVec
 	configOK                         prometheus.Gauge
 }
 
 func newMetrics(d *daemon) *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), gauges{d})
+	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), gauges{d, &backlogs{read: backlogOf}})
 	factory := promauto.With(registry)
 	counter := func(name, help string, labels ...string) *prometheus.CounterVec {
 		return factory.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, labels)
@@ -37,6 +39,8 @@ func newMetrics(d *daemon) *metrics {
 		rows:        counter("geoberg_ingested_rows_total", "Rows that ingest has stored.", "table"),
 		quarantined: counter("geoberg_quarantined_features_total", "Features that ingest has quarantined.", "table"),
 		refused:     counter("geoberg_refused_files_total", "Files that ingest has refused whole.", "table"),
+		requests:    counter("geoberg_remote_requests_total", "Requests that jobs have made of object stores and catalogs.", "table", "kind"),
+		bytes:       counter("geoberg_remote_bytes_total", "Bytes in the bodies of those requests and their replies.", "table", "kind", "direction"),
 		durations: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "geoberg_job_duration_seconds", Help: "How long the last attempt of each job took.",
 			Buckets: prometheus.ExponentialBuckets(0.1, 4, 10),
@@ -61,6 +65,14 @@ func (m *metrics) noteIngest(table string, result *job.IngestResult) {
 	m.refused.WithLabelValues(table).Add(float64(result.Refused))
 }
 
+func (m *metrics) noteTraffic(req jobs.Request, traffic transport.Traffic) {
+	if kind := string(req.Kind); traffic.Requests > 0 {
+		m.requests.WithLabelValues(req.Table, kind).Add(float64(traffic.Requests))
+		m.bytes.WithLabelValues(req.Table, kind, "received").Add(float64(traffic.BytesReceived))
+		m.bytes.WithLabelValues(req.Table, kind, "sent").Add(float64(traffic.BytesSent))
+	}
+}
+
 func (m *metrics) noteReload(err error) { m.configOK.Set(oneIf(err == nil)) }
 
 func oneIf(condition bool) float64 {
@@ -71,7 +83,10 @@ func oneIf(condition bool) float64 {
 }
 
 // gauges describes nothing in advance, which the registry allows.
-type gauges struct{ daemon *daemon }
+type gauges struct {
+	daemon   *daemon
+	backlogs *backlogs
+}
 
 func (gauges) Describe(chan<- *prometheus.Desc) {}
 
@@ -80,11 +95,11 @@ func (g gauges) Collect(out chan<- prometheus.Metric) {
 	gauge := func(name, help string, value float64, labels prometheus.Labels) {
 		read = append(read, prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value))
 	}
-	for folder, table := range g.readState(gauge) {
-		files, age := backlog(folder)
-		labels := prometheus.Labels{"table": table}
-		gauge("geoberg_drop_backlog_files", "Files that wait in the drop folder.", float64(files), labels)
-		gauge("geoberg_drop_backlog_age_seconds", "Time since the oldest waiting file was modified.", age.Seconds(), labels)
+	drops := g.readState(gauge)
+	for folder, waiting := range g.backlogs.count(maps.Keys(drops)) {
+		labels := prometheus.Labels{"table": drops[folder]}
+		gauge("geoberg_drop_backlog_files", "Files that wait in the drop folder.", float64(waiting.files), labels)
+		gauge("geoberg_drop_backlog_age_seconds", "Time since the oldest waiting file was modified.", waiting.age.Seconds(), labels)
 	}
 	for _, metric := range read {
 		out <- metric
@@ -96,10 +111,10 @@ func (g gauges) readState(gauge func(name, help string, value float64, labels pr
 	d := g.daemon
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	for each := range sixteenths {
+	for _, each := range []jobspec.Lane{jobspec.IngestLane, jobspec.MaintenanceLane, jobspec.ExportLane, jobspec.StatusLane} {
 		count := map[admin.State]float64{admin.Queued: 0, admin.Running: 0}
 		for _, t := range d.queue {
-			count[t.State] += oneIf(t.Request.Traits().Lane == each)
+			count[t.State] += oneIf(t.lane == each)
 		}
 		for state, n := range count {
 			gauge("geoberg_jobs", "Jobs that are queued or running.", n, prometheus.Labels{"lane": string(each), "state": string(state)})
@@ -124,15 +139,4 @@ func (g gauges) readState(gauge func(name, help string, value float64, labels pr
 		known.report(table, gauge)
 	}
 	return localDrops(d.current.Config)
-}
-
-// backlog counts the files at the top of a drop folder. One that cannot be read fails its ingest, which says so.
-func backlog(folder string) (files int, oldest time.Duration) {
-	entries, _ := os.ReadDir(folder)
-	for _, entry := range entries {
-		if info, err := os.Stat(filepath.Join(folder, entry.Name())); err == nil && info.Mode().IsRegular() && !pathname.IsHidden(entry.Name()) {
-			files, oldest = files+1, max(oldest, time.Since(info.ModTime()))
-		}
-	}
-	return files, oldest
 }

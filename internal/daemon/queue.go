@@ -14,14 +14,10 @@ import (
 	"github.com/geoberg/geoberg/internal/jobspec"
 )
 
-// sixteenths are the lanes' shares of the memory.
-var sixteenths = map[jobspec.Lane]int64{
-	jobspec.IngestLane: 7, jobspec.MaintenanceLane: 6, jobspec.ExportLane: 2, jobspec.StatusLane: 1,
-}
-
 // task is a job that has not ended. Daemon.mu guards it.
 type task struct {
 	admin.Job
+	lane jobspec.Lane
 	// input is the client's standard input, spooled. Output is the client that waits for the job.
 	input  *os.File
 	output *admin.Feed
@@ -31,6 +27,12 @@ type task struct {
 	retry  *time.Timer
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
+
+	// hadTurn is set once the attempt has run for longer than a turn.
+	hadTurn bool
+	// steppedBack is set if the last attempt found a lock taken, or too little memory. It then needs so much to start.
+	steppedBack bool
+	needs       int64
 }
 
 func (t *task) automatic() bool { return t.Trigger != admin.BySocket }
@@ -47,6 +49,7 @@ func (d *daemon) enqueue(t *task) {
 		d.remember(err)
 	}
 	t.State, t.Queued, t.ended = admin.Queued, time.Now().UTC(), make(chan struct{})
+	t.lane = t.Request.Traits().Lane
 	d.queue = append(d.queue, t)
 	d.record(t)
 	d.startReady()
@@ -87,36 +90,6 @@ func (d *daemon) queueOwed() map[tableJob]bool {
 	return queued
 }
 
-// startReady starts, oldest first, the tasks that have a free worker and a free table.
-func (d *daemon) startReady() {
-	type tableLock struct {
-		table string
-		lock  jobspec.Lock
-	}
-	busy, locked := map[jobspec.Lane]int{}, map[tableLock]bool{}
-	for _, state := range []admin.State{admin.Running, admin.Queued} {
-		for _, t := range d.queue {
-			if t.State != state || t.retry != nil {
-				continue
-			}
-			lane, table, locks := t.Request.Traits().Lane, t.Request.Table, t.Request.Lock().Parts()
-			waits := state == admin.Queued && (busy[lane] >= d.current.Workers ||
-				slices.ContainsFunc(locks, func(lock jobspec.Lock) bool { return locked[tableLock{table, lock}] }))
-			if !waits {
-				if busy[lane]++; state == admin.Queued {
-					d.start(t)
-				}
-			}
-			// A job that needs both locks would starve if later ones took them in turn.
-			if !waits || len(locks) > 1 {
-				for _, lock := range locks {
-					locked[tableLock{table, lock}] = true
-				}
-			}
-		}
-	}
-}
-
 // abort cancels a running task, or ends a waiting one.
 func (d *daemon) abort(t *task, cause error) {
 	if t.State == admin.Running {
@@ -152,12 +125,8 @@ func (d *daemon) drain() {
 }
 
 func (d *daemon) noteDrained() {
-	select {
-	case <-d.drained:
-	default:
-		if d.draining && len(d.queue) == 0 {
-			close(d.drained)
-		}
+	if d.draining && len(d.queue) == 0 && !isClosed(d.drained) {
+		close(d.drained)
 	}
 }
 

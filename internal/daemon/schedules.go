@@ -75,9 +75,24 @@ func (d *daemon) catchUp(ctx context.Context, g *generation, missed []tableJob) 
 	d.mu.Lock()
 	queued := d.queueOwed()
 	d.mu.Unlock()
+	patterns := map[string][]tableJob{}
 	for _, work := range missed {
-		d.fire(ctx, g, work, admin.ByCatchUp, queued)
+		if (config.Table{Name: work.Table}).IsPattern() {
+			patterns[work.Table] = append(patterns[work.Table], work)
+		} else {
+			d.fire(ctx, g, work, admin.ByCatchUp, queued)
+		}
 	}
+	// A pattern waits for the catalog's list, and must not make the others wait too.
+	var listing sync.WaitGroup
+	for _, runs := range patterns {
+		listing.Go(func() {
+			for _, work := range runs {
+				d.fire(ctx, g, work, admin.ByCatchUp, queued)
+			}
+		})
+	}
+	listing.Wait()
 }
 
 func (d *daemon) lastFired(work tableJob) time.Time {
@@ -113,7 +128,7 @@ func (d *daemon) covered(ctx context.Context, g *generation, entry string) (tabl
 	for backoff := time.Duration(g.Retry.Backoff); ; backoff = min(2*backoff, maxBackoff) {
 		err := errgroup.Catch(func() (err error) {
 			tables, err = g.runner.Tables(ctx)
-			tables = slices.DeleteFunc(tables, func(name string) bool { return g.Table(name).Name != entry || d.skips(ctx, g, name) })
+			tables = slices.DeleteFunc(tables, func(name string) bool { return g.Table(name).Name != entry })
 			return err
 		})
 		if err == nil {
@@ -130,13 +145,15 @@ func (d *daemon) covered(ctx context.Context, g *generation, entry string) (tabl
 	}
 }
 
-// skips reports whether a table that matches a pattern has no geometry, and logs that once.
-func (d *daemon) skips(ctx context.Context, g *generation, table string) bool {
-	if !g.runner.HasNoGeometry(ctx, table) {
+// skips reports whether a pattern gave a job to a table with no geometry, and logs that once.
+// The job asks, and not the schedule, since a silent table would hold up the pattern's others.
+func (d *daemon) skips(ctx context.Context, g *generation, req jobs.Request) bool {
+	entry := g.Table(req.Table)
+	if !entry.IsPattern() || !g.runner.HasNoGeometry(ctx, req.Table) {
 		return false
 	}
-	if _, logged := g.skipped.LoadOrStore(table, true); !logged {
-		d.Log.Info("skipping a table with no geometry column", "table", table, "pattern", g.Table(table).Name)
+	if _, logged := g.skipped.LoadOrStore(req.Table, true); !logged {
+		d.Log.Info("skipping a table with no geometry column", "table", req.Table, "pattern", entry.Name)
 	}
 	return true
 }

@@ -121,6 +121,7 @@ func (d *daemon) Cancel(id int64) error {
 		return fmt.Errorf("job %d has already ended", id)
 	}
 	d.abort(t, errCancelled)
+	d.startReady() // Others may have waited behind it.
 	return nil
 }
 

@@ -17,6 +17,10 @@ type Env struct {
 	Memory int64
 	// Borrow, if set, raises the job's whole memory to a size, or says why it cannot. Call Holding instead of calling it.
 	Borrow func(size int64) error
+	// Spare, if set, raises the job's whole memory toward a size, as far as other jobs can spare it, and returns what it is then.
+	// Most is as far as it ever goes. Call Sized and Widest instead of using these.
+	Spare func(size int64) int64
+	Most  int64
 	// held is what Holding has taken out of Memory.
 	held int64
 	// SpillDir is an existing local folder for temporary files.
@@ -63,6 +67,28 @@ func (e Env) Holding(bytes int64, what string) (Env, error) {
 		}
 	}
 	e.held, e.Memory = e.held+bytes, rest
+	return e, nil
+}
+
+// Sized returns the surroundings of work on files of so many bytes. A job in the daemon starts small, and takes idle memory here.
+func (e Env) Sized(bytes int64) Env {
+	// Rows that are held for sorting can take this many times their size in a Parquet file.
+	const expansion = 32
+	if e.Spare != nil {
+		e.Memory = max(e.Memory, e.Spare(e.held+2*leastToWork+expansion*min(bytes, e.Most))-e.held)
+	}
+	return e
+}
+
+// Widest returns the surroundings of a job that would otherwise refuse something for want of memory. It fails while other jobs hold that.
+func (e Env) Widest(what string) (Env, error) {
+	if e.Most <= e.held+e.Memory {
+		return e, nil
+	}
+	if err := e.Borrow(e.Most); err != nil {
+		return e, fmt.Errorf("more memory is needed for %s: %w", what, err)
+	}
+	e.Memory = e.Most - e.held
 	return e, nil
 }
 

@@ -49,7 +49,7 @@ func runDelete(ctx context.Context, env job.Env, site jobspec.Site, call jobspec
 	opts := call.Options
 	t, err := site.Catalog.Load(ctx, call.Table)
 	if err == nil {
-		env, err = env.Holding(t.ListMemory(ctx, jobspec.PlanBytes))
+		env, err = env.Sized(t.StatedBytes()).Holding(t.ListMemory(ctx, jobspec.PlanBytes))
 	}
 	if err != nil {
 		return nil, err

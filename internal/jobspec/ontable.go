@@ -10,14 +10,14 @@ import (
 // TableJob is a job on one table that exists.
 type TableJob[Options, Result any] func(context.Context, job.Env, *lake.Table, Options) (*Result, error)
 
-// OnTable runs a job on its freshly loaded table.
+// OnTable runs a job on its freshly loaded table, with memory to suit its size.
 func OnTable[Options, Result any](run TableJob[Options, Result]) Run[Options, Result] {
 	return func(ctx context.Context, env job.Env, site Site, call Call[Options]) (*Result, error) {
 		table, err := site.Catalog.Load(ctx, call.Table)
 		if err != nil {
 			return nil, err
 		}
-		return run(ctx, env, table, call.Options)
+		return run(ctx, env.Sized(table.StatedBytes()), table, call.Options)
 	}
 }
 

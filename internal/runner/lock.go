@@ -17,6 +17,9 @@ import (
 	"github.com/geoberg/geoberg/internal/jobspec"
 )
 
+// ErrLocked is the error of a job that did not wait for its table.
+var ErrLocked = errors.New("waiting for another job on this table")
+
 // lock waits for each of the table's locks that the job needs. All jobs take them in one order.
 func (r *Runner) lock(ctx context.Context, req jobs.Request, env job.Env) (unlock func(), err error) {
 	var held []func()
@@ -53,7 +56,10 @@ func (r *Runner) lockOne(ctx context.Context, req jobs.Request, kind jobspec.Loc
 	file := flock.New(filepath.Join(dir, fmt.Sprintf("%x.%s", digest[:12], kind)), flock.SetPermissions(0o666))
 	locked, err := file.TryLock()
 	if err == nil && !locked {
-		env.Log.Warn("waiting for another job on this table")
+		if r.NoWait {
+			return nil, ErrLocked
+		}
+		env.Log.Warn(ErrLocked.Error())
 		_, err = file.TryLockContext(ctx, 50*time.Millisecond)
 	}
 	if err != nil {

@@ -24,6 +24,9 @@ import (
 
 // Runner runs jobs under one config. It is safe for concurrent use.
 type Runner struct {
+	// NoWait makes a job fail with ErrLocked, and not wait, while another process has its table's lock.
+	NoWait bool
+
 	config *config.Config
 
 	mu     sync.Mutex
@@ -97,22 +100,23 @@ func (r *Runner) run(ctx context.Context, req jobs.Request, env job.Env) (_ any,
 	if err := os.MkdirAll(env.SpillDir, 0o700); err != nil {
 		return nil, fmt.Errorf("create the spill folder: %w; set spill_dir or TMPDIR", err)
 	}
-	cat, err := r.catalog(ctx)
-	if err != nil {
-		return nil, err
+	site := jobspec.Site{Settings: r.settings}
+	if !r.config.IsBare() {
+		if site.Catalog, err = r.catalog(ctx); err != nil {
+			return nil, err
+		}
 	}
 	unlock, err := r.lock(ctx, req, env)
 	if err != nil {
 		return nil, err
 	}
 	defer unlock()
-	loan, err := scratch.Lend(ctx, env.Memory)
-	if err != nil {
-		return nil, err
+	if env.Borrow == nil {
+		loan := scratch.Lend(env.Memory)
+		defer loan.Return()
+		env.Borrow = loan.Grow
 	}
-	defer loan.Return()
-	env.Memory, env.Borrow = loan.Size(), loan.Grow
-	return jobs.Of(req.Kind).Execute(ctx, env, jobspec.Site{Catalog: cat, Settings: r.settings}, req.Call())
+	return jobs.Of(req.Kind).Execute(ctx, env, site, req.Call())
 }
 
 func (r *Runner) settings(table string) jobspec.Settings {

@@ -9,8 +9,8 @@ var state struct {
 	sync.Mutex
 	// jobs is what jobs may use, or 0 before SetLimit. Mapped is the part that they hold outside Go's heap.
 	jobs, mapped int64
-	// lent is what running jobs have, and borrowed the part of it that is beyond their shares.
-	lent, borrowed int64
+	// lent is what running jobs have.
+	lent int64
 }
 
 // binary is the program's own part. A kernel that maps files in huge pages makes nearly all of it resident.

@@ -1,7 +1,6 @@
 package scratch
 
 import (
-	"context"
 	"fmt"
 	"testing"
 
@@ -10,9 +9,8 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 )
 
-func lend(t *testing.T, share int64) *Loan {
-	loan, err := Lend(t.Context(), share)
-	require.NoError(t, err)
+func lend(t *testing.T, size int64) *Loan {
+	loan := Lend(size)
 	t.Cleanup(loan.Return)
 	return loan
 }
@@ -28,18 +26,26 @@ func TestARefusalNamesABudgetThatIsEnough(t *testing.T) {
 }
 
 func TestJobsTogetherStayWithinTheBudget(t *testing.T) {
-	sixteenth := SetLimit(1<<30) / 16
-	status, compaction := lend(t, sixteenth), lend(t, 6*sixteenth)
-	require.Equal(t, fault.Transient, fault.ClassOf(status.Grow(11*sixteenth)))
-	require.NoError(t, status.Grow(6*sixteenth))
-	require.Equal(t, 4*sixteenth, lend(t, 7*sixteenth).Size(), "what is left")
+	all := SetLimit(1 << 30)
+	admit := func(needs, further int64) *Loan {
+		loan := Admit(needs, further)
+		require.NotNil(t, loan)
+		t.Cleanup(loan.Return)
+		return loan
+	}
+	large := admit(0, 0)
+	require.Equal(t, all/8, large.Size())
+	require.Equal(t, all*3/4, large.Widen(10*all), "it takes what is idle")
+	second, third := admit(0, 0), admit(0, 1)
+	require.Equal(t, all/8, second.Widen(all), "the rest is for jobs to start with")
+	require.Nil(t, Admit(0, 1))
+	last := admit(0, 0)
+	require.Nil(t, Admit(0, 0))
+	require.LessOrEqual(t, large.Size()+second.Size()+third.Size()+last.Size(), all)
 
-	stopped, stop := context.WithCancel(t.Context())
-	stop()
-	_, err := Lend(stopped, 2*sixteenth)
-	require.ErrorIs(t, err, context.Canceled, "it waits")
-
-	status.Return()
-	compaction.Return()
-	require.Equal(t, 2*sixteenth, lend(t, 2*sixteenth).Size())
+	err := second.Grow(all / 2)
+	require.Equal(t, fault.Transient, fault.ClassOf(err))
+	require.ErrorIs(t, err, Shortage{all / 2})
+	large.Return()
+	require.Equal(t, all/2, admit(all/2, 0).Size())
 }
