@@ -44,6 +44,12 @@ func (r localReader) Size() int64 { return r.info.Size() }
 
 func (r localReader) ModTime() time.Time { return r.info.ModTime() }
 
+func (localReader) Prefetch([]Range) error { return nil }
+
+func (d localDisk) OpenFixed(ctx context.Context, path string, _ Range) (File, error) {
+	return d.Open(ctx, path)
+}
+
 func (localDisk) Open(_ context.Context, path string) (File, error) {
 	file, err := os.Open(diskPath(path))
 	if err != nil {
@@ -145,7 +151,7 @@ func syncAndClose(file *os.File) error {
 	return file.Close()
 }
 
-func (localDisk) List(ctx context.Context, prefix string) iter.Seq2[Object, error] {
+func (localDisk) List(ctx context.Context, prefix string, except ...string) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		// With the trailing slash, the walk enters a root that is a link.
 		root := filepath.Clean(diskPath(prefix)) + "/"
@@ -159,6 +165,8 @@ func (localDisk) List(ctx context.Context, prefix string) iter.Seq2[Object, erro
 				return nil
 			case err != nil:
 				return err
+			case info == nil && slices.Contains(except, pathname.Join(prefix, strings.TrimPrefix(path, root))):
+				return fs.SkipDir
 			case info == nil:
 				return ctx.Err()
 			}

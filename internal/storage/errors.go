@@ -8,15 +8,14 @@ import (
 	"net"
 	"net/http"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/apache/iceberg-go/catalog/rest"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
-	"gocloud.dev/gcerrors"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/storage/bucket"
 	"github.com/geoberg/geoberg/internal/transport"
 )
 
@@ -27,7 +26,7 @@ func IsFull(err error) bool {
 
 // IsForbidden reports whether storage does not allow a call, as a table bucket does not allow listings or files of other kinds.
 func IsForbidden(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, rest.ErrForbidden) || gcerrors.Code(err) == gcerrors.PermissionDenied ||
+	return errors.Is(err, fs.ErrPermission) || errors.Is(err, rest.ErrForbidden) ||
 		hasStatus(err, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented)
 }
 
@@ -56,16 +55,15 @@ func IsTransient(err error) bool {
 	if slices.ContainsFunc(transientErrors, func(target error) bool { return errors.Is(err, target) }) {
 		return true
 	}
-	if _, ok := errors.AsType[*net.OpError](err); ok || transport.IsTransient(err) || strings.Contains(err.Error(), "http: server closed idle connection") {
+	if _, ok := errors.AsType[*net.OpError](err); ok || transport.IsTransient(err) {
+		return true
+	}
+	if failure, ok := errors.AsType[*bucket.Error](err); ok && failure.Meaning == bucket.Passing {
 		return true
 	}
 	var reply interface{ HTTPStatusCode() int }
-	if errors.As(err, &reply) && reply.HTTPStatusCode() >= http.StatusTooManyRequests && reply.HTTPStatusCode() != http.StatusNotImplemented {
+	if errors.As(err, &reply) && (transport.IsBusy(reply.HTTPStatusCode()) || IsFull(err)) {
 		return true
 	}
-	if retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err) == aws.TrueTernary {
-		return true
-	}
-	code := gcerrors.Code(err)
-	return code == gcerrors.ResourceExhausted || code == gcerrors.Internal
+	return retry.IsErrorThrottles(retry.DefaultThrottles).IsErrorThrottle(err) == aws.TrueTernary
 }

@@ -7,7 +7,6 @@ import (
 	"iter"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/geoberg/geoberg/internal/pathname"
 )
@@ -23,7 +22,7 @@ type store interface {
 // stores make each kind of storage from Iceberg's properties. A location goes to the first that serves it.
 var stores = []func(props map[string]string) store{
 	newDisk,
-	newBuckets, // serves every location, so it stays last
+	newObjectStore, // serves every location, so it stays last
 }
 
 // Router is the Storage that sends each call to the store of its location, and classes its error.
@@ -43,13 +42,13 @@ func New(props map[string]string, intercept Interceptor) *Router {
 }
 
 // propertyPrefixes tell storage properties from a catalog's, whose token no other process needs.
-var propertyPrefixes = []string{"s3.", "client.", "gcs.", "adls."}
+var propertyPrefixes = []string{"s3.", "client.", "gcs.", "adls.", "glue.region", "rest.signing-region"}
 
 // Properties returns those with which another process can reach the same storage. They may hold credentials.
 func (r *Router) Properties() map[string]string {
 	props := maps.Clone(r.props)
 	maps.DeleteFunc(props, func(key, _ string) bool {
-		return !slices.ContainsFunc(propertyPrefixes, func(prefix string) bool { return strings.HasPrefix(key, prefix) })
+		return !hasAnyPrefix(key, propertyPrefixes)
 	})
 	return props
 }
@@ -65,9 +64,18 @@ func (r *Router) Connect(ctx context.Context, location string) error {
 
 // Open implements Storage.
 func (r *Router) Open(ctx context.Context, path string) (File, error) {
+	return r.open(path, func() (File, error) { return r.at(path).Open(ctx, path) })
+}
+
+// OpenFixed implements Storage.
+func (r *Router) OpenFixed(ctx context.Context, path string, tail Range) (File, error) {
+	return r.open(path, func() (File, error) { return r.at(path).OpenFixed(ctx, path, tail) })
+}
+
+func (r *Router) open(path string, open func() (File, error)) (File, error) {
 	var file File
 	err := r.intercept.Run("open", path, func() (err error) {
-		file, err = r.at(path).Open(ctx, path)
+		file, err = open()
 		return err
 	})
 	if err != nil {
@@ -114,11 +122,11 @@ func (r *Router) WriteFile(ctx context.Context, path string, data []byte) error 
 }
 
 // List implements Storage.
-func (r *Router) List(ctx context.Context, prefix string) iter.Seq2[Object, error] {
+func (r *Router) List(ctx context.Context, prefix string, except ...string) iter.Seq2[Object, error] {
 	return func(yield func(Object, error) bool) {
 		more := true
 		err := r.intercept.Run("list", prefix, func() error {
-			for object, err := range r.at(prefix).List(ctx, prefix) {
+			for object, err := range r.at(prefix).List(ctx, prefix, except...) {
 				if err != nil {
 					return err
 				}
@@ -170,6 +178,10 @@ func (r routedReader) ReadAt(p []byte, offset int64) (n int, err error) {
 		return err
 	})
 	return n, err
+}
+
+func (r routedReader) Prefetch(ranges []Range) error {
+	return r.intercept.Run("read", r.path, func() error { return r.File.Prefetch(ranges) })
 }
 
 type routedWriter struct {

@@ -1,7 +1,6 @@
 package storage
 
 import (
-	"context"
 	"errors"
 	"io"
 	"io/fs"
@@ -9,7 +8,6 @@ import (
 	"syscall"
 	"testing"
 
-	iceio "github.com/apache/iceberg-go/io"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -77,16 +75,6 @@ func TestErrorsAreClassed(t *testing.T) {
 		assert.Equal(t, want == fault.Transient, IsFull(err))
 		assert.Equal(t, want == fault.Failed, IsForbidden(err))
 	}
-}
-
-func TestVendedCredentialsReachOnlyTheirBucket(t *testing.T) {
-	expired := errors.New("expired")
-	plain := New(nil, nil)
-	vended := plain.Vended("test://home/table/v1.json", func(context.Context) (iceio.IO, error) { return nil, expired })
-	require.ErrorIs(t, vended.Connect(t.Context(), "test://home/other"), expired)
-	require.NotErrorIs(t, vended.Connect(t.Context(), "test://away/other"), expired)
-	require.NotErrorIs(t, plain.Connect(t.Context(), "test://home/other"), expired)
-	require.NoError(t, vended.Connect(t.Context(), t.TempDir()))
 }
 
 func TestPropertiesLeaveOutTheCatalogsToken(t *testing.T) {

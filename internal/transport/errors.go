@@ -19,7 +19,8 @@ type Busy struct {
 	detail     string
 }
 
-func isBusy(status int) bool {
+// IsBusy reports whether a status asks for another try.
+func IsBusy(status int) bool {
 	switch status {
 	case http.StatusRequestTimeout, http.StatusTooManyRequests:
 		return true

@@ -13,21 +13,30 @@ type Traffic struct {
 }
 
 // Meter counts the requests that are made under a context.
-type Meter struct{ requests, received, sent atomic.Int64 }
+type Meter struct {
+	requests, received, sent atomic.Int64
+	outer                    *Meter
+}
 
 type meterKey struct{}
 
-// Metered returns a context whose guarded requests count on a new meter.
+// Metered returns a context whose guarded requests count on a new meter, as well as on those of ctx.
 func Metered(ctx context.Context) (context.Context, *Meter) {
-	meter := &Meter{}
+	meter := &Meter{outer: meterOf(ctx)}
 	return context.WithValue(ctx, meterKey{}, meter), meter
 }
 
 func meterOf(ctx context.Context) *Meter {
-	if meter, ok := ctx.Value(meterKey{}).(*Meter); ok {
-		return meter
+	meter, _ := ctx.Value(meterKey{}).(*Meter)
+	return meter
+}
+
+func (m *Meter) add(more Traffic) {
+	for ; m != nil; m = m.outer {
+		m.requests.Add(more.Requests)
+		m.received.Add(more.BytesReceived)
+		m.sent.Add(more.BytesSent)
 	}
-	return &Meter{}
 }
 
 // Traffic returns the counts so far.

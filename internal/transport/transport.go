@@ -70,13 +70,17 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 	x := &exchange{timeout: g.timeout, meter: meterOf(req.Context())}
 	x.ctx, x.cancel = context.WithCancelCause(req.Context())
 	x.timer = time.AfterFunc(g.timeout, func() { x.cancel(silence{g.timeout}) })
-	x.meter.requests.Add(1)
+	x.meter.add(Traffic{Requests: 1})
 
 	req = req.WithContext(x.ctx)
 	if req.Body != nil && req.Body != http.NoBody {
 		req.Body = sentBody{req.Body, x}
-		// Without this, net/http could send a copy of the body past the timer.
-		req.GetBody = nil
+		if again := req.GetBody; again != nil {
+			req.GetBody = func() (io.ReadCloser, error) {
+				body, err := again()
+				return sentBody{body, x}, err
+			}
+		}
 	}
 	reply, err := g.next.RoundTrip(req)
 	x.timer.Stop()
@@ -85,7 +89,7 @@ func (g guard) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, x.explain(err)
 	}
 	reply.Body = replyBody{reply.Body, x}
-	if isBusy(reply.StatusCode) {
+	if IsBusy(reply.StatusCode) {
 		defer reply.Body.Close()
 		return nil, newBusy(reply)
 	}
@@ -110,7 +114,7 @@ type sentBody struct {
 
 func (b sentBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
-	b.meter.sent.Add(int64(n))
+	b.meter.add(Traffic{BytesSent: int64(n)})
 	if b.timer.Stop() {
 		b.timer.Reset(b.timeout)
 	}
@@ -127,7 +131,7 @@ func (b replyBody) Read(p []byte) (int, error) {
 	b.timer.Reset(b.timeout)
 	n, err := b.ReadCloser.Read(p)
 	b.timer.Stop()
-	b.meter.received.Add(int64(n))
+	b.meter.add(Traffic{BytesReceived: int64(n)})
 	if err != nil && err != io.EOF { //nolint:errorlint // Readers compare io.EOF by identity.
 		err = b.explain(err)
 	}
