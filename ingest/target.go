@@ -65,7 +65,7 @@ func newTarget(ctx context.Context, env job.Env, l *ledger.Ledger, opts job.Inge
 	}
 	t := &target{Dataset: dataset, ledger: l, started: now, promoted: map[string]*tabledef.Column{}, properties: dataset.StringMap(tabledef.Properties)}
 	for _, column := range tabledef.Promoted(dataset) {
-		t.promoted[column.Name] = &column
+		t.promoted[tabledef.PropertyIn(dataset, column.Leaf)] = &column
 	}
 	if dataset.ID != nil {
 		if column, ok := tabledef.NewColumn(dataset.ID); ok {
@@ -101,7 +101,7 @@ func newTarget(ctx context.Context, env job.Env, l *ledger.Ledger, opts job.Inge
 func (t *target) newDigester(ignore ...*parquetrow.Leaf) *tabledef.Digester {
 	filled := append(t.SpatialLeaves(), t.ID)
 	for _, leaf := range t.Leaves {
-		if column := t.promoted[leaf.Name]; !slices.Contains(filled, leaf) && (column == nil || column.Leaf != leaf) {
+		if column := t.promoted[tabledef.PropertyIn(t.Dataset, leaf)]; !slices.Contains(filled, leaf) && (column == nil || column.Leaf != leaf) {
 			ignore = append(ignore, leaf)
 		}
 	}

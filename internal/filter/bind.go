@@ -7,6 +7,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/filter/syntax"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 // binder turns an Expr into nodes. It moves each NOT down into the tests, where a null fails a test and its
@@ -116,7 +117,7 @@ func (b *binder) term(o syntax.Operand) (*term, error) {
 		return t, nil
 	}
 	if o.Form == syntax.Name {
-		t.leaf = b.dataset.LeafNamed(o.Text)
+		t.leaf = tabledef.LeafFor(b.dataset, o.Text)
 		_, isField := b.dataset.Schema.FindFieldByName(o.Text)
 		if t.leaf == nil && isField || t.leaf != nil && t.leaf.Repeated {
 			return nil, fmt.Errorf("%q is a struct, list or map, or lies in one of the last two; name a single value, "+
@@ -126,6 +127,7 @@ func (b *binder) term(o syntax.Operand) (*term, error) {
 	switch {
 	case t.leaf != nil:
 		b.need(t.leaf)
+		b.divide(t)
 	case b.properties == nil:
 		return nil, unknownName(b.dataset, o.Text, nil)
 	default:

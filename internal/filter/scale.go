@@ -25,6 +25,12 @@ type scale struct {
 
 // scaleFor returns the scale on which a term meets constants of some form. Text takes the form of the other side.
 func (t *term) scaleFor(constants syntax.Form) (*scale, error) {
+	if t.divided != nil && t.holds() != syntax.Text {
+		if constants != syntax.Text && constants != t.holds() {
+			return nil, t.mismatch(constants)
+		}
+		constants = t.holds()
+	}
 	if t.isText() {
 		read := func(text []byte) (value, bool) { return readText(constants, text) }
 		return &scale{t, constants, read, read, t.leaf != nil && constants == syntax.Text}, nil

@@ -15,6 +15,7 @@ type term struct {
 	syntax.Operand
 	leaf       *parquetrow.Leaf
 	properties *parquetrow.StringMap
+	divided    *divided
 }
 
 // stored returns a column's stored value, or the text of any other term. It is false for null.
@@ -24,6 +25,8 @@ func (t *term) stored(row parquetrow.Row) ([]byte, bool) {
 		return t.leaf.Bytes(row)
 	case t.properties != nil:
 		return t.properties.Get(row, t.Text)
+	case t.divided != nil:
+		return t.divided.text(row)
 	}
 	return []byte(t.Text), t.Form != syntax.Null
 }
@@ -32,6 +35,9 @@ func (t *term) stored(row parquetrow.Row) ([]byte, bool) {
 func (t *term) holds() syntax.Form {
 	if t.IsConstant() {
 		return t.Form
+	}
+	if t.divided != nil {
+		return t.divided.form
 	}
 	if t.leaf == nil {
 		return syntax.Text
