@@ -18,11 +18,11 @@ func spelled(id string, x int) string {
 	return strings.Replace(point("?", x, `"properties":{"k":`+id+`}`), `"?"`, id, 1)
 }
 
-func (s *site) exported() string {
+func (s *site) exported(where ...string) string {
 	var text bytes.Buffer
 	env := s.env
 	env.Stdout = &text
-	_, err := export.Run(s.Context(), env, s.table(), job.ExportOptions{})
+	_, err := export.Run(s.Context(), env, s.table(), job.ExportOptions{Where: strings.Join(where, " AND ")})
 	require.NoError(s, err)
 	return text.String()
 }

@@ -116,11 +116,7 @@ func writeLine(out io.Writer, f job.QuarantinedFeature, text io.Reader) error {
 	if _, err := io.ReadFull(text, line); err != nil {
 		return err
 	}
-	for i, c := range line {
-		if c == '\n' || c == '\r' {
-			line[i] = ' '
-		}
-	}
+	line = geojson.OnOneLine(line)
 	if crs := geojson.AppendCRS([]byte{'{'}, f.SRID); f.SRID > 0 && bytes.HasPrefix(line, crs[:1]) && !bytes.HasPrefix(line, crs) {
 		if _, err := out.Write(crs); err != nil {
 			return err

@@ -9,6 +9,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/parallel"
 )
 
@@ -20,16 +21,18 @@ type readOptions struct {
 	PartitionDate         string  `json:"partition_date,omitempty"`
 	PartitionDateProperty string  `json:"partition_date_property,omitempty"`
 	Accuracy              float64 `json:"accuracy,omitempty"`
+	notation.Options
 }
 
 func readOptionsOf(o job.IngestOptions) readOptions {
-	return readOptions{o.Mode, o.SwapAxes, o.IDProperty, o.PartitionDate, o.PartitionDateProperty, o.Accuracy}
+	return readOptions{o.Mode, o.SwapAxes, o.IDProperty, o.PartitionDate, o.PartitionDateProperty, o.Accuracy, o.Notation()}
 }
 
 // under fills in the options that were not given.
 func (first readOptions) under(given job.IngestOptions) job.IngestOptions {
 	given.SwapAxes, given.IDProperty = given.SwapAxes || first.SwapAxes, cmp.Or(given.IDProperty, first.IDProperty)
-	given.Accuracy = cmp.Or(given.Accuracy, first.Accuracy)
+	given.Accuracy, given.DateOrder = cmp.Or(given.Accuracy, first.Accuracy), cmp.Or(given.DateOrder, first.DateOrder)
+	given.DecimalMark, given.EpochUnit = cmp.Or(given.DecimalMark, first.DecimalMark), cmp.Or(given.EpochUnit, first.EpochUnit)
 	if given.PartitionDate+given.PartitionDateProperty == "" {
 		given.PartitionDate, given.PartitionDateProperty = first.PartitionDate, first.PartitionDateProperty
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/notation"
 )
 
 const insideAndOutside = `{"type":"Feature","properties":{"k":"in"},"geometry":{"type":"Point","coordinates":[47,8]}}
@@ -34,8 +35,8 @@ func TestADayMayHaveAnyISOTime(t *testing.T) {
 	for _, text := range []string{
 		"1970-01-02", "1970-01-02T10:00Z", "1970-01-03T01:00:00+0200", "1970-01-01 23:30:00.5-01", "1970-01-02T23:59:59",
 	} {
-		day, ok := parseDay([]byte(text))
-		require.True(t, ok, text)
+		day, err := parseDay([]byte(text), notation.Options{})
+		require.NoError(t, err, text)
 		require.EqualValues(t, 1, day, text)
 	}
 }

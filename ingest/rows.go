@@ -117,11 +117,9 @@ func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem 
 		m.builder.SetMap(t.properties, entries[:mapped])
 	}
 	if name := m.opts.PartitionDateProperty; name != "" && m.opts.PartitionDate == "" {
-		day, ok := parseDay(date.Text)
-		if len(date.Text) == 0 {
-			return id, fmt.Sprintf("property %q gives the partition date, and is missing or empty", name)
-		} else if !ok {
-			return id, fmt.Sprintf("property %q gives the partition date, and is %.60q; write it like 2024-03-31", name, date.Text)
+		day, problem := t.dayOfProperty(name, date.Text)
+		if problem != "" {
+			return id, problem
 		}
 		m.builder.SetInt(t.date, day)
 	}
@@ -132,7 +130,7 @@ func (m *rowMaker) promote(use *keyUse, p *feature.Property) (err error) {
 	column, exact := use.column, false
 	if p.Kind == feature.Null {
 		m.builder.SetNull(column.Leaf)
-	} else if exact, err = column.Set(m.builder, p.Text); err != nil {
+	} else if exact, err = column.SetValue(m.builder, p.Value); err != nil {
 		return err
 	}
 	if !exact || column.Quoted != p.IsText() {

@@ -78,7 +78,7 @@ func (q *quarantined) pick(ctx context.Context, test func(job.HeldFeature) bool)
 	err = q.read(ctx, "", func(f job.QuarantinedFeature, text io.Reader) error {
 		held := job.HeldFeature{Source: q.source, Time: f.Time, Text: make([]byte, f.Size), IDProperty: q.options.IDProperty}
 		held.DayOf = func(property func(string) []byte) time.Time {
-			if day, ok := parseDay([]byte(cmp.Or(q.options.PartitionDate, string(property(q.options.PartitionDateProperty))))); ok {
+			if day, err := parseDay([]byte(cmp.Or(q.options.PartitionDate, string(property(q.options.PartitionDateProperty)))), q.options.Options); err == nil {
 				return time.Unix(0, 0).UTC().AddDate(0, 0, int(day))
 			}
 			return f.Time

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/reproject"
 	"github.com/geoberg/geoberg/internal/tabledef"
@@ -30,6 +32,7 @@ type target struct {
 	// started is the ingestion time of the batch's rows.
 	started time.Time
 
+	notation   notation.Options
 	id         *tabledef.Column
 	promoted   map[string]*tabledef.Column
 	properties *parquetrow.StringMap
@@ -64,12 +67,14 @@ func newTarget(ctx context.Context, env job.Env, l *ledger.Ledger, opts job.Inge
 		return nil, err
 	}
 	t := &target{Dataset: dataset, ledger: l, started: now, promoted: map[string]*tabledef.Column{}, properties: dataset.StringMap(tabledef.Properties)}
+	t.notation = opts.Notation()
 	for _, column := range tabledef.Promoted(dataset) {
+		column.Notation = t.notation
 		t.promoted[tabledef.PropertyIn(dataset, column.Leaf)] = &column
 	}
 	if dataset.ID != nil {
 		if column, ok := tabledef.NewColumn(dataset.ID); ok {
-			t.id = &column
+			column.NeverNull, t.id = true, &column
 		}
 	}
 	t.extra, t.plans = tabledef.ExtraLeaf(dataset), &reproject.Plans{Accuracy: opts.Accuracy, Arcs: dataset.Spherical}
@@ -77,8 +82,9 @@ func newTarget(ctx context.Context, env job.Env, l *ledger.Ledger, opts job.Inge
 		t.constants = append(t.constants, constant{t.stamps.Leaf, t.stamps.Stored(now.UnixMicro())})
 	}
 	if leaf := dataset.LeafNamed(tabledef.PartitionDate); leaf != nil && leaf.Type.Equals(iceberg.PrimitiveTypes.Date) {
-		if t.day, t.dayGiven = parseDay([]byte(opts.PartitionDate)); !t.dayGiven {
-			t.day = dayOf(now)
+		t.day = dayOf(now)
+		if given, err := parseDay([]byte(opts.PartitionDate), t.notation); err == nil {
+			t.day, t.dayGiven = given, true
 		}
 		t.date, t.constants = leaf, append(t.constants, constant{leaf, t.day})
 	}
@@ -140,23 +146,22 @@ func (t *target) findSRID(ctx context.Context, env job.Env) (int, error) {
 
 func dayOf(t time.Time) int64 { return t.Truncate(24*time.Hour).Unix() / (24 * 60 * 60) }
 
-// parseDay reads an ISO 8601 date, or the date of a timestamp: in UTC if it has a zone.
-func parseDay(text []byte) (day int64, ok bool) {
-	for _, pattern := range dayPatterns {
-		if t, err := time.Parse(pattern, string(text)); err == nil {
-			return dayOf(t), true
-		}
-	}
-	return 0, false
+// parseDay reads a date, or the date of a timestamp: in UTC if it has a zone.
+func parseDay(text []byte, how notation.Options) (day int64, err error) {
+	m, err := how.Moment(text)
+	return m.DayInUTC(), err
 }
 
-// dayPatterns has the commonest first.
-var dayPatterns = func() []string {
-	patterns := []string{time.DateOnly}
-	for _, clock := range []string{"T15:04:05", " 15:04:05", "T15:04", " 15:04"} {
-		for _, zone := range []string{"Z07:00", "", "Z0700", "Z07"} {
-			patterns = append(patterns, time.DateOnly+clock+zone)
-		}
+// dayOfProperty reads a feature's partition date, or says why it has none.
+func (t *target) dayOfProperty(name string, text []byte) (day int64, problem string) {
+	day, err := parseDay(text, t.notation)
+	switch {
+	case err == nil:
+		return day, ""
+	case notation.IsMissing(text):
+		return 0, fmt.Sprintf("property %q gives the partition date, and is missing or empty", name)
+	case errors.Is(err, notation.ErrUnreadable):
+		return 0, fmt.Sprintf("property %q gives the partition date, and is %.60q; write it like 2024-03-31", name, text)
 	}
-	return patterns
-}()
+	return 0, fmt.Sprintf("property %q gives the partition date, and is %.60q: %v", name, text, err)
+}

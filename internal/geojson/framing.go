@@ -78,7 +78,7 @@ const (
 
 // advance reads the record or bracket at i into s.
 func (w *worker) advance(i int, in frame, s *step) {
-	*s = step{frame: in, edges: s.edges[:0]}
+	*s, w.multiline = step{frame: in, edges: s.edges[:0]}, !in.isTop()
 	defer catch(&s.syntax)
 	switch c := w.b[i]; {
 	case c == ']' && in.inCollection:

@@ -77,3 +77,24 @@ func (c *Checker) tryCompact(dst []byte) (out []byte, end int, syntax syntaxErro
 	out, end = c.compact(dst, 0, true)
 	return out, end, syntax
 }
+
+// OnOneLine returns JSON without line breaks, and may overwrite it. Those that lie raw in a string become escapes.
+func OnOneLine(text []byte) []byte {
+	var grown []byte
+	start, inString, escaped := 0, false, false
+	for i, c := range text {
+		switch {
+		case (c == '\n' || c == '\r') && inString && !escaped:
+			grown, start = append(append(grown, text[start:i]...), '\\', shortEscapes[c]), i+1
+		case c == '\n' || c == '\r':
+			text[i] = ' '
+		case c == '"' && !escaped:
+			inString = !inString
+		}
+		escaped = c == '\\' && !escaped
+	}
+	if grown == nil {
+		return text
+	}
+	return append(grown, text[start:]...)
+}

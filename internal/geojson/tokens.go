@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"math/bits"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -28,6 +29,8 @@ type lexer struct {
 	b       []byte // the text, then padding
 	scratch []byte // unescaped strings of the current record
 	problem string
+	// multiline lets a string hold a raw line break. In a sequence, that ends a broken record instead.
+	multiline bool
 }
 
 type syntaxError struct {
@@ -135,7 +138,7 @@ func (l *lexer) stringEnd(i int) (end int, escaped bool) {
 			return i + 1, escaped
 		case c == '\\' && l.b[i+1] >= ' ':
 			i, escaped = i+2, true
-		case c == '\t' || c == '\\':
+		case c == '\t' || c == '\\' || l.multiline && (c == '\n' || c == '\r'):
 			i, escaped = i+1, true
 		default:
 			fail(i, "the closing quote of a string")
@@ -251,6 +254,8 @@ func (l *lexer) walk(i, depth int, out *output) int {
 	return i + 1
 }
 
+var rawSpaces = strings.NewReplacer("\t", `\t`, "\n", `\n`, "\r", `\r`)
+
 func (l *lexer) walkScalar(i int, out *output) int {
 	if l.b[i] != '"' {
 		kind, end := l.word(i)
@@ -265,8 +270,8 @@ func (l *lexer) walkScalar(i int, out *output) int {
 	token := l.b[i:end]
 	if escaped {
 		l.unescape(token[1 : len(token)-1])
-		if bytes.IndexByte(token, '\t') >= 0 {
-			token = bytes.ReplaceAll(token, []byte{'\t'}, []byte(`\t`))
+		if bytes.ContainsAny(token, "\t\n\r") {
+			token = []byte(rawSpaces.Replace(string(token)))
 		}
 	}
 	out.put(token)

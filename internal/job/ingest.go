@@ -8,9 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding/htmlindex"
-
 	"github.com/geoberg/geoberg/internal/filter/syntax"
+	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/reproject"
 )
 
@@ -61,6 +60,10 @@ type IngestOptions struct {
 	Extent       Window `json:"extent,omitempty"        yaml:"extent"`
 	Encoding     string `json:"encoding,omitempty"      yaml:"encoding"`
 	AllowPartial bool   `json:"allow_partial,omitempty" yaml:"allow_partial"`
+	// These make up the Notation.
+	DateOrder   string `json:"date_order,omitempty"   yaml:"date_order"`
+	DecimalMark string `json:"decimal_mark,omitempty" yaml:"decimal_mark"`
+	EpochUnit   string `json:"epoch_unit,omitempty"   yaml:"epoch_unit"`
 	// Layer picks one of a source's layers.
 	Layer string `json:"layer,omitempty" yaml:"layer"`
 	// GeometryColumn, or XColumn and YColumn, say where a tabular source has its geometry.
@@ -76,6 +79,11 @@ type IngestOptions struct {
 	PartitionDate         string `json:"partition_date,omitempty"          yaml:"-"`
 	PartitionDateProperty string `json:"partition_date_property,omitempty" yaml:"partition_date_property"`
 	Engine                Engine `json:"engine,omitempty" yaml:"engine"`
+}
+
+// Notation settles the values that have two meanings.
+func (o IngestOptions) Notation() notation.Options {
+	return notation.Options{DateOrder: o.DateOrder, DecimalMark: o.DecimalMark, EpochUnit: o.EpochUnit}
 }
 
 // TakesExtracts is true of the modes that make the table equal to the sources.
@@ -108,8 +116,8 @@ func (o IngestOptions) validateExtracts() error {
 
 // Validate checks what can be checked without a table.
 func (o IngestOptions) Validate() error {
-	if _, err := htmlindex.Get(o.Encoding); err != nil && o.Encoding != "" {
-		return fmt.Errorf("encoding %q is unknown; use a name such as windows-1252, utf-16le or shift_jis", o.Encoding)
+	if _, err := notation.Encoding(o.Encoding); err != nil && o.Encoding != "" {
+		return err
 	}
 	if _, err := time.Parse(time.DateOnly, o.PartitionDate); err != nil && o.PartitionDate != "" {
 		return fmt.Errorf("partition date %q is not a date; write it like 2024-03-31", o.PartitionDate)
@@ -128,7 +136,7 @@ func (o IngestOptions) Validate() error {
 	case o.Engine == Spark && (o.Mode == Upsert || o.TakesExtracts() || o.FromQuarantine || o.Drop != "" || slices.Contains(o.Sources, StdinPath)):
 		return errors.New("the spark engine only appends named files; use the local engine for other modes, drops, stdin and the quarantine")
 	}
-	return errors.Join(validateChoice("mode", o.Mode, Modes...), o.validateExtracts(),
+	return errors.Join(validateChoice("mode", o.Mode, Modes...), o.validateExtracts(), o.Notation().Validate(),
 		TableSpec{SRID: o.SRID}.Validate(), reproject.CheckAccuracy(o.Accuracy), o.Extent.Validate(), o.Engine.Validate())
 }
 

@@ -112,6 +112,7 @@ func ingestCommand(opts *IngestOptions) *cobra.Command {
 	flags.StringVar(&opts.GeometryColumn, "geometry-column", "", "the column `NAME` of a CSV or Parquet file has the geometry")
 	flags.StringVar(&opts.XColumn, "x-column", "", "the column `NAME` of a CSV or Parquet file has longitudes or eastings")
 	flags.StringVar(&opts.YColumn, "y-column", "", "the column `NAME` of a CSV or Parquet file has latitudes or northings")
+	addNotationFlags(cmd, &opts.DateOrder, &opts.DecimalMark, &opts.EpochUnit)
 	addAccuracyFlag(cmd, &opts.Accuracy)
 	addEngineFlag(cmd, &opts.Engine)
 	return cmd

@@ -15,11 +15,11 @@ import (
 // Options settle what a text alone does not. The zero value settles nothing.
 type Options struct {
 	// DateOrder is that of dates whose numbers could stand in another.
-	DateOrder string `json:"date_order,omitempty" yaml:"date_order"`
+	DateOrder string `json:"date_order,omitempty"`
 	// DecimalMark is that of numbers in text. The other mark then sets off thousands.
-	DecimalMark string `json:"decimal_mark,omitempty" yaml:"decimal_mark"`
+	DecimalMark string `json:"decimal_mark,omitempty"`
 	// EpochUnit is that of times which are a count since 1970.
-	EpochUnit string `json:"epoch_unit,omitempty" yaml:"epoch_unit"`
+	EpochUnit string `json:"epoch_unit,omitempty"`
 }
 
 // The values of the options.
@@ -49,11 +49,6 @@ func (o Options) Validate() error {
 		check("decimal mark", o.DecimalMark, Point, Comma),
 		check("epoch unit", o.EpochUnit, Seconds, Milliseconds, Microseconds),
 	)
-}
-
-// Or fills in the options that are not given.
-func (o Options) Or(other Options) Options {
-	return Options{cmp.Or(o.DateOrder, other.DateOrder), cmp.Or(o.DecimalMark, other.DecimalMark), cmp.Or(o.EpochUnit, other.EpochUnit)}
 }
 
 // ErrUnreadable is for a text that is no value of the kind asked for.

@@ -1,7 +1,6 @@
 package tabledef
 
 import (
-	"bytes"
 	"math"
 	"math/big"
 	"regexp"
@@ -10,6 +9,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/notation"
 )
 
 // value is a typed value, in the one field that its type uses.
@@ -23,8 +24,16 @@ type value struct {
 // A codec converts between the text and the values of one type. It rounds only
 // where the type is itself approximate: floats, and fractions of a microsecond.
 type codec interface {
-	parse(text []byte) (value, bool)
+	parse(text []byte, how notation.Options) (value, error)
 	format(dst []byte, v value) []byte
+}
+
+// unless turns a failed test into the error of a text that does not fit.
+func unless(fits bool) error {
+	if fits {
+		return nil
+	}
+	return notation.ErrUnreadable
 }
 
 func codecOf(t iceberg.Type) (_ codec, quoted bool) {
@@ -63,16 +72,20 @@ func codecOf(t iceberg.Type) (_ codec, quoted bool) {
 
 type stringCodec struct{}
 
-func (stringCodec) parse(text []byte) (value, bool)   { return value{text: text}, true }
+func (stringCodec) parse(text []byte, _ notation.Options) (value, error) {
+	return value{text: text}, nil
+}
+
 func (stringCodec) format(dst []byte, v value) []byte { return append(dst, v.text...) }
 
 type booleanCodec struct{}
 
-func (booleanCodec) parse(text []byte) (value, bool) {
-	if bytes.EqualFold(text, []byte("true")) {
-		return value{integer: 1}, true
+func (booleanCodec) parse(text []byte, _ notation.Options) (v value, _ error) {
+	truth, ok := notation.Bool(text)
+	if truth {
+		v.integer = 1
 	}
-	return value{}, bytes.EqualFold(text, []byte("false"))
+	return v, unless(ok)
 }
 
 func (booleanCodec) format(dst []byte, v value) []byte {
@@ -81,17 +94,23 @@ func (booleanCodec) format(dst []byte, v value) []byte {
 
 type integerCodec int // bits
 
-func (bits integerCodec) parse(text []byte) (value, bool) {
-	if n, err := strconv.ParseInt(string(text), 10, int(bits)); err == nil {
-		return value{integer: n}, true
+func (bits integerCodec) parse(text []byte, how notation.Options) (value, error) {
+	var buffer [32]byte
+	number, err := how.Number(buffer[:0], text)
+	if err != nil {
+		return value{}, err
 	}
 	// Many writers put 12.0 or 1e3 for a whole number.
-	whole, ok := scaled(text, 0)
+	digits, ok := number.Whole()
 	if !ok {
-		return value{}, false
+		whole, ok := scaled(string(number.Plain), 0)
+		if !ok {
+			return value{}, notation.ErrUnreadable
+		}
+		digits = whole.Append(nil, 10)
 	}
-	n, err := strconv.ParseInt(whole.String(), 10, int(bits))
-	return value{integer: n}, err == nil
+	n, err := strconv.ParseInt(string(digits), 10, int(bits))
+	return value{integer: n}, unless(err == nil)
 }
 
 func (integerCodec) format(dst []byte, v value) []byte { return strconv.AppendInt(dst, v.integer, 10) }
@@ -99,9 +118,16 @@ func (integerCodec) format(dst []byte, v value) []byte { return strconv.AppendIn
 // plainNumber bounds the digits and the exponent, which big.Rat would expand at any cost.
 var plainNumber = regexp.MustCompile(`^[+-]?(\d{1,100}\.?\d{0,100}|\.\d{1,100})([eE][+-]?\d{1,3})?$`)
 
+func exactOf(plain string) (*big.Rat, bool) {
+	if !plainNumber.MatchString(plain) {
+		return nil, false
+	}
+	return new(big.Rat).SetString(plain)
+}
+
 // scaled returns a number times 10^scale, or false if that is not whole.
-func scaled(text []byte, scale int) (*big.Int, bool) {
-	number, ok := ParseExact(text)
+func scaled(plain string, scale int) (*big.Int, bool) {
+	number, ok := exactOf(plain)
 	if !ok {
 		return nil, false
 	}
@@ -113,12 +139,16 @@ func powerOfTen(n int) *big.Int { return decimal128.GetScaleMultiplier(n).BigInt
 
 type decimalCodec struct{ iceberg.DecimalType }
 
-func (c decimalCodec) parse(text []byte) (value, bool) {
-	unscaled, ok := scaled(text, c.Scale())
-	if !ok || unscaled.CmpAbs(powerOfTen(c.Precision())) >= 0 {
-		return value{}, false
+func (c decimalCodec) parse(text []byte, how notation.Options) (value, error) {
+	number, err := how.Number(nil, text)
+	if err != nil {
+		return value{}, err
 	}
-	return value{literal: iceberg.DecimalLiteral{Val: decimal128.FromBigInt(unscaled), Scale: c.Scale()}}, true
+	unscaled, ok := scaled(string(number.Plain), c.Scale())
+	if !ok || unscaled.CmpAbs(powerOfTen(c.Precision())) >= 0 {
+		return value{}, notation.ErrUnreadable
+	}
+	return value{literal: iceberg.DecimalLiteral{Val: decimal128.FromBigInt(unscaled), Scale: c.Scale()}}, nil
 }
 
 func (c decimalCodec) format(dst []byte, v value) []byte {
@@ -130,24 +160,29 @@ type floatCodec int // bits
 
 func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
 
-func (bits floatCodec) parse(text []byte) (value, bool) {
-	f, err := strconv.ParseFloat(string(text), int(bits))
-	return value{float: f}, err == nil && isFinite(f) && !bytes.ContainsAny(text, "xX_")
+func (bits floatCodec) parse(text []byte, how notation.Options) (value, error) {
+	var buffer [32]byte
+	number, err := how.Number(buffer[:0], text)
+	if err != nil {
+		return value{}, err
+	}
+	f, err := strconv.ParseFloat(string(number.Plain), int(bits))
+	return value{float: f}, unless(err == nil)
 }
 
 func (bits floatCodec) format(dst []byte, v value) []byte {
-	notation := byte('f')
+	style := byte('f')
 	if size := math.Abs(v.float); size >= 1e21 || size != 0 && size < 1e-6 {
-		notation = 'e'
+		style = 'e'
 	}
-	return strconv.AppendFloat(dst, v.float, notation, -1, int(bits))
+	return strconv.AppendFloat(dst, v.float, style, -1, int(bits))
 }
 
 type uuidCodec struct{}
 
-func (uuidCodec) parse(text []byte) (value, bool) {
-	literal, err := iceberg.StringLiteral(text).To(iceberg.PrimitiveTypes.UUID)
-	return value{literal: literal}, err == nil
+func (uuidCodec) parse(text []byte, _ notation.Options) (value, error) {
+	literal, err := iceberg.StringLiteral(notation.Trim(text)).To(iceberg.PrimitiveTypes.UUID)
+	return value{literal: literal}, unless(err == nil)
 }
 
 func (uuidCodec) format(dst []byte, v value) []byte { return append(dst, v.literal.String()...) }
@@ -156,9 +191,14 @@ const secondsPerDay = 24 * 60 * 60
 
 type dateCodec struct{}
 
-func (dateCodec) parse(text []byte) (value, bool) {
-	day, err := time.Parse(time.DateOnly, string(text))
-	return value{integer: day.Unix() / secondsPerDay}, err == nil
+var hasTimeOfDay = &notation.Doubt{Cause: "it has a time of day", Remedy: "make the column a timestamp"}
+
+func (dateCodec) parse(text []byte, how notation.Options) (value, error) {
+	m, err := how.Moment(text)
+	if err == nil && m.Timed {
+		err = hasTimeOfDay
+	}
+	return value{integer: m.Day}, err
 }
 
 func (dateCodec) format(dst []byte, v value) []byte {
@@ -167,9 +207,9 @@ func (dateCodec) format(dst []byte, v value) []byte {
 
 type timeCodec struct{}
 
-func (timeCodec) parse(text []byte) (value, bool) {
-	at, err := time.Parse(time.DateTime, "1970-01-01 "+string(text))
-	return value{integer: at.UnixMicro()}, err == nil
+func (timeCodec) parse(text []byte, _ notation.Options) (value, error) {
+	clock, ok := notation.Clock(text)
+	return value{integer: clock.Microseconds()}, unless(ok)
 }
 
 func (timeCodec) format(dst []byte, v value) []byte {
@@ -182,23 +222,12 @@ type timestampCodec struct {
 	zone  string
 }
 
-var timestampLayouts = []string{
-	time.RFC3339, "2006-01-02T15:04:05", "2006-01-02 15:04:05Z07:00", time.DateTime,
-	"2006-01-02T15:04:05Z0700", "2006-01-02T15:04:05Z07", "2006-01-02 15:04:05Z07", time.DateOnly,
-}
-
-func (c timestampCodec) parse(text []byte) (value, bool) {
-	for _, layout := range timestampLayouts {
-		at, err := time.Parse(layout, string(text))
-		if err != nil {
-			continue
-		}
-		if c.nanos {
-			return value{integer: at.UnixNano()}, time.Unix(0, at.UnixNano()).Equal(at)
-		}
-		return value{integer: at.UnixMicro()}, true
+func (c timestampCodec) parse(text []byte, how notation.Options) (value, error) {
+	m, err := how.Moment(text)
+	if err == nil && c.nanos {
+		return value{integer: m.At.UnixNano()}, unless(time.Unix(0, m.At.UnixNano()).Equal(m.At))
 	}
-	return value{}, false
+	return value{integer: m.At.UnixMicro()}, err
 }
 
 func (c timestampCodec) format(dst []byte, v value) []byte {

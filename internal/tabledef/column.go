@@ -2,12 +2,15 @@ package tabledef
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
@@ -16,6 +19,10 @@ type Column struct {
 	*parquetrow.Leaf
 	// Quoted columns are strings in JSON. The others are numbers or booleans.
 	Quoted bool
+	// Notation settles the texts that have two meanings.
+	Notation notation.Options
+	// NeverNull refuses a blank, as an id must.
+	NeverNull bool
 
 	codec codec
 }
@@ -39,19 +46,28 @@ func Promoted(dataset *datafile.Dataset) []Column {
 // NewColumn gives any leaf a text form, or returns false for bytes and geometries, which have none.
 func NewColumn(leaf *parquetrow.Leaf) (Column, bool) {
 	codec, quoted := codecOf(leaf.Type)
-	return Column{leaf, quoted, codec}, codec != nil
+	return Column{Leaf: leaf, Quoted: quoted, codec: codec}, codec != nil
 }
 
-// Set stores a property's text. Exact says that AppendText gives the same text back.
-// The builder may keep the text until its row is made.
+// Set is SetValue for a string.
 func (c Column) Set(b *parquetrow.Builder, text []byte) (exact bool, err error) {
+	return c.SetValue(b, feature.Value{Text: text, Kind: feature.String})
+}
+
+// SetValue stores a property that is not null. Unless the column is a string, a blank or a word such as NaN stores null.
+// Exact says that AppendText gives the same text back. The builder may keep the text until its row is made.
+func (c Column) SetValue(b *parquetrow.Builder, property feature.Value) (exact bool, err error) {
+	text := property.Text
 	if _, isText := c.Type.(iceberg.StringType); isText {
 		b.SetBytes(c.Leaf, text)
 		return true, nil
 	}
-	v, ok := c.codec.parse(text)
-	if !ok {
-		return false, fmt.Errorf("property %q is %.60q, which does not fit a column of type %s", c.Name, text, c.Type)
+	v, err := c.codec.parse(text, notationOf(property, c.Notation))
+	if err != nil && !c.NeverNull && notation.IsMissing(text) {
+		b.SetNull(c.Leaf)
+		return false, nil
+	} else if err != nil {
+		return false, c.misfit(text, err)
 	}
 	switch c.Type.(type) {
 	case iceberg.BooleanType:
@@ -63,7 +79,35 @@ func (c Column) Set(b *parquetrow.Builder, text []byte) (exact bool, err error) 
 	default:
 		b.SetInt(c.Leaf, v.integer)
 	}
-	return bytes.Equal(c.codec.format(make([]byte, 0, 48), v), text), err
+	return c.writesAs(v, text), err
+}
+
+// notationOf keeps the point of a number that came as one, whatever the decimal mark of texts.
+func notationOf(v feature.Value, given notation.Options) notation.Options {
+	if v.Kind != feature.String {
+		given.DecimalMark = ""
+	}
+	return given
+}
+
+func (c Column) misfit(text []byte, cause error) error {
+	err := fmt.Errorf("property %q is %.60q, which does not fit a column of type %s", c.Name, text, c.Type)
+	if doubt, ok := errors.AsType[*notation.Doubt](cause); ok {
+		return fmt.Errorf("%w: %w", err, doubt)
+	}
+	return err
+}
+
+func (c Column) writesAs(v value, text []byte) bool {
+	// A call through the interface would move the buffer to the heap.
+	var buffer [32]byte
+	switch codec := c.codec.(type) {
+	case integerCodec:
+		return bytes.Equal(codec.format(buffer[:0], v), text)
+	case floatCodec:
+		return bytes.Equal(codec.format(buffer[:0], v), text)
+	}
+	return bytes.Equal(c.codec.format(make([]byte, 0, 48), v), text)
 }
 
 var booleans = []byte{0, 1}
@@ -98,9 +142,24 @@ func (c Column) AppendText(dst []byte, row parquetrow.Row) ([]byte, bool) {
 	return c.codec.format(dst, v), true
 }
 
-// Holds reports whether the row has the value that Set stores for the text.
+// everyNotation has each value of each option. A text is subject to only one of them.
+var everyNotation = []notation.Options{
+	{},
+	{DateOrder: notation.DayFirst, DecimalMark: notation.Comma, EpochUnit: notation.Seconds},
+	{DateOrder: notation.MonthFirst, DecimalMark: notation.Point, EpochUnit: notation.Milliseconds},
+	{EpochUnit: notation.Microseconds},
+	{DateOrder: notation.YearFirst},
+}
+
+// Holds reports whether the row has the value that Set stores for the text, under whichever Notation it was loaded.
 func (c Column) Holds(row parquetrow.Row, text []byte) bool {
-	parsed, fits := c.codec.parse(text)
-	stored, ok := c.AppendText(nil, row)
-	return fits && ok && bytes.Equal(stored, c.codec.format(nil, parsed))
+	stored, ok := c.AppendText(make([]byte, 0, 48), row)
+	if !ok {
+		_, isText := c.Type.(iceberg.StringType)
+		return !isText && notation.IsMissing(text)
+	}
+	return slices.ContainsFunc(everyNotation, func(how notation.Options) bool {
+		parsed, err := c.codec.parse(text, how)
+		return err == nil && c.writesAs(parsed, stored)
+	})
 }

@@ -1,35 +1,39 @@
 package tabledef
 
 import (
+	"bytes"
 	"math/big"
 
 	"github.com/apache/iceberg-go"
+
+	"github.com/geoberg/geoberg/internal/notation"
 )
 
 // ParseInteger reads text as a column does whose type is stored as an integer: a boolean, whole number, date, time or timestamp.
 func ParseInteger(t iceberg.Type, text []byte) (int64, bool) {
 	codec, _ := codecOf(t)
-	v, ok := codec.parse(text)
-	return v.integer, ok
+	v, err := codec.parse(text, notation.Options{})
+	return v.integer, err == nil
 }
 
-// Fits reports whether a column of a type can hold some text.
+// Fits reports whether some text is a value of a type. A date or time must be written as its column writes it.
 func Fits(t iceberg.Type, text []byte) bool {
-	codec, _ := codecOf(t)
-	_, ok := codec.parse(text)
-	return ok
+	codec, quoted := codecOf(t)
+	v, err := codec.parse(text, notation.Options{})
+	return err == nil && (!quoted || bytes.Equal(codec.format(nil, v), text))
 }
 
 // ParseFloat reads text as a float column of 32 or 64 bits does.
 func ParseFloat(text []byte, bits int) (float64, bool) {
-	v, ok := floatCodec(bits).parse(text)
-	return v.float, ok
+	v, err := floatCodec(bits).parse(text, notation.Options{})
+	return v.float, err == nil
 }
 
 // ParseExact reads a number as a decimal column does, and rounds nothing.
 func ParseExact(text []byte) (*big.Rat, bool) {
-	if !plainNumber.Match(text) {
+	number, err := notation.Options{}.Number(nil, text)
+	if err != nil {
 		return nil, false
 	}
-	return new(big.Rat).SetString(string(text))
+	return exactOf(string(number.Plain))
 }

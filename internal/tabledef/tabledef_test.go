@@ -7,7 +7,6 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/spatial"
 )
 
@@ -72,13 +71,13 @@ func TestTextBecomesTypedValues(t *testing.T) {
 	const unfit = "unfit"
 	for typ, cases := range map[string]map[string]string{
 		"string":  {"": "", "é 1": "é 1"},
-		"boolean": {"true": "true", "False": "false", "1": unfit, "": unfit},
+		"boolean": {"true": "true", "False": "false", "1": "true", " no": "false", "2": unfit},
 		"int": {
 			"-12": "-12", "007": "7", "12.0": "12", "1e3": "1000", "2147483647": "2147483647",
-			"2147483648": unfit, "1.5": unfit, "0x10": unfit, "1_0": unfit, "4/2": unfit, "1e999999999": unfit, "": unfit,
+			"2147483648": unfit, "1.5": unfit, "0x10": unfit, "1_0": unfit, "4/2": unfit, "1e999999999": unfit, "1,234": unfit, " +1 234 ": "1234",
 		},
 		"long":   {"9007199254740993": "9007199254740993", "9007199254740993.0": "9007199254740993", "9223372036854775808": unfit},
-		"double": {"12.5": "12.5", "12.50": "12.5", "-0": "-0", "1e300": "1e+300", "1e999": unfit, "NaN": unfit, "inf": unfit, "0x1p2": unfit},
+		"double": {"12.5": "12.5", "12.50": "12.5", "-0": "-0", "1e300": "1e+300", "1e999": unfit, "inf": unfit, "0x1p2": unfit},
 		"float":  {"0.1": "0.1", "1e39": unfit},
 		"decimal(5,2)": {
 			"-999.99": "-999.99", "1.5": "1.50", "010": "10.00", "1.230": "1.23", "1000": unfit, "1.234": unfit,
@@ -93,14 +92,7 @@ func TestTextBecomesTypedValues(t *testing.T) {
 		"time":        {"23:59:01.5": "23:59:01.5", "24:00:00": unfit},
 		"uuid":        {"F79C3E09-677C-4BBD-A479-3F349CB785E7": "f79c3e09-677c-4bbd-a479-3f349cb785e7", "f79c": unfit},
 	} {
-		field, err := Field(job.ColumnSpec{Name: "value", Type: typ})
-		require.NoError(t, err)
-		schema, err := numbered(append(BoxFields("none"), field))
-		require.NoError(t, err)
-		shape, err := parquetrow.NewShape(schema, false)
-		require.NoError(t, err)
-		column, ok := NewColumn(shape.Leaves[0])
-		require.True(t, ok)
+		column, shape := columnOf(t, typ)
 		for text, want := range cases {
 			b := shape.NewBuilder()
 			exact, err := column.Set(b, []byte(text))

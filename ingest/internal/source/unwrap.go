@@ -14,12 +14,12 @@ import (
 
 	"github.com/klauspost/compress/zip"
 	"github.com/klauspost/compress/zstd"
-	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/notation"
 )
 
 // The limits on containers. A file may unpack to freeExpansion plus so many times its size.
@@ -117,7 +117,7 @@ func (u *unwrapper) addContent(ctx context.Context, l layer, head []byte) (err e
 		if c.Undecoded.Hash, err = HashOf(ctx, l.SectionReader); err != nil {
 			return explainEOF(err)
 		}
-		encoding, _ := htmlindex.Get(cmp.Or(u.set.Options.Encoding, "utf-8"))
+		encoding, _ := notation.Encoding(cmp.Or(u.set.Options.Encoding, "utf-8"))
 		if c.Data, err = u.copy(ctx, "text", transform.NewReader(buffered(l), unicode.BOMOverride(encoding.NewDecoder())), u.report); err != nil {
 			return err
 		}
@@ -162,7 +162,7 @@ func explainEOF(err error) error {
 
 // isUTF8 keeps UTF-8 away from its decoder, which would hide invalid bytes.
 func (u *unwrapper) isUTF8() bool {
-	encoding, err := htmlindex.Get(u.set.Options.Encoding)
+	encoding, err := notation.Encoding(u.set.Options.Encoding)
 	return err != nil || encoding == unicode.UTF8
 }
 
