@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/notify"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -31,6 +32,7 @@ type Config struct {
 	History int               `yaml:"history"`
 	Retry   Retry             `yaml:"retry"`
 	Metrics Metrics           `yaml:"metrics"`
+	Notify  notify.Settings   `yaml:"notify"`
 	Log     Log               `yaml:"log"`
 	Spark   job.SparkSettings `yaml:"spark"`
 	Tables  []Table           `yaml:"tables"`
@@ -55,7 +57,7 @@ type Retry struct {
 	Backoff job.Duration `yaml:"backoff"`
 }
 
-// Metrics says where to serve metrics besides the socket.
+// Metrics says where to serve metrics and probes besides the socket.
 type Metrics struct {
 	Listen string `yaml:"listen"`
 }
@@ -65,12 +67,6 @@ type Log struct {
 	Level  LogLevel  `yaml:"level"`
 	Format LogFormat `yaml:"format"`
 }
-
-// The memory budget unless one is given, and the least that leaves a job room to work.
-const (
-	DefaultMemory job.Size = 1 << 30
-	MinMemory     job.Size = 192 << 20
-)
 
 // ForWarehouse returns the config that --warehouse alone stands for.
 func ForWarehouse(warehouse string) (*Config, error) {
@@ -98,7 +94,10 @@ func (c *Config) complete(dir string) {
 	if job.Anchor(c, dir); strings.HasPrefix(warehouse, "file://") {
 		c.Warehouse = warehouse // New tables' locations start with it, scheme and all.
 	}
-	c.Memory = cmp.Or(c.Memory, DefaultMemory)
+	if c.Memory == 0 {
+		c.Memory = defaultMemory(CgroupLimit())
+	}
+	c.Notify.Dir = dir
 	// /tmp is often held in memory, where a spill would save nothing.
 	c.SpillDir = cmp.Or(c.SpillDir, os.Getenv("TMPDIR"), "/var/tmp")
 	c.StateDir = cmp.Or(c.StateDir, filepath.Join(cmp.Or(c.LocalWarehouse(), dir), ".geoberg"))

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -38,7 +39,7 @@ tables:
 	require.NoError(t, err)
 	require.Equal(t, filepath.Join(dir, "warehouse"), c.Warehouse)
 	require.Equal(t, filepath.Join(dir, "warehouse", ".geoberg", "geoberg.sock"), c.Socket)
-	require.Equal(t, DefaultMemory, c.Memory)
+	require.Equal(t, defaultMemory(CgroupLimit()), c.Memory)
 	require.Equal(t, pathname.Folders{filepath.Join(dir, "in"), "s3://bucket/in", filepath.Join(dir, "drops")}, c.AllowedFolders())
 
 	assets := c.Table("gis.assets")
@@ -125,5 +126,29 @@ func TestSevenIsSunday(t *testing.T) {
 	saturdayNoon := time.Date(2027, 1, 2, 12, 0, 0, 0, time.UTC)
 	for _, line := range []Schedule{"0 3 * * 7", "0 3 * * 5-7", "0 3 * * 2,7"} {
 		require.Equal(t, saturdayNoon.Add(15*time.Hour), line.Next(saturdayNoon), line)
+	}
+}
+
+func TestTheDefaultMemoryFitsACgroup(t *testing.T) {
+	for limit, want := range map[job.Size]job.Size{math.MaxInt64: 1 << 30, 2 << 30: 1 << 30, 1 << 30: 819 << 20, 512 << 20: 409 << 20, 128 << 20: MinMemory} {
+		require.Equal(t, want, defaultMemory(limit))
+	}
+}
+
+func TestMistakesInNotifyQuoteNoSecret(t *testing.T) {
+	for settings, want := range map[string]string{
+		`notify: {webhook: {url: "hooks.example/s3cret"}}`:                                  "notify.webhook: url is missing or malformed",
+		`notify: {webhook: "https://hooks.example/s3cret"}`:                                 "expected keys and values",
+		`notify: {webhook: {url: "https://hooks.example", headers: {A: "s3cret\n"}}}`:       "a header cannot be sent",
+		`notify: {webhook: {url: "https://hooks.example", headers: {"A:Bearer s3cret": }}}`: "a header cannot be sent",
+		`notify: {command: "page s3cret"}`:                                                  "expected a list",
+		`notify: {command: []}`:                                                             "has no program",
+		`notify: {events: [job_failed]}`:                                                    "nothing would receive",
+		`notify: {command: [page], events: [failed]}`:                                       `"failed" is not an event`,
+		`tables: [{name: gis.a, expect_drops_every: 1d}]`:                                   "does not look for this table's drops",
+	} {
+		_, _, err := load(t, "warehouse: w\n"+settings)
+		require.ErrorContains(t, err, want)
+		require.NotContains(t, err.Error(), "s3cret")
 	}
 }

@@ -126,6 +126,8 @@ func (d *decoder) validateTables(tables []Table) error {
 			return d.errorf(key+".ingest.drop", "a drop folder feeds one table; name the table instead of a pattern")
 		case drop == "" && t.Schedules()[job.Ingest] != "":
 			return d.errorf(key+".ingest.schedule", "nothing to ingest on this schedule; add `drop: DIR`")
+		case t.ExpectDropsEvery != 0 && t.Schedules()[job.Ingest] == "":
+			return d.errorf(key+".expect_drops_every", "the daemon does not look for this table's drops; add `ingest: {drop: DIR}`, with a schedule that is not off")
 		}
 		names[t.Name] = true
 	}

@@ -16,6 +16,8 @@ import (
 type Table struct {
 	Name    string          `yaml:"name"`
 	Columns spatial.Columns `yaml:"columns"`
+	// ExpectDropsEvery is the longest that the drop folder should go without a drop, or 0.
+	ExpectDropsEvery job.Duration `yaml:"expect_drops_every"`
 	// Sections are by their keys, which the table of jobs gives.
 	Sections map[string]*Section `yaml:"-"`
 }

@@ -94,6 +94,9 @@ func (a adviser) onTrouble() {
 	} else if a.Findings > 0 {
 		a.say("The last audit left %s, so queries may miss rows. Run %s.", plural(a.Findings, "finding"), a.command("audit", "--repair"))
 	}
+	if a.Feed != nil && a.Feed.Quiet {
+		a.say("No drop has come for over %s. Check its producer, or change expect_drops_every in the config.", a.Feed.ExpectedEvery)
+	}
 	if a.Quarantined > 0 {
 		a.say("Its quarantine holds %s that ingest could not store. Run %s to see why.", plural(a.Quarantined, "feature"), a.command("quarantine list"))
 	}

@@ -49,9 +49,11 @@ type Submission struct {
 type server struct{ Service }
 
 // NewHandler returns the socket's API.
-func NewHandler(service Service, version string, metrics http.Handler) http.Handler {
+func NewHandler(service Service, version string, monitor http.Handler) http.Handler {
 	s, mux := server{service}, http.NewServeMux()
-	mux.Handle("GET /metrics", metrics)
+	for _, path := range []string{"/metrics", "/healthz", "/readyz"} {
+		mux.Handle("GET "+path, monitor)
+	}
 	for pattern, handle := range map[string]func(http.ResponseWriter, *http.Request) error{
 		"POST /v1/jobs":                  s.submit,
 		"GET /v1/jobs":                   s.list,

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -58,6 +59,8 @@ type daemon struct {
 	Options
 	metrics    *metrics
 	background sync.WaitGroup
+	// started is set once the schedules run.
+	started atomic.Bool
 
 	mu      sync.Mutex
 	current *generation
@@ -94,6 +97,8 @@ func Run(c *config.Config, options Options) (err error) {
 		d.retire(d.current)
 		d.background.Wait()
 	}()
+	d.remember(d.closeUnfinished())
+	defer d.startDelivery()()
 
 	failed := make(chan error, 2)
 	if c.Metrics.Listen != "" {
@@ -101,11 +106,9 @@ func Run(c *config.Config, options Options) (err error) {
 		if err != nil {
 			return fmt.Errorf("serve metrics: %w; change metrics.listen", err)
 		}
-		mux := http.NewServeMux()
-		mux.Handle("GET /metrics", d.metrics.handler)
-		defer d.serve(listener, mux, failed)()
+		defer d.serve(listener, d.monitor(), failed)()
 	}
-	defer d.serve(socket, admin.NewHandler(d, d.Version, d.metrics.handler), failed)()
+	defer d.serve(socket, admin.NewHandler(d, d.Version, d.monitor()), failed)()
 	return d.supervise(failed)
 }
 
@@ -138,6 +141,7 @@ func (d *daemon) supervise(failed <-chan error) error {
 	if err != nil {
 		return err
 	}
+	d.started.Store(true)
 	d.notify(systemd.SdNotifyReady)
 	d.Log.Info("serving", "socket", d.current.Socket, "version", d.Version, "memory", d.current.Memory.String())
 	var watchdog <-chan time.Time
@@ -213,6 +217,14 @@ func (d *daemon) adopt(c *config.Config) {
 	d.LogLevel.Set(c.Log.Level.Level())
 	scratch.SetLimit(int64(c.Memory))
 	d.current = &generation{Config: c, runner: d.newRunner(c)}
+	if limit := config.CgroupLimit(); c.Memory > limit {
+		d.Log.Warn("memory is above the cgroup's limit, so the kernel may kill the daemon; lower it, or raise the limit",
+			"memory", c.Memory.String(), "limit", limit.String())
+	}
+	d.watchFeeds()
+	for _, o := range d.state.outboxes {
+		o.nudge() // The config may have mended its address.
+	}
 	d.startReady()
 }
 

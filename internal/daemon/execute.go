@@ -80,8 +80,8 @@ func (d *daemon) logOf(t *task) *slog.Logger {
 	return d.Log.With("job", t.ID, "kind", t.Request.Kind, "table", t.Request.Table)
 }
 
-// conclude retries or ends a task whose attempt is over.
-func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
+// noteResult keeps an attempt's result and acts on it. It returns the attempt's error, or else its own.
+func (d *daemon) noteResult(t *task, result any, err error) error {
 	t.Progress, t.Result = nil, nil
 	if status, ok := result.(*job.StatusResult); ok {
 		d.addRuns(status)
@@ -92,18 +92,29 @@ func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
 		t.Result, encodeErr = json.Marshal(result)
 		err = cmp.Or(err, encodeErr)
 	}
-	if ingested, ok := result.(*job.IngestResult); ok && !t.Request.DryRun {
+	if t.Request.DryRun {
+		return err
+	}
+	d.reportResult(t.Job, result)
+	if ingested, ok := result.(*job.IngestResult); ok {
 		d.metrics.noteIngest(t.Request.Table, ingested)
+		d.noteArrivals(t, ingested)
 		if ingested.Waiting > ingested.Postponed && t.automatic() {
 			d.triggerLater(tableJobOf(t.Request), waitingDropDelay)
 		}
 	}
-	if jobs.Erases(t.Request) && !t.Request.DryRun && result != nil {
+	if jobs.Erases(t.Request) && result != nil {
 		err = cmp.Or(err, d.state.forgetDetails(t.Request.Table))
 	}
-	if audited, ok := result.(*job.AuditResult); ok && audited.DamagedFiles > 0 && !t.Request.DryRun {
+	if audited, ok := result.(*job.AuditResult); ok && audited.DamagedFiles > 0 {
 		d.halt(t, fmt.Sprintf("job %d found missing or corrupt data files", t.ID))
 	}
+	return err
+}
+
+// conclude retries or ends a task whose attempt is over.
+func (d *daemon) conclude(t *task, result any, err error, repeatable bool) {
+	err = d.noteResult(t, result, err)
 	wasWaiting := t.steppedBack
 	t.steppedBack = repeatable && mustWait(err)
 	switch {
@@ -161,6 +172,9 @@ func (d *daemon) finish(t *task, err error) {
 	}
 	d.record(t)
 	if d.isKnown(t) && !t.Request.DryRun && work.Kind != job.Status {
+		if t.State == admin.Failed {
+			d.reportFailure(t.Job)
+		}
 		d.remember(d.state.noteRun(t.Job))
 		d.metrics.noteRun(t.Job, took)
 	}
@@ -180,6 +194,9 @@ func (d *daemon) isKnown(t *task) bool {
 func (d *daemon) halt(t *task, reason string) {
 	d.logOf(t).Error("table halted; repair it, then run `geoberg jobs resume`", "reason", reason)
 	hold := d.state.holds.values[t.Request.Table]
+	if hold.Halted == "" {
+		d.reportHalt(t.Job, reason)
+	}
 	hold.Halted = reason
 	d.hold(t.Request.Table, hold)
 }

@@ -37,6 +37,9 @@ func ForgetDetails(stateDir, table string) error {
 		s.runs, err = loadFacts[lastRun](s.store, "runs")
 	}
 	if err == nil {
+		err = s.loadOutboxes()
+	}
+	if err == nil {
 		err = s.forgetDetails(table)
 	}
 	if s.db != nil {
@@ -48,7 +51,7 @@ func ForgetDetails(stateDir, table string) error {
 	return nil
 }
 
-// forgetDetails leaves only the counts of a table's ended jobs. Their options, errors and examples may quote any feature.
+// forgetDetails leaves only the counts of a table's ended jobs and unsent events. Their options, errors and examples may quote any feature.
 func (s *state) forgetDetails(table string) (err error) {
 	records, err := s.jobs("WHERE ended AND tbl = ?", table)
 	for _, record := range records {
@@ -59,6 +62,14 @@ func (s *state) forgetDetails(table string) (err error) {
 		if run.Table == table {
 			run.Result, run.Error = countsOf(run.Result), unquoted(run.Error)
 			err = errors.Join(err, s.runs.set(key, run))
+		}
+	}
+	for _, o := range s.outboxes {
+		for id, event := range o.pending.values {
+			if event.Table == table {
+				event.Sources, event.Error = nil, unquoted(event.Error)
+				err = errors.Join(err, o.pending.set(id, event))
+			}
 		}
 	}
 	if err == nil {

@@ -83,6 +83,9 @@ func (d *daemon) addRuns(result *job.StatusResult) {
 		table := &result.Tables[i]
 		hold, entry := d.state.holds.values[table.Name], d.current.Table(table.Name)
 		table.Paused, table.Halted = hold.Paused, hold.Halted
+		if feed, ok := d.state.arrivals.values[table.Name]; ok {
+			table.Feed = feed.status(entry.ExpectDropsEvery)
+		}
 		for j := range table.Runs {
 			run := &table.Runs[j]
 			if last, ok := d.state.runs.values[tableJob{table.Name, run.Kind}.key()]; ok && last.Finished.After(run.Last) {

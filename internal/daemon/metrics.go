@@ -21,7 +21,7 @@ import (
 type metrics struct {
 	handler                          http.Handler
 	runs, rows, quarantined, refused *prometheus.CounterVec
-	requests, bytes                  *prometheus.CounterVec
+	requests, bytes, delivered       *prometheus.CounterVec
 	durations                        *prometheus.HistogramVec
 	configOK                         prometheus.Gauge
 }
@@ -41,6 +41,7 @@ func newMetrics(d *daemon) *metrics {
 		refused:     counter("geoberg_refused_files_total", "Files that ingest has refused whole.", "table"),
 		requests:    counter("geoberg_remote_requests_total", "Requests that jobs have made of object stores and catalogs.", "table", "kind"),
 		bytes:       counter("geoberg_remote_bytes_total", "Bytes in the bodies of those requests and their replies.", "table", "kind", "direction"),
+		delivered:   counter("geoberg_events_delivered_total", "Events that a receiver has taken.", "receiver"),
 		durations: factory.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "geoberg_job_duration_seconds", Help: "How long the last attempt of each job took.",
 			Buckets: prometheus.ExponentialBuckets(0.1, 4, 10),
@@ -134,6 +135,12 @@ func (g gauges) readState(gauge func(name, help string, value float64, labels pr
 		if run.Kind == job.Audit && run.Result != nil {
 			gauge("geoberg_audit_findings", "Unrepaired findings of the last audit.", float64(resultOf[job.AuditResult](run).Unrepaired), table)
 		}
+	}
+	for table, feed := range d.state.arrivals.values {
+		gauge("geoberg_feed_quiet", "1 while no drop has come for longer than is expected.", oneIf(feed.Quiet), prometheus.Labels{"table": table})
+	}
+	for _, o := range d.state.outboxes {
+		gauge("geoberg_events_pending", "Events that a receiver has not yet taken.", float64(len(o.pending.values)), prometheus.Labels{"receiver": o.receiver})
 	}
 	for table, known := range d.state.layouts.values {
 		known.report(table, gauge)

@@ -9,6 +9,7 @@ import (
 	"github.com/geoberg/geoberg/internal/admin"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobs"
+	"github.com/geoberg/geoberg/internal/notify"
 )
 
 // tableJob is one kind of job on one table, or on one pattern of tables.
@@ -43,6 +44,11 @@ type state struct {
 	// owed are the scheduled runs that a stop or a hold has kept from running.
 	owed    *facts[tableJob]
 	counter *facts[int64]
+	// reported is when each scheduled job's failure last made an event.
+	reported *facts[time.Time]
+	// arrivals are by table.
+	arrivals *facts[arrivals]
+	outboxes []*outbox
 }
 
 func openState(dir string) (*state, error) {
@@ -50,27 +56,45 @@ func openState(dir string) (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, failures := &state{store: db}, make([]error, 7)
+	s, failures := &state{store: db}, make([]error, 9)
 	s.holds, failures[0] = loadFacts[admin.Hold](db, "holds")
 	s.runs, failures[1] = loadFacts[lastRun](db, "runs")
 	s.fired, failures[2] = loadFacts[time.Time](db, "fired")
 	s.owed, failures[3] = loadFacts[tableJob](db, "owed")
 	s.counter, failures[4] = loadFacts[int64](db, "counter")
 	s.layouts, failures[5] = loadFacts[layout](db, "layouts")
-	failures[6] = s.closeUnfinished()
+	s.reported, failures[6] = loadFacts[time.Time](db, "reported")
+	s.arrivals, failures[7] = loadFacts[arrivals](db, "arrivals")
+	failures[8] = s.loadOutboxes()
 	if err := errors.Join(failures...); err != nil {
 		return nil, errors.Join(err, s.close())
 	}
 	return s, nil
 }
 
+func (s *state) loadOutboxes() error {
+	for _, receiver := range notify.Receivers {
+		o, err := loadOutbox(s.store, receiver)
+		if err != nil {
+			return err
+		}
+		s.outboxes = append(s.outboxes, o)
+	}
+	return nil
+}
+
 // closeUnfinished ends the records of the jobs that a killed daemon left behind.
-func (s *state) closeUnfinished() error {
-	records, err := s.unfinished()
+func (d *daemon) closeUnfinished() error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	records, err := d.state.unfinished()
 	for _, record := range records {
 		record.State, record.Finished, record.Progress = admin.Failed, time.Now().UTC(), nil
 		record.Failure = admin.FailureOf(errors.New("the daemon died before the job ended"))
-		err = errors.Join(err, s.save(record, math.MaxInt32))
+		if !record.Request.DryRun {
+			d.reportFailure(record)
+		}
+		err = errors.Join(err, d.state.save(record, math.MaxInt32))
 	}
 	return err
 }

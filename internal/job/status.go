@@ -63,12 +63,20 @@ type TableStatus struct {
 	Findings     int64 `json:"findings,omitempty"`
 	DamagedFiles int64 `json:"damaged_files,omitempty"`
 	Quarantined  int64 `json:"quarantined,omitempty"`
-	// Only the daemon knows the next two.
-	Paused bool   `json:"paused,omitempty"`
-	Halted string `json:"halted,omitempty"`
+	// Only the daemon knows the next three.
+	Feed   *FeedStatus `json:"feed,omitempty"`
+	Paused bool        `json:"paused,omitempty"`
+	Halted string      `json:"halted,omitempty"`
 
 	// Advice says what to do next.
 	Advice []string `json:"advice"`
+}
+
+// FeedStatus says whether a table's drops come as often as its config expects.
+type FeedStatus struct {
+	ExpectedEvery Duration  `json:"expected_every"`
+	LastDrop      time.Time `json:"last_drop,omitzero"`
+	Quiet         bool      `json:"quiet"`
 }
 
 // RunStatus says when a job last ran on a table, and when it will next.

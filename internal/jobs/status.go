@@ -42,6 +42,9 @@ func showStatus(w io.Writer, _ jobspec.Call[struct{}], r *job.StatusResult) {
 		} else {
 			addFigures(rows, t)
 		}
+		if t.Feed != nil {
+			rows.Add("  Feed", describeFeed(t.Feed))
+		}
 		for _, run := range t.Runs {
 			if text := describeRun(run); text != "" {
 				rows.Add("  "+strings.ToUpper(string(run.Kind[:1]))+string(run.Kind[1:]), text)
@@ -71,6 +74,17 @@ func addFigures(rows display.Columns, t job.TableStatus) {
 		rows.Add("  Slowed by", strings.Join(t.Causes, ", "))
 	}
 	rows.Add("  History", fmt.Sprintf("%s; %s reclaimable", display.Count(t.Snapshots, "snapshot"), job.Size(t.ReclaimableBytes)))
+}
+
+func describeFeed(feed *job.FeedStatus) string {
+	text := "a drop is expected every " + feed.ExpectedEvery.String()
+	if feed.Quiet {
+		text = "quiet; " + text
+	}
+	if !feed.LastDrop.IsZero() {
+		text += "; the last came " + display.Time(feed.LastDrop)
+	}
+	return text
 }
 
 func describeRun(run job.RunStatus) string {
