@@ -138,14 +138,22 @@ func (c *checker) leaves() []*parquetrow.Leaf {
 	return leaves
 }
 
-func (c *checker) unreadable(file *manifest.File, err error) error {
-	kind := unreadableFile
+// unreadableKind is empty for an error that is not the file's.
+func unreadableKind(err error) string {
 	switch class := fault.ClassOf(err); {
 	case errors.Is(err, fs.ErrNotExist):
-		kind = missingFile
+		return missingFile
 	case class == fault.Corrupt:
-		kind = corruptFile
-	case class != fault.Failed:
+		return corruptFile
+	case class == fault.Failed:
+		return unreadableFile
+	}
+	return ""
+}
+
+func (c *checker) unreadable(file *manifest.File, err error) error {
+	kind := unreadableKind(err)
+	if kind == "" {
 		return err
 	}
 	detail := err.Error()

@@ -94,13 +94,21 @@ type list struct {
 
 func findingsPath(tbl *lake.Table) string { return tbl.StatePath("audit", "findings.jsonl") }
 
+func createLocal(env job.Env, path string) (*os.File, error) {
+	file, err := env.Folders.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+	if err != nil {
+		return nil, fmt.Errorf("write the findings: %w", err)
+	}
+	return file, nil
+}
+
 // newList clears the way for a findings file, so that none from an earlier audit is taken for this one's.
 func newList(ctx context.Context, env job.Env, tbl *lake.Table, local string, result *job.AuditResult) (*list, error) {
 	l := &list{result: result}
 	if local != "" {
-		file, err := env.Folders.OpenFile(local, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o666)
+		file, err := createLocal(env, local)
 		if err != nil {
-			return nil, fmt.Errorf("write the findings: %w", err)
+			return nil, err
 		}
 		l.file, l.out, result.FindingsFile = file, bufio.NewWriter(file), local
 		return l, nil

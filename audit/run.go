@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"os"
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/amend"
@@ -62,6 +63,13 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 		return nil, err
 	}
 	defer out.close()
+	var faultMap *os.File
+	if opts.GeoJSON != "" {
+		if faultMap, err = createLocal(env, opts.GeoJSON); err != nil {
+			return nil, err
+		}
+		defer faultMap.Close()
+	}
 	stored := loadPassed(ctx, env, tbl)
 	if !opts.Full {
 		a.passed = stored
@@ -73,6 +81,12 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 		a.result.FilesRewritten = len(a.passes[0].targets)
 	} else if opts.Repair {
 		err = a.repair(ctx)
+	}
+	if err == nil && (opts.Validity || faultMap != nil) {
+		err = a.checkValidity(ctx)
+	}
+	if err == nil && faultMap != nil {
+		err = a.writeMap(faultMap)
 	}
 	if ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())

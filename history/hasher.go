@@ -31,27 +31,13 @@ type hasher struct {
 }
 
 func newHasher(dataset *datafile.Dataset, names spatial.Columns, asFeatures bool) *hasher {
-	h := &hasher{ids: idLeaves(dataset, names), extra: tabledef.ExtraLeaf(dataset)}
+	h := &hasher{ids: tabledef.IDLeaves(dataset, names), extra: tabledef.ExtraLeaf(dataset)}
 	h.content = tabledef.NewDigester(dataset, h.ids...)
 	if asFeatures {
 		h.encoder = &rowfeature.Encoder{Mapping: rowfeature.NewMapping(dataset)}
 		h.rest = slices.DeleteFunc(h.content.Leaves(), func(leaf *parquetrow.Leaf) bool { return slices.Contains(h.encoder.Needs, leaf) })
 	}
 	return h
-}
-
-// idLeaves returns the table's id column, or the several that its schema declares, or none.
-func idLeaves(dataset *datafile.Dataset, names spatial.Columns) (leaves []*parquetrow.Leaf) {
-	for _, id := range dataset.Schema.IdentifierFieldIDs {
-		leaves = append(leaves, dataset.Leaf(id))
-	}
-	if len(leaves) > 1 && names.ID == "" && !slices.Contains(leaves, nil) {
-		return leaves
-	}
-	if dataset.ID == nil {
-		return nil
-	}
-	return []*parquetrow.Leaf{dataset.ID}
 }
 
 func (h *hasher) leaves() []*parquetrow.Leaf {

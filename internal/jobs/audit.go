@@ -45,7 +45,8 @@ func auditCommand(opts *job.AuditOptions) *cobra.Command {
 		Short: "Find, and repair, what makes spatial queries miss rows",
 		Long: "Audit measures every geometry and checks it against its stored box, and the rows against the\n" +
 			"statistics, bounds and partition values by which readers skip them. It exits with 4 if findings remain.",
-		Example: "  geoberg audit gis.assets\n  geoberg audit gis.assets --repair --findings faults.jsonl",
+		Example: "  geoberg audit gis.assets\n  geoberg audit gis.assets --repair --findings faults.jsonl\n" +
+			"  geoberg audit gis.assets --validity --geojson faults.geojson",
 	}
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Repair, "repair", false, "rewrite the files whose boxes, statistics or partition values are wrong")
@@ -53,6 +54,8 @@ func auditCommand(opts *job.AuditOptions) *cobra.Command {
 	flags.IntVar(&opts.SRID, "srid", 0, "expect this EPSG `CODE` (default the table's, or else the commonest)")
 	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "accept rows and files of any CRS")
 	flags.StringVar(&opts.Findings, "findings", "", "write the full list to `FILE` (default _geoberg/audit/findings.jsonl in the table's folder)")
+	flags.BoolVar(&opts.Validity, "validity", false, "also report self-intersections, other faults by the OGC's rules, and repeated ids")
+	flags.StringVar(&opts.GeoJSON, "geojson", "", "write the places of those faults to `FILE` as points; implies --validity")
 	addEngineFlag(cmd, &opts.Engine)
 	return cmd
 }
@@ -78,6 +81,9 @@ func showAudit(w io.Writer, call jobspec.Call[job.AuditOptions], r *job.AuditRes
 	if r.NullGeometries > 0 {
 		fmt.Fprintf(w, "Note: %s with a null geometry.\n", display.Count(r.NullGeometries, "row"))
 	}
+	if r.Validity != nil {
+		showValidity(w, r.Validity)
+	}
 	switch {
 	case r.Repaired > 0:
 		fmt.Fprintf(w, "Repaired %s by rewriting %s.\n", display.Count(r.Repaired, "finding"), display.Count(r.FilesRewritten, "file"))
@@ -97,6 +103,19 @@ func showAudit(w io.Writer, call jobspec.Call[job.AuditOptions], r *job.AuditRes
 	}
 }
 
+func showValidity(w io.Writer, v *job.Validity) {
+	fmt.Fprintf(w, "Checked the validity of %s.\n", display.Count(v.RowsChecked, "row"))
+	if !v.IDsChecked {
+		fmt.Fprintln(w, "Note: the table has no id column, so ids were not compared. Name one as columns.id in its config.")
+	}
+	if !v.EdgesChecked {
+		fmt.Fprintln(w, "Note: geographies have curved edges, so their rings were checked only for being closed and having enough points.")
+	}
+	if v.GeoJSONFile != "" {
+		fmt.Fprintf(w, "Places of the faults: %s\n", v.GeoJSONFile)
+	}
+}
+
 func showFinding(w io.Writer, f job.Finding) {
 	place := path.Base(f.File)
 	if f.Position != nil {
@@ -104,6 +123,9 @@ func showFinding(w io.Writer, f job.Finding) {
 	}
 	if f.AssetID != "" {
 		place += fmt.Sprintf(", id %q", f.AssetID)
+	}
+	if at := f.Location; at != nil {
+		place += fmt.Sprintf(", at %.12g %.12g", at[0], at[1])
 	}
 	fmt.Fprintf(w, "  %s: %s\n", place, f.Detail)
 	if f.StoredBox != nil && f.TrueBox != nil {
