@@ -27,9 +27,7 @@ func Create(ctx context.Context, env job.Env, cat *lake.Catalog, name string, sp
 	for _, field := range def.Schema.Fields() {
 		result.Columns = append(result.Columns, job.ColumnSpec{Name: field.Name, Type: tabledef.TypeName(field.Type), Required: field.Required})
 	}
-	if _, err := cat.Load(ctx, name); err == nil {
-		return nil, fmt.Errorf("create %s: %w; change it with geoberg table alter", name, catalog.ErrTableExists)
-	} else if !errors.Is(err, catalog.ErrNoTable) {
+	if err := CheckAbsent(ctx, cat, name); err != nil {
 		return nil, err
 	}
 	if env.DryRun {
@@ -41,4 +39,15 @@ func Create(ctx context.Context, env job.Env, cat *lake.Catalog, name string, sp
 	}
 	result.Location = tbl.Metadata().Location()
 	return result, nil
+}
+
+// CheckAbsent fails if there is a table of that name.
+func CheckAbsent(ctx context.Context, cat *lake.Catalog, name string) error {
+	switch _, err := cat.Load(ctx, name); {
+	case err == nil:
+		return fmt.Errorf("create %s: %w; change it with geoberg table alter", name, catalog.ErrTableExists)
+	case !errors.Is(err, catalog.ErrNoTable):
+		return err
+	}
+	return nil
 }

@@ -18,14 +18,22 @@ import (
 )
 
 // loadConfig returns the config that the flags name, with the flags' own values on top.
-func (a *app) loadConfig() (c *config.Config, err error) {
+func (a *app) loadConfig() (*config.Config, error) {
+	if a.configFile == "" && a.warehouse == "" {
+		return nil, fault.Errorf(fault.Usage, "no tables to work on; give --warehouse DIR or --config FILE")
+	}
+	return a.loadConfigIfAny()
+}
+
+// loadConfigIfAny is for a job that needs no tables.
+func (a *app) loadConfigIfAny() (c *config.Config, err error) {
 	switch {
 	case a.configFile != "":
 		c, err = config.Load(a.configFile)
 	case a.warehouse != "":
 		c, err = config.ForWarehouse(a.warehouse)
 	default:
-		err = fault.Errorf(fault.Usage, "no tables to work on; give --warehouse DIR or --config FILE")
+		c, err = config.Bare()
 	}
 	if err != nil {
 		return nil, err

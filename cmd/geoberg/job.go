@@ -41,10 +41,10 @@ func addJobCommands(a *app, root *cobra.Command) {
 	}
 }
 
-// jobCommand makes cmd run req, here or in the daemon, and print the result. The first argument is the table.
+// jobCommand makes cmd run req, here or in the daemon, and print the result. The first argument is the table, unless the options say which it is.
 func jobCommand(a *app, req jobs.Request, cmd *cobra.Command) *cobra.Command {
 	traits := req.Traits()
-	if traits.AllTables {
+	if cmd.Args == nil && traits.AllTables {
 		cmd.Args = cobra.MaximumNArgs(1)
 	} else if cmd.Args == nil {
 		cmd.Args = oneArgument("TABLE")
@@ -58,7 +58,9 @@ func jobCommand(a *app, req jobs.Request, cmd *cobra.Command) *cobra.Command {
 		cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE` instead of stdout")
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if len(args) > 0 {
+		if own, ok := req.Options.(interface{ Table() string }); ok {
+			req.Table = own.Table()
+		} else if len(args) > 0 {
 			req.Table = args[0]
 		}
 		req.Unset = switchedOff(cmd)
@@ -184,7 +186,11 @@ func (a *app) runJob(ctx context.Context, req jobs.Request, output io.Writer) (j
 		record, err := admin.NewClient(a.socket).Run(ctx, req, warehouse, env)
 		return record.Result, cmp.Or(err, record.Err())
 	}
-	c, err := a.loadConfig()
+	load := a.loadConfig
+	if req.Kind == job.Inspect && req.Table == "" {
+		load = a.loadConfigIfAny
+	}
+	c, err := load()
 	if err != nil {
 		return nil, err
 	}

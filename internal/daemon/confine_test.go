@@ -22,7 +22,7 @@ func TestAClientCannotSteerWritesOrDeletesByProperty(t *testing.T) {
 		properties := map[string]string{key: value}
 		for _, req := range []jobs.Request{
 			{Kind: job.Alter, Options: &job.AlterOptions{SetProperties: properties}},
-			{Kind: job.Create, Options: &job.TableSpec{Properties: properties}},
+			{Kind: job.Create, Options: &jobs.CreateOptions{Spec: job.TableSpec{Properties: properties}}},
 			{Kind: job.Ingest, Options: &jobs.IngestOptions{Create: job.TableSpec{Properties: properties}}},
 		} {
 			req.Table = "gis.a"

@@ -16,6 +16,7 @@ const (
 	Map      Kind = "map"
 	Create   Kind = "create"
 	Alter    Kind = "alter"
+	Inspect  Kind = "inspect"
 	Rollback Kind = "rollback"
 
 	ListQuarantine   Kind = "quarantine-list"

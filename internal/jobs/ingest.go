@@ -95,12 +95,8 @@ func ingestCommand(opts *IngestOptions) *cobra.Command {
 	flags.StringVar(&opts.IDProperty, "id-property", "", "take each feature's id from the property `KEY`")
 	flags.IntVar(&opts.SRID, "srid", 0, "EPSG code `N` of files that state no crs (default 4326)")
 	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "store features whose SRID is not the table's as they are, without reprojecting")
-	flags.BoolVar(&opts.SwapAxes, "swap-axes", false, "read positions as latitude first")
 	flags.StringVar((*string)(&opts.Extent), "extent", "", "quarantine features that lie outside `MINX,MINY,MAXX,MAXY`")
-	flags.StringVar(&opts.Encoding, "encoding", "", "`NAME` of the encoding of files with no byte order mark (default utf-8)")
-	flags.BoolVar(&opts.AllowPartial, "allow-partial", false, "load one page of a longer result, a sequence that is cut off, or a file that is open for writing")
 	flags.Float64Var(&maxBadShare, "max-bad-share", 1, "refuse a file if more than this `SHARE` of its features cannot be stored")
-	flags.IntVar(&opts.MaxExpansion, "max-expansion", 0, "refuse a file that unpacks to more than `N` times its size (default 200)")
 	flags.StringVar(&opts.PartitionDate, "partition-date", "", "give the rows this partition_date, as `YYYY-MM-DD`, instead of today's")
 	flags.StringVar(&opts.PartitionDateProperty, "partition-date-property", "", "take each row's partition_date from the property `KEY`")
 	flags.BoolVar(&opts.FromQuarantine, "from-quarantine", false, "try the table's quarantined features again, with these options")
@@ -108,14 +104,24 @@ func ingestCommand(opts *IngestOptions) *cobra.Command {
 	flags.StringVar(&opts.Archive, "archive", "", "move loaded drops to `DIR` (default: archive, in the drop folder)")
 	flags.BoolVar(&opts.DeleteLoaded, "delete-loaded", false, "delete loaded drops instead of archiving them")
 	flags.Var(&settle, "settle", "leave a file alone until it has been unchanged this long")
+	addReadFlags(cmd, &opts.IngestOptions)
+	addAccuracyFlag(cmd, &opts.Accuracy)
+	addEngineFlag(cmd, &opts.Engine)
+	return cmd
+}
+
+// addReadFlags binds the options that say how to read a source, but for its SRID.
+func addReadFlags(cmd *cobra.Command, opts *job.IngestOptions) {
+	flags := cmd.Flags()
+	flags.BoolVar(&opts.SwapAxes, "swap-axes", false, "read positions as latitude first")
+	flags.StringVar(&opts.Encoding, "encoding", "", "`NAME` of the encoding of files with no byte order mark (default utf-8)")
+	flags.BoolVar(&opts.AllowPartial, "allow-partial", false, "load one page of a longer result, a sequence that is cut off, or a file that is open for writing")
+	flags.IntVar(&opts.MaxExpansion, "max-expansion", 0, "refuse a file that unpacks to more than `N` times its size (default 200)")
 	flags.StringVar(&opts.Layer, "layer", "", "load the layer `NAME` of a source that has several")
 	flags.StringVar(&opts.GeometryColumn, "geometry-column", "", "the column `NAME` of a CSV or Parquet file has the geometry")
 	flags.StringVar(&opts.XColumn, "x-column", "", "the column `NAME` of a CSV or Parquet file has longitudes or eastings")
 	flags.StringVar(&opts.YColumn, "y-column", "", "the column `NAME` of a CSV or Parquet file has latitudes or northings")
 	addNotationFlags(cmd, &opts.DateOrder, &opts.DecimalMark, &opts.EpochUnit)
-	addAccuracyFlag(cmd, &opts.Accuracy)
-	addEngineFlag(cmd, &opts.Engine)
-	return cmd
 }
 
 func showIngest(w io.Writer, call jobspec.Call[IngestOptions], r *job.IngestResult) {

@@ -16,6 +16,7 @@ var All = []jobspec.Job{
 	auditJob,
 	retentionJob,
 	exportJob,
+	inspectJob,
 	statusJob,
 	mapJob,
 	createJob,

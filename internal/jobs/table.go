@@ -15,15 +15,6 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 )
 
-var createJob = jobspec.Spec[job.TableSpec, job.CreateResult]{
-	Kind: job.Create, Group: "table", Lane: jobspec.IngestLane, Lock: jobspec.IngestLock, Config: jobspec.Configured,
-	Command: createCommand,
-	Run: func(ctx context.Context, env job.Env, site jobspec.Site, call jobspec.Call[job.TableSpec]) (*job.CreateResult, error) {
-		return alter.Create(ctx, env, site.Catalog, call.Table, call.Options)
-	},
-	Show: showCreate,
-}
-
 var alterJob = jobspec.Spec[job.AlterOptions, job.AlterResult]{
 	Kind: job.Alter, Group: "table", Lane: jobspec.MaintenanceLane, Lock: jobspec.MaintenanceLock,
 	Command: alterCommand,
@@ -62,43 +53,6 @@ func (f columnsFlag) String() string {
 }
 
 func (columnsFlag) Type() string { return "NAME:TYPE" }
-
-func createCommand(spec *job.TableSpec) *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "create TABLE",
-		Short: "Create an empty table",
-		Long:  "Create makes a table ahead of its first ingest, with typed columns for chosen properties or another spatial layout.",
-		Example: "  geoberg table create gis.buildings --column height:double --column name:string:required\n" +
-			"  geoberg table create gis.routes --geometry geography --box none",
-	}
-	flags := cmd.Flags()
-	flags.Var(columnsFlag{&spec.Columns}, "column", columnUsage+"; :required may follow")
-	flags.StringVar(&spec.PartitionBy, "partition-by", "", partitionUsage+" (default none)")
-	flags.IntVar(&spec.SRID, "srid", 0, "EPSG `CODE` of the coordinates (default that of the first data, or 4326 for a native type)")
-	flags.StringVar(&spec.Geometry, "geometry", "", "`FORM` of the geometry: wkb, ewkb, sedona, sedona-geography, or the native geometry or geography (default wkb)")
-	flags.StringVar(&spec.Edges, "edges", "", "`KIND` of edges in a binary column: planar or spherical (default planar)")
-	flags.StringVar(&spec.Box, "box", "", "`LAYOUT` of the box: flat, float, box2d, box3d or none (default flat)")
-	flags.IntVar(&spec.FormatVersion, "format-version", 0, "Iceberg format `VERSION`: 2 or 3 (default 2, or 3 for a native type)")
-	flags.StringToStringVar(&spec.Properties, "property", nil, "table property, as `KEY=VALUE`; repeatable")
-	return cmd
-}
-
-func showCreate(w io.Writer, call jobspec.Call[job.TableSpec], r *job.CreateResult) {
-	if call.DryRun {
-		fmt.Fprintf(w, "Would create %s", call.Table)
-	} else {
-		fmt.Fprintf(w, "Created %s at %s", call.Table, r.Location)
-	}
-	fmt.Fprintf(w, " (format version %d, partitioning: %s):\n", r.FormatVersion, r.PartitionBy)
-	rows := display.NewColumns(w)
-	for _, column := range r.Columns {
-		if column.Required {
-			column.Type += ", required"
-		}
-		rows.Add("  "+column.Name, column.Type)
-	}
-	rows.Flush()
-}
 
 func alterCommand(opts *job.AlterOptions) *cobra.Command {
 	cmd := &cobra.Command{

@@ -38,6 +38,7 @@ const (
 	booleanWord
 	zone
 	nested
+	fraction
 	// recentMillis is a number that as milliseconds since 1970 lies from 2001 to 2033, and notMillis one that is unlike such counts.
 	recentMillis
 	notMillis
@@ -132,6 +133,11 @@ func (f *Fit) typesOfNumber(n *notation.Number, text []byte) (fit types) {
 			fit = booleanType
 		}
 	}
+	if f.seen&fraction == 0 {
+		if _, isWhole := n.Whole(); !isWhole {
+			f.seen |= fraction
+		}
+	}
 	negative := n.Plain[0] == '-'
 	whole := bytes.TrimPrefix(n.Plain, []byte("-"))[:n.Digits]
 	if n.Digits == 13 && !negative && whole[0] == '1' {
@@ -213,6 +219,12 @@ func (f *Fit) Filled() int64 {
 
 // Nested reports whether some value is an array or an object.
 func (f *Fit) Nested() bool { return f.seen&nested != 0 }
+
+// Measures reports whether the values are numbers with fractions, or times. Those are often distinct by chance.
+func (f *Fit) Measures() bool {
+	typ := f.Type()
+	return typ != "string" && (f.seen&fraction != 0 || f.ruledOut&(dateType|timestampType) != dateType|timestampType)
+}
 
 // Hint says what other type the values may be meant to have, if any.
 func (f *Fit) Hint() string {

@@ -33,3 +33,10 @@ func HashOf(ctx context.Context, text *io.SectionReader) (Hash, error) {
 	})
 	return xxh3.Hash128(binary.BigEndian.AppendUint64(digests, uint64(text.Size()))).Bytes(), err
 }
+
+func (s *Set) hashOf(ctx context.Context, text *io.SectionReader) (Hash, error) {
+	if s.Unhashed {
+		return Hash{}, nil
+	}
+	return HashOf(ctx, text)
+}

@@ -24,6 +24,8 @@ type Set struct {
 	TableFolders func(context.Context) ([]string, error)
 	// Report is told of each entry that List leaves out, and why.
 	Report func(job.SourceResult)
+	// Unhashed spares a reader that keeps no ledger the pass over each content. Its Hash then means nothing.
+	Unhashed bool
 
 	// refused counts the entries that were reported as refused.
 	refused int

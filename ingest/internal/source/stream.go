@@ -34,7 +34,7 @@ func (u *unwrapper) startStream(ctx context.Context, packing string, unpacked io
 	s.unpacking.Go(func() (err error) {
 		defer s.update(func() { s.size, s.ended = s.spool.size-s.start, true })
 		if s.text, err = u.copy(ctx, packing, unpacked, func(size int64) { s.update(func() { s.size = size }) }); err == nil {
-			s.hash, err = HashOf(ctx, s.text)
+			s.hash, err = u.set.hashOf(ctx, s.text)
 		}
 		return err
 	})

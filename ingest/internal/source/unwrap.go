@@ -114,7 +114,7 @@ func (u *unwrapper) addContent(ctx context.Context, l layer, head []byte) (err e
 		c.Data = io.NewSectionReader(l, 3, l.Size()-3)
 	case strings.HasPrefix(start, "\xff\xfe") || strings.HasPrefix(start, "\xfe\xff") || !u.isUTF8():
 		c.Undecoded = &Content{Data: l.SectionReader}
-		if c.Undecoded.Hash, err = HashOf(ctx, l.SectionReader); err != nil {
+		if c.Undecoded.Hash, err = u.set.hashOf(ctx, l.SectionReader); err != nil {
 			return explainEOF(err)
 		}
 		encoding, _ := notation.Encoding(cmp.Or(u.set.Options.Encoding, "utf-8"))
@@ -129,7 +129,7 @@ func (u *unwrapper) addContent(ctx context.Context, l layer, head []byte) (err e
 		c.Format = u.formatOf(l, head)
 	}
 	c.spillDir, u.file.Contents = u.set.Env.SpillDir, append(u.file.Contents, c)
-	if c.Hash, err = HashOf(ctx, c.Data); err != nil {
+	if c.Hash, err = u.set.hashOf(ctx, c.Data); err != nil {
 		return explainEOF(err)
 	}
 	return c.attachSides(ctx, l.group, l.parts)
