@@ -24,6 +24,7 @@ import (
 	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/runner"
 	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/transport"
 )
 
 // addJobCommands gives the root a command for each entry in the table of jobs.
@@ -196,6 +197,7 @@ func (a *app) runJob(ctx context.Context, req jobs.Request, output io.Writer) (j
 	}
 	env.Memory = scratch.SetLimit(int64(c.Memory))
 	local := runner.New(c)
+	ctx, meter := transport.Metered(ctx)
 	result, err := local.Run(ctx, req, env)
 	err = cmp.Or(err, local.Close())
 	if result == nil {
@@ -204,7 +206,7 @@ func (a *app) runJob(ctx context.Context, req jobs.Request, output io.Writer) (j
 	if jobs.Erases(req) && !req.DryRun {
 		err = cmp.Or(err, daemon.ForgetDetails(c.StateDir, req.Table))
 	}
-	encoded, encodeErr := json.Marshal(result)
+	encoded, encodeErr := job.EncodeResult(result, meter.Traffic())
 	return encoded, cmp.Or(err, encodeErr)
 }
 

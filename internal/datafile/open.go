@@ -3,7 +3,6 @@ package datafile
 import (
 	"context"
 	"fmt"
-	"io"
 
 	"github.com/apache/iceberg-go"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // openFile is a data or delete file of a table, open for reading.
@@ -18,7 +18,7 @@ type openFile struct {
 	*parquetrow.File
 	// entry is what the manifest says of it.
 	entry  *manifest.File
-	stream io.Closer
+	stream storage.File
 }
 
 // Readable refuses, by name, a data or delete file in a format that geoberg does not read.
@@ -30,10 +30,21 @@ func Readable(f *manifest.File) error {
 }
 
 func openParquet(ctx context.Context, tbl *lake.Table, entry *manifest.File, shape *parquetrow.Shape) (*openFile, error) {
+	return openWithTail(ctx, tbl, entry, shape, footerGuess(entry))
+}
+
+// footerGuess is a number of last bytes that nearly always holds a file's footer, and costs no more time than fewer would.
+func footerGuess(entry *manifest.File) int64 {
+	const least, eachGroup, most = 64 << 10, 3 << 10, 4 << 20
+	return min(least+eachGroup*int64(len(entry.SplitOffsets)), most)
+}
+
+// openWithTail has an object store send some last bytes of the file with its size.
+func openWithTail(ctx context.Context, tbl *lake.Table, entry *manifest.File, shape *parquetrow.Shape, tail int64) (*openFile, error) {
 	if err := Readable(entry); err != nil {
 		return nil, err
 	}
-	stream, err := tbl.Storage().Open(ctx, entry.Path)
+	stream, err := tbl.Storage().OpenFixed(ctx, entry.Path, storage.Range{From: max(entry.Size-tail, 0), To: entry.Size})
 	if err != nil {
 		return nil, parquetrow.StorageError(entry.Path, err)
 	}

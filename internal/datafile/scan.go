@@ -11,7 +11,9 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Condition chooses rows by their values, and rules out the files and row groups that have none such.
@@ -72,6 +74,8 @@ type scan struct {
 	deletes *deleteIndex
 	memory  *scratch.Allowance
 	stats   ScanStats
+	// wholeUpTo is the size of the files that an object store sends in one request.
+	wholeUpTo int64
 }
 
 // scanFile is opened by the first split to need it, and closed by the last.
@@ -89,6 +93,11 @@ type scanFile struct {
 type split struct {
 	file     *scanFile
 	from, to int64
+
+	// Once chosen, groups are those that nothing rules out.
+	chosen bool
+	groups []int
+	err    error
 }
 
 // scanWorkerMemory is what a worker's buffers take however small the pages.
@@ -126,20 +135,34 @@ func (d *Dataset) Scan(ctx context.Context, files []*manifest.File, opts ScanOpt
 
 	cores := min(int64(parallel.Workers()), max(opts.Budget.Bytes/scanWorkerMemory, 2))
 	splitSize := min(max(total/(16*cores), 512<<10), 8<<20, max(opts.Budget.Bytes/(4*cores), 512<<10))
+	var window int64
+	if slices.ContainsFunc(opened, func(f *scanFile) bool { _, local := pathname.Local(f.file.Path); return !local }) {
+		ctx, window = storage.Caching(ctx, min(max(opts.Budget.Bytes/4, 2*remoteSplit), 16*remoteSplit))
+		window = min(window/2, max(opts.Budget.Bytes/4, remoteSplit))
+		splitSize = min(max(splitSize, remoteSplit), max(window/2, 512<<10))
+		if opts.Skip == nil && opts.Groups == nil {
+			s.wholeUpTo = min(splitSize, remoteSplit)
+		}
+	}
 	var splits []split
 	for _, file := range opened {
 		from := int64(math.MinInt64)
 		for to := splitSize; to < file.file.Size; to += splitSize {
-			splits, from = append(splits, split{file, from, to}), to
+			splits, from = append(splits, split{file: file, from: from, to: to}), to
 			file.splits.Add(1)
 		}
-		splits = append(splits, split{file, from, math.MaxInt64})
+		splits = append(splits, split{file: file, from: from, to: math.MaxInt64})
 		file.splits.Add(1)
 	}
 	workers := make([]scanWorker, cores)
-	err := parallel.Each(ctx, len(splits), len(workers), func(ctx context.Context, worker, i int) error {
-		return s.readSplit(ctx, splits[i], worker, &workers[worker])
-	})
+	var err error
+	if window > 0 {
+		err = s.readAhead(ctx, splits, window, splitSize, workers)
+	} else {
+		err = parallel.Each(ctx, len(splits), len(workers), func(ctx context.Context, worker, i int) error {
+			return s.readSplit(ctx, &splits[i], worker, &workers[worker])
+		})
+	}
 	for _, file := range opened {
 		file.close()
 	}
@@ -154,7 +177,11 @@ func (f *scanFile) close() {
 }
 
 func (s *scan) open(ctx context.Context, file *scanFile) (err error) {
-	if file.parquet, err = openParquet(ctx, s.Table, file.file, s.Shape); err != nil {
+	tail := footerGuess(file.file)
+	if file.file.Size <= s.wholeUpTo {
+		tail = file.file.Size
+	}
+	if file.parquet, err = openWithTail(ctx, s.Table, file.file, s.Shape, tail); err != nil {
 		return err
 	}
 	// Audit repairs both the values and the statistics of boxes.
@@ -171,16 +198,27 @@ func (s *scan) open(ctx context.Context, file *scanFile) (err error) {
 	return err
 }
 
-func (s *scan) readSplit(ctx context.Context, sp split, worker int, buffers *scanWorker) error {
+// choose opens a split's file, unless another split has, and finds its row groups.
+func (s *scan) choose(ctx context.Context, sp *split) {
 	file := sp.file
 	file.once.Do(func() { file.err = s.open(ctx, file) })
+	if sp.chosen, sp.err = true, file.err; sp.err == nil && !file.failed.Load() {
+		sp.groups, sp.err = s.chooseGroups(sp)
+	}
+}
+
+func (s *scan) readSplit(ctx context.Context, sp *split, worker int, buffers *scanWorker) error {
+	file := sp.file
+	if !sp.chosen {
+		s.choose(ctx, sp)
+	}
 	defer func() {
 		if file.splits.Add(-1) == 0 {
 			file.close()
 		}
 	}()
-	err, visitFailed := file.err, false
-	if err == nil && !file.failed.Load() {
+	err, visitFailed := sp.err, false
+	if err == nil && len(sp.groups) > 0 && !file.failed.Load() {
 		err = s.readGroups(ctx, sp, buffers, func(b *Batch) error {
 			err := s.visit(worker, b)
 			visitFailed = err != nil
@@ -197,7 +235,7 @@ func (s *scan) readSplit(ctx context.Context, sp split, worker int, buffers *sca
 }
 
 // chooseGroups returns the row groups of a split that nothing rules out.
-func (s *scan) chooseGroups(sp split) (groups []int, err error) {
+func (s *scan) chooseGroups(sp *split) (groups []int, err error) {
 	p := sp.file.parquet
 	for group := range p.Footer().RowGroups {
 		if start := p.GroupOffset(group); start < sp.from || start >= sp.to {
@@ -206,17 +244,24 @@ func (s *scan) chooseGroups(sp split) (groups []int, err error) {
 		if _, listed := slices.BinarySearch(s.opts.Groups[sp.file.file], group); s.opts.Groups != nil && !listed {
 			continue
 		}
-		absent, err := s.rulesOut(p, group)
-		if err != nil {
-			return nil, err
-		}
-		if absent {
-			atomic.AddInt64(&s.stats.GroupsSkipped, 1)
-			continue
-		}
 		groups = append(groups, group)
 	}
-	return groups, nil
+	keep := func(rulesOut func(group int) (bool, error)) {
+		groups = slices.DeleteFunc(groups, func(group int) (absent bool) {
+			if err == nil {
+				absent, err = rulesOut(group)
+			}
+			return absent
+		})
+	}
+	all := len(groups)
+	keep(func(group int) (bool, error) { return s.rulesOut(p, group) })
+	if filters, _ := joined(s.opts.Lookup.RangesToRead(p.File, groups)); err == nil && len(filters) > 0 {
+		err = p.prefetch(filters)
+	}
+	keep(func(group int) (bool, error) { return s.opts.Lookup.RulesOut(p.File, group) })
+	atomic.AddInt64(&s.stats.GroupsSkipped, int64(all-len(groups)))
+	return groups, err
 }
 
 func (s *scan) rulesOut(p *openFile, group int) (bool, error) {
@@ -226,19 +271,13 @@ func (s *scan) rulesOut(p *openFile, group int) (bool, error) {
 		}
 	}
 	if s.opts.Where != nil {
-		if absent, err := s.opts.Where.RulesOutGroup(p.entry, p.File, group); absent || err != nil {
-			return absent, err
-		}
+		return s.opts.Where.RulesOutGroup(p.entry, p.File, group)
 	}
-	return s.opts.Lookup.RulesOut(p.File, group)
+	return false, nil
 }
 
-func (s *scan) readGroups(ctx context.Context, sp split, buffers *scanWorker, visit func(*Batch) error) error {
-	groups, err := s.chooseGroups(sp)
-	if err != nil || len(groups) == 0 {
-		return err
-	}
-	p := sp.file.parquet
+func (s *scan) readGroups(ctx context.Context, sp *split, buffers *scanWorker, visit func(*Batch) error) error {
+	p, groups := sp.file.parquet, sp.groups
 	need := min(p.MemoryToRead(groups, s.opts.Only, s.opts.Verify), s.opts.Budget.Bytes)
 	release, err := s.memory.Claim(ctx, need)
 	if err != nil {

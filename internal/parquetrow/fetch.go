@@ -27,6 +27,56 @@ func (p *File) readRange(group, column int) byteRange {
 	return r
 }
 
+// Range is the bytes of a file from one offset up to another.
+type Range struct{ From, To int64 }
+
+// RangesToRead lists the bytes that a Reader needs for the wanted leaves of some row groups.
+func (p *File) RangesToRead(groups []int, wanted []*Leaf, verify bool) (ranges []Range) {
+	_, columns := p.project(wanted)
+	if verify {
+		columns = upTo(p.meta.Schema.NumColumns())
+	}
+	for _, group := range groups {
+		for _, column := range columns {
+			r := p.readRange(group, column)
+			if ranges = p.appendRange(ranges, r.from, r.to); verify {
+				ranges = p.appendFilter(ranges, group, column)
+			}
+		}
+		if verify && group == 0 {
+			ranges = p.appendRange(ranges, 0, int64(len(magic)))
+		}
+	}
+	return ranges
+}
+
+// RangesToRead lists the Bloom filters that RulesOut needs for some row groups.
+func (l *Lookup) RangesToRead(p *File, groups []int) (ranges []Range) {
+	if l == nil || len(l.hashes) > maxProbes || p.sources[l.leaf.Index].missing {
+		return nil
+	}
+	for _, group := range groups {
+		ranges = p.appendFilter(ranges, group, p.sources[l.leaf.Index].column)
+	}
+	return ranges
+}
+
+func (p *File) appendFilter(ranges []Range, group, column int) []Range {
+	meta := p.meta.RowGroups[group].Columns[column].MetaData
+	if p.seal == nil {
+		return ranges
+	}
+	return p.appendRange(ranges, meta.GetBloomFilterOffset(), meta.GetBloomFilterOffset()+int64(meta.GetBloomFilterLength()))
+}
+
+// appendRange passes over a range that cannot be. The read reports it.
+func (p *File) appendRange(ranges []Range, from, to int64) []Range {
+	if from < 0 || to <= from || to > p.source.Size() {
+		return ranges
+	}
+	return append(ranges, Range{from, to})
+}
+
 const (
 	// A gap is read along with its neighbours when that is cheaper than another request.
 	maxGap = 256 << 10

@@ -116,6 +116,9 @@ func (r *Runner) run(ctx context.Context, req jobs.Request, env job.Env) (_ any,
 		defer loan.Return()
 		env.Borrow = loan.Grow
 	}
+	if ctx, env, err = r.withCache(ctx, env); err != nil {
+		return nil, err
+	}
 	return jobs.Of(req.Kind).Execute(ctx, env, site, req.Call())
 }
 

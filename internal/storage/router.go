@@ -180,9 +180,7 @@ func (r routedReader) ReadAt(p []byte, offset int64) (n int, err error) {
 	return n, err
 }
 
-func (r routedReader) Prefetch(ranges []Range) error {
-	return r.intercept.Run("read", r.path, func() error { return r.File.Prefetch(ranges) })
-}
+func (r routedReader) Prefetch(ranges []Range) error { return classify(r.File.Prefetch(ranges)) }
 
 type routedWriter struct {
 	file      io.WriteCloser

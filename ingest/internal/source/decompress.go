@@ -42,13 +42,21 @@ const usualWindow = 8 << 20
 
 // unzstd unpacks a stream with a large window apart from all other work, which would need the same memory.
 func (u *unwrapper) unzstd(ctx context.Context, l layer, head []byte, packed io.Reader) error {
+	var frame zstd.Header
+	large := frame.Decode(head) == nil && (frame.WindowSize > usualWindow || frame.SingleSegment && frame.FrameContentSize > usualWindow)
+	env := u.set.Env
+	if large {
+		var err error
+		if env, err = env.Widest("a large zstd window"); err != nil {
+			return err
+		}
+	}
 	// Without concurrency it starts no goroutine, and so needs no Close.
-	unpacked, err := zstd.NewReader(packed, zstd.WithDecoderMaxWindow(uint64(max(u.set.Env.Memory/2, usualWindow))), zstd.WithDecoderConcurrency(1))
+	unpacked, err := zstd.NewReader(packed, zstd.WithDecoderMaxWindow(uint64(max(env.Memory/2, usualWindow))), zstd.WithDecoderConcurrency(1))
 	if err != nil {
 		return err
 	}
-	var frame zstd.Header
-	if frame.Decode(head) != nil || frame.WindowSize <= usualWindow && (!frame.SingleSegment || frame.FrameContentSize <= usualWindow) {
+	if !large {
 		return u.descend(ctx, l, "zstd", unpacked)
 	}
 	err = func() (err error) {

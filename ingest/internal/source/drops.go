@@ -82,14 +82,24 @@ func (s *Set) listDrops(ctx context.Context) ([]*File, error) {
 	}), err
 }
 
-// findDrops returns all drops, oldest first, since the last occurrence of an id wins an upsert.
-func (s *Set) findDrops(ctx context.Context) ([]*File, error) {
+// ownFolders are the folders in the drop folder that hold no drops.
+func (s *Set) ownFolders() []string {
+	if !s.IsDrop() {
+		return nil
+	}
 	ours := []string{s.inDrop(archiveFolder), s.inDrop(refusedFolder), s.inDrop(watchedFolder)}
-	if archive := s.archive(); archive.path == "" {
-		return nil, fault.Errorf(fault.Usage, "the archive cannot be the drop folder itself")
-	} else if !archive.outside {
+	if archive := s.archive(); !archive.outside {
 		ours = append(ours, s.inDrop(archive.path))
 	}
+	return ours
+}
+
+// findDrops returns all drops, oldest first, since the last occurrence of an id wins an upsert.
+func (s *Set) findDrops(ctx context.Context) ([]*File, error) {
+	if s.archive().path == "" {
+		return nil, fault.Errorf(fault.Usage, "the archive cannot be the drop folder itself")
+	}
+	ours := s.ownFolders()
 	if !pathname.IsURL(s.drop()) && !s.Env.DryRun {
 		s.prepareDropFolder(ours)
 	}

@@ -29,12 +29,11 @@ func (s *Set) list(ctx context.Context, folder string, excluded []string) ([]*Fi
 		return nil, err
 	}
 	var files []*File
-	for object, err := range store.List(ctx, prefix) {
+	for object, err := range store.List(ctx, prefix, excluded...) {
 		if err != nil {
 			return nil, err
 		}
-		within := func(other string) bool { return strings.HasPrefix(object.Path, other+"/") }
-		if !strings.HasSuffix(object.Path, "/") && !hasHiddenPart(strings.TrimPrefix(object.Path, prefix)) && !slices.ContainsFunc(excluded, within) {
+		if !hasHiddenPart(strings.TrimPrefix(object.Path, prefix)) {
 			files = append(files, &File{Path: object.Path, Size: object.Size, Modified: object.ModTime, Folder: folder})
 		}
 	}

@@ -159,6 +159,8 @@ func (f *File) cannotFetch(ctx context.Context, err error) error {
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		f.Unreadable = vanished
+	case errors.Is(err, storage.ErrReplaced):
+		f.Unreadable = StillChanging
 	case ctx.Err() != nil || fault.ClassOf(err) == fault.Transient || f.Folder == "":
 		return fmt.Errorf("%s: %w", f.Name(), err)
 	default:
@@ -214,7 +216,7 @@ func (s *Set) changedFiles(ctx context.Context, files []*File) (map[*File]bool, 
 			continue
 		}
 		if listings[f.Folder] == nil {
-			listed, err := s.list(ctx, f.Folder, nil)
+			listed, err := s.list(ctx, f.Folder, s.ownFolders())
 			if err != nil {
 				return nil, err
 			}

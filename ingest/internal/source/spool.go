@@ -109,5 +109,5 @@ func interruptible(ctx context.Context, r io.Reader) io.Reader {
 
 // readInLargeParts reads a stored file from start to end in few requests.
 func readInLargeParts(object storage.File) io.Reader {
-	return bufio.NewReaderSize(io.NewSectionReader(object, 0, object.Size()), int(min(object.Size(), 8<<20)))
+	return bufio.NewReaderSize(io.NewSectionReader(object, 0, object.Size()), int(min(object.Size(), 16<<20)))
 }
