@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	addFloors = job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "floors", Type: "int"}}}
+	addFloors = job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "floors", Type: "int"}}, KeepMisfits: true}
 	migrate   = job.AlterOptions{Migrate: true, DropWKB: true}
 )
 
@@ -70,7 +70,7 @@ func floors(t *testing.T, cat *lake.Catalog) map[string]string {
 }
 
 func TestADryRunIsTheRealPlan(t *testing.T) {
-	for _, opts := range []job.AlterOptions{addFloors, migrate, {AddColumns: addFloors.AddColumns, PartitionBy: "floors, bucket(2, asset_id)"}} {
+	for _, opts := range []job.AlterOptions{addFloors, migrate, {AddColumns: addFloors.AddColumns, KeepMisfits: true, PartitionBy: "floors, bucket(2, asset_id)"}} {
 		cat, _ := newTable(t)
 		before := tabletest.Load(t, cat).Table.MetadataLocation()
 		planned, err := run(t, cat, opts, true)

@@ -11,57 +11,39 @@ import (
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/spatial"
-	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 // filler fills new columns from what a row already holds. Whether a row needs
 // it shows in the row itself, so any run can finish what another began.
 type filler struct {
 	*datafile.Dataset
-	properties *parquetrow.StringMap
-	extra      *parquetrow.Leaf
-	promoted   []tabledef.Column
-	box        bool
-	mirror     bool
+	mover *mover
+	// moves is false if the mover has nothing to do.
+	moves, box, mirror bool
 }
 
 func newFiller(dataset *datafile.Dataset, opts job.AlterOptions) *filler {
-	f := &filler{
-		Dataset: dataset, properties: dataset.StringMap(tabledef.Properties), extra: tabledef.ExtraLeaf(dataset),
-		box: opts.AddBox != "" && dataset.MinX != nil, mirror: opts.Migrate && dataset.Mirror != nil,
-	}
-	for _, column := range tabledef.Promoted(dataset) {
-		if f.properties != nil && slices.ContainsFunc(opts.AddColumns, func(c job.ColumnSpec) bool { return c.Name == column.Name }) {
-			f.promoted = append(f.promoted, column)
-		}
-	}
-	return f
+	mover := newMover(dataset, movesOf(dataset, opts))
+	return &filler{dataset, mover, len(mover.leaves()) > 0, opts.AddBox != "" && dataset.MinX != nil, opts.Migrate && dataset.Mirror != nil}
 }
 
 // leaves lists what fill reads. It is empty if there is nothing to fill.
-func (f *filler) leaves() (leaves []*parquetrow.Leaf) {
+func (f *filler) leaves() []*parquetrow.Leaf {
 	if f.box || f.mirror {
-		leaves = f.SpatialLeaves()
+		return append(f.SpatialLeaves(), f.mover.leaves()...)
 	}
-	if len(f.promoted) > 0 {
-		leaves = append(leaves, f.properties.Key, f.properties.Value, f.extra)
-	}
-	for _, column := range f.promoted {
-		leaves = append(leaves, column.Leaf)
-	}
-	return leaves
+	return f.mover.leaves()
 }
 
 // fill sets what the row lacks. It passes each value that does not fit to unfit, and leaves that value in place.
 func (f *filler) fill(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row, unfit func(error)) (changed bool) {
-	changed = len(f.promoted) > 0 && f.promote(b, row, unfit)
+	changed = f.moves && f.mover.apply(b, row, unfit)
 	if f.box {
 		if _, filled := s.StoredBox(row); !filled {
 			if extent, err := s.Extent(row); err != nil && !errors.Is(err, spatial.ErrNullGeometry) {
@@ -83,57 +65,14 @@ func (f *filler) fill(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.
 	return changed
 }
 
-// promote moves values from the map to their columns.
-func (f *filler) promote(b *parquetrow.Builder, row parquetrow.Row, unfit func(error)) (changed bool) {
-	entries := f.properties.Append(make([]parquetrow.Entry, 0, 16), row)
-	var extra []byte
-	if f.extra != nil {
-		extra, _ = f.extra.Bytes(row)
-	}
-	for _, column := range f.promoted {
-		at := slices.IndexFunc(entries, func(e parquetrow.Entry) bool { return string(e.Key) == column.Name })
-		if _, filled := column.Bytes(row); filled || at < 0 || entries[at].Null {
-			continue
-		}
-		entry := entries[at]
-		exact, err := column.Set(b, entry.Value)
-		if err != nil {
-			unfit(err)
-			continue
-		}
-		changed = true
-		// The map keeps the text where nothing else can.
-		if f.extra != nil {
-			noted, err := geojson.PromoteExtra(extra, entry.Key, entry.Value, false, exact, column.Quoted)
-			if err != nil {
-				continue
-			}
-			extra = noted
-		} else if !exact {
-			continue
-		}
-		entries = slices.Delete(entries, at, at+1)
-	}
-	if !changed {
-		return false
-	}
-	b.SetMap(f.properties, entries)
-	if extra != nil {
-		b.SetBytes(f.extra, extra)
-	} else if f.extra != nil {
-		b.SetNull(f.extra)
-	}
-	return true
-}
-
 func (f *filler) edit(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row) (bool, error) {
 	return f.fill(s, b, row, func(error) {}), nil
 }
 
 // need is what one file lacks.
 type need struct {
-	rows, unfit int64
-	example     string
+	rows, unfit, strays int64
+	example             string
 }
 
 // survey reads only the columns concerned, to see which files need a rewrite.
@@ -151,6 +90,9 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*manifest.File
 		profile := f.ProfileOf(batch)
 		for i, row := range batch.Rows {
 			unfit := func(err error) {
+				if errors.As(err, new(strayError)) {
+					found.strays++
+				}
 				if found.unfit++; found.example == "" {
 					found.example = fmt.Sprintf("%s, row %d: %v", batch.File.Path, batch.Positions[i], err)
 				}
@@ -162,7 +104,7 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*manifest.File
 		mu.Lock()
 		defer mu.Unlock()
 		sum := needs[batch.File]
-		needs[batch.File] = need{sum.rows + found.rows, sum.unfit + found.unfit, cmp.Or(sum.example, found.example)}
+		needs[batch.File] = need{sum.rows + found.rows, sum.unfit + found.unfit, sum.strays + found.strays, cmp.Or(sum.example, found.example)}
 		done += int64(len(batch.Rows))
 		env.Report(job.Progress{Stage: "survey", Done: done, Total: total, Unit: job.Rows})
 		return nil
@@ -236,11 +178,12 @@ func (a *alteration) pending(ctx context.Context, filler *filler) (targets []ame
 			a.needs[surveyKey(file)] = needs[file]
 		}
 	}
-	a.result.Unfilled, a.result.UnfilledExample = 0, ""
+	a.result.Unfilled, a.result.UnfilledExample, a.strays = 0, "", 0
 	repeated := datafile.ListedTwice(files)
 	for _, file := range files {
 		need := a.needs[surveyKey(file)]
 		a.result.Unfilled, a.result.UnfilledExample = a.result.Unfilled+need.unfit, cmp.Or(a.result.UnfilledExample, need.example)
+		a.strays += need.strays
 		switch {
 		case need.rows == 0 || leftOut.Has(file.Path):
 		case repeated[file.Path]:

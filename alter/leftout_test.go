@@ -6,7 +6,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/fault"
-	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -17,9 +16,8 @@ func TestABackfillGoesOnAroundBadFiles(t *testing.T) {
 	// The first page holds ids, which only the rewrite reads.
 	restore := tabletest.FlipBit(t, tbl, damaged)
 	tabletest.AppendPoints(t, tabletest.Load(t, cat), building("c", "7"))
-	opts := job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "floors", Type: "int"}}}
 
-	_, err := run(t, cat, opts, false)
+	_, err := run(t, cat, addFloors, false)
 	require.ErrorContains(t, err, damaged.Path)
 	require.Equal(t, fault.Corrupt, fault.ClassOf(err))
 	restore()
@@ -27,7 +25,7 @@ func TestABackfillGoesOnAroundBadFiles(t *testing.T) {
 
 	tabletest.ListAgain(t, tbl, damaged)
 	tabletest.AppendPoints(t, tabletest.Load(t, cat), building("d", "9"))
-	result, err := run(t, cat, opts, false)
+	result, err := run(t, cat, addFloors, false)
 	require.ErrorContains(t, err, "1 data file was not rewritten: "+damaged.Path+": the table lists this file more than once")
 	require.Equal(t, 1, result.FilesRewritten)
 }

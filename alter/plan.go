@@ -24,7 +24,9 @@ type planner struct {
 	dataset *datafile.Dataset
 	opts    job.AlterOptions
 	// srid is the one for a new native column.
-	srid    int
+	srid int
+	// misfits counts, by column, the values that are to stay in the map.
+	misfits map[string]int64
 	changes []string
 }
 
@@ -33,7 +35,7 @@ func (p *planner) stage() error {
 	if err != nil {
 		return err
 	}
-	for _, step := range []func() error{p.addColumns, p.addSource, p.addBox, p.addNative, p.partition} {
+	for _, step := range []func() error{p.addColumns, p.addSource, p.addBox, p.addNative, p.partition, p.renameColumns, p.retypeColumns, p.dropColumns} {
 		if err := step(); err != nil {
 			return err
 		}
@@ -72,8 +74,9 @@ func (p *planner) add(name string, typ iceberg.Type) (int, error) {
 	if err := tabledef.CheckNameIsFree(meta.CurrentSchema().Fields(), name); err != nil {
 		return 0, err
 	}
-	// Files without field ids that are registered later would read as null in a column that the name mapping lacks.
-	if err := p.tx.UpdateSchema(true, false, table.WithNameMapping(meta.NameMapping())).AddColumn([]string{name}, typ, "", false, nil).Commit(); err != nil {
+	if err := editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
+		return u.AddColumn([]string{name}, typ, "", false, nil)
+	}); err != nil {
 		return 0, fmt.Errorf("add column %q: %w", name, err)
 	}
 	p.changes = append(p.changes, fmt.Sprintf("add column %s %s", name, tabledef.TypeName(typ)))
@@ -95,29 +98,6 @@ func (p *planner) setProperties() error {
 		}
 		if err != nil {
 			return fault.Errorf(fault.Usage, "property %s: %w", key, err)
-		}
-	}
-	return nil
-}
-
-func (p *planner) addColumns() error {
-	promoted := tabledef.Promoted(p.dataset)
-	for _, column := range p.opts.AddColumns {
-		field, err := tabledef.Field(column)
-		if err != nil {
-			return err
-		}
-		if slices.ContainsFunc(promoted, func(c tabledef.Column) bool { return c.Name == field.Name && c.Type.Equals(field.Type) }) {
-			continue
-		}
-		if column.Required {
-			return fault.Errorf(fault.Usage, "column %q cannot be added as required, because files written before it lack it; leave out :required", column.Name)
-		}
-		if slices.Contains([]string{tabledef.Properties, tabledef.IngestionTime, tabledef.PartitionDate, tabledef.Extra}, column.Name) {
-			return fault.Errorf(fault.Usage, "column %q has a name that ingest reserves; leave that property in the map", column.Name)
-		}
-		if _, err := p.add(field.Name, field.Type); err != nil {
-			return err
 		}
 	}
 	return nil

@@ -2,7 +2,8 @@
 //
 // A change first commits the new definition, and then fills the new columns of
 // existing rows. A value leaves its old place only in the commit that gives it
-// the new one, so the table is whole wherever the job stops.
+// the new one, and a column is dropped only once its values have left, so the table
+// is whole wherever the job stops.
 package alter
 
 import (
@@ -15,8 +16,8 @@ import (
 
 	"github.com/apache/iceberg-go/table"
 
-	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
@@ -31,14 +32,18 @@ type alteration struct {
 	result *job.AlterResult
 	// needs has the files surveyed so far, by surveyKey.
 	needs map[string]need
+	// misfits counts, by column, the values that the check found not to fit, and strays those that came after it.
+	misfits map[string]int64
+	strays  int64
 	// preview holds the changes of a dry run.
 	preview *table.Transaction
 }
 
 // Run changes a table, or finishes the same change after an interruption.
 func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOptions) (*job.AlterResult, error) {
-	if len(opts.AddColumns)+len(opts.SetProperties) == 0 && opts.AddBox == "" && opts.PartitionBy == "" && !opts.Migrate && !opts.AddSourceColumn {
-		return nil, fault.Errorf(fault.Usage, "nothing to change: give --add-column, --add-source-column, --add-box, --partition-by or --set-property")
+	if !opts.ReadsRows() && len(opts.SetProperties) == 0 && opts.PartitionBy == "" && !opts.AddSourceColumn {
+		return nil, fault.Errorf(fault.Usage, "nothing to change: give --add-column, --rename-column, --retype-column, --drop-column, "+
+			"--add-source-column, --add-box, --partition-by or --set-property")
 	}
 	if opts.AddBox != "" && env.Columns.Box == "none" {
 		return nil, fault.Errorf(fault.Usage, "the table's config sets columns.box to none; remove that to add a box")
@@ -49,12 +54,14 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOption
 			return nil, err
 		}
 	}
-	a := &alteration{env: env, opts: opts, result: &job.AlterResult{Changes: []string{}}, needs: map[string]need{}}
+	a := &alteration{env: env, opts: opts, result: &job.AlterResult{Changes: []string{}}, needs: map[string]need{}, misfits: map[string]int64{}}
 	if tbl, err = a.redefine(ctx, tbl); err != nil {
 		return nil, err
 	}
 	if tbl, err = a.fillRows(ctx, tbl); err == nil && opts.Migrate {
 		err = a.finishMigration(ctx, tbl)
+	} else if err == nil {
+		err = a.finishColumns(ctx, tbl)
 	}
 	if slices.ContainsFunc(a.result.Changes, func(change string) bool { return strings.HasPrefix(change, "partition by") }) {
 		a.result.Next = "New rows follow the new partitioning. geoberg compact moves the old ones."
@@ -68,7 +75,8 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 		return nil, err
 	}
 	change := func(tx *table.Transaction) error {
-		p := planner{tx: tx, opts: a.opts, srid: srid, changes: []string{}}
+		p := a.newPlanner(tx, nil)
+		p.srid = srid
 		// Properties come first, because a wrong one can stop the table from being described.
 		if err := p.setProperties(); err != nil {
 			return err
@@ -82,14 +90,41 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 			return err
 		}
 		a.result.Changes = p.changes
-		// No change may leave a table that geoberg cannot read, or whose columns it reads in other roles.
 		after, err := a.describe(tbl, tx)
-		if err == nil && a.opts.AddBox == "" && (after.MinX == nil) != (dataset.MinX == nil) {
-			err = fault.Errorf(fault.Usage, "the new columns would be taken for the geometry's box; set columns.box to none in the table's config")
+		if err != nil {
+			return err
 		}
-		return err
+		return a.checkRoles(dataset, after)
+	}
+	// A rehearsal finds a wrong definition before the rows are read.
+	if err := change(scratchTransaction(tbl)); err != nil {
+		return nil, err
+	}
+	if err := a.checkValues(ctx, tbl); err != nil {
+		return nil, err
 	}
 	return a.evolve(ctx, tbl, change)
+}
+
+func (a *alteration) newPlanner(tx *table.Transaction, dataset *datafile.Dataset) *planner {
+	return &planner{tx: tx, dataset: dataset, opts: a.opts, misfits: a.misfits, changes: []string{}}
+}
+
+// checkRoles refuses a table whose columns geoberg would read in other roles.
+func (a *alteration) checkRoles(before, after *datafile.Dataset) error {
+	if a.opts.AddBox == "" && (after.MinX == nil) != (before.MinX == nil) {
+		return fault.Errorf(fault.Usage, "the new columns would be taken for the geometry's box; set columns.box to none in the table's config")
+	}
+	for _, name := range a.opts.RenameColumns {
+		if !slices.ContainsFunc(tabledef.Promoted(after), func(c tabledef.Column) bool { return c.Name == name }) {
+			return fault.Errorf(fault.Usage, "a column named %q would be taken for the id or a part of the geometry; choose another name", name)
+		}
+	}
+	return nil
+}
+
+func scratchTransaction(tbl *lake.Table) *table.Transaction {
+	return table.New(strings.Split(tbl.Name(), "."), tbl.Metadata(), tbl.MetadataLocation(), nil, nil).NewTransaction()
 }
 
 // evolve commits a change of definition. A dry run only stages it.
@@ -98,7 +133,7 @@ func (a *alteration) evolve(ctx context.Context, tbl *lake.Table, change func(*t
 		return tbl.Evolve(ctx, change)
 	}
 	if a.preview == nil {
-		a.preview = table.New(strings.Split(tbl.Name(), "."), tbl.Metadata(), tbl.MetadataLocation(), nil, nil).NewTransaction()
+		a.preview = scratchTransaction(tbl)
 	}
 	return tbl, change(a.preview)
 }
@@ -152,70 +187,74 @@ func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, erro
 	}
 }
 
-var errTableMoved = errors.New("the table has new commits")
-
-// finishMigration drops the old column, if asked, on the very snapshot in which every row was seen to have the new one.
+// finishMigration drops the old column, if asked.
 func (a *alteration) finishMigration(ctx context.Context, tbl *lake.Table) error {
-	for range amend.Rounds {
-		dataset, err := a.describe(tbl, a.preview)
-		switch {
-		case err != nil || dataset.Mirror == nil:
-			return err
-		case !a.opts.DropWKB:
-			a.result.Next = fmt.Sprintf("geoberg fills both %s and %s. Once no other reader or writer needs %[1]s, run this again with --drop-wkb.",
-				dataset.Geometry.Name, dataset.Mirror.Name)
-			return nil
-		case a.result.Unfilled > 0:
-			return fmt.Errorf("%s stays, because %d of its geometries do not fit %s; geoberg audit lists them", dataset.Geometry.Name, a.result.Unfilled, dataset.Mirror.Name)
-		}
-		_, err = a.evolve(ctx, tbl, func(tx *table.Transaction) error { return dropOldColumn(tx, dataset) })
-		if err == nil {
-			a.result.Changes = append(a.result.Changes, "drop column "+dataset.Geometry.Name)
-			a.result.Next = "geoberg compact --force frees the space that the old column still takes in data files."
-			if a.env.Columns.Geometry != "" {
-				a.result.Next += fmt.Sprintf(" First set columns.geometry to %s in the table's config.", dataset.Mirror.Name)
-			}
-		}
-		if !errors.Is(err, errTableMoved) {
-			return err
-		}
-		if tbl, err = tbl.Reload(ctx); err != nil {
-			return err
-		}
-		if tbl, err = a.fillRows(ctx, tbl); err != nil {
-			return err
-		}
+	dataset, err := a.describe(tbl, a.preview)
+	if err != nil || dataset.Mirror == nil {
+		return err
 	}
-	return fault.Errorf(fault.Transient, "other writers keep committing; run the command again to drop the old column")
-}
-
-func dropOldColumn(tx *table.Transaction, checked *datafile.Dataset) error {
-	meta, err := metadataOf(tx)
+	old, native := dataset.Geometry.Name, dataset.Mirror.Name
+	if !a.opts.DropWKB {
+		a.result.Next = fmt.Sprintf("geoberg fills both %s and %s. Once no other reader or writer needs %[1]s, run this again with --drop-wkb.", old, native)
+		return nil
+	}
+	_, err = a.evolveFilled(ctx, tbl, func(p *planner) error {
+		if a.result.Unfilled > 0 {
+			return fmt.Errorf("%s stays, because %d of its geometries do not fit %s; geoberg audit lists them", old, a.result.Unfilled, native)
+		}
+		return errors.Join(p.drop(old), p.tx.RemoveProperties([]string{spatial.MigratedFromProperty, spatial.EncodingProperty, spatial.EdgesProperty}))
+	})
 	if err != nil {
 		return err
 	}
-	if snapshotID(meta) != snapshotID(checked.Table.Metadata()) {
-		return errTableMoved
+	if a.result.Next = freeSpace; a.env.Columns.Geometry != "" {
+		a.result.Next += fmt.Sprintf(" First set columns.geometry to %s in the table's config.", native)
 	}
-	old := checked.Geometry.Name
-	for name, ref := range meta.Refs() {
-		// Branches share the table's schema, while a tag keeps its snapshot's.
-		if ref.SnapshotRefType == table.BranchRef && name != table.MainBranch {
-			return fmt.Errorf("%s stays, because branch %s would lose its geometries; merge and drop the branch first", old, name)
-		}
-	}
-	if err := tx.AssertRefSnapshotID(table.MainBranch); err != nil {
-		return err
-	}
-	if err := tx.UpdateSchema(true, false).DeleteColumn([]string{old}).Commit(); err != nil {
-		return fmt.Errorf("drop column %s: %w", old, err)
-	}
-	return tx.RemoveProperties(append(tabledef.PropertiesOfColumn(meta.Properties(), old), spatial.MigratedFromProperty, spatial.EncodingProperty, spatial.EdgesProperty))
+	return nil
 }
 
-func snapshotID(meta table.Metadata) int64 {
-	if snapshot := meta.CurrentSnapshot(); snapshot != nil {
-		return snapshot.SnapshotID
+const freeSpace = "geoberg compact --force frees the space that the old column still takes in data files."
+
+// finishColumns drops and replaces the columns whose values have left, and records which are full.
+func (a *alteration) finishColumns(ctx context.Context, tbl *lake.Table) error {
+	dataset, err := a.describe(tbl, a.preview)
+	if err != nil {
+		return err
 	}
-	return 0
+	moves := movesOf(dataset, a.opts)
+	if slices.ContainsFunc(moves, func(m move) bool { return m.to != toColumn }) {
+		if tbl, err = a.evolveFilled(ctx, tbl, (*planner).dropLeaving); err != nil {
+			return err
+		}
+		if a.opts.Discard {
+			a.result.Next = freeSpace
+		}
+		if len(a.opts.RetypeColumns) > 0 && !a.env.DryRun {
+			clear(a.needs)
+			filled := a.result.RowsFilled
+			if tbl, err = a.fillRows(ctx, tbl); err != nil {
+				return err
+			}
+			a.result.RowsFilled = max(filled, a.result.RowsFilled-filled) // They are the same rows.
+			return a.finishColumns(ctx, tbl)
+		}
+	}
+	switch {
+	case a.env.DryRun:
+		a.result.Unfilled = max(a.result.Unfilled, a.countMisfits())
+	case a.strays > 0:
+		return fmt.Errorf("the columns were changed, but %s that they cannot hold arrived meanwhile, and stayed in the map; run the command again to see which", display.Count(a.strays, "value"))
+	case len(moves) > 0:
+		_, err = tbl.Evolve(ctx, func(tx *table.Transaction) error {
+			return settle(tx, moves, tbl.Metadata(), a.result.FilesRewritten > 0)
+		})
+	}
+	return err
+}
+
+func (a *alteration) countMisfits() (sum int64) {
+	for _, count := range a.misfits {
+		sum += count
+	}
+	return sum
 }

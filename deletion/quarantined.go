@@ -101,7 +101,7 @@ func (d *drafter) draft(f job.HeldFeature) (_ parquetrow.Row, whole bool) {
 		b.SetMap(d.properties, entries)
 	}
 	for _, column := range d.promoted {
-		d.set(column.Leaf, property(column.Name))
+		d.set(column.Leaf, property(tabledef.PropertyIn(d.dataset, column.Leaf)))
 	}
 	id := members["id"]
 	if f.IDProperty != "" {

@@ -22,6 +22,7 @@ import (
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/reproject"
 	"github.com/geoberg/geoberg/internal/rowfeature"
+	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 // export is one run.
@@ -101,8 +102,9 @@ func prepare(ctx context.Context, env job.Env, table *lake.Table, opts job.Expor
 	if x.place, err = x.newPlace(ctx); err != nil {
 		return nil, err
 	}
-	x.mapping = rowfeature.NewMapping(x.dataset, opts.Columns...)
-	keys := slices.DeleteFunc(slices.Clone(opts.Columns), x.mapping.HasColumn)
+	x.opts.Columns = tabledef.PropertiesNamed(x.dataset, opts.Columns)
+	x.mapping = rowfeature.NewMapping(x.dataset, x.opts.Columns...)
+	keys := slices.DeleteFunc(slices.Clone(x.opts.Columns), x.mapping.HasColumn)
 	return x, filter.CheckKeys(ctx, x.dataset, x.files, env.Budget().Part(2), keys)
 }
 

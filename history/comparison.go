@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 // The two sides of a comparison.
@@ -62,7 +63,7 @@ func newComparison(ctx context.Context, env job.Env, from, to *lake.Table) (*com
 }
 
 // describe reads both sides in the later schema, so that a change of schema alone changes no feature.
-// Only where that has lost the earlier geometry column does each side keep its own.
+// Only where that has lost the earlier geometry column, or one whose values were moved, does each side keep its own.
 func (c *comparison) describe(ctx context.Context, views [2]*lake.Table) error {
 	later := after
 	if views[before].Metadata().CurrentSnapshot() != nil && views[before].Metadata().CurrentSchema().ID > views[after].Metadata().CurrentSchema().ID {
@@ -77,8 +78,9 @@ func (c *comparison) describe(ctx context.Context, views [2]*lake.Table) error {
 	if earlier.Metadata().CurrentSnapshot() == nil || earlier.Metadata().CurrentSchema().ID == dataset.Table.Metadata().CurrentSchema().ID {
 		return nil
 	}
+	movedOut := len(tabledef.MovedOut(earlier.Metadata().CurrentSchema(), dataset.Table.Metadata())) > 0
 	// A schema without a geometry is read like any other.
-	if own, err := describeView(ctx, c.env, earlier, earlier); err == nil && dataset.Leaf(own.Geometry.ID) == nil {
+	if own, err := describeView(ctx, c.env, earlier, earlier); err == nil && (movedOut || dataset.Leaf(own.Geometry.ID) == nil) {
 		c.sides[1-later].dataset, c.relocated = own, true
 	}
 	return ctx.Err()

@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/spatial"
+	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 // RollbackOptions say where to go back to.
@@ -88,11 +89,22 @@ func Rollback(ctx context.Context, env job.Env, t *lake.Table, opts RollbackOpti
 		}
 	}
 	if !env.DryRun {
-		if _, err := t.Rollback(ctx, target); err != nil {
+		if err := goBack(ctx, t, target); err != nil {
 			return nil, err
 		}
 	}
 	return result, nil
+}
+
+// goBack first tells filters of the columns that the rows to return may lack.
+func goBack(ctx context.Context, t *lake.Table, target *table.Snapshot) (err error) {
+	if unfilled := tabledef.UnfilledAt(t.Metadata().Properties(), target); len(unfilled) > 0 {
+		_, err = t.Evolve(ctx, func(tx *table.Transaction) error { return tx.SetProperties(unfilled) })
+	}
+	if err == nil {
+		_, err = t.Rollback(ctx, target)
+	}
+	return err
 }
 
 // checkUnmoved refuses to undo a change that the user cannot have seen.
@@ -119,6 +131,13 @@ func checkSchema(env job.Env, t *lake.Table, target *table.Snapshot, undoesFill 
 	refuse := func(column string) error {
 		return fault.Errorf(fault.Failed, "the rows of snapshot %d have no value for %s, which %s now needs, and a rollback keeps today's columns; "+
 			"choose a later point, or take the rows out with `geoberg export --as-of %[1]d` and load them again", target.SnapshotID, column, t.Name())
+	}
+	for _, column := range tabledef.MovedOut(then, t.Metadata()) {
+		if t.Metadata().Properties()[tabledef.InMapKey(column.ID)] == tabledef.LeftAt(target.SnapshotID) {
+			continue
+		}
+		return fault.Errorf(fault.Failed, "the rows of snapshot %d have values in the column %s, which has been dropped or retyped since, and a rollback keeps today's columns; "+
+			"choose a later point, or take the rows out with `geoberg export --as-of %[1]d` and load them again", target.SnapshotID, column.Name)
 	}
 	for _, column := range today.Fields() {
 		if earlier, existed := then.FindFieldByID(column.ID); column.Required && !earlier.Required && (existed || column.InitialDefault == nil) {

@@ -17,6 +17,7 @@ type keyUse struct {
 	quoted       []byte
 	column       *tabledef.Column
 	isID, isDate bool
+	keepsMisfits bool
 	// notedIn is the last chunk that noted the key as going to the map.
 	notedIn int
 }
@@ -32,6 +33,7 @@ func (m *rowMaker) useOf(key *feature.Key) *keyUse {
 		isID:   name != "" && name == m.opts.IDProperty,
 		isDate: name != "" && name == m.opts.PartitionDateProperty,
 	}
+	use.keepsMisfits = use.column != nil && tabledef.KeepsMisfits(m.target.Dataset, use.column.Leaf)
 	key.Memo = use
 	return use
 }
@@ -93,11 +95,14 @@ func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem 
 		if use.isDate {
 			date = p.Value
 		}
-		switch {
-		case use.column != nil:
-			if err := m.promote(use, p); err != nil {
+		if use.column != nil {
+			if err := m.promote(use, p); err == nil {
+				continue
+			} else if !use.keepsMisfits {
 				return id, err.Error()
 			}
+		}
+		switch {
 		case t.properties != nil:
 			// Field by field: copying a struct that was just put together stalls the processor.
 			entry := &entries[mapped]

@@ -5,9 +5,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
+	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -106,6 +108,13 @@ func groups(targets []Target) [][]Target {
 
 func commit(ctx context.Context, tbl *lake.Table, name string, group []Target, written []*manifest.File) error {
 	change := lake.Change{Operation: table.OpOverwrite, Add: written, Summary: map[string]string{lake.JobKey: name}}
+	// The edit may have put values in a column that has been dropped since.
+	change.Prepare = func(_ context.Context, fresh *lake.Table) (iceberg.Properties, error) {
+		if !fresh.Metadata().CurrentSchema().Equals(tbl.Metadata().CurrentSchema()) {
+			return nil, fmt.Errorf("%w: the columns changed", lake.ErrConflict)
+		}
+		return nil, nil
+	}
 	for _, target := range group {
 		change.Remove = append(change.Remove, target.File)
 	}

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/geoberg/geoberg/internal/feature"
@@ -207,32 +209,22 @@ func (d *decoder) geometryMember(x *ParsedExtra, i int) int {
 	})
 }
 
-// PromoteExtra returns a row's geojson_extra, or nil for null, once key has moved from the map to a column.
-// Text and null are what the map held. Exact says that the column gives text back, and quoted that it exports as a string.
-func PromoteExtra(extra, key, text []byte, null, exact, quoted bool) ([]byte, error) {
-	var checker Checker
-	x, err := checker.ParseExtra(extra)
-	if err != nil {
-		return nil, err
-	}
-	value := feature.Value{Text: text, Kind: feature.String}
-	for _, name := range x.UnquotedKeys {
-		if name == string(key) {
-			value = feature.Value{Text: checker.AppendUnquoted(nil, text), Kind: feature.Other}
-		} else {
-			x.Unquoted = append(AppendString(x.Unquoted, []byte(name)), ',')
+// Revised returns the column's value without what it says of some properties, and with the Unquoted and Source of added.
+func (x *ParsedExtra) Revised(keys []string, added *Extra) []byte {
+	revised := x.Extra
+	revised.Unquoted, revised.Source = nil, nil
+	for _, key := range x.UnquotedKeys {
+		if !slices.Contains(keys, key) {
+			revised.Unquoted = append(AppendString(revised.Unquoted, []byte(key)), ',')
 		}
 	}
-	if null {
-		value = feature.Value{Text: []byte("null"), Kind: feature.Null}
+	for _, key := range slices.Sorted(maps.Keys(x.source)) {
+		if !slices.Contains(keys, key) {
+			revised.KeepSource(AppendString(nil, []byte(key)), x.source[key])
+		}
 	}
-	if null || !exact || quoted != (value.Kind == feature.String) {
-		x.KeepSource(AppendString(nil, key), value)
-	}
-	if extra = x.AppendTo(nil); len(extra) == 0 {
-		return nil, nil
-	}
-	return extra, nil
+	revised.Unquoted, revised.Source = append(revised.Unquoted, added.Unquoted...), append(revised.Source, added.Source...)
+	return revised.AppendTo(nil)
 }
 
 // SpellID returns a row's id as its feature spelled it, unless another engine has changed the id since.

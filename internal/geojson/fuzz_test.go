@@ -159,19 +159,18 @@ func TestDamagedWKBIsAnError(t *testing.T) {
 	}
 }
 
-func TestPromoteExtra(t *testing.T) {
-	extra := []byte(`{"v":1,"id":"none","unquoted":["a","b"],"members":{"t":1},"geometry_members":[[0,{"g":2}]]}`)
-	extra, err := PromoteExtra(extra, []byte("a"), []byte("1.50"), false, false, false)
-	require.NoError(t, err)
-	extra, err = PromoteExtra(extra, []byte("b"), []byte("2"), false, true, false)
-	require.NoError(t, err)
-	extra, err = PromoteExtra(extra, []byte("c"), []byte("3"), false, true, false)
-	require.NoError(t, err)
-	require.Equal(t, `{"v":1,"id":"none","source":{"a":1.50,"c":"3"},"members":{"t":1},"geometry_members":[[0,{"g":2}]]}`, string(extra))
+func TestRevisedExtra(t *testing.T) {
+	parse := func(text string) *ParsedExtra {
+		extra, err := new(Checker).ParseExtra([]byte(text))
+		require.NoError(t, err)
+		return extra
+	}
+	const rest = `"members":{"t":1},"geometry_members":[[0,{"g":2}]]}`
+	extra := parse(`{"v":1,"id":"none","unquoted":["a","b"],"source":{"c":"3","d":null,"e":"\"x"},` + rest)
+	revised := extra.Revised([]string{"a", "c"}, &Extra{Source: []byte(`"a":1.50,`)})
+	require.Equal(t, `{"v":1,"id":"none","unquoted":["b"],"source":{"d":null,"e":"\"x","a":1.50},`+rest, string(revised))
 
-	extra, err = PromoteExtra([]byte(`{"v":1,"unquoted":["a"]}`), []byte("a"), []byte("1"), false, true, false)
-	require.NoError(t, err)
-	require.Nil(t, extra)
-	_, err = PromoteExtra([]byte(`{"v":2}`), nil, nil, false, true, true)
+	require.Empty(t, parse(`{"v":1,"unquoted":["a"]}`).Revised([]string{"a"}, &Extra{}))
+	_, err := new(Checker).ParseExtra([]byte(`{"v":2}`))
 	require.ErrorContains(t, err, "version 2")
 }

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/geoberg/geoberg/internal/notation"
 )
 
 // TableSpec describes a table to create. Its zero value is the default table.
@@ -94,9 +96,18 @@ func validateColumns(columns []ColumnSpec) error {
 
 // AlterOptions say how to change a table. A change that is already made is finished, not refused.
 type AlterOptions struct {
-	AddColumns  []ColumnSpec `json:"add_columns,omitempty"`
-	AddBox      string       `json:"add_box,omitempty"`
-	PartitionBy string       `json:"partition_by,omitempty"`
+	AddColumns []ColumnSpec `json:"add_columns,omitempty"`
+	// RenameColumns has the new name for each old one.
+	RenameColumns map[string]string `json:"rename_columns,omitempty"`
+	RetypeColumns []ColumnSpec      `json:"retype_columns,omitempty"`
+	DropColumns   []string          `json:"drop_columns,omitempty"`
+	// KeepMisfits leaves in the map the values that a new type cannot hold, and Discard loses those of dropped columns.
+	KeepMisfits bool `json:"keep_misfits,omitempty"`
+	Discard     bool `json:"discard,omitempty"`
+	notation.Options
+
+	AddBox      string `json:"add_box,omitempty"`
+	PartitionBy string `json:"partition_by,omitempty"`
 	// AddSourceColumn adds the column that names each new row's source file.
 	AddSourceColumn bool `json:"add_source_column,omitempty"`
 	// SetProperties sets table properties. An empty value removes one.
@@ -115,14 +126,51 @@ func (o AlterOptions) Validate() error {
 	if _, ok := o.SetProperties["format-version"]; ok {
 		return errors.New("format-version is not a property; geoberg table migrate upgrades a table")
 	}
-	if o.Migrate && (len(o.AddColumns) > 0 || o.AddBox != "" || o.AddSourceColumn || o.PartitionBy != "") {
+	if o.Migrate && (len(o.namedColumns()) > 0 || o.AddBox != "" || o.AddSourceColumn || o.PartitionBy != "") {
 		return errors.New("a migration cannot be combined with other changes")
 	}
 	return cmp.Or(
-		validateColumns(o.AddColumns),
+		o.validateColumnChanges(),
+		o.Options.Validate(),
 		validateChoice("--add-box", o.AddBox, "flat", "float", "box2d", "box3d"),
 		TableSpec{SRID: o.SRID}.Validate(),
 	)
+}
+
+// ReadsRows is false of a change to the definition alone.
+func (o AlterOptions) ReadsRows() bool {
+	return len(o.namedColumns()) > 0 || o.AddBox != "" || o.Migrate
+}
+
+func (o AlterOptions) namedColumns() []string {
+	names := slices.Clone(o.DropColumns)
+	for _, column := range slices.Concat(o.AddColumns, o.RetypeColumns) {
+		names = append(names, column.Name)
+	}
+	for old, name := range o.RenameColumns {
+		names = append(names, old, name)
+	}
+	return names
+}
+
+func (o AlterOptions) validateColumnChanges() error {
+	names := slices.Sorted(slices.Values(o.namedColumns()))
+	for i, name := range names {
+		if name == "" {
+			return errors.New("a column has no name")
+		} else if i > 0 && name == names[i-1] {
+			return fmt.Errorf("column %q is named twice; make one change to it at a time", name)
+		}
+	}
+	switch {
+	case o.Discard && len(o.DropColumns) == 0:
+		return errors.New("--discard goes with --drop-column")
+	case o.KeepMisfits && len(o.AddColumns)+len(o.RetypeColumns) == 0:
+		return errors.New("--keep-misfits goes with --add-column or --retype-column")
+	case slices.ContainsFunc(o.RetypeColumns, func(c ColumnSpec) bool { return c.Required }):
+		return errors.New("--retype-column cannot make a column required; leave out :required")
+	}
+	return validateColumns(slices.Concat(o.AddColumns, o.RetypeColumns))
 }
 
 // CreateResult describes a new table.

@@ -24,7 +24,7 @@ var alterJob = jobspec.Spec[job.AlterOptions, job.AlterResult]{
 }
 
 func runAlter(ctx context.Context, env job.Env, t *lake.Table, opts job.AlterOptions) (*job.AlterResult, error) {
-	if opts.AddBox != "" || opts.Migrate || len(opts.AddColumns) > 0 {
+	if opts.ReadsRows() {
 		return jobspec.Listing(jobspec.AuditBytes, alter.Run)(ctx, env, t, opts)
 	}
 	return alter.Run(ctx, env, t, opts)
@@ -57,13 +57,20 @@ func (columnsFlag) Type() string { return "NAME:TYPE" }
 func alterCommand(opts *job.AlterOptions) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "alter TABLE",
-		Short: "Add columns and fill them for existing rows, or change the partitioning",
+		Short: "Add, rename, retype or drop columns, or change the partitioning",
 		Long: "Alter adds a typed column and moves that property out of the map, or adds a box and computes it from the geometry.\n" +
-			"If it is interrupted, the same command finishes the work.",
-		Example: "  geoberg table alter gis.buildings --add-column floors:int\n  geoberg table alter gis.buildings --partition-by none",
+			"It first checks that every value fits. Features export as before. If it is interrupted, the same command finishes the work.",
+		Example: "  geoberg table alter gis.buildings --add-column floors:int\n  geoberg table alter gis.buildings --retype-column floors:double\n" +
+			"  geoberg table alter gis.buildings --partition-by none",
 	}
 	flags := cmd.Flags()
 	flags.Var(columnsFlag{&opts.AddColumns}, "add-column", columnUsage)
+	flags.StringToStringVar(&opts.RenameColumns, "rename-column", nil, "rename a typed column, as `OLD=NEW`; it holds the same property; repeatable")
+	flags.Var(columnsFlag{&opts.RetypeColumns}, "retype-column", "change a typed column's type, as `NAME:TYPE`; repeatable")
+	flags.StringArrayVar(&opts.DropColumns, "drop-column", nil, "drop the typed column `NAME`, and move its values back to the map; repeatable")
+	flags.BoolVar(&opts.Discard, "discard", false, "with --drop-column, lose the values instead")
+	flags.BoolVar(&opts.KeepMisfits, "keep-misfits", false, "leave in the map the values that a new type cannot hold, instead of refusing")
+	addNotationFlags(cmd, &opts.DateOrder, &opts.DecimalMark, &opts.EpochUnit)
 	flags.BoolVar(&opts.AddSourceColumn, "add-source-column", false, "add the column that names the source file of each row loaded from now on")
 	flags.StringVar(&opts.AddBox, "add-box", "", "add box columns in this `LAYOUT`: flat, float, box2d or box3d")
 	flags.StringVar(&opts.PartitionBy, "partition-by", "", partitionUsage)
@@ -89,9 +96,9 @@ func migrateCommand(opts *job.AlterOptions) *cobra.Command {
 }
 
 func showAlter(w io.Writer, call jobspec.Call[job.AlterOptions], r *job.AlterResult) {
-	changed, filled := "Changed", "Filled"
+	changed, filled := "Changed", "Updated"
 	if call.DryRun {
-		changed, filled = "Would change", "Would fill"
+		changed, filled = "Would change", "Would update"
 	}
 	if len(r.Changes) == 0 {
 		fmt.Fprintf(w, "%s has that definition already.\n", call.Table)
@@ -102,7 +109,10 @@ func showAlter(w io.Writer, call jobspec.Call[job.AlterOptions], r *job.AlterRes
 		fmt.Fprintf(w, "%s %s by rewriting %s (%s).\n", filled, display.Count(r.RowsFilled, "row"), display.Count(r.FilesRewritten, "file"), job.Size(r.BytesRewritten))
 	}
 	if r.Unfilled > 0 {
-		fmt.Fprintf(w, "Left in place %s that the new column cannot hold, such as %s\n", display.Count(r.Unfilled, "value"), r.UnfilledExample)
+		fmt.Fprintf(w, "Left in place %s that the new column cannot hold.\n", display.Count(r.Unfilled, "value"))
+	}
+	if r.UnfilledExample != "" {
+		fmt.Fprintln(w, "  "+r.UnfilledExample)
 	}
 	if r.Next != "" {
 		fmt.Fprintln(w, r.Next)

@@ -31,7 +31,7 @@ type Mapping struct {
 	OuterSRID int
 }
 
-// column becomes the property of the same name.
+// column becomes a property.
 type column struct {
 	name    string
 	opening []byte
@@ -66,7 +66,11 @@ func NewMapping(dataset *datafile.Dataset, only ...string) *Mapping {
 	taken := append(slices.Clone(m.Needs), tabledef.SourceLeaf(dataset))
 	for _, field := range dataset.Schema.Fields() {
 		leaves := leavesOf(dataset, field)
-		wanted := m.only[field.Name]
+		name := field.Name
+		if leaf := dataset.Leaf(field.ID); leaf != nil {
+			name = tabledef.PropertyIn(dataset, leaf)
+		}
+		wanted := m.only[name]
 		if m.only == nil {
 			wanted = field.Name != tabledef.IngestionTime && field.Name != tabledef.PartitionDate &&
 				!slices.ContainsFunc(leaves, func(leaf *parquetrow.Leaf) bool { return slices.Contains(taken, leaf) })
@@ -78,7 +82,7 @@ func NewMapping(dataset *datafile.Dataset, only ...string) *Mapping {
 			m.LeftOut = append(m.LeftOut, field.Name)
 			continue
 		}
-		c := column{name: field.Name, opening: append(geojson.AppendString(nil, []byte(field.Name)), ':')}
+		c := column{name: name, opening: append(geojson.AppendString(nil, []byte(name)), ':')}
 		if leaves[0].ID == field.ID {
 			typed, _ := tabledef.NewColumn(leaves[0])
 			c.typed = &typed
@@ -107,7 +111,7 @@ func (m *Mapping) Fields() []Field {
 
 // HasColumn tells the name of a top-level column from a key of the map.
 func (m *Mapping) HasColumn(name string) bool {
-	return slices.ContainsFunc(m.Root.Children, func(column *parquetrow.Node) bool { return column.Name == name })
+	return m.isColumn[name] || slices.ContainsFunc(m.Root.Children, func(column *parquetrow.Node) bool { return column.Name == name })
 }
 
 func lacksText(leaf *parquetrow.Leaf) bool {

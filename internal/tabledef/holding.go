@@ -39,6 +39,17 @@ func LeafFor(dataset *datafile.Dataset, name string) *parquetrow.Leaf {
 	return nil
 }
 
+// PropertiesNamed replaces the names of renamed columns with those of their properties.
+func PropertiesNamed(dataset *datafile.Dataset, names []string) (properties []string) {
+	for _, name := range names {
+		if leaf := dataset.LeafNamed(name); leaf != nil {
+			name = PropertyIn(dataset, leaf)
+		}
+		properties = append(properties, name)
+	}
+	return properties
+}
+
 // InMapKey returns the table property that says why some of a column's values are in the map instead.
 // Once none is, it holds the time of the first snapshot of which that is known.
 func InMapKey(fieldID int) string { return inMapPrefix + strconv.Itoa(fieldID) }
@@ -47,9 +58,13 @@ func InMapKey(fieldID int) string { return inMapPrefix + strconv.Itoa(fieldID) }
 const (
 	Filling = "filling"
 	Misfits = "misfits"
-	// Leaving columns are about to be dropped or replaced, or have been.
+	// Leaving columns are about to be dropped or replaced.
 	Leaving = "leaving"
+	left    = "left at "
 )
+
+// LeftAt is what becomes of Leaving when the column goes. The snapshot is the one that has no values in it.
+func LeftAt(snapshotID int64) string { return left + strconv.FormatInt(snapshotID, 10) }
 
 // MayBeInMap reports whether a row whose column is null may have the property in its map.
 func MayBeInMap(dataset *datafile.Dataset, leaf *parquetrow.Leaf) bool {
@@ -79,12 +94,13 @@ func UnfilledAt(properties iceberg.Properties, snapshot *table.Snapshot) iceberg
 	return unfilled
 }
 
-// MovedOut returns a column of an earlier schema whose values were moved elsewhere before it left a later one.
-func MovedOut(earlier *iceberg.Schema, later table.Metadata) (name string, found bool) {
+// MovedOut lists the columns of an earlier schema whose values were moved to the map before they left a later one.
+func MovedOut(earlier *iceberg.Schema, later table.Metadata) (columns []iceberg.NestedField) {
 	for _, field := range earlier.Fields() {
-		if _, kept := later.CurrentSchema().FindFieldByID(field.ID); !kept && later.Properties()[InMapKey(field.ID)] == Leaving {
-			return field.Name, true
+		state := later.Properties()[InMapKey(field.ID)]
+		if _, kept := later.CurrentSchema().FindFieldByID(field.ID); !kept && (state == Leaving || strings.HasPrefix(state, left)) {
+			columns = append(columns, field)
 		}
 	}
-	return "", false
+	return columns
 }

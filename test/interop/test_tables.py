@@ -72,11 +72,38 @@ def test_typed_columns_hold_values_and_export_their_source(site: Site, when: str
     assert by_id == {f"f{i}": exact(text) for i, text in enumerate(PROPERTIES)}
 
 
+def test_other_engines_read_renamed_retyped_and_dropped_columns(site: Site) -> None:
+    """The features stay as they were."""
+    bloom = "write.parquet.bloom-filter-enabled.column."
+    site.run("table", "create", NAME, *[f"--column={column}" for column in COLUMNS], f"--property={bloom}ref=true")
+    site.run("ingest", NAME, source(site, PROPERTIES))
+    before, names = export(site), site.table(NAME).schema().column_names
+    retypes = ["--retype-column=floors:long", "--retype-column=price:decimal(12,2)", "--retype-column=height:string"]
+    site.run("table", "alter", NAME, "--rename-column=ref=code", "--drop-column=open", *retypes)
+
+    table = site.table(NAME)
+    assert table.schema().column_names == [{"ref": "code"}.get(name, name) for name in names if name != "open"]
+    assert [key for key in table.properties if key.startswith(bloom)] == [bloom + "asset_id", bloom + "code"]
+    wanted = [
+        (3, Decimal("9.99"), "12.5", "A", "true"),
+        (7, Decimal("5.00"), "12.50", "12", "false"),
+        (None, None, "1e2", '{"a":[1.0]}', None),
+    ]
+    rows = read(site, "asset_id")
+    assert [(r["floors"], r["price"], r["height"], r["code"], dict(r["properties"]).get("open")) for r in rows] == wanted
+    query = f"SELECT floors, price, height, code, properties['open'] FROM iceberg_scan('{site.metadata_file(NAME)}')"
+    assert connect_duckdb().execute(query + " ORDER BY asset_id").fetchall() == wanted
+    assert export(site) == before
+    assert [f["properties"] for f in export(site, "--where=code = 'A'", "--columns=code")] == [{"ref": "A"}]
+
+
 def test_partitioning_by_a_promoted_column(site: Site) -> None:
     """Rows move to their new partitions, and a value that does not fit is not lost."""
     properties: list[Row] = [{"zone": i % 3} for i in range(90)] + [{"zone": "unknown"}]
     site.run("ingest", NAME, write_geojson(site, shapes(91), properties))
-    result = site.json("table", "alter", NAME, "--add-column", "zone:int", "--partition-by", "zone")
+    change = ("table", "alter", NAME, "--add-column", "zone:int", "--partition-by", "zone")
+    assert 'zone:int cannot hold 1 value, such as ["unknown"]: zone:string' in site.run(*change, code=1).stderr
+    result = site.json(*change, "--keep-misfits")
     assert (result["rows_filled"], result["unfilled"]) == (90, 1)
     site.run("compact", NAME)
 

@@ -1,0 +1,180 @@
+package alter
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/apache/iceberg-go"
+	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/amend"
+	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tabledef"
+)
+
+// prepareToLeave refuses a column that the table cannot do without, and otherwise lets its values move to the map.
+func (p *planner) prepareToLeave(column tabledef.Column, to destination) error {
+	meta, err := metadataOf(p.tx)
+	if err == nil {
+		err = checkUnused(meta, column.ID, column.Name)
+	}
+	switch {
+	case err != nil || to == discarded:
+		return err
+	case p.dataset.StringMap(tabledef.Properties) == nil:
+		return fault.Errorf(fault.Usage, "column %q stays, because the table has no properties map to take its values; only --drop-column with --discard can do without one", column.Name)
+	case column.Required:
+		p.changes = append(p.changes, "make column "+column.Name+" optional")
+		err = editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
+			return u.UpdateColumn([]string{column.Name}, table.ColumnUpdate{Required: iceberg.Optional[bool]{Valid: true}})
+		})
+	}
+	return errors.Join(err, p.tx.SetProperties(iceberg.Properties{tabledef.InMapKey(column.ID): tabledef.Leaving}))
+}
+
+func checkUnused(meta table.Metadata, id int, name string) error {
+	refuse := func(cause string) error { return fault.Errorf(fault.Usage, "column %q stays, because %s", name, cause) }
+	for _, spec := range meta.PartitionSpecs() {
+		if len(spec.FieldsBySourceID(id)) > 0 {
+			return refuse("the table is or was partitioned by it, and other engines fail on a partitioning without its column; export the rows to a new table")
+		}
+	}
+	for _, field := range meta.SortOrder().Fields() {
+		if field.SourceID() == id {
+			return refuse("the table's sort order uses it; change that first, with the engine that set it")
+		}
+	}
+	if slices.Contains(meta.CurrentSchema().IdentifierFieldIDs, id) {
+		return refuse("it is one of the table's identifier fields; change those first, with the engine that set them")
+	}
+	return checkNoBranch(meta, name)
+}
+
+// checkNoBranch is needed because branches share the table's schema, while a tag keeps its snapshot's.
+func checkNoBranch(meta table.Metadata, column string) error {
+	for name, ref := range meta.Refs() {
+		if ref.SnapshotRefType == table.BranchRef && name != table.MainBranch {
+			return fmt.Errorf("%s stays, because branch %s would lose its values; merge and drop the branch first", column, name)
+		}
+	}
+	return nil
+}
+
+var errTableMoved = errors.New("the table has new commits")
+
+// evolveFilled commits a change on the very snapshot in which every row was seen to be ready for it. The table must be such a one.
+func (a *alteration) evolveFilled(ctx context.Context, tbl *lake.Table, change func(*planner) error) (*lake.Table, error) {
+	for range amend.Rounds {
+		dataset, err := a.describe(tbl, a.preview)
+		if err != nil {
+			return nil, err
+		}
+		var p *planner
+		changed, err := a.evolve(ctx, tbl, func(tx *table.Transaction) error {
+			if err := requireUnmoved(tx, dataset); err != nil {
+				return err
+			}
+			p = a.newPlanner(tx, dataset)
+			return change(p)
+		})
+		if err == nil {
+			a.result.Changes = append(a.result.Changes, p.changes...)
+		}
+		if !errors.Is(err, errTableMoved) {
+			return changed, err
+		}
+		if tbl, err = tbl.Reload(ctx); err != nil {
+			return nil, err
+		}
+		if tbl, err = a.fillRows(ctx, tbl); err != nil {
+			return nil, err
+		}
+	}
+	return nil, fault.Errorf(fault.Transient, "other writers keep committing; run the command again to drop the old column")
+}
+
+func requireUnmoved(tx *table.Transaction, checked *datafile.Dataset) error {
+	meta, err := metadataOf(tx)
+	if err != nil {
+		return err
+	}
+	if snapshotID(meta) != snapshotID(checked.Table.Metadata()) || !meta.CurrentSchema().Equals(checked.Schema) {
+		return errTableMoved
+	}
+	return tx.AssertRefSnapshotID(table.MainBranch)
+}
+
+func snapshotID(meta table.Metadata) int64 {
+	if snapshot := meta.CurrentSnapshot(); snapshot != nil {
+		return snapshot.SnapshotID
+	}
+	return 0
+}
+
+// drop takes a column away, with the settings that name it.
+func (p *planner) drop(name string) error {
+	meta, err := metadataOf(p.tx)
+	if err == nil {
+		err = checkNoBranch(meta, name)
+	}
+	if err != nil {
+		return err
+	}
+	if err := editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema { return u.DeleteColumn([]string{name}) }); err != nil {
+		return fmt.Errorf("drop column %s: %w", name, err)
+	}
+	p.changes = append(p.changes, "drop column "+name)
+	return p.tx.RemoveProperties(tabledef.PropertiesOfColumn(meta.Properties(), name))
+}
+
+// dropLeaving drops the columns whose values have left, or replaces them with empty ones of their new type.
+func (p *planner) dropLeaving() error {
+	for _, m := range movesOf(p.dataset, p.opts) {
+		var err error
+		if spec, isTyped := specOf(p.opts, m.Name); !isTyped {
+			err = p.drop(m.Name)
+		} else if m.to == toMap {
+			err = p.replace(&m, typeOf(spec))
+		}
+		if err == nil && m.to == toMap {
+			err = p.tx.SetProperties(iceberg.Properties{tabledef.InMapKey(m.ID): tabledef.LeftAt(snapshotID(p.dataset.Table.Metadata()))})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// replace gives a new column the name, the place and the comment of an old one, as Iceberg changes no other type in place.
+func (p *planner) replace(m *move, typ iceberg.Type) error {
+	meta, err := metadataOf(p.tx)
+	if err == nil {
+		err = checkNoBranch(meta, m.Name)
+	}
+	if err != nil {
+		return err
+	}
+	fields, path, id := meta.CurrentSchema().Fields(), []string{m.Name}, meta.LastColumnID()+1
+	at := slices.IndexFunc(fields, func(f iceberg.NestedField) bool { return f.ID == m.ID })
+	err = editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
+		return u.DeleteColumn(path).AddColumn(path, typ, fields[at].Doc, false, nil)
+	})
+	if err == nil && at < len(fields)-1 {
+		err = editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
+			return u.MoveBefore(path, []string{fields[at+1].Name})
+		})
+	}
+	if err == nil && m.property != m.Name {
+		err = p.tx.SetProperties(iceberg.Properties{tabledef.PropertyKey(id): m.property})
+	}
+	if err != nil {
+		return fmt.Errorf("retype column %s: %w", m.Name, err)
+	}
+	p.changes = append(p.changes, fmt.Sprintf("retype column %s from %s to %s", m.Name, m.Type, typ))
+	return p.markFilling(m.Name, id, true)
+}
