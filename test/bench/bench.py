@@ -1,4 +1,4 @@
-"""Times geoberg against its peers: bench.py [--runs N] [--dir FOLDER] [SUITE...]"""
+"""Times geoberg against its peers: bench.py [--runs N] [--dir FOLDER] [--features N] [SUITE...]"""
 
 import argparse
 import os
@@ -13,6 +13,7 @@ from typing import Any
 import aged
 import checks
 import duckdb_extensions
+import formats
 import growth
 import layout
 import nightly
@@ -203,11 +204,13 @@ def daemon_suite(b: Workbench) -> None:
 SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
 SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report, "growth": growth.report}
 SUITES |= {"sync": nightly.race_nights, "nights": nightly.report}
+SUITES |= {"formats": lambda b: formats.report(b, arguments.features)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--dir", help="where to work; it needs 20 GB")
+    parser.add_argument("--features", type=int, default=1_000_000, help="the larger size in the suite formats")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):

@@ -67,6 +67,24 @@ def duckdb_ingest(source: str, framing: str, target: str) -> None:
         ) TO '{target}' {ZSTD}""")
 
 
+def duckdb_convert(source: str, target: str, srid: str = "") -> None:
+    """Convert a file to Parquet with boxes, in Hilbert order, and from a system to longitude and latitude."""
+    place = MEMBERS | {"place": "JSON"}
+    rows = {
+        ".parquet": f"FROM '{source}'",
+        ".gpkg": f"SELECT * EXCLUDE (geom), geom AS geometry FROM ST_Read('{source}')",
+        ".csv": f"SELECT * REPLACE (ST_GeomFromText(geometry) AS geometry) FROM '{source}'",
+        ".jsonfg": f"""SELECT id, properties, properties['building'] AS building, ST_GeomFromGeoJSON(place) AS geometry
+            FROM read_json('{source}', format = 'nd', columns = {place})""",
+    }[Path(source).suffix]
+    moved = f"ST_Transform(geometry, 'EPSG:{srid}', 'EPSG:4326', always_xy := true)" if srid else "geometry"
+    connect().execute(f"""COPY (
+        SELECT * EXCLUDE (g, e), ST_AsWKB(g)::BLOB AS geom_wkb, ST_XMin(e) AS bbox_min_x, ST_XMax(e) AS bbox_max_x,
+            ST_YMin(e) AS bbox_min_y, ST_YMax(e) AS bbox_max_y
+        FROM (SELECT * EXCLUDE (geometry), {moved} AS g, ST_Extent(g) AS e FROM ({rows})) ORDER BY {HILBERT}
+        ) TO '{target}' {ZSTD}""")
+
+
 def duckdb_difference(files: str, source: str) -> None:
     """Find the features that an extract adds and changes, whatever the order of their keys, and the ids that it lacks.
 
