@@ -51,12 +51,9 @@ func (b *batch) read(ctx context.Context, files []*source.File) (err error) {
 	if b.addFiles(files); len(b.contents) > maxContents {
 		return fmt.Errorf("the archives hold more than %d members in all; ingest fewer at a time", maxContents)
 	}
-	// The writer gets what scanning and the ids of an upsert or an extract leave.
 	env := b.env
 	workers := int(max(min(int64(parallel.Workers()+1), env.Memory/workerMemory), 2))
-	if b.opts.Mode == job.Upsert || b.sync != nil {
-		env.Memory /= 2
-	}
+	env.Memory = b.writerMemory()
 	if b.sync != nil {
 		if outdated, err := b.beginExtract(ctx); outdated || err != nil {
 			return err

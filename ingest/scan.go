@@ -130,14 +130,31 @@ func (b *batch) scanAll(ctx context.Context, contents []*content) error {
 	return nil
 }
 
+// shareOfMemory is a share of what the ids of an upsert or an extract leave.
+func (b *batch) shareOfMemory(share float64) int64 {
+	if b.opts.Mode == job.Upsert || b.sync != nil {
+		share /= 2
+	}
+	return int64(float64(b.env.Memory) * share)
+}
+
+// writerMemory leaves room for the programs that read the batch's formats, which take turns.
+func (b *batch) writerMemory() int64 {
+	programs := 0.0
+	for _, c := range b.contents {
+		programs = max(programs, c.Format.ProgramShare)
+	}
+	return b.shareOfMemory(1 - programs)
+}
+
 func (b *batch) scan(ctx context.Context, c *content) error {
 	if c.refusal = c.tooLarge(); c.refusal != nil {
 		return nil
 	}
-	input := &feature.Source{Name: c.Name, Bytes: c.Bytes(), Path: c.Path, Encoding: b.opts.Encoding, Memory: b.env.Memory, SpillDir: b.env.SpillDir,
+	input := &feature.Source{Name: c.Name, Bytes: c.Bytes(), Path: c.Path, Sides: c.Sides(), Encoding: b.opts.Encoding, Memory: b.shareOfMemory(cmp.Or(c.Format.ProgramShare, 1)), SpillDir: b.env.SpillDir,
 		SRID: b.opts.SRID, SwapAxes: b.opts.SwapAxes, AllowPartial: b.opts.AllowPartial || c.fingerprints != nil,
 		Layer: c.Layer(b.opts.Layer), GeometryColumn: b.opts.GeometryColumn, XColumn: b.opts.XColumn, YColumn: b.opts.YColumn,
-		TableSRID: b.srid, IDProperty: b.opts.IDProperty, MaxExpansion: b.opts.MaxExpansion}
+		TableSRID: b.srid, IDProperty: b.opts.IDProperty, MaxExpansion: b.opts.MaxExpansion, DecimalMark: b.opts.DecimalMark}
 	for {
 		p := b.newPass(c)
 		summary, err := b.scanners[c.Format].Scan(ctx, input, func(worker int) feature.Chunk { return b.chunkOf(worker, p) })

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"math"
 	"slices"
 	"sync/atomic"
@@ -12,7 +11,6 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
-	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
@@ -85,7 +83,7 @@ func (b *batch) takeFingerprints(ctx context.Context, loads []*earlierLoad) (all
 	for i, l := range loads {
 		c := l.content
 		parts[i] = &content{
-			Content: &source.Content{Name: c.Name, Format: c.Format, Hash: l.entry.Hash, Data: io.NewSectionReader(c.Data, 0, c.covered(l.entry))},
+			Content: c.Start(c.covered(l.entry), l.entry.Hash),
 			file:    c.file, from: l.entry.From,
 			fingerprints: &fingerprints{target: b.target, limit: limit, byPlace: b.target.id == nil || l.entry.IDs != b.idRule()},
 		}

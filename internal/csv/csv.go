@@ -9,8 +9,6 @@ import (
 	"math"
 	"regexp"
 	"slices"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
 
 	"github.com/geoberg/geoberg/internal/feature"
@@ -21,6 +19,7 @@ import (
 var Format = &feature.Format{
 	Name: "CSV", Extensions: []string{".csv", ".tsv", ".psv"},
 	Sniff: sniff, NewScanner: feature.Parallel(cut),
+	Bundle: feature.SideFiles(".csv", []string{systemPart, typesPart}, nil),
 }
 
 // jsonMember is in GeoJSON that has lost its start, and not in a cell, where quotes are doubled.
@@ -51,14 +50,10 @@ type scan struct {
 	// unique are the names of the properties, and width counts the columns up to the last that has a name.
 	unique []string
 	width  int
-	// assumed has the classes by which each column is typed: those of the first rows, or of a whole earlier pass.
-	assumed []classes
+	// types are those of the first rows, or of a whole earlier pass.
+	types   []classes
+	srid    int
 	readers []*recordReader
-
-	mu   sync.Mutex
-	seen []classes
-	// mistyped says that later rows have overturned a type. The pass then only looks for the types.
-	mistyped atomic.Bool
 }
 
 const (
@@ -84,17 +79,31 @@ func cut(_ context.Context, source *feature.Source, pieces *feature.Pieces) erro
 		take := func(out *feature.Emitter) { out.Buffer, piece = piece, out.Buffer }
 		err = pieces.Go(take, offset, func(out *feature.Emitter) error { return s.read(out, from) })
 	}
-	if err = cmp.Or(pieces.Wait(), err); err != nil || !s.mistyped.Load() {
+	if err = cmp.Or(pieces.Wait(), err); err != nil || !s.retype(s.readers...) {
 		return err
 	}
 	if source.Memo != nil {
 		return io.EOF // Only a file that has changed since the first pass has new types.
 	}
-	for i := range s.seen {
-		s.seen[i] |= s.assumed[i]
-	}
-	source.Memo = s.seen
+	source.Memo = s.types
 	return feature.ErrScanAgain
+}
+
+// retype gives the columns the types of what some readers have counted, and reports whether that changes a cell.
+func (s *scan) retype(readers ...*recordReader) (changed bool) {
+	for i, assumed := range s.types {
+		var all census
+		for _, r := range readers {
+			if r != nil {
+				all = all.plus(r.counted[i])
+			}
+		}
+		if assumed&settled == 0 {
+			s.types[i] = all.typeOf()
+			changed = changed || (assumed^s.types[i])&all.seen != 0
+		}
+	}
+	return changed
 }
 
 func newScan(source *feature.Source, text *io.SectionReader) (*scan, error) {
@@ -102,27 +111,36 @@ func newScan(source *feature.Source, text *io.SectionReader) (*scan, error) {
 	if n, err := text.ReadAt(head, 0); n < len(head) {
 		return nil, err
 	}
-	l, err := layoutOf(head, source.Options)
+	stated, err := statedTypes(source)
+	if err != nil {
+		return nil, err
+	}
+	l, err := layoutOf(head, withStatedPlace(source.Options, head, stated))
 	if err != nil {
 		return nil, err
 	}
 	if l.start == sampleBytes && head[l.start-1] != l.newline {
 		return nil, &feature.Refusal{Reason: "its header is longer than the limit of 256 KiB; leave some columns out"}
 	}
-	s := &scan{layout: l, options: source.Options, unique: feature.UniqueNames(l.names), seen: make([]classes, len(l.names))}
+	s := &scan{layout: l, options: source.Options, unique: feature.UniqueNames(l.names), types: make([]classes, len(l.names))}
 	for i, name := range l.names {
 		if name != "" {
 			s.width = i + 1
 		}
 	}
-	if s.assumed, _ = source.Memo.([]classes); len(s.assumed) != len(l.names) {
-		s.assumed = make([]classes, len(l.names))
+	l.stateDecimalMark(source.DecimalMark)
+	for _, column := range l.doubtful {
+		s.types[column] = settled
+	}
+	if err := cmp.Or(s.applyTypes(stated), s.settleSystem(source)); err != nil {
+		return nil, err
+	}
+	if learnt, _ := source.Memo.([]classes); len(learnt) == len(l.names) {
+		s.types = learnt
+	} else {
 		first, records := s.newReader(), head[l.start:]
 		_ = first.surveyAll(records[:l.lastEnd(records)], 0) // The pass meets any fault again.
-		s.assumed = first.seen
-		for _, column := range l.doubtful {
-			s.assumed[column] |= textCell
-		}
+		s.retype(first)
 	}
 	return s, checkText(l.line, int64(bytes.Index(head, l.line)))
 }
@@ -143,7 +161,7 @@ func (s *scan) nextPiece(text *io.SectionReader, offset int64, buffer []byte) ([
 	return nil, &feature.Refusal{Reason: "a row is larger than the limit of 256 MiB, or has a quote that is not closed", Offset: offset, Located: true}
 }
 
-func (s *scan) read(out *feature.Emitter, offset int64) (err error) {
+func (s *scan) read(out *feature.Emitter, offset int64) error {
 	if err := checkText(out.Buffer, offset); err != nil {
 		return err
 	}
@@ -152,20 +170,7 @@ func (s *scan) read(out *feature.Emitter, offset int64) (err error) {
 		r = s.newReader()
 		r.keys, s.readers[out.Worker] = out.Keys(s.unique), r
 	}
-	if s.mistyped.Load() {
-		err = r.surveyAll(out.Buffer, offset)
-	} else {
-		err = r.each(out.Buffer, offset, func(offset, size int64, ended bool) error { return r.emit(out, offset, size, ended) })
-	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for i, assumed := range s.assumed {
-		s.seen[i] |= r.seen[i]
-		if all := assumed | s.seen[i]; all.isText() != assumed.isText() && all != textCell {
-			s.mistyped.Store(true)
-		}
-	}
-	return err
+	return r.each(out.Buffer, offset, func(offset, size int64, ended bool) error { return r.emit(out, offset, size, ended) })
 }
 
 // checkText refuses a piece with bytes that no text has, since their meaning would be lost in every such row.

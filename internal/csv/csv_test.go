@@ -3,6 +3,7 @@ package csv
 import (
 	"errors"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -65,6 +66,8 @@ func TestWhereTheGeometryIs(t *testing.T) {
 
 func TestNumbersWithThousandsAndIDsInCapitals(t *testing.T) {
 	requireRecords(t, "ID;x;y;a;b;c\n1;1,5;2;-1.234,5;1\u00a0234;1.234\n", feature.Options{}, `[1.5,2] {"ID":1,"a":-1234.5,"b":1234,"c":"1.234"} id 1`)
+	requireRecords(t, "x;y;a\n600.123;2,5;-1.234.567\n", feature.Options{DecimalMark: "comma"}, `[600123,2.5] {"a":-1234567}`)
+	requireRecords(t, "x;y;a;b\n600,123;2;1.200;1,200\n", feature.Options{DecimalMark: "point"}, `[600123,2] {"a":1.200,"b":1200}`)
 	requireRecords(t, "a;wkt\n1.200;POINT(1 2)\n", feature.Options{}, `[1,2] {"a":"1.200"}`)
 	requireRecords(t, "a;b;wkt\n1.200;0.5;POINT(1 2)\n", feature.Options{}, `[1,2] {"a":1.200,"b":0.5}`)
 	requireRecords(t, "Id,x,y,a\n0,1,2,\"1,234.5\"\n0,3,4,1'000\n", feature.Options{}, `[1,2] {"Id":0,"a":1234.5}`, `[3,4] {"Id":0,"a":1000}`)
@@ -116,6 +119,49 @@ func TestALateCodeMakesItsWholeColumnText(t *testing.T) {
 	require.Equal(t, `[1.5,2.5] {"zip":"8001","late":null,"sparse":null}`, got[0])
 	featuretest.RequireFewAllocations(t, Format, []byte(text), rows)
 	featuretest.RequireFewAllocations(t, Format, []byte("n;wkt\n"+strings.Repeat("1,5;POLYGON((0 0,1.12345678901234567 0,1 1,0 0))\n", rows)), rows)
+}
+
+func TestAWordAmongNumbersChangesNoOtherRow(t *testing.T) {
+	for _, rows := range []int{2, 30_000} {
+		got, err := scanText(t, "x,y,height,name\n"+strings.Repeat("1.5,2.5,12,Elm\n", rows)+"1,2,unknown,1984\n", feature.Options{})
+		require.NoError(t, err)
+		require.Equal(t, []string{`[1.5,2.5] {"height":12,"name":"Elm"}`, `[1,2] {"height":"unknown","name":"1984"}`}, got[rows-1:])
+	}
+}
+
+func TestSideFilesStateTheSystemAndTheTypes(t *testing.T) {
+	scanWith := func(text, types, system string) ([]string, error) {
+		source := featuretest.SourceOf(t, []byte(text), feature.Options{})
+		source.Sides = map[string]*io.SectionReader{}
+		for part, side := range map[string]string{typesPart: types, systemPart: system} {
+			source.Sides[part] = io.NewSectionReader(strings.NewReader(side), 0, int64(len(side)))
+		}
+		return featuretest.ScanSource(t, Format, source)
+	}
+	const grid = `PROJCS["a",AUTHORITY["EPSG","2056"]]`
+	got, err := scanWith("r,h,zip,n,ok,list\n1,2,8001,7,1,[1]\n3,4,8002,007,0,\n", `CoordX,CoordY,"String(4)",Integer,Integer(Boolean),JSonIntegerList`+"\r\n", grid)
+	require.NoError(t, err)
+	require.Equal(t, []string{`[1,2] {"zip":"8001","n":7,"ok":true,"list":[1]} in 2056`, `[3,4] {"zip":"8002","n":"007","ok":false,"list":null} in 2056`}, got)
+	got, err = scanWith("lon,lat\n1,2\n", "", grid)
+	require.NoError(t, err)
+	require.Equal(t, []string{"[1,2] {} in 4326"}, got)
+	_, err = scanWith("x,y,n\n1,2,3\n", "Real,Real", "")
+	require.ErrorContains(t, err, "it has 3 columns, and its .csvt file has 2 types")
+}
+
+func TestCurvesLoadUnlessTheyHaveArcs(t *testing.T) {
+	const arc = "! it is a CircularString"
+	for text, want := range map[string]string{
+		"COMPOUNDCURVE Z ((0 0 1,1 1 2),(1 1 2,2 0 3))":                                             `{"type":"LineString","coordinates":[[0,0,1],[1,1,2],[2,0,3]]} {}`,
+		"MULTISURFACE (CURVEPOLYGON (COMPOUNDCURVE ((0 0,1 0),(1 0,1 1,0 0))),((5 5,6 5,6 6,5 5)))": `{"type":"MultiPolygon","coordinates":[[[[0,0],[1,0],[1,1],[0,0]]],[[[5,5],[6,5],[6,6],[5,5]]]]} {}`,
+		"MULTICURVE ((0 0,1 1),CIRCULARSTRING (0 0,1 1,2 0))":                                       arc,
+		"010B00000001000000010800000000000000":                                                      arc,
+		"010A000000FFFFFFFF0102000000":                                                              "! ",
+	} {
+		got, err := scanText(t, "wkt\n\""+text+"\"\n", feature.Options{})
+		require.NoError(t, err)
+		require.True(t, strings.HasPrefix(got[0], want), got)
+	}
 }
 
 func TestPiecesAreCutBetweenRecords(t *testing.T) {

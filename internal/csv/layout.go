@@ -25,6 +25,8 @@ type layout struct {
 	// padded is set if the header has spaces around its delimiters, which the other rows then have too.
 	padded       bool
 	decimalComma bool
+	// thousands is the other mark, if the user has stated the decimal one.
+	thousands byte
 	// doubtful lists the columns whose points may be separators of thousands, and which therefore stay text.
 	doubtful []int
 

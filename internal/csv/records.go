@@ -2,9 +2,11 @@ package csv
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/wkt"
 )
@@ -14,12 +16,13 @@ type recordReader struct {
 	*scan
 	splitter splitter
 	keys     []*feature.Key
-	// seen has the classes in each column of the current piece.
-	seen []classes
+	// counted has a census of each column in the worker's pieces.
+	counted []census
+	json    geojson.Checker
 }
 
 func (s *scan) newReader() *recordReader {
-	return &recordReader{scan: s, splitter: splitter{dialect: s.dialect}, seen: make([]classes, len(s.names))}
+	return &recordReader{scan: s, splitter: splitter{dialect: s.dialect}, counted: make([]census, len(s.names))}
 }
 
 // each splits the records of a piece that lies at an offset, and passes over those that are empty or repeat the header.
@@ -73,6 +76,7 @@ func (r *recordReader) emit(out *feature.Emitter, offset, size int64, ended bool
 		out.Problem = fmt.Sprintf("the row has more than the %d cells of the header; put quotes around a cell that has a %q", len(r.names), r.delimiter)
 	default:
 		r.setGeometry(out)
+		out.SRID = cmp.Or(out.SRID, r.srid)
 		out.Garbled = len(s.cells) < r.width && (out.Problem != "" || len(out.WKB) == 0)
 	}
 	// A note or a total below the table must not turn its numbers into text.
@@ -83,7 +87,7 @@ func (r *recordReader) emit(out *feature.Emitter, offset, size int64, ended bool
 		case len(cell) == 0:
 			out.AddNull(key)
 		default:
-			if addValue(out, key, cell, r.classOf(i, cell, counts)); i == r.id {
+			if r.addValue(out, key, cell, r.classOf(i, cell, counts)); i == r.id {
 				out.IdentifyByLast()
 			}
 		}
@@ -93,21 +97,23 @@ func (r *recordReader) emit(out *feature.Emitter, offset, size int64, ended bool
 
 // classOf says what a cell that is not empty is read as, and may note what it looks like.
 func (r *recordReader) classOf(column int, cell []byte, note bool) classes {
-	assumed := r.assumed[column]
-	if assumed&textCell != 0 {
-		return textCell
+	typ := r.types[column]
+	switch {
+	case typ == settled || typ == 0 && r.counted[column].seen&codeCell != 0:
+		return wordCell
+	case typ&jsonCell != 0:
+		return jsonCell
+	case typ&digitCell != 0 && len(cell) == 1 && cell[0]|1 == '1':
+		return digitCell
 	}
-	class := classify(trim(cell), r.decimalComma)
+	class := classify(r.ungrouped(trim(cell)), r.decimalComma)
 	if note {
-		r.seen[column] |= class
+		r.counted[column].note(class)
 	}
-	if assumed.isText() {
-		return textCell
-	}
-	return class
+	return class & typ
 }
 
-// surveyAll only notes the classes in a piece, of the same records as emit does.
+// surveyAll only counts the cells in a piece, of the same records as emit does.
 func (r *recordReader) surveyAll(piece []byte, offset int64) error {
 	var scratch feature.Emitter
 	return r.each(piece, offset, func(int64, int64, bool) error {
@@ -144,15 +150,16 @@ func (r *recordReader) setGeometry(out *feature.Emitter) {
 		return
 	}
 	y := r.ordinate(out, r.y, second)
-	if out.WKB = geometry.AppendPoint(out.WKB, r.ordinate(out, r.x, first), y); r.degrees && r.options.SRID == 0 {
-		out.SRID = geometry.WGS84
-	}
+	out.WKB = geometry.AppendPoint(out.WKB, r.ordinate(out, r.x, first), y)
 }
 
 func (r *recordReader) ordinate(out *feature.Emitter, column int, cell []byte) float64 {
 	if len(cell) == 0 {
 		out.Problem = fmt.Sprintf("its coordinate %.80q is empty", r.names[column])
 		return 0
+	}
+	if !r.degrees {
+		cell = r.ungrouped(cell)
 	}
 	value, err := coordinate(cell, r.decimalComma, r.degrees)
 	if err != nil {

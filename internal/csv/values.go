@@ -11,35 +11,6 @@ import (
 	"github.com/geoberg/geoberg/internal/feature"
 )
 
-// classes is a set of what cells look like. A column has one type, so one code such as 007 keeps all its cells text.
-type classes uint8
-
-const (
-	numberCell classes = 1 << iota
-	booleanCell
-	// A missingCell, such as NA, is null among numbers or booleans. Otherwise it may well be Namibia.
-	missingCell
-	textCell
-)
-
-func (c classes) isText() bool {
-	return c != 0 && c&^missingCell != numberCell && c&^missingCell != booleanCell
-}
-
-// classify takes a cell without its surrounding spaces.
-func classify(cell []byte, decimalComma bool) classes {
-	if isNumber(cell, decimalComma) || isGrouped(cell, decimalComma) {
-		return numberCell
-	}
-	switch string(cell) {
-	case "true", "false", "True", "False", "TRUE", "FALSE":
-		return booleanCell
-	case "", "NA", "N/A", "n/a", "#N/A", "NULL", "null", `\N`, "NaN", "nan":
-		return missingCell
-	}
-	return textCell
-}
-
 // maxWhole is the most digits of a whole number. Longer ones are codes, which no integer type holds.
 const maxWhole = 19
 
@@ -74,7 +45,7 @@ func isNumber(cell []byte, decimalComma bool) bool {
 
 // isGrouped is true of a number whose thousands are set off beyond doubt. 100,200 and 100 200 may be lists or codes.
 func isGrouped(cell []byte, decimalComma bool) bool {
-	if cell = bytes.TrimPrefix(cell, []byte("-")); len(cell) < len("1'000") || cell[0]-'1' > 8 {
+	if cell = bytes.TrimPrefix(cell, []byte("-")); len(cell) < len("1'000") || cell[0]-'1' > 8 || digitsEnd(cell, 0) > 3 {
 		return false
 	} else if decimalComma {
 		return groupedWithComma.Match(cell)
@@ -120,16 +91,19 @@ func mayBeGrouped(number []byte, mark int) bool {
 }
 
 // addValue gives the record a cell as its class, or as text if its column is.
-func addValue(out *feature.Emitter, key *feature.Key, cell []byte, class classes) {
+func (r *recordReader) addValue(out *feature.Emitter, key *feature.Key, cell []byte, class classes) {
 	switch class {
 	case numberCell:
-		if cell = trim(cell); slices.ContainsFunc(cell, func(c byte) bool { return !inNumber[c] }) {
+		if cell = r.ungrouped(trim(cell)); slices.ContainsFunc(cell, func(c byte) bool { return !inNumber[c] }) {
 			out.AddSpelled(key, feature.Number, appendPlain(out.Text, cell))
 		} else {
 			out.Add(key, feature.Number, cell)
 		}
-	case booleanCell:
-		out.AddSpelled(key, feature.Other, strconv.AppendBool(out.Text, trim(cell)[0]|0x20 == 't'))
+	case booleanCell, digitCell:
+		out.AddSpelled(key, feature.Other, strconv.AppendBool(out.Text, trim(cell)[0]|0x20 == 't' || cell[0] == '1'))
+	case jsonCell:
+		text, kind := r.json.AppendEmbedded(out.Text, cell)
+		out.AddSpelled(key, kind, text)
 	case missingCell:
 		out.AddNull(key)
 	default:
@@ -147,7 +121,7 @@ func withoutFormula(cell []byte) []byte {
 
 var (
 	errNoNumber  = errors.New("is not a decimal number")
-	errAmbiguous = errors.New("may or may not have a separator of thousands; save the numbers without one, and with a decimal point")
+	errAmbiguous = errors.New("may or may not have a separator of thousands; pass --decimal-mark point or comma")
 )
 
 // coordinate reads a trimmed cell that is not empty. Degrees have no thousands, so one mark in them is the decimal one.

@@ -21,7 +21,8 @@ const (
 )
 
 // Emitter puts records together, one at a time. Set its fields and properties, and call Emit, which clears them.
-// It works out the box, applies the Options, closes open rings, and quarantines a record whose WKB or UTF-8 is invalid.
+// It works out the box, applies the Options, closes open rings, gives curves without arcs their plain kinds,
+// and quarantines a record whose WKB or UTF-8 is invalid.
 type Emitter struct {
 	// ID may stay zero, for an id that ingest derives.
 	ID Value
@@ -40,10 +41,10 @@ type Emitter struct {
 	Worker int
 	Buffer []byte
 
-	feature         Feature
-	keys            map[string]*seenKey
-	emitted         int64
-	normal, swapped []byte
+	feature                Feature
+	keys                   map[string]*seenKey
+	emitted                int64
+	plain, normal, swapped []byte
 
 	pieces *Pieces
 	turn   <-chan struct{}
@@ -195,6 +196,14 @@ func (e *Emitter) setGeometry() (problem string) {
 		return "it has no geometry"
 	}
 	normal, err := geometry.Normalize(&e.normal, e.WKB)
+	if err != nil {
+		if plain, curveErr := straighten(e.plain[:0], e.WKB); plain != nil {
+			e.plain = plain
+			normal, err = geometry.Normalize(&e.normal, plain)
+		} else if curveErr != nil {
+			err = curveErr
+		}
+	}
 	if err == nil && e.pieces.options.SwapAxes {
 		e.swapped, err = geometry.AppendSwapped(e.swapped[:0], normal.WKB)
 		normal.WKB = e.swapped

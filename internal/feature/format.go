@@ -32,8 +32,12 @@ type Format struct {
 	Layer func(context.Context, *Source) (string, error)
 	// IsLayer is true of a source that is one layer of an archive which holds several such, so that Options.Layer picks one.
 	IsLayer func(*io.SectionReader) bool
-	// Bundle is set if a source is several files.
+	// Bundle is set if a source is several files. The side files of a text only say how to read it, and are not hashed.
 	Bundle *Bundle
+	// FromPath returns what a source's name adds to its rows, if anything. That is part of what the ledger knows the content by.
+	FromPath func(name string, data *io.SectionReader) string
+	// ProgramShare is the part of the job's memory that is set aside for another program, which reads the format.
+	ProgramShare float64
 	// Streams lets the scanner start on a text that is still being unpacked. Sniff must then reject every container.
 	Streams bool
 	// Verify compares stored WKB with an independent parse of Feature.RawGeometry. Ingest calls it on a sample.
@@ -76,7 +80,9 @@ type Source struct {
 	// Path returns a local file that has the Bytes, and beside it the source's side files. It may have to
 	// write them first. They are only to be read, and last as long as the Bytes.
 	Path func(context.Context) (string, error)
-	// Memory is the whole job's, in bytes, and SpillDir the place for its temporary files.
+	// Sides has the parts of a Bundle that are read beside the Bytes.
+	Sides map[string]*io.SectionReader
+	// Memory is the job's in bytes, or the format's ProgramShare of that. SpillDir is the place for temporary files.
 	Memory   int64
 	SpillDir string
 	// Memo belongs to the scanner, and lasts from one scan to the next.
@@ -102,6 +108,8 @@ type Options struct {
 	Encoding string
 	// GeometryColumn, or XColumn and YColumn, say where a tabular source has its geometry.
 	GeometryColumn, XColumn, YColumn string
+	// DecimalMark is notation.Point or notation.Comma, or "" for the format to find out.
+	DecimalMark string
 	// IDProperty is the property that ingest takes ids from, which a format must then not leave out.
 	IDProperty string
 	// MaxExpansion raises the limit of CheckExpansion.

@@ -52,6 +52,9 @@ type kind struct {
 func newFormat(k *kind, format feature.Format) *feature.Format {
 	k.name = format.Name
 	format.Binary, format.NewScanner, format.Layer = true, k.newScanner, k.pickLayer
+	if format.ProgramShare = 0.5; k.heldWhole {
+		format.ProgramShare = 0.85 // A document takes GDAL some twenty times the memory of its rows.
+	}
 	return &format
 }
 
@@ -74,27 +77,4 @@ func isKML(head []byte) bool { return rootOf(head) == "kml" }
 func isGML(head []byte) bool {
 	root := rootOf(head)
 	return strings.HasSuffix(root, "FeatureCollection") || root == "CityModel" || root != "" && bytes.Contains(head, []byte(":featureMember"))
-}
-
-// hasPlacemark is false of the document with which a KMZ only links to its layers. It is true if it cannot tell.
-func hasPlacemark(data *io.SectionReader) bool {
-	const mark = "Placemark"
-	block := make([]byte, 64<<10)
-	for offset := int64(0); offset < data.Size(); offset += int64(len(block) - len(mark)) {
-		part := block[:min(int64(len(block)), data.Size()-offset)]
-		if n, _ := data.ReadAt(part, offset); n < len(part) || bytes.Contains(part, []byte(mark)) {
-			return true
-		}
-	}
-	return false
-}
-
-func checkKML(source *feature.Source, _ string) error {
-	data := io.NewSectionReader(source, 0, source.Reach(maxSize))
-	end := make([]byte, min(data.Size(), 64))
-	_, _ = data.ReadAt(end, data.Size()-int64(len(end))) // Without its end it goes to GDAL.
-	if bytes.Contains(end, []byte("kml>")) && !hasPlacemark(data) {
-		return &feature.Refusal{Reason: "it has no placemarks. Links to other documents are not followed", NoGeometry: true}
-	}
-	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
@@ -68,30 +69,34 @@ var longInteger = regexp.MustCompile(`: Real \((19|20)\.0\)`)
 func (d *dataset) copyArguments(to string) []string {
 	args := []string{
 		"-f", "SQLite", "-nln", tableName, "-lco", "LAUNDER=NO", "-lco", "FID=" + rowColumn, "-lco", "GEOMETRY_NAME=geoberg_geometry",
-		"-gt", "10000", "-a_srs", "NONE", "-nlt", "CONVERT_TO_LINEAR", "-forceNullable", "-unsetDefault", "-nomd",
-	}
-	if d.layer.idColumn != "" {
-		args = append(args, "-preserve_fid")
-	} else {
-		args = append(args, "-unsetFid")
+		"-gt", "10000", "-a_srs", "NONE", "-forceNullable", "-unsetDefault", "-nomd", "-unsetFid",
 	}
 	if d.namedByFile {
 		if longInteger.MatchString(d.layer.description) {
 			args = append(args, "-oo", "ADJUST_TYPE=YES")
 		}
 		if _, err := os.Stat(sideOf(d.path, ".cpg")); err != nil && d.source.Encoding != "" {
-			args = append(args, "-oo", "ENCODING="+d.source.Encoding)
+			args = append(args, "-oo", "ENCODING="+notation.IconvName(d.source.Encoding))
 		}
 	}
 	switch name := d.layer.name; {
+	case d.layer.idColumn != "":
+		// With -preserve_fid, GDAL would prepare a statement for each row, which doubles its time.
+		return append(args, "-dialect", "OGRSQL", "-sql", "SELECT "+inOGRSQL(d.layer.idColumn)+", * FROM "+inOGRSQL(name), to, d.path)
+	case d.isUndescribed:
+		// The folders without placemarks come too, and may come first.
+		return append(args, "-addfields", to, d.path)
 	case d.isAlone:
 		return append(args, to, d.path)
 	case strings.HasPrefix(name, "-") || strings.HasPrefix(name, "@") || name == "":
 		// As an argument it would be taken for an option.
-		quoted := strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name)
-		return append(args, "-dialect", "OGRSQL", "-sql", `SELECT * FROM "`+quoted+`"`, to, d.path)
+		return append(args, "-dialect", "OGRSQL", "-sql", "SELECT * FROM "+inOGRSQL(name), to, d.path)
 	}
 	return append(args, to, d.path, d.layer.name)
+}
+
+func inOGRSQL(name string) string {
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(name) + `"`
 }
 
 // follow emits rows until GDAL has ended.

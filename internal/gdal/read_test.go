@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/feature/featuretest"
+	"github.com/geoberg/geoberg/internal/geometry"
 )
 
 func TestValuesKeepTheirTypes(t *testing.T) {
@@ -52,6 +54,34 @@ func TestGMLInAnUnknownSystemOrInSeveralIsRefused(t *testing.T) {
 		_, err := scan(t, GML, text, "", feature.Options{})
 		require.ErrorContains(t, err, want)
 	}
+}
+
+func TestCurvesLoadUnlessTheyHaveArcs(t *testing.T) {
+	installed(t)
+	curve := func(segment string) string {
+		return `<gml:MultiCurve><gml:curveMember><gml:Curve><gml:segments><gml:` + segment + `><gml:posList>0 0 1 1 2 0</gml:posList></gml:` +
+			segment + `></gml:segments></gml:Curve></gml:curveMember></gml:MultiCurve>`
+	}
+	second := "</a:place></gml:featureMember><gml:featureMember><a:place><a:shape>" + curve("Arc") + "</a:shape>"
+	got, err := featuretest.Scan(t, GML, []byte(strings.Replace(gml("", second), gmlPoint, curve("LineStringSegment"), 1)), feature.Options{})
+	require.NoError(t, err)
+	require.Equal(t, []string{`{"type":"MultiLineString","coordinates":[[[0,0],[1,1],[2,0]]]} {}`, "! " + geometry.CurveError("CircularString").Error()}, got)
+}
+
+func TestKMLFoldersAreLayersIfTheyHavePlacemarks(t *testing.T) {
+	installed(t)
+	const folder = `<Folder><name>a</name><Placemark><ExtendedData><Data name="own"><value>7</value></Data></ExtendedData>` +
+		`<Point><coordinates>1,2</coordinates></Point></Placemark></Folder>`
+	scanKML := func(folders string) ([]string, error) {
+		text := `<kml xmlns="http://www.opengis.net/kml/2.2"><Document><Folder><name>empty</name></Folder>` + folders + `</Document></kml>`
+		return featuretest.Scan(t, KML, []byte(text), feature.Options{})
+	}
+	got, err := scanKML(folder)
+	require.NoError(t, err)
+	require.Len(t, got, 1)
+	require.Regexp(t, `^\[1,2\] \{.*"own":"7"\} in 4326$`, got[0])
+	_, err = scanKML(folder + strings.Replace(folder, ">a<", ">b<", 1))
+	require.ErrorContains(t, err, `it has 2 layers: "a", "b"`)
 }
 
 func TestALongSourceArrivesWholeAndInOrder(t *testing.T) {

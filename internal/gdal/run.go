@@ -37,7 +37,8 @@ type limits struct {
 }
 
 const (
-	leastMemory = 256 << 20
+	// leastMemory is enough for a format that streams, unless single features are huge.
+	leastMemory = 64 << 20
 	// maxListing is some ten times what the description of a geodatabase with a thousand layers takes.
 	maxListing = 32 << 20
 )

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math"
 	"path"
@@ -11,25 +12,47 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sync/semaphore"
+
 	"github.com/geoberg/geoberg/internal/feature"
 )
 
 const maxSize = math.MaxInt64
 
-// newScanner reads as many sources at once as it has workers, which share the job's memory.
+// roomyMemory is the least that a program gets if others run beside it.
+const roomyMemory = 4 * leastMemory
+
+// newScanner reads as many sources at once as it has workers and memory for.
 func (k *kind) newScanner(workers int) feature.Scanner {
 	if k.heldWhole {
 		workers = 1
 	}
+	turns := semaphore.NewWeighted(int64(workers))
 	return feature.Parallel(func(ctx context.Context, source *feature.Source, pieces *feature.Pieces) error {
 		return pieces.Go(nil, source.Reach(maxSize), func(out *feature.Emitter) error {
-			d, err := k.open(ctx, source, source.Memory/int64(workers))
-			if err == nil {
-				err = d.read(ctx, out)
+			each := max(source.Memory/int64(workers), 1)
+			shares := min((roomyMemory+each-1)/each, int64(workers))
+			if err := turns.Acquire(ctx, shares); err != nil {
+				return err
 			}
-			return k.refusal(err)
+			defer turns.Release(shares)
+			return k.refusal(k.scan(ctx, source, shares*each, out))
 		})
 	})(workers)
+}
+
+func (k *kind) scan(ctx context.Context, source *feature.Source, memory int64, out *feature.Emitter) error {
+	d, err := k.open(ctx, source, memory)
+	if err != nil {
+		return err
+	}
+	// To describe a document, GDAL would parse it once more.
+	if d.isUndescribed = k.heldWhole && source.Layer == "" && hasOneLayer(io.NewSectionReader(source, 0, source.Reach(maxSize))); d.isUndescribed {
+		d.layer = layer{features: -1, geometries: []geometryColumn{{crs: "EPSG:4326"}}}
+	} else if err := d.describe(ctx); err != nil {
+		return err
+	}
+	return d.read(ctx, out)
 }
 
 // pickLayer is Format.Layer.
@@ -39,6 +62,9 @@ func (k *kind) pickLayer(ctx context.Context, source *feature.Source) (string, e
 		return "", err
 	}
 	d, err := k.open(ctx, source, source.Memory)
+	if err == nil {
+		err = d.describe(ctx)
+	}
 	if err != nil || !d.hasOthers {
 		return "", k.refusal(err)
 	}
@@ -79,6 +105,8 @@ type dataset struct {
 	layer layer
 	// hasOthers says that there are other layers with geometry, and isAlone that there is no other of any kind.
 	hasOthers, isAlone bool
+	// isUndescribed says that the layer is the only one with features, and that its name and columns are not known.
+	isUndescribed bool
 }
 
 func (k *kind) open(ctx context.Context, source *feature.Source, memory int64) (d *dataset, err error) {
@@ -102,11 +130,9 @@ func (k *kind) open(ctx context.Context, source *feature.Source, memory int64) (
 		return nil, err
 	}
 	if k.isFolder {
-		if err := d.checkTables(ctx); err != nil {
-			return nil, err
-		}
+		err = d.checkTables(ctx)
 	}
-	return d, d.describe(ctx)
+	return d, err
 }
 
 func sizeOf(root string) (size int64, err error) {

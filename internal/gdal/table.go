@@ -1,7 +1,6 @@
 package gdal
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -100,9 +99,6 @@ func (t *table) prepare(ctx context.Context) (err error) {
 		selected = append(selected, `+"`+strings.ReplaceAll(name, `"`, `""`)+`"`)
 		// Newer GDALs give KML's own ids in a column id, and older ones do not.
 		t.columns = append(t.columns, column{role: t.roleOf(name, declared, geometryName), isID: name == feature.IDColumn && !t.kind.heldWhole})
-		if name == rowColumn {
-			name = cmp.Or(t.layer.idColumn, name)
-		}
 		names = append(names, name)
 	}
 	if err := rows.Err(); err != nil {
@@ -117,7 +113,7 @@ func (t *table) prepare(ctx context.Context) (err error) {
 
 func (t *table) roleOf(name, declared, geometryName string) role {
 	switch {
-	case name == rowColumn && t.layer.idColumn == "":
+	case name == rowColumn:
 		return ignored
 	case name == geometryName:
 		return ownGeometry

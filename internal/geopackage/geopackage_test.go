@@ -52,11 +52,11 @@ func TestValuesKeepTheirTypes(t *testing.T) {
 		CREATE TABLE gpkg_data_columns (table_name, column_name, mime_type);
 		INSERT INTO gpkg_data_columns VALUES ('a"b', 'j', 'application/json');
 		INSERT INTO "a""b" VALUES (9007199254740993, `+point+`, '007', 1, 0.10000000149011612, 3, '2024-03-31T01:02:03.000Z', x'00ff', '{"a": [1]}');
-		INSERT INTO "a""b" (parcel, geom) VALUES (1, NULL), (2, x'475000'), (3, x'4750000107000000010A00000000000000');`)
+		INSERT INTO "a""b" (parcel, geom) VALUES (1, NULL), (2, x'475000'), (3, x'4750000107000000010800000000000000');`)
 	got, err := featuretest.Scan(t, Format, data, feature.Options{})
 	require.NoError(t, err)
 	require.Equal(t, []string{
-		"! it has no geometry", "! its geometry does not begin with a standard GeoPackage header", "! " + geometry.CurveError("CurvePolygon").Error(),
+		"! it has no geometry", "! its geometry does not begin with a standard GeoPackage header", "! " + geometry.CurveError("CircularString").Error(),
 		`[1,2] {"parcel":9007199254740993,"id":"007","rowid":true,"f":0.1,"r":3.0,"at":"2024-03-31T01:02:03.000Z","b":"00FF","j":{"a":[1]}} id "007" in 2056`,
 	}, got)
 }

@@ -20,7 +20,7 @@ const magic, encryptedMagic = "PAR1", "PARE"
 // Format reads GeoParquet 1.0, 1.1 and 2.0, and Parquet's own GEOMETRY and GEOGRAPHY types.
 var Format = &feature.Format{
 	Name: "GeoParquet", Extensions: []string{".parquet", ".geoparquet", ".parq", ".pq"}, Binary: true,
-	Sniff: sniff, NewScanner: feature.Parallel(cut),
+	Sniff: sniff, NewScanner: feature.Parallel(cut), FromPath: fromPath,
 }
 
 // sniff needs a byte that no text has, as a CSV file may well begin with PARENT.

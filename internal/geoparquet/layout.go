@@ -5,9 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/feature"
@@ -189,32 +187,4 @@ func (f *footer) isBox(n *node) bool {
 	}
 	edges := strings.Join(slices.Sorted(slices.Values(namesOf(n.children))), " ")
 	return n.name == "bbox" && (edges == "xmax xmin ymax ymin" || edges == "maxx maxy minx miny")
-}
-
-// addPartition reads the folders right above a file that are named key=value, as those columns are left out of the file.
-func (l *layout) addPartition(name string, columns []string) {
-	folders := strings.FieldsFunc(name, func(r rune) bool { return r == '/' || r == '!' })
-	for _, folder := range slices.Backward(folders[:max(len(folders)-1, 0)]) {
-		key, text, ok := strings.Cut(folder, "=")
-		if !ok || key == "" {
-			return
-		}
-		if key, text = unescape(key), unescape(text); slices.Contains(columns, key) || slices.Contains(l.names, key) {
-			continue
-		}
-		value := feature.Value{Text: []byte(text), Kind: feature.String}
-		if number, err := strconv.ParseInt(text, 10, 64); err == nil && strconv.FormatInt(number, 10) == text {
-			value.Kind = feature.Number
-		} else if text == "__HIVE_DEFAULT_PARTITION__" || text == "NULL" {
-			value = null
-		}
-		l.names, l.partition = append(l.names, key), append(l.partition, value)
-	}
-}
-
-func unescape(text string) string {
-	if plain, err := url.PathUnescape(text); err == nil {
-		return plain
-	}
-	return text
 }

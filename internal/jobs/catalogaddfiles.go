@@ -8,7 +8,7 @@ import (
 	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
-	"github.com/geoberg/geoberg/addfiles"
+	"github.com/geoberg/geoberg/ingest/addfiles"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobspec"

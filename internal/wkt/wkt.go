@@ -173,7 +173,7 @@ func (p *parser) geometry(depth int) {
 	switch {
 	case kind == 0:
 		p.expected("a type such as POINT")
-	case kind > geometry.GeometryCollection:
+	case kind == feature.CircularString || kind > feature.MultiSurface:
 		p.fail(geometry.CurveError(geometry.CurveNames[kind]))
 	case depth >= geometry.MaxNesting:
 		p.fail(fmt.Errorf("its WKT nests more than %d collections deep", geometry.MaxNesting))
@@ -235,8 +235,21 @@ func (p *parser) body(kind geometry.Type, depth int) {
 		p.list(func() { p.list(p.position) })
 	case geometry.GeometryCollection:
 		p.list(func() { p.geometry(depth + 1) })
+	case feature.CompoundCurve, feature.CurvePolygon, feature.MultiCurve:
+		p.list(func() { p.member(geometry.LineString, depth+1) })
+	case feature.MultiSurface:
+		p.list(func() { p.member(geometry.Polygon, depth+1) })
 	default:
 		p.list(func() { p.body(kind-geometry.MultiPoint+geometry.Point, depth+1) })
+	}
+}
+
+// member reads a part of a curve, which has a tag unless it is of the usual kind.
+func (p *parser) member(usual geometry.Type, depth int) {
+	if c := p.peek(); c == '(' || c|0x20 == 'e' {
+		p.body(usual, depth)
+	} else {
+		p.geometry(depth)
 	}
 }
 

@@ -77,6 +77,20 @@ def test_an_archive_is_added_once_and_outlives_its_table(site: Site) -> None:
     assert (archive / "zone=south/c.parquet").exists()
 
 
+def test_a_file_lands_once_through_ingest_and_add_files(site: Site) -> None:
+    first, second = site.dir / "a.parquet", site.dir / "b.parquet"
+    for path, ids in ((first, range(20)), (second, range(20, 30))):
+        points = [shapely.Point(i, i) for i in ids]
+        geopandas.GeoDataFrame({"id": list(ids)}, geometry=points, crs=4326).to_parquet(path, write_covering_bbox=True)
+    site.run("table", "add-files", NAME, first)
+    assert site.json("ingest", NAME, first, second, "--id-property", "id")["duplicates"] == 1
+    site.run("compact", NAME, "--force")
+    site.run("expire", NAME, *EVERYTHING_DEAD)
+    assert site.json("table", "add-files", NAME, second)["duplicates"] == 1
+    assert site.json("ingest", NAME, first, "--id-property", "id")["duplicates"] == 1
+    assert [row["id"] for row in read(site)] == list(range(30))
+
+
 def test_files_that_do_not_fit_change_nothing(site: Site) -> None:
     site.run("table", "add-files", NAME, write(site.dir / "a.parquet", range(5)))
     before, good = site.table(NAME), write(site.dir / "good.parquet", range(5, 9))

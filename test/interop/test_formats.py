@@ -203,7 +203,7 @@ def test_parquet_types_and_partition_folders(site: Site) -> None:
 
     (feature,) = json.loads(site.run("export", "t.types").stdout, parse_float=Decimal)["features"]
     want = {name: json.loads(text, parse_float=Decimal) for name, (_, text) in columns.items()}
-    assert repr(feature["properties"]) == repr(want | {"year": 2024, "town": "St Gallen"})
+    assert repr(feature["properties"]) == repr(want | {"town": "St Gallen", "year": 2024})
     assert feature["id"] == "a"
 
 

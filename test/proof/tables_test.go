@@ -13,9 +13,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/geoberg/geoberg/addfiles"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/ingest/addfiles"
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"

@@ -26,6 +26,22 @@ func (l *Ledger) Presence(ctx context.Context, entries []*Entry) (map[*Entry]Pre
 	return l.presence(ctx, entries, l.ownMarks)
 }
 
+// Standing returns the loads whose rows are not known to be gone.
+func (l *Ledger) Standing(ctx context.Context) ([]*Entry, error) {
+	all, err := l.all(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var loads []*Entry
+	for i := range all {
+		if !all[i].Is(Receipt) {
+			loads = append(loads, &all[i])
+		}
+	}
+	presence, err := l.Presence(ctx, loads)
+	return slices.DeleteFunc(loads, func(e *Entry) bool { return presence[e] == Absent }), err
+}
+
 // presence takes a live row with one of the marks as proof of an entry. An entry without one has no such proof.
 func (l *Ledger) presence(ctx context.Context, entries []*Entry, marksOf func(context.Context, []*Entry) (map[*Entry]Mark, error)) (map[*Entry]Presence, error) {
 	presence := make(map[*Entry]Presence, len(entries))

@@ -29,14 +29,29 @@ func (g *group) add(place int, part string) {
 	g.places, g.parts = slices.Insert(g.places, at, place), slices.Insert(g.parts, at, part)
 }
 
-// split returns the format of which a name is a part, or nil.
-func (s *Set) split(name string) (_ *feature.Format, source, part string) {
+// reading is a name as a part of a source. A .prj has one for each format that may have such a file.
+type reading struct {
+	format       *feature.Format
+	source, part string
+}
+
+func (r reading) isMain() bool { return r.part == r.format.Bundle.Main }
+
+func (s *Set) readings(name string) (all []reading) {
 	for _, format := range s.Formats {
 		if format.Bundle != nil {
-			if source, part = format.Bundle.Split(name); part != "" {
-				return format, source, part
+			if source, part := format.Bundle.Split(name); part != "" {
+				all = append(all, reading{format, source, part})
 			}
 		}
+	}
+	return all
+}
+
+// split returns the first format of which a name is a part, or nil.
+func (s *Set) split(name string) (_ *feature.Format, source, part string) {
+	if all := s.readings(name); len(all) > 0 {
+		return all[0].format, all[0].source, all[0].part
 	}
 	return nil, "", ""
 }
@@ -48,23 +63,31 @@ func (s *Set) groups(names []string) (groups []*group) {
 		source string
 	}
 	exact, folded := map[key]*group{}, map[key]*group{}
+	keysOf := func(r reading) (spelled, anyCase key) {
+		folder, base := path.Split(r.source)
+		return key{r.format, r.source}, key{r.format, folder + strings.ToLower(base)}
+	}
+	groupOf := func(r reading) *group {
+		spelled, anyCase := keysOf(r)
+		if r.isMain() {
+			return exact[spelled]
+		}
+		return cmp.Or(exact[spelled], folded[anyCase])
+	}
 	for _, mains := range []bool{true, false} {
 		for place, name := range names {
-			format, source, part := s.split(name)
-			if format == nil || mains != (part == format.Bundle.Main) {
+			all := s.readings(name)
+			if len(all) == 0 || mains != all[0].isMain() {
 				continue
 			}
-			folder, base := path.Split(source)
-			spelled, anyCase := key{format, source}, key{format, folder + strings.ToLower(base)}
-			g := exact[spelled]
-			if !mains {
-				g = cmp.Or(g, folded[anyCase])
-			}
+			r := all[max(slices.IndexFunc(all, func(r reading) bool { return groupOf(r) != nil }), 0)]
+			g := groupOf(r)
 			if g == nil {
-				g = &group{format: format, source: source}
+				spelled, anyCase := keysOf(r)
+				g = &group{format: r.format, source: r.source}
 				groups, exact[spelled], folded[anyCase] = append(groups, g), g, cmp.Or(folded[anyCase], g)
 			}
-			g.add(place, part)
+			g.add(place, r.part)
 		}
 	}
 	return groups

@@ -45,7 +45,7 @@ func (s *Set) findSides(ctx context.Context, named []*File) (sides []*File, err 
 		}
 		for _, entry := range entries {
 			name := folder + entry.Name()
-			if format, source, part := s.split(name); format == nil || part == format.Bundle.Main || !wanted[format.Name+strings.ToLower(source)] {
+			if !slices.ContainsFunc(s.readings(name), func(r reading) bool { return !r.isMain() && wanted[r.format.Name+strings.ToLower(r.source)] }) {
 				continue
 			}
 			if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
@@ -140,7 +140,7 @@ func (f *File) arrived() time.Time {
 	return time.Unix(status.Ctim.Unix())
 }
 
-// attachSides gives a content the other parts of its group, which may be nil, and makes its hash cover them.
+// attachSides gives a content the other parts of its group, which may be nil, and makes a binary one's hash cover them.
 // Neither the names of the files nor their order counts, and an empty side file is as good as none.
 func (c *Content) attachSides(ctx context.Context, g *group, data []*io.SectionReader) error {
 	bundle := c.Format.Bundle
@@ -158,6 +158,9 @@ func (c *Content) attachSides(ctx context.Context, g *group, data []*io.SectionR
 	parts := slices.Sorted(maps.Keys(c.sides))
 	if missing := describeMissing(c.Format, append([]string{bundle.Main}, parts...)); missing != "" {
 		return c.refuse(missing+". Send all of its files together", true)
+	}
+	if !c.Format.Binary {
+		return nil
 	}
 	for _, part := range parts {
 		hash, err := HashOf(ctx, c.sides[part])

@@ -132,6 +132,7 @@ func (u *unwrapper) addContent(ctx context.Context, l layer, head []byte) (err e
 	if c.Hash, err = u.set.hashOf(ctx, c.Data); err != nil {
 		return explainEOF(err)
 	}
+	c.Hash = c.Hash.At(c.Format, c.Name, c.Data)
 	return c.attachSides(ctx, l.group, l.parts)
 }
 

@@ -20,8 +20,12 @@ import (
 )
 
 // Scan returns each record as a line, such as `[1,2] {"name":"a"} id 7 in 4326`, or as its problem after "! ".
-func Scan(t testing.TB, format *feature.Format, data []byte, opts feature.Options) (lines []string, err error) {
-	source := SourceOf(t, data, opts)
+func Scan(t testing.TB, format *feature.Format, data []byte, opts feature.Options) ([]string, error) {
+	return ScanSource(t, format, SourceOf(t, data, opts))
+}
+
+// ScanSource is Scan for any source.
+func ScanSource(t testing.TB, format *feature.Format, source *feature.Source) (lines []string, err error) {
 	for err = feature.ErrScanAgain; errors.Is(err, feature.ErrScanAgain); {
 		lines = nil
 		_, err = format.NewScanner(3).Scan(t.Context(), source, func(int) feature.Chunk { return &chunk{all: &lines} })

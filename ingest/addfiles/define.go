@@ -85,11 +85,11 @@ func allColumns(files []*file) (fields []iceberg.NestedField, inFolders []string
 	}
 	for _, f := range files {
 		for _, value := range f.folderValues() {
-			if indexOf(fields, value.name) < 0 {
-				fields = append(fields, iceberg.NestedField{Name: value.name, Type: iceberg.PrimitiveTypes.String})
+			if indexOf(fields, value.Name) < 0 {
+				fields = append(fields, iceberg.NestedField{Name: value.Name, Type: iceberg.PrimitiveTypes.String})
 			}
-			if !slices.Contains(inFolders, value.name) {
-				inFolders = append(inFolders, value.name)
+			if !slices.Contains(inFolders, value.Name) {
+				inFolders = append(inFolders, value.Name)
 			}
 		}
 	}

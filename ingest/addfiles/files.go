@@ -12,10 +12,11 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
-	"github.com/zeebo/xxh3"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/geoparquet"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
@@ -26,7 +27,10 @@ import (
 
 // file is one to add.
 type file struct {
-	added
+	Path           string
+	Size, modified int64
+	// text is what the ledger knows it by.
+	text  ledger.Text
 	store storage.Storage
 	// doubtful is set for a file that a folder has under a name with no extension.
 	doubtful bool
@@ -47,8 +51,6 @@ func identity(location string) string {
 	}
 	return location
 }
-
-var extensions = []string{".parquet", ".geoparquet", ".parq", ".pq"}
 
 // find lists the files under some paths, in the order of their names.
 func (r *run) find(ctx context.Context, paths []string) (files []*file, err error) {
@@ -86,10 +88,10 @@ func (r *run) findIn(ctx context.Context, store storage.Storage, root string) (f
 		if err != nil {
 			return nil, err
 		} else if info.Mode().IsRegular() {
-			return []*file{{added: added{Path: root}, store: store}}, nil
+			return []*file{{Path: root, store: store}}, nil
 		}
 	} else if object, err := store.Open(ctx, root); err == nil && object.Size() > 0 {
-		return []*file{{added: added{Path: root}, store: store}}, object.Close()
+		return []*file{{Path: root, store: store}}, object.Close()
 	} else if err == nil {
 		_ = object.Close() // It marks a folder.
 	} else if !errors.Is(err, fs.ErrNotExist) && !strings.HasSuffix(root, "/") {
@@ -102,8 +104,8 @@ func (r *run) findIn(ctx context.Context, store storage.Storage, root string) (f
 		parts, extension := strings.Split(strings.TrimPrefix(object.Path, root), "/"), strings.ToLower(path.Ext(object.Path))
 		switch {
 		case slices.ContainsFunc(parts, isHidden):
-		case slices.Contains(extensions, extension), extension == "" && object.Size > 0 && !object.Link:
-			files = append(files, &file{added: added{Path: object.Path}, store: store, doubtful: extension == ""})
+		case slices.Contains(geoparquet.Format.Extensions, extension), extension == "" && object.Size > 0 && !object.Link:
+			files = append(files, &file{Path: object.Path, store: store, doubtful: extension == ""})
 		default:
 			r.env.Log.Info("passing over a file that is not named as Parquet", "file", object.Path)
 			r.result.Skipped++
@@ -126,12 +128,12 @@ func (r *run) newOnes(ctx context.Context, files []*file, known *record) (fresh 
 	}
 	for _, f := range files {
 		switch {
-		case f.duplicate, known.digests[f.Digest]:
+		case f.duplicate, f.rows > 0 && known.hashes[f.text.Hashes[0]]:
 			r.result.Duplicates++
 		case f.rows == 0:
 			r.result.Skipped++
 		default:
-			fresh, known.digests[f.Digest] = append(fresh, f), true
+			fresh, known.hashes[f.text.Hashes[0]] = append(fresh, f), true
 		}
 	}
 	return fresh, nil
@@ -143,8 +145,8 @@ func (f *file) read(ctx context.Context, known *record) error {
 		return err
 	}
 	defer stream.Close()
-	f.Size, f.Modified = stream.Size(), stream.ModTime().UnixNano()
-	if f.duplicate, err = known.has(f.added); f.duplicate || err != nil {
+	f.Size, f.modified = stream.Size(), stream.ModTime().UnixNano()
+	if f.duplicate, err = known.has(f); f.duplicate || err != nil {
 		return err
 	}
 	var head [4]byte
@@ -154,14 +156,7 @@ func (f *file) read(ctx context.Context, known *record) error {
 	if err := f.readFooter(stream); err != nil {
 		return err
 	}
-	// The values of key=value folders are part of the rows.
-	hash := xxh3.New()
-	if _, err := io.CopyBuffer(hash, io.NewSectionReader(stream, 0, f.Size), make([]byte, min(f.Size, 1<<20))); err != nil {
-		return fmt.Errorf("read %s: %w", f.Path, err)
-	}
-	fmt.Fprint(hash, f.folderValues())
-	f.Digest = fmt.Sprintf("%x", hash.Sum128().Bytes())
-	return nil
+	return f.measure(ctx, io.NewSectionReader(stream, 0, f.Size))
 }
 
 func (f *file) readFooter(stream storage.File) error {

@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
@@ -18,7 +18,6 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/pathname"
-	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // Options are those of Run.
@@ -67,7 +66,7 @@ func Run(ctx context.Context, env job.Env, cat *lake.Catalog, name string, opts 
 		err := r.add(ctx, name, opts)
 		if err == nil {
 			return &r.result, nil
-		} else if attempt == 3 || !errors.Is(err, lake.ErrConflict) && !errors.Is(err, catalog.ErrTableExists) {
+		} else if attempt == 3 || !wasOvertaken(err) {
 			return nil, fmt.Errorf("add files to %s: %w", name, err)
 		}
 	}
@@ -85,7 +84,7 @@ func (r *run) add(ctx context.Context, name string, opts Options) error {
 	if r.env, err = r.env.Holding(int64(len(files))*bytesPerFile, "the files to add"); err != nil {
 		return err
 	}
-	known, err := readRecord(ctx, t, opts.Force)
+	known, err := r.readRecord(ctx, t, opts.Force)
 	if err != nil {
 		return err
 	}
@@ -116,8 +115,11 @@ func (r *run) add(ctx context.Context, name string, opts Options) error {
 		if t, err = r.create(ctx, t, def, files); err != nil {
 			return err
 		}
+		if known.ledger, err = ledger.Open(ctx, r.env, t); err != nil {
+			return err
+		}
 	}
-	return commit(ctx, t, props, files, entries)
+	return commit(ctx, known.ledger, props, files, entries)
 }
 
 func (r *run) create(ctx context.Context, draft *lake.Table, def *definition, files []*file) (*lake.Table, error) {
@@ -189,31 +191,4 @@ func (r *run) describe(ctx context.Context, t *lake.Table, props iceberg.Propert
 		}
 	}
 	return entries, notTheTables(dataset.Measure(ctx, r.env.Budget(), entries, func(rows int64) { r.env.ReportRows("measuring", rows, r.result.Rows) }))
-}
-
-func commit(ctx context.Context, t *lake.Table, props iceberg.Properties, files []*file, entries []*manifest.File) error {
-	batch, err := writeBatch(ctx, t, files)
-	if err != nil {
-		return err
-	}
-	props[recordProperty] = batch
-	summary, names := map[string]string{recordProperty: batch}, make([]string, len(files))
-	for i, f := range files {
-		names[i] = f.Path
-	}
-	lake.NoteSources(summary, names)
-	_, err = t.Commit(ctx, lake.Change{
-		Operation: table.OpAppend, Add: entries, Summary: summary,
-		Prepare: func(_ context.Context, fresh *lake.Table) (iceberg.Properties, error) {
-			was, is := t.Metadata().Properties(), fresh.Metadata().Properties()
-			if was[recordProperty] != is[recordProperty] || was[parquetrow.NameMappingProperty] != is[parquetrow.NameMappingProperty] {
-				return nil, lake.ErrConflict
-			}
-			return props, nil
-		},
-	})
-	if err != nil && !errors.Is(err, catalog.ErrUnknownOutcome) {
-		storage.Discard(ctx, t.Storage(), batchPath(t, batch))
-	}
-	return err
 }
