@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// remoteSplit is worth a request of its own. A file up to this size is fetched whole.
+	// remoteSplit is worth a request of its own. A file up to this size takes one, besides that for its footer.
 	remoteSplit = 4 << 20
 	// maxFetchers is how many splits of a scan may wait for an object store at once.
-	maxFetchers = 16
+	maxFetchers = 32
 )
 
 // fetched is a split whose bytes are in the job's cache. They count against the scan's window until it is released.
@@ -30,7 +30,11 @@ func (s *scan) readAhead(ctx context.Context, splits []split, window, splitSize 
 	room, ready := scratch.NewAllowance(window), make(chan fetched)
 	group.Go(func() error {
 		defer close(ready)
-		fetchers := min(max(int(window/splitSize), 2), max(maxFetchers, parallel.Workers()))
+		fetchers := max(maxFetchers, parallel.Workers())
+		if s.wholeUpTo > 0 || s.opts.Lookup != nil {
+			// Whole files and Bloom filters arrive before their size can be claimed.
+			fetchers = min(fetchers, max(int(window/splitSize), 2))
+		}
 		return parallel.Each(ctx, len(splits), fetchers, func(_ context.Context, _, i int) error {
 			// The file's reads outlive this call, so they take the scan's context.
 			next, err := s.fetch(ctx, &splits[i], room, window)
@@ -65,6 +69,10 @@ func (s *scan) fetch(ctx context.Context, sp *split, room *scratch.Allowance, wi
 	var bytes int64
 	if s.choose(ctx, sp); sp.err == nil {
 		ranges, bytes = joined(sp.file.parquet.RangesToRead(sp.groups, s.opts.Only, s.opts.Verify))
+	}
+	if len(ranges) > 1 && sp.file.file.Size <= remoteSplit {
+		ranges = []storage.Range{{From: ranges[0].From, To: ranges[len(ranges)-1].To}}
+		bytes = ranges[0].Len()
 	}
 	// A row group that is larger than the window is streamed.
 	if bytes == 0 || bytes > window {

@@ -30,13 +30,13 @@ func Readable(f *manifest.File) error {
 }
 
 func openParquet(ctx context.Context, tbl *lake.Table, entry *manifest.File, shape *parquetrow.Shape) (*openFile, error) {
-	return openWithTail(ctx, tbl, entry, shape, footerGuess(entry))
+	return openWithTail(ctx, tbl, entry, shape, footerGuess(entry, shape))
 }
 
 // footerGuess is a number of last bytes that nearly always holds a file's footer, and costs no more time than fewer would.
-func footerGuess(entry *manifest.File) int64 {
-	const least, eachGroup, most = 64 << 10, 3 << 10, 4 << 20
-	return min(least+eachGroup*int64(len(entry.SplitOffsets)), most)
+func footerGuess(entry *manifest.File, shape *parquetrow.Shape) int64 {
+	const least, eachChunk, most = 32 << 10, 160, 4 << 20
+	return min(least+eachChunk*int64(len(entry.SplitOffsets)*len(shape.Leaves)), most)
 }
 
 // openWithTail has an object store send some last bytes of the file with its size.

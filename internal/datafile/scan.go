@@ -177,7 +177,7 @@ func (f *scanFile) close() {
 }
 
 func (s *scan) open(ctx context.Context, file *scanFile) (err error) {
-	tail := footerGuess(file.file)
+	tail := footerGuess(file.file, s.Shape)
 	if file.file.Size <= s.wholeUpTo {
 		tail = file.file.Size
 	}

@@ -3,6 +3,7 @@ package storage
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"sync"
 
@@ -84,18 +85,23 @@ func (c *cache) add(path string, about bucket.Object, from int64, data []byte) *
 }
 
 // find returns the extent that holds the first wanted byte. If there is none, it starts one that the caller must fill.
-func (c *cache) find(object *cachedObject, wanted Range, readOn bool) (found *extent, fill bool) {
+func (c *cache) find(object *cachedObject, wanted Range, isRead bool) (found *extent, fill bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	i, _ := slices.BinarySearchFunc(object.extents, wanted.From+1, func(e *extent, end int64) int { return cmp.Compare(e.To, end) })
+	if i < len(object.extents) && object.extents[i].From <= wanted.From {
+		return object.extents[i], false
+	}
+	// An island in a prefetch is fetched again, which costs less than a request for each side of it.
+	for !isRead && i < len(object.extents) && object.extents[i].To < wanted.To && object.extents[i].Len() <= 2*maxGap {
+		object.extents = slices.Delete(object.extents, i, i+1)
+	}
 	limit := object.about.Size
 	if i < len(object.extents) {
-		if limit = object.extents[i].From; limit <= wanted.From {
-			return object.extents[i], false
-		}
+		limit = object.extents[i].From
 	}
 	// A reader that streams through a column gets twice as much each time.
-	if readOn && i > 0 && object.extents[i-1].To == wanted.From {
+	if isRead && i > 0 && object.extents[i-1].To == wanted.From {
 		wanted.To = max(wanted.To, wanted.From+min(2*object.extents[i-1].Len(), maxRequest, c.size/16))
 	}
 	return c.insert(object, i, Range{wanted.From, min(wanted.To, limit)}), true
@@ -132,6 +138,38 @@ func (c *cache) unlink(gone *extent) {
 	if len(object.extents) == 0 && c.objects[object.path] == object {
 		delete(c.objects, object.path)
 	}
+}
+
+// remove forgets an object that is deleted or written anew.
+func (c *cache) remove(path string) {
+	if c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.objects, path)
+	}
+}
+
+// metadataName matches the metadata files and manifests that have a UUID in their name, and so never change.
+var metadataName = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}[^/]*\.(avro|metadata\.json)$`)
+
+// keepMetadata spares a job's commits the requests for what it has just read or written.
+func (c *cache) keepMetadata(path string, data []byte) {
+	if c.remove(path); c != nil && int64(len(data)) <= c.size/16 && metadataName.MatchString(path) {
+		c.add(path, bucket.Object{Size: int64(len(data))}, 0, slices.Clone(data))
+	}
+}
+
+// metadata returns a copy of what keepMetadata has kept, or nil.
+func (c *cache) metadata(path string) []byte {
+	if c == nil || !metadataName.MatchString(path) {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if object := c.objects[path]; object != nil {
+		return slices.Clone(object.extents[0].data)
+	}
+	return nil
 }
 
 // forget lets a later read try again where one has failed.

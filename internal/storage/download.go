@@ -115,6 +115,9 @@ func (s *objectStore) Open(ctx context.Context, path string) (File, error) {
 }
 
 func (s *objectStore) ReadFile(ctx context.Context, path string) (data []byte, err error) {
+	if data = cacheOf(ctx).metadata(path); data != nil {
+		return data, nil
+	}
 	err = s.request(ctx, "read", path, func(b bucket.Bucket, key string) error {
 		reply, err := b.Get(ctx, key, 0, 0)
 		if err != nil {
@@ -129,6 +132,7 @@ func (s *objectStore) ReadFile(ctx context.Context, path string) (data []byte, e
 	if err != nil {
 		return nil, err
 	}
+	cacheOf(ctx).keepMetadata(path, data)
 	return data, nil
 }
 

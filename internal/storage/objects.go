@@ -115,6 +115,7 @@ func (s *objectStore) Delete(ctx context.Context, paths ...string) error {
 	}
 	byBucket := map[string][]string{}
 	for _, path := range paths {
+		cacheOf(ctx).remove(path)
 		bucketURL, key := splitObject(path)
 		byBucket[bucketURL] = append(byBucket[bucketURL], key)
 	}

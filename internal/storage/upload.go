@@ -5,6 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -23,7 +24,11 @@ const (
 )
 
 func (s *objectStore) WriteFile(ctx context.Context, path string, data []byte) error {
-	return s.request(ctx, "write", path, func(b bucket.Bucket, key string) error { return b.Put(ctx, key, data) })
+	err := s.request(ctx, "write", path, func(b bucket.Bucket, key string) error { return b.Put(ctx, key, data) })
+	if err == nil {
+		cacheOf(ctx).keepMetadata(path, data)
+	}
+	return err
 }
 
 func (s *objectStore) Create(ctx context.Context, path string) (io.WriteCloser, error) {
@@ -59,17 +64,19 @@ type upload struct {
 	sending sync.WaitGroup
 	// free has the buffers of the parts that have been sent.
 	free chan []byte
-	// spares counts the buffers besides the first.
-	spares int
+	// borrowed counts the buffers that the cache has lent.
+	borrowed int
 }
 
 func (u *upload) Write(p []byte) (int, error) {
 	for rest := p; len(rest) > 0; {
 		// A full part waits for one more byte, since GCS must be told which part is the last.
 		room := partSize<<(len(u.parts)/partsOfOneSize) - len(u.pending)
+		if len(u.parts) == 0 {
+			room += ownParts * partSize // What fits in the upload's memory takes one request.
+		}
 		if room == 0 {
-			u.send(false)
-			u.pending = u.nextBuffer()
+			u.flush()
 		}
 		if u.ctx.Err() != nil {
 			return 0, context.Cause(u.ctx)
@@ -83,20 +90,31 @@ func (u *upload) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
+// flush sends what is pending. The first time, that buffer is cut into those of the parts.
+func (u *upload) flush() {
+	if len(u.parts) == 0 {
+		for part := range slices.Chunk(u.pending, partSize) {
+			u.send(part, false)
+		}
+	} else {
+		u.send(u.pending, false)
+	}
+	u.pending = u.nextBuffer()
+}
+
 // nextBuffer waits for a part to arrive, unless there is memory for another.
 func (u *upload) nextBuffer() []byte {
-	if len(u.free) == 0 && (u.spares < ownParts || u.spares < maxParts && cacheOf(u.ctx).lend(partSize)) {
-		u.spares++
+	if len(u.free) == 0 && u.borrowed < maxParts-ownParts && cacheOf(u.ctx).lend(partSize) {
+		u.borrowed++
 		return make([]byte, 0, partSize)
 	}
 	return <-u.free
 }
 
-func (u *upload) send(last bool) {
+func (u *upload) send(data []byte, last bool) {
 	if kindOf(u.path).PartsInOrder {
 		u.sending.Wait()
 	}
-	data := u.pending
 	part := &bucket.Part{Number: len(u.parts) + 1, Offset: u.size, Size: int64(len(data)), Last: last}
 	u.parts, u.size = append(u.parts, part), u.size+part.Size
 	u.sending.Go(func() {
@@ -122,11 +140,11 @@ func (u *upload) Close() error {
 		return u.store.WriteFile(u.ctx, u.path, u.pending)
 	}
 	if u.ctx.Err() == nil {
-		u.send(true)
+		u.send(u.pending, true)
 	}
 	u.sending.Wait()
-	cacheOf(u.ctx).lend(-int64(max(u.spares-ownParts, 0)) * partSize)
-	u.spares = 0
+	cacheOf(u.ctx).lend(-int64(u.borrowed) * partSize)
+	u.borrowed = 0
 	err := context.Cause(u.ctx)
 	if err == nil {
 		err = u.complete()

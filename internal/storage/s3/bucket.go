@@ -36,10 +36,15 @@ func translate(err error) error {
 	operation, _ := errors.AsType[*smithy.OperationError](err)
 	reply, replied := errors.AsType[*smithyhttp.ResponseError](err)
 	refusal, refused := errors.AsType[smithy.APIError](err)
-	if operation == nil || !replied || !refused {
+	if operation == nil || !replied {
 		return err
 	}
 	if _, foreign := errors.AsType[*smithy.OperationError](operation.Err); foreign {
+		return err
+	}
+	if unsent, ok := errors.AsType[*smithyhttp.RequestSendError](err); ok {
+		return unsent.Err
+	} else if !refused {
 		return err
 	}
 	failure := &bucket.Error{Status: reply.HTTPStatusCode(), Code: refusal.ErrorCode(), Message: refusal.ErrorMessage(), Meaning: meanings[refusal.ErrorCode()]}
