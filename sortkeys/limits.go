@@ -32,9 +32,9 @@ const (
 	// Even a small partition or table is cut finely enough for a window to skip most of its rows.
 	groupsPerPartition, groupsPerTable = 32, 72
 
-	// A window meets a row group or two in every run of a partition, so a run gets groups about as much
-	// smaller as it is itself. Under an exponent of 1 they would cost the same merged or apart.
-	runExponent = 0.9
+	// A window meets a row group or two in every run of a partition, so a small run gets smaller groups.
+	// An exponent of 1 would read the fewest rows. One of 0.5 would take the least time, as readers parse every footer.
+	runExponent = 0.7
 	// A run is cut no finer than this, as its footer would cost a reader more than it saves.
 	minRunGroupRows, maxRunGroups = 64, 256
 )

@@ -25,6 +25,9 @@ type parentSnapshot struct {
 // tidyMergeCount is how many small manifests make a commit of its own worthwhile.
 const tidyMergeCount = 16
 
+// compactedManifest is the size up to which a compaction joins manifests, since a query pays for each that it opens.
+const compactedManifest = 256 << 10
+
 // readParent reads as little as the change allows: for an append, mostly just the manifest list.
 func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot, error) {
 	snapshot := fresh.Metadata().CurrentSnapshot()
@@ -50,6 +53,9 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 		p.merges = planMerges(p.list, tidyMergeCount, target)
 	} else if props.GetBool(table.ManifestMergeEnabledKey, true) {
 		p.merges = planMerges(p.list, props.GetInt(table.ManifestMinMergeCountKey, table.ManifestMinMergeCountDefault), target)
+		if len(p.merges) == 0 && c.Operation == table.OpReplace {
+			p.merges = planMerges(p.list, 2, min(target, compactedManifest))
+		}
 	}
 	return p, nil
 }

@@ -87,6 +87,10 @@ func (w *FileWriter) Append(e *Encoder) error {
 		if err := meta.Finish(info, dictionary > 0, false, pages); err != nil {
 			return err
 		}
+		if dictionary == 0 {
+			// They tell only whether a dictionary covers its chunk, and would be a tenth of the footer.
+			meta.Contents().MetaData.EncodingStats = nil
+		}
 		if err := cmp.Or(w.write(chunk.dictionaryOut.bytes), w.write(chunk.out.bytes)); err != nil {
 			return err
 		}
