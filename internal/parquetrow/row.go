@@ -3,7 +3,6 @@ package parquetrow
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/apache/iceberg-go"
 )
@@ -104,52 +103,6 @@ func (l *Leaf) literal(stored []byte) iceberg.Literal {
 	// A stored value has its type's width, so this cannot fail.
 	literal, _ := iceberg.LiteralFromBytes(l.Type, l.singleValue(stored))
 	return literal
-}
-
-// StringMap is a top-level map<string, string> column.
-type StringMap struct {
-	Key, Value *Leaf
-}
-
-// Entry is one entry of a StringMap.
-type Entry struct {
-	Key, Value []byte
-	Null       bool
-}
-
-// StringMap returns the map column of this name, or nil.
-func (s *Shape) StringMap(name string) *StringMap {
-	n := s.column(name)
-	if n == nil {
-		return nil
-	}
-	text := iceberg.StringType{}
-	if t, ok := n.Field.Type.(*iceberg.MapType); !ok || !t.KeyType.Equals(text) || !t.ValueType.Equals(text) {
-		return nil
-	}
-	return &StringMap{n.Children[0].Leaf, n.Children[1].Leaf}
-}
-
-// Append adds the row's entries to dst. They point into the row.
-func (m *StringMap) Append(dst []Entry, row Row) []Entry {
-	_, keyDefs, keys := splitRepeated(m.Key.cell(row))
-	_, valueDefs, values := splitRepeated(m.Value.cell(row))
-	if keyDefs[0] != m.Key.maxDef {
-		return dst
-	}
-	start, present := len(dst), m.Value.maxDef
-	dst = slices.Grow(dst, len(keyDefs))[:start+len(keyDefs)]
-	for i := range keyDefs {
-		// Field by field: copying a struct that was just put together stalls the processor.
-		entry := &dst[start+i]
-		entry.Key, keys = cutPlain(keys, 0)
-		if entry.Null = i >= len(valueDefs) || valueDefs[i] != present; entry.Null {
-			entry.Value = nil
-		} else {
-			entry.Value, values = cutPlain(values, 0)
-		}
-	}
-	return dst
 }
 
 // HeadBytes is how much of a row must be at hand to read some leaves of fixed width.

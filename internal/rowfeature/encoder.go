@@ -1,8 +1,8 @@
 package rowfeature
 
 import (
+	"bytes"
 	"encoding/binary"
-	"iter"
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/feature"
@@ -31,7 +31,9 @@ type Encoder struct {
 	checker    geojson.Checker
 	extras     map[string]*geojson.ParsedExtra
 	extraBytes int
-	entries    []parquetrow.Entry
+	lastExtra  *geojson.ParsedExtra
+	lastText   []byte
+	keys       mapKeys
 	value      []byte
 	// written has the keys that columns gave the current row. A column wins over the map.
 	written []string
@@ -82,6 +84,17 @@ func (e *Encoder) extraOf(row parquetrow.Row) (*geojson.ParsedExtra, error) {
 	if e.extra != nil {
 		text, _ = e.extra.Bytes(row)
 	}
+	if e.lastExtra == nil || !bytes.Equal(text, e.lastText) {
+		extra, err := e.parseExtra(text)
+		if err != nil {
+			return nil, err
+		}
+		e.lastExtra, e.lastText = extra, append(e.lastText[:0], text...)
+	}
+	return e.lastExtra, nil
+}
+
+func (e *Encoder) parseExtra(text []byte) (*geojson.ParsedExtra, error) {
 	if extra := e.extras[string(text)]; extra != nil {
 		return extra, nil
 	}
@@ -169,53 +182,4 @@ func (e *Encoder) appendTyped(text []byte, row parquetrow.Row, column *tabledef.
 		return geojson.AppendString(text, e.value), given
 	}
 	return append(text, e.value...), given
-}
-
-func (e *Encoder) appendMap(text []byte, row parquetrow.Row, extra *geojson.ParsedExtra) []byte {
-	for entry, unquoted := range e.mapEntries(row, extra) {
-		switch text = append(geojson.AppendString(text, entry.Key), ':'); {
-		case entry.Null:
-			text = append(text, "null"...)
-		case unquoted:
-			text = e.checker.AppendUnquoted(text, entry.Value)
-		default:
-			text = geojson.AppendString(text, entry.Value)
-		}
-		text = append(text, ',')
-	}
-	return text
-}
-
-// mapEntries yields the entries that become properties, each with whether its value came without quotes.
-func (e *Encoder) mapEntries(row parquetrow.Row, extra *geojson.ParsedExtra) iter.Seq2[*parquetrow.Entry, bool] {
-	return func(yield func(*parquetrow.Entry, bool) bool) {
-		e.entries = e.properties.Append(e.entries[:0], row)
-		// Ingest lists the unquoted keys in the map's order. Only a map that another engine has reordered needs look-ups.
-		expected := extra.UnquotedKeys
-		for i := range e.entries {
-			if len(expected) > 0 && expected[0] == string(e.entries[i].Key) {
-				expected = expected[1:]
-			}
-		}
-		inOrder := len(expected) == 0
-		expected = extra.UnquotedKeys
-		for i := range e.entries {
-			entry := &e.entries[i]
-			unquoted := len(expected) > 0 && expected[0] == string(entry.Key)
-			if unquoted {
-				expected = expected[1:]
-			} else if !inOrder {
-				unquoted = extra.IsUnquoted(entry.Key)
-			}
-			if !e.hides(entry.Key) && !yield(entry, unquoted) {
-				return
-			}
-		}
-	}
-}
-
-// hides reports whether the current feature already has a property of this key, or is not to have one.
-func (e *Encoder) hides(key []byte) bool {
-	return e.Added.Name != "" && e.Added.Name == string(key) || e.only != nil && !e.only[string(key)] ||
-		len(e.written) > 0 && e.isColumn[string(key)] && slices.Contains(e.written, string(key))
 }

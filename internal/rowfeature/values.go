@@ -29,8 +29,11 @@ func (e *Encoder) Split(row parquetrow.Row, to Values) error {
 		}
 	}
 	if e.properties != nil {
-		for entry, unquoted := range e.mapEntries(row, extra) {
-			to.Entry(entry, unquoted)
+		entries := e.readMap(row, extra)
+		for i := range entries {
+			if key := &e.keys.keys[i]; !e.hides(key, entries[i].Key) {
+				to.Entry(&entries[i], key.unquoted)
+			}
 		}
 	}
 	return nil

@@ -27,9 +27,11 @@ type Digester struct {
 	last     *digestedExtra
 	lastText []byte
 	checker  geojson.Checker
-	entries  []parquetrow.Entry
-	parts    []byte
-	json     jsontext.Value
+	entries  parquetrow.MapReader
+	// seeds are the hashes of the last row's keys.
+	seeds []uint64
+	parts []byte
+	json  jsontext.Value
 }
 
 type digestedExtra struct {
@@ -78,11 +80,23 @@ func (d *Digester) Of(row parquetrow.Row) xxh3.Uint128 {
 	}
 	sum := extra.hash
 	if d.properties != nil {
-		d.entries = d.properties.Append(d.entries[:0], row)
+		sum += d.sumEntries(row, extra)
 	}
-	for i := range d.entries {
-		entry := &d.entries[i]
-		seed, value := xxh3.Hash(entry.Key), entry.Value
+	d.parts = binary.LittleEndian.AppendUint64(d.parts, sum)
+	return xxh3.Hash128(d.parts)
+}
+
+func (d *Digester) sumEntries(row parquetrow.Row, extra *digestedExtra) (sum uint64) {
+	entries, sameKeys := d.entries.Read(d.properties, row)
+	if !sameKeys {
+		d.seeds = d.seeds[:0]
+		for i := range entries {
+			d.seeds = append(d.seeds, xxh3.Hash(entries[i].Key))
+		}
+	}
+	for i, seed := range d.seeds {
+		entry := &entries[i]
+		value := entry.Value
 		if entry.Null {
 			seed++
 		} else if len(value) > 0 && (value[0] == '{' || value[0] == '[') && (extra.parsed == nil || extra.parsed.IsUnquoted(entry.Key)) {
@@ -90,8 +104,7 @@ func (d *Digester) Of(row parquetrow.Row) xxh3.Uint128 {
 		}
 		sum += xxh3.HashSeed(value, seed)
 	}
-	d.parts = binary.LittleEndian.AppendUint64(d.parts, sum)
-	return xxh3.Hash128(d.parts)
+	return sum
 }
 
 var noExtra digestedExtra
