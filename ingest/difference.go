@@ -195,7 +195,7 @@ func (b *batch) compare(ctx context.Context) error {
 		s.unmatched = min(s.unmatched, s.last.Unmatched) // They must not pass for usual tomorrow.
 	}
 	s.Removed += int64(len(s.removed))
-	if reason := s.checkRemovals(); reason != "" {
+	if reason := s.checkRemovals(0); reason != "" {
 		b.turnAway(job.Refused, reason)
 	} else if s.outdated != "" && s.changesRows() {
 		b.env.Log.Warn("the table goes back to an older extract", "extract", s.extract.edition.Name, "cause", s.outdated)
@@ -205,8 +205,8 @@ func (b *batch) compare(ctx context.Context) error {
 
 // checkRemovals guards against an extract that was cut short, or is of other data.
 // In a replace a changed feature is a removed row and an added one, so only the shortfall counts.
-func (s *syncer) checkRemovals() (reason string) {
-	lost, most := s.Removed, job.DefaultMaxRemoveShare
+func (s *syncer) checkRemovals(pending int) (reason string) {
+	lost, most := s.Removed+int64(pending), job.DefaultMaxRemoveShare
 	if s.opts.Mode == job.Replace {
 		lost -= s.Added
 	}

@@ -83,6 +83,23 @@ func TestALoneFirstPartWaitsForTheRest(t *testing.T) {
 	require.Equal(t, [4]int64{1, 0, 1, 9}, counts(s.syncDrops(time.Second)))
 }
 
+func TestALatePartKeepsItsRows(t *testing.T) {
+	s := newSite(t)
+	s.drop("north-2020-05-01.json", letters("abcdefghi"), 9*time.Hour)
+	s.drop("south-2020-05-01.json", letters("j"), 9*time.Hour)
+	s.syncDrops(time.Second)
+	s.drop("other-2020-05-02.json", letters("uvw"), 8*time.Hour)
+	require.Equal(t, 1, s.syncDrops(0).Refused, "the guard still holds")
+	s.drop("north-2020-05-03.json", letters("abcdefghix"), 7*time.Hour)
+	result := s.syncDrops(0)
+	require.Equal(t, [4]int64{1, 0, 0, 9}, counts(result))
+	require.Contains(t, result.WithheldBecause, "it has 1 file where the last extract had 2")
+
+	// The feed has one file from now on.
+	s.drop("north-2020-05-04.json", letters("abcdefghix"), 6*time.Hour)
+	require.Equal(t, [4]int64{0, 0, 1, 10}, counts(s.syncDrops(0)))
+}
+
 func TestAnExtractLoadsOnlyWhole(t *testing.T) {
 	s := newSite(t)
 	parts := func(folder string, age time.Duration, texts ...string) {

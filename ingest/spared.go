@@ -89,6 +89,11 @@ func (b *batch) whyIncomplete() string {
 		return fmt.Sprintf("it has %s without an id, and the last extract had %d, so those may be theirs. "+
 			"If they never had rows, sync once with --force", display.Count(s.unmatched, "quarantined feature"), s.last.Unmatched)
 	}
+	// One that the guard refuses anyway may be other data altogether, and must not even add rows.
+	if s := b.sync; b.sources.IsDrop() && !b.opts.Force && (b.opts.Mode == job.Sync || s.extract.Loose) &&
+		s.extract.MayLackFiles(s.last.Edition) && s.checkRemovals(len(s.removed)) == "" {
+		return fmt.Sprintf("it has %s where the last extract had %d, and a part may be late", display.Count(len(s.extract.Files), "file"), s.last.Files)
+	}
 	extensions := map[string]bool{}
 	for _, c := range b.loading() {
 		if extensions[path.Ext(c.Name)] = true; c.pass.spared.all {

@@ -151,8 +151,8 @@ func (s *Set) SortExtracts(extracts []Extract) {
 // shortTimes is how many times the settle time an extract with fewer files than usual waits.
 const shortTimes = 300
 
-// mayLackFiles is false of a lone file of another kind than the last extract's, such as an archive in place of a folder.
-func (e Extract) mayLackFiles(last Edition) bool {
+// MayLackFiles is false of a lone file of another kind than the last extract's, such as an archive in place of a folder.
+func (e Extract) MayLackFiles(last Edition) bool {
 	return len(e.Files) < last.Files && (len(e.Files) > 1 || !e.Loose || path.Ext(e.Files[0].Name()) == path.Ext(last.Name))
 }
 
@@ -170,7 +170,7 @@ func (s *Set) holdBack(e Extract, last func() Edition) bool {
 	case reason != "":
 	case pathname.IsURL(s.drop()) && quiet < s.settleTime():
 		reason = "more of its extract may be on its way"
-	case quiet < shortTimes*s.settleTime() && e.mayLackFiles(last()):
+	case quiet < shortTimes*s.settleTime() && e.MayLackFiles(last()):
 		stuck = true
 		reason = fmt.Sprintf("its extract has fewer files than the last one, and waits %v for the rest", shortTimes*s.settleTime())
 	default:
