@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/iceberg-go"
-
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
@@ -44,7 +42,7 @@ func Erase(ctx context.Context, env job.Env, tbl *lake.Table, opts job.DeleteOpt
 		return nil, err
 	}
 	e := &erasure{deletion: d, ids: map[string]bool{}, own: map[int64]bool{}, report: &job.Erasure{}}
-	e.traces, d.result.Erasure = traces{copies: map[string]int64{}, sources: newSourceSet(d.dataset)}, e.report
+	e.traces, d.result.Erasure = traces{copies: map[string]int64{}, repeatsRows: map[string]bool{}, sources: newSourceSet(d.dataset)}, e.report
 	for _, id := range opts.IDs {
 		e.ids[id] = true
 	}
@@ -97,16 +95,14 @@ func (e *erasure) surveyOrRefuse(ctx context.Context) error {
 	return nil
 }
 
-// filesToChange picks the current data files that hold matching rows, and the others that an equality delete with a trace applies to.
+// filesToChange picks the current data files that hold matching rows, and the others that a delete file with a trace applies to.
 func (e *erasure) filesToChange(ctx context.Context) (holding, merging []*manifest.File, err error) {
 	files, err := e.dataset.Table.Files(ctx)
 	for _, file := range files {
 		switch {
 		case e.copies[file.Path] > 0:
 			holding = append(holding, file)
-		case slices.ContainsFunc(file.Deletes, func(f *manifest.File) bool {
-			return f.Content == iceberg.EntryContentEqDeletes && e.traceIn(f) != noTrace
-		}):
+		case slices.ContainsFunc(file.Deletes, func(f *manifest.File) bool { return e.traceIn(f) != noTrace }):
 			merging = append(merging, file)
 		}
 	}

@@ -1,18 +1,16 @@
 package deletion_test
 
 import (
-	"bytes"
+	"fmt"
 	"strings"
 	"testing"
 
-	"github.com/apache/arrow-go/v18/arrow/array"
-	"github.com/apache/arrow-go/v18/arrow/memory"
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
@@ -89,24 +87,50 @@ func TestEraseReachesEqualityDeletes(t *testing.T) {
 	s := newSite(t, job.TableSpec{PartitionBy: "none"})
 	s.append(s.write("a.json", point("1", "ann"), point("2", "ann")))
 	s.append(s.write("b.json", point("3", "ann"), point("z-secret", "secret")))
-	tbl := s.table()
-	id, _ := tbl.Metadata().CurrentSchema().FindFieldByName("asset_id")
-	schema, err := table.SchemaToArrowSchema(iceberg.NewSchema(0, id), nil, true, false)
-	require.NoError(t, err)
-	keys, err := array.TableFromJSON(memory.DefaultAllocator, schema, []string{`[{"asset_id": "1"}, {"asset_id": "z-secret"}]`})
-	require.NoError(t, err)
-	var content bytes.Buffer
-	require.NoError(t, pqarrow.WriteTable(keys, &content, 2, nil, pqarrow.DefaultWriterProps()))
-	file := &manifest.File{Content: iceberg.EntryContentEqDeletes, EqualityIDs: []int{id.ID}, Format: iceberg.ParquetFile, Rows: 2, Size: int64(content.Len())}
-	file.Path, err = tbl.NewDataPath(0, nil, "parquet")
-	require.NoError(t, err)
-	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
-	_, err = tbl.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{file}})
-	require.NoError(t, err)
+	tabletest.DeleteByEquality(t, s.table(), `[{"asset_id": "1"}, {"asset_id": "z-secret"}]`)
 
 	require.Zero(t, s.delete(erasing).Deleted)
 	require.Empty(t, s.filesWith("secret"))
 	require.Equal(t, "2 3", s.ids())
+}
+
+func TestEraseReachesRowsThatASharedPositionDeleteRepeats(t *testing.T) {
+	s := newSite(t, job.TableSpec{PartitionBy: "none"})
+	s.append(s.write("a.json", point("1", "ann"), point("2", "ann")))
+	s.append(s.write("b.json", point("3", "ann"), point("z-secret", "secret")))
+	var rows []string
+	dataset := tabletest.Fresh(t, s.table())
+	tabletest.Visit(t, dataset, func(b *datafile.Batch, i int) {
+		if id, _ := dataset.ID.Bytes(b.Rows[i]); string(id) == "1" || string(id) == "z-secret" {
+			rows = append(rows, fmt.Sprintf(`{"file_path": %q, "pos": %d, "row": {"asset_id": %q}}`, b.File.Path, b.Positions[i], id))
+		}
+	})
+	row := iceberg.NestedField{ID: 2147483544, Name: "row", Required: true, Type: &iceberg.StructType{FieldList: []iceberg.NestedField{dataset.ID.Node.Field}}}
+	tabletest.CommitForeignDeletes(t, s.table(), &manifest.File{Content: iceberg.EntryContentPosDeletes}, "["+strings.Join(rows, ",")+"]",
+		append(iceberg.PositionalDeleteSchema.Fields(), row)...)
+
+	require.Zero(t, s.delete(erasing).Deleted)
+	require.Empty(t, s.filesWith("secret"))
+	require.Equal(t, "2 3", s.ids())
+}
+
+func TestEraseWaitsForAStreamingWritersNextCommit(t *testing.T) {
+	s := newSite(t, job.TableSpec{})
+	stream := func(epoch string) {
+		progress := map[string]string{"spark.sql.streaming.queryId": "query", "spark.sql.streaming.epochId": epoch}
+		_, err := s.table().Commit(t.Context(), lake.Change{Operation: table.OpAppend, Summary: progress})
+		require.NoError(t, err)
+	}
+	s.append(s.write("a.json", point("1", "ann"), point("z-secret", "secret")))
+	stream("1")
+	again := erasing
+	_, err := s.run(job.Delete, &again)
+	require.ErrorContains(t, err, "erase again after its next commit")
+	require.Equal(t, "1", s.ids())
+
+	stream("2")
+	s.delete(erasing)
+	require.Empty(t, s.filesWith("secret"))
 }
 
 func TestEraseReachesQuarantinedFeaturesThatNoLongerCount(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
@@ -21,7 +22,7 @@ type trace int
 
 const (
 	noTrace trace = iota
-	// A possible trace is an equality delete, or the bounds of a file that is gone. Neither shows whose values it has.
+	// A possible trace is a delete file with values, or the bounds of a file that is gone. Neither shows whose values it has.
 	possible
 	certain
 )
@@ -31,16 +32,18 @@ type traces struct {
 	// copies counts the matching rows, deleted or not, of each data file that has been searched.
 	copies  map[string]int64
 	sources *sourceSet
+	// repeatsRows says of each position delete file that has been opened whether it has values.
+	repeatsRows map[string]bool
 	// inSnapshot is by id, for the version that was surveyed last.
 	inSnapshot map[int64]trace
 }
 
-// dataFiles lists the data files that some snapshot has.
-func dataFiles(mentions *lake.Mentions) []*manifest.File {
+// filesOf lists the files of one kind that some snapshot has.
+func filesOf(mentions *lake.Mentions, content iceberg.ManifestEntryContent) []*manifest.File {
 	files := map[string]*manifest.File{}
 	for _, entries := range mentions.InManifest {
 		for _, entry := range entries {
-			if !entry.Removed && entry.File.IsData() {
+			if !entry.Removed && entry.File.Content == content {
 				files[entry.File.Path] = entry.File
 			}
 		}
@@ -54,7 +57,7 @@ func (e *erasure) survey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	files := dataFiles(mentions)
+	files := filesOf(mentions, iceberg.EntryContentData)
 	if e.condition.Filter == nil {
 		if err := e.bind(ctx, files); err != nil {
 			return err
@@ -62,6 +65,9 @@ func (e *erasure) survey(ctx context.Context) error {
 		e.sources.leaf = newSourceSet(e.dataset).leaf
 	}
 	if err := e.search(ctx, files); err != nil {
+		return err
+	}
+	if err := e.openDeletes(ctx, filesOf(mentions, iceberg.EntryContentPosDeletes)); err != nil {
 		return err
 	}
 	inManifest := map[string]trace{}
@@ -103,12 +109,34 @@ func (e *erasure) search(ctx context.Context, files []*manifest.File) error {
 	return nil
 }
 
+func (e *erasure) openDeletes(ctx context.Context, files []*manifest.File) error {
+	files = slices.DeleteFunc(files, func(f *manifest.File) bool { _, opened := e.repeatsRows[f.Path]; return opened })
+	repeats := make([]bool, len(files))
+	err := parallel.IO(ctx, files, func(ctx context.Context, i int, f *manifest.File) (err error) {
+		repeats[i], err = e.dataset.RepeatsRows(ctx, f)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	for i, f := range files {
+		e.repeatsRows[f.Path] = repeats[i]
+	}
+	return nil
+}
+
+// holdsValues is false of the usual position delete file. The entry of one that is gone may still have bounds of its rows.
+func (e *erasure) holdsValues(f *manifest.File) bool {
+	return f.Content != iceberg.EntryContentPosDeletes || e.repeatsRows[f.Path] ||
+		slices.ContainsFunc(e.dataset.Leaves, func(l *parquetrow.Leaf) bool { return f.Columns.Of(l.ID).Lower != nil })
+}
+
 // traceIn judges a file together with its entry in a manifest, which outlives it.
 func (e *erasure) traceIn(f *manifest.File) trace {
 	switch copies, searched := e.copies[f.Path]; {
 	case copies > 0:
 		return certain
-	case searched, f.Content == iceberg.EntryContentPosDeletes, e.condition.RulesOutFile(f):
+	case searched, !e.holdsValues(f), e.condition.RulesOutFile(f):
 		return noTrace
 	case e.condition.load == nil && e.condition.where == nil && e.isBoundedByID(f):
 		return certain

@@ -111,6 +111,15 @@ func TestDiffIgnoresTheOrderOfKeysAndMembers(t *testing.T) {
 	require.Equal(t, []string{"b data_changed 1"}, f.diff("", ""))
 }
 
+func TestDiffSeesEqualityDeletes(t *testing.T) {
+	f := newFixture(t, job.TableSpec{})
+	start := f.load(job.Append, point("a", `"v":1`), point("b", `"v":1`), point("c", `"v":1`))
+	tabletest.DeleteByEquality(t, f.table(), `[{"asset_id": "a"}, {"asset_id": "b"}]`)
+	require.Equal(t, []string{"a removed 1", "b removed 1"}, f.diff("", ""))
+	f.load(job.Append, point("b", `"v":2`))
+	require.Equal(t, []string{"a removed 1", "b data_changed 2"}, f.diff(start, ""))
+}
+
 func TestDiffCountsEachRowOfARepeatedID(t *testing.T) {
 	f := newFixture(t, job.TableSpec{})
 	f.load(job.Append, point("a", `"v":1`), point("a", `"v":2`), point("b", `"v":1`))

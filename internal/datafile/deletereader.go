@@ -92,6 +92,20 @@ var positionDeleteShape = sync.OnceValues(func() (*parquetrow.Shape, error) {
 		iceberg.NestedField{ID: 2147483545, Name: "pos", Type: iceberg.Int64Type{}, Required: true}), false)
 })
 
+// RepeatsRows reports whether a position delete file also has the values of the rows that it deletes, as the format allows.
+func (d *Dataset) RepeatsRows(ctx context.Context, file *manifest.File) (bool, error) {
+	shape, err := positionDeleteShape()
+	if err != nil || file.IsVector() {
+		return false, err
+	}
+	p, err := openParquet(ctx, d.Table, file, shape)
+	if err != nil {
+		return false, err
+	}
+	defer p.close()
+	return p.Footer().Schema.NumColumns() > len(shape.Leaves), nil
+}
+
 func (s *deleteSet) readPositions(ctx context.Context, x *deleteIndex, file *manifest.File) error {
 	shape, err := positionDeleteShape()
 	if err != nil {
