@@ -14,11 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
-	"github.com/geoberg/geoberg/internal/parquetrow"
 )
-
-// removedKey counts the rows in a snapshot's summary, which Iceberg's own keys do not tell after a rewrite.
-const removedKey = "geoberg.removed"
 
 // memoryPerRow gives the positions of rows, with their copies, a quarter of the job's memory.
 const memoryPerRow = 4 * 24
@@ -33,28 +29,24 @@ type change struct {
 // An erase also visits the files that have none, since their matches are deleted rows.
 func (d *deletion) findRows(ctx context.Context, files []*manifest.File, visit func(amend.Positions) error) error {
 	for len(files) > 0 {
-		group, room := map[string]*manifest.File{}, d.env.Memory/memoryPerRow
-		for ; len(files) > 0 && (len(group) == 0 || files[0].Rows <= room); files = files[1:] {
-			group[files[0].Path], room = files[0], room-files[0].Rows
+		count, room := 0, d.env.Memory/memoryPerRow
+		for ; count < len(files) && (count == 0 || files[count].Rows <= room); count++ {
+			room -= files[count].Rows
 		}
 		search := amend.Deletion{
 			Dataset: d.dataset,
 			Scan:    datafile.ScanOptions{Only: d.condition.Leaves(), Where: d.condition.Filter, Budget: d.scanBudget()},
-			MayHold: func(f *manifest.File) bool { return group[f.Path] != nil },
-			Matches: func(parquetrow.Row) bool { return true },
 		}
-		doomed, err := search.Plan(ctx, d.dataset.Table)
+		doomed, err := search.Search(ctx, files[:count])
 		if err != nil {
 			return err
 		}
-		for file := range doomed {
-			delete(group, file.Path)
-		}
-		for _, file := range group {
-			if d.opts.Erase {
+		for _, file := range files[:count] {
+			if doomed[file] == nil && d.opts.Erase {
 				doomed[file] = nil
 			}
 		}
+		files = files[count:]
 		if err := visit(doomed); err != nil {
 			return err
 		}
@@ -68,28 +60,21 @@ func (d *deletion) countRows(ctx context.Context, files []*manifest.File) (rows 
 }
 
 // stage writes what takes some rows out of their files: copies without them for an erase and on format 1, and otherwise deletes.
-func (d *deletion) stage(ctx context.Context, c *change, doomed amend.Positions) (err error) {
+func (d *deletion) stage(ctx context.Context, c *change, doomed amend.Positions) error {
 	c.rows += doomed.Rows()
-	copying := d.opts.Erase || d.dataset.Table.Metadata().Version() == 1
+	if !d.opts.Erase && d.dataset.Table.Metadata().Version() > 1 {
+		return amend.StageDeletes(ctx, d.dataset, &c.Change, doomed)
+	}
 	for file, positions := range doomed {
-		whole := int64(len(positions)) == file.Rows
-		if whole {
+		slices.Sort(positions)
+		if c.Remove = append(c.Remove, file); int64(len(positions)) == file.Rows {
 			delete(doomed, file)
 		}
-		if slices.Sort(positions); whole || copying {
-			c.Remove = append(c.Remove, file)
-		} else {
-			c.Touch = append(c.Touch, file)
-		}
 	}
-	var written []*manifest.File
-	switch {
-	case len(doomed) == 0:
-	case copying:
-		written, err = d.dataset.RewriteWithout(ctx, doomed, datafile.WriteOptions{Budget: d.env.Budget(), Progress: d.env.ReportRows})
-	default:
-		written, err = d.dataset.WriteDeletes(ctx, doomed)
+	if len(doomed) == 0 {
+		return nil
 	}
+	written, err := d.dataset.RewriteWithout(ctx, doomed, datafile.WriteOptions{Budget: d.env.Budget(), Progress: d.env.ReportRows})
 	c.Add = append(c.Add, written...)
 	return err
 }
@@ -111,7 +96,7 @@ func (d *deletion) commit(ctx context.Context, c *change, files []*manifest.File
 		c.Operation = table.OpOverwrite
 	}
 	// An erase gives up its earlier commits, so each states the rows of them all.
-	c.Summary = map[string]string{lake.JobKey: string(job.Delete), removedKey: strconv.FormatInt(d.result.Deleted+c.rows, 10)}
+	c.Summary = map[string]string{lake.JobKey: string(job.Delete), lake.RemovedKey: strconv.FormatInt(d.result.Deleted+c.rows, 10)}
 	committed, err := tbl.Commit(ctx, c.Change)
 	if err != nil {
 		return err

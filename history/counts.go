@@ -119,8 +119,8 @@ func statedRows(snapshot *table.Snapshot) *Rows {
 	switch {
 	case lake.KeepsFeatures(snapshot):
 		return &Rows{}
-	case has("geoberg.added") || has("geoberg.removed"):
-		return &Rows{Added: n("geoberg.added") + n("geoberg.changed"), Removed: n("geoberg.removed") + n("geoberg.changed")}
+	case has(lake.AddedKey) || has(lake.RemovedKey):
+		return &Rows{Added: n(lake.AddedKey) + n(lake.ChangedKey), Removed: n(lake.RemovedKey) + n(lake.ChangedKey)}
 	case !has("total-records") && !has("added-records") && !has("deleted-records"):
 		return nil
 	}

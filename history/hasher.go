@@ -1,15 +1,12 @@
 package history
 
 import (
-	"bytes"
 	"encoding/json/jsontext"
-	"regexp"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/internal/datafile"
-	"github.com/geoberg/geoberg/internal/geojson"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/spatial"
@@ -70,21 +67,11 @@ func (h *hasher) digest(file *spatial.Profile, row parquetrow.Row) xxh3.Uint128 
 	return h.content.Of(row)
 }
 
-// derivedID is the form of the id that ingest makes of a source's hash and a feature's place, and noOwnID is how geojson_extra says so.
-var (
-	derivedID = regexp.MustCompile(`^[0-9a-f]{16}-[0-9]+$`)
-	noOwnID   = []byte(`"id":"` + geojson.NoID + `"`)
-)
-
 // hasID is false of a derived id, which is another in each source that has the feature.
 func (h *hasher) hasID(row parquetrow.Row) bool {
 	if len(h.ids) != 1 {
 		return len(h.ids) > 1
 	}
 	id, given := h.ids[0].Bytes(row)
-	if !given || h.extra == nil || len(id) < 18 || id[16] != '-' {
-		return given
-	}
-	extra, _ := h.extra.Bytes(row)
-	return !bytes.Contains(extra, noOwnID) || !derivedID.Match(id)
+	return given && !tabledef.IsDerivedID(id, row, h.extra)
 }

@@ -47,20 +47,6 @@ func (m *rowMaker) setID(f *feature.Feature, property feature.Value) (problem st
 	return ""
 }
 
-// hasDerivedID is true of a row whose feature had no id. Without geojson_extra only the id's form can tell.
-func (t *target) hasDerivedID(row parquetrow.Row) bool {
-	const hashDigits = 16
-	id, _ := t.ID.Bytes(row)
-	if len(id) <= hashDigits+1 || id[hashDigits] != '-' {
-		return false
-	}
-	if t.extra != nil {
-		extra, _ := t.extra.Bytes(row)
-		return bytes.Contains(extra, []byte(`"id":"`+geojson.NoID+`"`))
-	}
-	return len(bytes.Trim(id[:hashDigits], "0123456789abcdef"))+len(bytes.Trim(id[hashDigits+1:], "0123456789")) == 0
-}
-
 // spellNumber gives equal whole numbers one id, and keeps the source's spelling for export.
 func (m *rowMaker) spellNumber(id feature.Value) []byte {
 	var ok bool

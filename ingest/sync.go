@@ -138,8 +138,10 @@ func (s *syncer) newSieve() *sieve {
 }
 
 func (v *sieve) digest(row parquetrow.Row) xxh3.Uint128 {
-	if v.withoutID != nil && v.target.hasDerivedID(row) {
-		return v.withoutID.Of(row)
+	if v.withoutID != nil {
+		if id, _ := v.target.ID.Bytes(row); tabledef.IsDerivedID(id, row, v.target.extra) {
+			return v.withoutID.Of(row)
+		}
 	}
 	return v.digester.Of(row)
 }

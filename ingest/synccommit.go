@@ -38,8 +38,10 @@ func (s *syncer) commit(ctx context.Context, change lake.Change) error {
 			doomed[s.files[number]] = positions
 		}
 	}
-	for key, count := range map[string]int64{"added": s.Added, "changed": s.Changed, "removed": s.Removed, "unchanged": s.Unchanged} {
-		change.Summary["geoberg."+key] = strconv.FormatInt(count, 10)
+	for key, count := range map[string]int64{
+		lake.AddedKey: s.Added, lake.ChangedKey: s.Changed, lake.RemovedKey: s.Removed, lake.UnchangedKey: s.Unchanged,
+	} {
+		change.Summary[key] = strconv.FormatInt(count, 10)
 	}
 	prepare := change.Prepare
 	change.Prepare = func(ctx context.Context, fresh *lake.Table) (iceberg.Properties, error) {

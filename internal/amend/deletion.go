@@ -3,7 +3,6 @@ package amend
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 
@@ -28,37 +27,42 @@ func (p Positions) Rows() (rows int64) {
 	return rows
 }
 
-// CommitDeletes commits a change together with deletes, which are by position: PyIceberg cannot apply
+// StageDeletes writes deletes and adds them to a change. They are by position: PyIceberg cannot apply
 // equality deletes. The files must be those of the dataset's version of the table. One that loses every row is removed.
-func CommitDeletes(ctx context.Context, dataset *datafile.Dataset, change lake.Change, doomed Positions) error {
-	doomed = maps.Clone(doomed)
+func StageDeletes(ctx context.Context, dataset *datafile.Dataset, change *lake.Change, doomed Positions) error {
+	partly := Positions{}
 	for f, positions := range doomed {
 		if int64(len(positions)) == f.Rows {
 			change.Remove = append(change.Remove, f)
-			delete(doomed, f)
 		} else {
-			change.Touch = append(change.Touch, f)
+			change.Touch, partly[f] = append(change.Touch, f), positions
 		}
+	}
+	if len(partly) == 0 {
+		return nil
+	}
+	deletes, err := dataset.WriteDeletes(ctx, partly)
+	change.Add = slices.Concat(change.Add, deletes)
+	return err
+}
+
+// CommitDeletes commits a change together with deletes.
+func CommitDeletes(ctx context.Context, dataset *datafile.Dataset, change lake.Change, doomed Positions) error {
+	given := len(change.Add)
+	if err := StageDeletes(ctx, dataset, &change, doomed); err != nil {
+		return err
 	}
 	switch {
 	case len(change.Remove)+len(change.Touch) == 0:
 		change.Operation = table.OpAppend
-	case len(change.Add) == 0:
+	case given == 0:
 		change.Operation = table.OpDelete
 	default:
 		change.Operation = table.OpOverwrite
 	}
-	var deletes []*manifest.File
-	var err error
-	if len(doomed) > 0 {
-		if deletes, err = dataset.WriteDeletes(ctx, doomed); err != nil {
-			return err
-		}
-	}
-	change.Add = slices.Concat(change.Add, deletes)
-	_, err = dataset.Table.Commit(ctx, change)
+	_, err := dataset.Table.Commit(ctx, change)
 	if err != nil && !errors.Is(err, catalog.ErrUnknownOutcome) {
-		dataset.Table.Discard(ctx, deletes)
+		dataset.Table.Discard(ctx, change.Add[given:])
 	}
 	return err
 }
@@ -70,7 +74,7 @@ type Deletion struct {
 	Scan datafile.ScanOptions
 	// MayHold, if set, rules out files.
 	MayHold func(*manifest.File) bool
-	// Matches is called on all cores.
+	// Matches is called on all cores. Without it, every row that the scan gives matches.
 	Matches func(parquetrow.Row) bool
 
 	// found has the matches in each file searched so far, so that a file is searched again only if its deletes change.
@@ -96,16 +100,21 @@ func (d *Deletion) Plan(ctx context.Context, t *lake.Table) (Positions, error) {
 	if err != nil {
 		return nil, err
 	}
+	return d.Search(ctx, files)
+}
+
+// Search finds the live rows that match in some files.
+func (d *Deletion) Search(ctx context.Context, files []*manifest.File) (Positions, error) {
 	unsearched := slices.DeleteFunc(slices.Clone(files), func(f *manifest.File) bool {
 		known, searched := d.found[f.Path]
 		return searched && slices.Equal(known.deletes, deletesOf(f)) || d.MayHold != nil && !d.MayHold(f)
 	})
 	var mu sync.Mutex
 	found := map[string][]int64{}
-	_, err = d.Dataset.Scan(ctx, unsearched, d.Scan, func(_ int, b *datafile.Batch) error {
+	_, err := d.Dataset.Scan(ctx, unsearched, d.Scan, func(_ int, b *datafile.Batch) error {
 		var hits []int64
 		for i, row := range b.Rows {
-			if d.Matches(row) {
+			if d.Matches == nil || d.Matches(row) {
 				hits = append(hits, b.Positions[i])
 			}
 		}

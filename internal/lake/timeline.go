@@ -143,8 +143,13 @@ func IsCompaction(snapshot *table.Snapshot) bool {
 	return SummaryOf(snapshot).Operation == table.OpReplace
 }
 
-// JobKey names geoberg's job in a snapshot's summary.
-const JobKey = "geoberg.job"
+// Keys of a snapshot's summary.
+const (
+	// JobKey names geoberg's job.
+	JobKey = "geoberg.job"
+	// These count features, which Iceberg's own keys do not tell after a rewrite or among deletes.
+	AddedKey, ChangedKey, RemovedKey, UnchangedKey = "geoberg.added", "geoberg.changed", "geoberg.removed", "geoberg.unchanged"
+)
 
 // KeepsFeatures reports whether a snapshot is known to have the features of its parent: after a compaction,
 // after filling new columns from what the rows held already, and after a load that only added to the quarantine.
