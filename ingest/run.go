@@ -128,12 +128,13 @@ func (r *run) load(ctx context.Context, files []*source.File) error {
 			}
 			return r.load(ctx, files[half:])
 		case errors.Is(err, errTooManyIDs):
-			if wider, err := r.widen(); err != nil {
+			if wider, err := r.widen("the ids of the upsert"); err != nil {
 				return err
 			} else if !wider {
 				files[0].Refuse(&feature.Refusal{Reason: fmt.Sprintf(
 					"an upsert of more than %d features does not fit in memory; raise --memory, or split the file", maxIDs(r.env))})
 			}
+		case errors.Is(err, errWidened):
 		case !errors.Is(err, ledger.ErrOvertaken) || attempt == maxAttempts:
 			return err
 		default:
@@ -157,6 +158,9 @@ func (r *run) attempt(ctx context.Context, files []*source.File) ([]source.Outco
 		}
 	}
 	if err := b.read(ctx, files); err != nil {
+		return nil, err
+	}
+	if err := r.widenForProgram(b); err != nil {
 		return nil, err
 	}
 	if t.isDraft && len(b.loading()) > 0 {

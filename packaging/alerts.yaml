@@ -41,6 +41,17 @@ groups:
         labels: {severity: warning}
         annotations: {summary: "Drops for {{ $labels.table }} are not being loaded"}
 
+      - alert: GeobergFeedQuiet
+        expr: geoberg_feed_quiet == 1
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.table }} has had no drop for longer than is expected"}
+
+      - alert: GeobergEventsUndelivered
+        expr: geoberg_events_pending > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations: {summary: "The {{ $labels.receiver }} does not take geoberg's events; see the log"}
+
       - alert: GeobergInputRejected
         expr: increase(geoberg_quarantined_features_total[1h]) > 0 or increase(geoberg_refused_files_total[1h]) > 0
         labels: {severity: warning}

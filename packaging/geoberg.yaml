@@ -3,7 +3,9 @@ warehouse: /var/lib/geoberg/warehouse
 state_dir: /var/lib/geoberg/state
 spill_dir: /var/cache/geoberg
 socket: /run/geoberg/geoberg.sock
-memory: 1GiB
+
+# The default is 1GiB, or less under the unit's MemoryMax=.
+# memory: 1GiB
 
 # Let the members of a group run jobs through the socket.
 # socket_group: geoberg
@@ -11,7 +13,11 @@ memory: 1GiB
 # Where, besides the drop folders, those jobs may read files.
 # folders: [/srv/gis]
 
-# Serve Prometheus metrics on a port, as well as on the socket.
+# Hear of failed jobs, refused drops, quiet feeds and other trouble.
+# notify:
+#   webhook: {url: "${WEBHOOK_URL}"}
+
+# Serve Prometheus metrics and probes on a port, as well as on the socket.
 # metrics: {listen: "127.0.0.1:9464"}
 
 # Another catalog. ${VARIABLES} come from the file `environment` in this folder.

@@ -14,7 +14,7 @@ INSTALLED = bin/geoberg lib/systemd/system/geoberg.service lib/sysusers.d/geober
 PACKAGE_VERSION ?= $(shell git describe --tags --match 'v[0-9]*' 2>/dev/null | sed 's/^v//; s/-/+/g' | grep . \
 	|| TZ=UTC git log -1 --date=format-local:%Y%m%d%H%M --format=0~git%cd.%h 2>/dev/null || echo 0~devel)
 
-.PHONY: install uninstall package test-package
+.PHONY: install install-notices uninstall package test-package
 
 # After `make build`, `sudo make install` needs no Go.
 install: bin/geoberg
@@ -30,13 +30,17 @@ install: bin/geoberg
 	umask 022 && bin/geoberg manual "$(ROOT)/share/man/man1" \
 		$(foreach name,bash zsh fish,&& bin/geoberg completion $(name) > "$(ROOT)/$(COMPLETION_$(name))")
 
+# What must go with a binary that is passed on. It needs Go.
+install-notices:
+	umask 022 && mkdir -p "$(ROOT)/share/doc/geoberg" && packaging/notices.sh > "$(ROOT)/share/doc/geoberg/NOTICES"
+
 # The config and the tables stay.
 uninstall:
 	rm -rf $(foreach file,$(INSTALLED),"$(ROOT)/$(file)") "$(ROOT)"/share/man/man1/geoberg*.1 "$(ROOT)/share/doc/geoberg"
 
 package: build
 	rm -rf build/stage dist
-	$(MAKE) install DESTDIR=build/stage PREFIX=/usr SYSCONFDIR=/etc
+	$(MAKE) install install-notices DESTDIR=build/stage PREFIX=/usr SYSCONFDIR=/etc
 	gzip -9n build/stage/usr/share/man/man1/*.1
 	mkdir -p dist
 	GOARCH=$$(go env GOARCH) PACKAGE_VERSION='$(PACKAGE_VERSION)' \

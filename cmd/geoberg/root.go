@@ -85,7 +85,7 @@ func newRootCommand(a *app) *cobra.Command {
 	flags.StringVar(&a.warehouse, "warehouse", "", "`DIR` of local tables and their SQLite catalog ($GEOBERG_WAREHOUSE)")
 	flags.StringVar(&a.configFile, "config", "", "config `FILE` ($GEOBERG_CONFIG)")
 	flags.StringVar(&a.socket, "socket", "", "`PATH` of the daemon's socket, to run the job there ($GEOBERG_SOCKET)")
-	flags.Var(&a.memory, "memory", "bound on the process's resident memory (default 1GiB)")
+	flags.Var(&a.memory, "memory", "bound on the process's resident memory (default 1GiB, or 80% of a cgroup's limit if that is less)")
 	flags.StringVar(&a.spillDir, "spill-dir", "", "`DIR` for work beyond --memory (default $TMPDIR or /var/tmp)")
 	flags.BoolVar(&a.json, "json", false, "print the result as one JSON object")
 	flags.StringVar((*string)(&a.log.Level), "log-level", "", "log from this `LEVEL` up: debug, info, warn or error (default warn; info for serve)")

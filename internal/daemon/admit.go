@@ -60,7 +60,7 @@ func (d *daemon) admit(t *task, running []*task) bool {
 	if busy >= d.current.Workers {
 		return false
 	}
-	if len(running) >= d.current.Workers && t.lane != jobspec.IngestLane {
+	if len(running) > 0 && t.lane != jobspec.IngestLane {
 		further = 1 // A row of long jobs must not leave drops without memory.
 	}
 	loan := scratch.Admit(t.needs, further)

@@ -23,6 +23,9 @@ func eventOf(kind notify.Kind, record admin.Job, format string, args ...any) not
 
 func (d *daemon) reportFailure(record admin.Job) {
 	work := tableJobOf(record.Request)
+	if record.Trigger == admin.BySocket && !record.Request.Traits().Changes() {
+		return // Its client has the error, and no table is the worse for it.
+	}
 	if record.Trigger != admin.BySocket {
 		if d.state.runs.values[work.key()].State == admin.Failed && time.Since(d.state.reported.values[work.key()]) < repeatAfter {
 			return

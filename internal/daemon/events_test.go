@@ -117,14 +117,14 @@ func TestEventsWaitOutADeadReceiverAndARestart(t *testing.T) {
 }
 
 func TestAnEraseReachesTheEventsThatWait(t *testing.T) {
-	f := started(t, "notify: {command: ['false']}")
+	var erased, alive atomic.Bool
+	// A try that began before the erase may arrive after it.
+	hook := newReceiver(t, func(notify.Event) bool { return alive.Swap(erased.Load()) })
+	f := started(t, hook.settings)
 	f.play(job.Ingest, "gis.a", &job.IngestResult{Refused: 1, Sources: []job.SourceResult{{Status: job.Refused, Reason: "Ada Lovelace"}}}, nil)
-	f.stop()
 	require.NoError(t, ForgetDetails(absolute(t, "w/.geoberg"), "gis.a"))
-	stored, err := os.ReadFile("w/.geoberg/history.db")
-	require.NoError(t, err)
-	require.Contains(t, string(stored), "drop_refused")
-	require.NotContains(t, string(stored), "Lovelace")
+	erased.Store(true)
+	require.Empty(t, hook.expect(t, notify.DropRefused, "gis.a").Sources)
 }
 
 func TestAFeedThatGoesQuietOrKeepsFailingIsReportedOnce(t *testing.T) {

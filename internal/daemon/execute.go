@@ -28,7 +28,7 @@ var errSkipped = errors.New("the table has no geometry column")
 // start runs one attempt at a task. The caller holds d.mu.
 func (d *daemon) start(t *task, loan *scratch.Loan) {
 	ctx, cancel := context.WithCancelCause(context.Background())
-	ctx, meter := transport.Metered(ctx)
+	ctx, t.meter = transport.Metered(ctx)
 	t.State, t.Started, t.cancel, t.Failure = admin.Running, time.Now().UTC(), cancel, admin.Failure{}
 	t.Attempts++
 	d.record(t)
@@ -66,7 +66,7 @@ func (d *daemon) start(t *task, loan *scratch.Loan) {
 		repeatable := !output.used.Load() && (result == nil && mustWait(err) || !jobs.OptionsOf[job.IngestOptions](t.Request).Force)
 		d.conclude(t, result, err, repeatable)
 		if d.isKnown(t) {
-			d.metrics.noteTraffic(t.Request, meter.Traffic())
+			d.metrics.noteTraffic(t.Request, t.meter.Traffic())
 		}
 		// Schedules queue one job of a kind at a time, so only clients make a backlog.
 		if !t.automatic() && !t.steppedBack {
@@ -89,7 +89,7 @@ func (d *daemon) noteResult(t *task, result any, err error) error {
 	d.noteLayouts(t.Request, result, err)
 	if result != nil {
 		var encodeErr error
-		t.Result, encodeErr = json.Marshal(result)
+		t.Result, encodeErr = job.EncodeResult(result, t.meter.Traffic())
 		err = cmp.Or(err, encodeErr)
 	}
 	if t.Request.DryRun {

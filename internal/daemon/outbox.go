@@ -55,9 +55,10 @@ func (o *outbox) next() (event notify.Event, ok bool) {
 	if len(o.pending.values) == 0 {
 		return event, false
 	}
-	return o.pending.values[slices.MinFunc(slices.Collect(maps.Keys(o.pending.values)), func(a, b string) int {
+	// An erase in another process may have taken details out of it.
+	return o.pending.stored(slices.MinFunc(slices.Collect(maps.Keys(o.pending.values)), func(a, b string) int {
 		return cmp.Or(cmp.Compare(o.failures[a], o.failures[b]), cmp.Compare(a, b))
-	})], true
+	})), true
 }
 
 // emit stores an event for each receiver. The caller holds d.mu.

@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/jobspec"
+	"github.com/geoberg/geoberg/internal/transport"
 )
 
 // task is a job that has not ended. Daemon.mu guards it.
@@ -28,6 +29,8 @@ type task struct {
 	cancel context.CancelCauseFunc
 	ended  chan struct{}
 
+	// meter counts the requests of the last attempt.
+	meter *transport.Meter
 	// hadTurn is set once the attempt has run for longer than a turn.
 	hadTurn bool
 	// steppedBack is set if the last attempt found a lock taken, or too little memory. It then needs so much to start.

@@ -195,6 +195,13 @@ func loadFacts[Value any](s *store, topic string) (*facts[Value], error) {
 	return f, scanJSON(s.db, func(key string, value Value) { f.values[key] = value }, "SELECT key, value FROM facts WHERE topic = ?", topic)
 }
 
+// stored returns a value as the store has it now, or as it was set if the store cannot say.
+func (f *facts[Value]) stored(key string) Value {
+	value := f.values[key]
+	_ = scanJSON(f.db, func(_ string, fresh Value) { value = fresh }, "SELECT key, value FROM facts WHERE topic = ? AND key = ?", f.topic, key)
+	return value
+}
+
 func (f *facts[Value]) set(key string, value Value) error {
 	f.values[key] = value
 	encoded, err := json.Marshal(value)

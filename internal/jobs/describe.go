@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -22,6 +23,9 @@ import (
 	"github.com/geoberg/geoberg/status"
 )
 
+// loadPatience is how long a silent table keeps back the status of the others.
+const loadPatience = 10 * time.Second
+
 // runStatus describes one table, or all of them. A table that cannot be read reports its own error, and fails the job at the end.
 func runStatus(ctx context.Context, env job.Env, site jobspec.Site, call jobspec.Call[struct{}]) (_ *job.StatusResult, err error) {
 	name, names := call.Table, []string{call.Table}
@@ -37,7 +41,7 @@ func runStatus(ctx context.Context, env job.Env, site jobspec.Site, call jobspec
 		env.Report(job.Progress{Stage: "measuring", Done: int64(i), Total: int64(len(names)), Unit: "tables"})
 		described := &result.Tables[i]
 		described.Name = each
-		switch failure := describe(ctx, quiet, site, described); {
+		switch failure := describe(ctx, quiet, site, described, len(names) > 1); {
 		case failure == nil:
 		case ctx.Err() != nil || name != "" && (described.Location == "" || errors.Is(failure, spatial.ErrNoGeometry)):
 			return nil, failure
@@ -59,12 +63,20 @@ func runStatus(ctx context.Context, env job.Env, site jobspec.Site, call jobspec
 	return result, err
 }
 
-func describe(ctx context.Context, dryRun job.Env, site jobspec.Site, s *job.TableStatus) error {
+func describe(ctx context.Context, dryRun job.Env, site jobspec.Site, s *job.TableStatus, amongOthers bool) error {
 	settings := site.Settings(s.Name)
 	compact, expire := jobspec.Find[job.CompactOptions](settings.Options), jobspec.Find[job.ExpireOptions](settings.Options)
 	s.Runs = settings.Runs
-	table, err := site.Catalog.Load(ctx, s.Name)
-	if err != nil {
+	loading := ctx
+	if amongOthers {
+		var cancel func()
+		loading, cancel = context.WithTimeout(ctx, loadPatience)
+		defer cancel()
+	}
+	table, err := site.Catalog.Load(loading, s.Name)
+	if err != nil && loading.Err() != nil && ctx.Err() == nil {
+		return fmt.Errorf("it did not answer within %v; give its name to wait longer", loadPatience)
+	} else if err != nil {
 		return err
 	}
 	dryRun.Columns = settings.Columns

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/storage/bucket"
 	_ "github.com/geoberg/geoberg/internal/storage/s3" // The program imports GCS and Azure.
@@ -26,8 +24,7 @@ type objectStore struct {
 }
 
 func newObjectStore(props map[string]string) store {
-	known, _ := lru.New[string, *clients](64)
-	return &objectStore{keys: newKeyring(props, nil, nil, known)}
+	return &objectStore{keys: newKeyring(props, nil, nil)}
 }
 
 func (s *objectStore) serves(location string) bool {

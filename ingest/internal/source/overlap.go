@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/pathname"
@@ -16,7 +17,12 @@ var (
 	metadataName = regexp.MustCompile(`/metadata/(?:(?:v\d+|\d+-[0-9a-f-]{36})(?:\.\w+)?\.metadata\.json|\.?snap-\d[^/]*\.avro|[^/]*-m\d+\.avro)[^/]*$`)
 	// tableFileName matches the kinds of file of which tables are made.
 	tableFileName = regexp.MustCompile(`\.(?:parquet|avro|orc|puffin|stats|metadata\.json)$`)
+	// writtenName matches the UUID that engines put in the name of a table's file.
+	writtenName = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}[^/]*$`)
 )
+
+// catalogPatience is how long a silent table holds up the drops that are not named like its files.
+const catalogPatience = 2 * time.Second
 
 // checkNoTables refuses a drop folder or archive that overlaps a table, in any catalog. Ingest
 // would move the table's files away, and the table's orphan removal would delete the drops.
@@ -39,7 +45,7 @@ func (s *Set) checkNoTables(ctx context.Context, files []*File) error {
 		}
 	}
 	if slices.ContainsFunc(files, func(f *File) bool { return tableFileName.MatchString(f.Path) }) {
-		return s.checkCatalog(ctx, drop)
+		return s.checkCatalog(ctx, drop, files)
 	}
 	return nil
 }
@@ -67,12 +73,21 @@ func (s *Set) tableAround(ctx context.Context, folder string) string {
 }
 
 // checkCatalog finds the tables that keep files away from their location. It loads every table, so it runs only on suspicion.
-func (s *Set) checkCatalog(ctx context.Context, drop string) error {
-	folders, err := s.TableFolders(ctx)
+func (s *Set) checkCatalog(ctx context.Context, drop string, files []*File) error {
+	asking, mayBeTheirs := ctx, slices.ContainsFunc(files, func(f *File) bool { return writtenName.MatchString(f.Path) })
+	if !mayBeTheirs {
+		var cancel func()
+		asking, cancel = context.WithTimeout(ctx, catalogPatience)
+		defer cancel()
+	}
+	folders, err := s.TableFolders(asking)
 	for _, folder := range folders {
 		if resolved := pathname.Real(folder); pathname.Holds(drop, resolved) || pathname.Holds(resolved, drop) {
 			return overlapError("drop folder", s.drop(), folder)
 		}
+	}
+	if asking.Err() != nil {
+		return ctx.Err()
 	}
 	return err
 }
