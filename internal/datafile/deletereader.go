@@ -19,15 +19,19 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // readVector checks a deletion vector against its CRC, and against the cardinality in its manifest entry.
 func (s *deleteSet) readVector(ctx context.Context, x *deleteIndex, vector *manifest.File) (positions *bitmap, err error) {
-	stream, err := x.table.Storage().Open(ctx, vector.Path)
+	stream, err := x.table.Storage().OpenFixed(ctx, vector.Path, storage.Tail(vector.Size, 1<<20))
 	if err != nil {
 		return nil, parquetrow.StorageError(vector.Path, err)
 	}
 	defer stream.Close()
+	if err := stream.Prefetch([]storage.Range{{From: vector.ContentOffset, To: vector.ContentOffset + vector.ContentSize}}); err != nil {
+		return nil, parquetrow.StorageError(vector.Path, err)
+	}
 	source := parquetrow.NewSource(vector.Path, stream, stream.Size())
 	if x.verify {
 		s.once.Do(func() { s.err = source.Blame(s.readPuffinFooter(source)) })

@@ -44,7 +44,7 @@ func openWithTail(ctx context.Context, tbl *lake.Table, entry *manifest.File, sh
 	if err := Readable(entry); err != nil {
 		return nil, err
 	}
-	stream, err := tbl.Storage().OpenFixed(ctx, entry.Path, storage.Range{From: max(entry.Size-tail, 0), To: entry.Size})
+	stream, err := tbl.Storage().OpenFixed(ctx, entry.Path, storage.Tail(entry.Size, tail))
 	if err != nil {
 		return nil, parquetrow.StorageError(entry.Path, err)
 	}

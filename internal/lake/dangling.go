@@ -14,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/storage"
 )
 
 // checkDangling asks position delete files themselves whether they are dead, where only a manifest
@@ -35,7 +36,7 @@ func (t *Table) checkDangling(ctx context.Context, dangling []*manifest.File, da
 
 // targetsOf returns the data files that a position delete file or a deletion vector names.
 func (t *Table) targetsOf(ctx context.Context, deletes *manifest.File) (map[string]bool, error) {
-	source, err := t.Storage().Open(ctx, deletes.Path)
+	source, err := t.Storage().OpenFixed(ctx, deletes.Path, storage.Tail(deletes.Size, 1<<20))
 	if err != nil {
 		return nil, err
 	}

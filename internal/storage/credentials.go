@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/geoberg/geoberg/internal/storage/bucket"
@@ -24,8 +25,9 @@ type Renewal = func(context.Context) (map[string]string, error)
 // laid over its own. It renews them before they run out, and whenever the store refuses them.
 func (r *Router) Renewing(location string, vended map[string]string, renew Renewal) *Router {
 	home, _ := splitObject(location)
-	renewing := *r
-	renewing.stores = slices.Insert(slices.Clone(r.stores), len(r.stores)-1, store(&objectStore{only: home, keys: newKeyring(r.props, vended, renew)}))
+	renewing, last := *r, len(r.stores)-1
+	keys := newKeyring(r.props, vended, renew, r.stores[last].(*objectStore).keys.known)
+	renewing.stores = slices.Insert(slices.Clone(r.stores), last, store(&objectStore{only: home, keys: keys}))
 	return &renewing
 }
 
@@ -35,16 +37,18 @@ type keyring struct {
 	renew    Renewal
 	renewing *semaphore.Weighted
 	latest   atomic.Pointer[grant]
+	// known has clients by their properties, so that each load of a table finds the connections and identity of the last.
+	known *lru.Cache[string, *clients]
 }
 
 // grant is the clients of one set of credentials. Its times are zero if they state no end.
 type grant struct {
-	clients
+	*clients
 	renewAt, end time.Time
 }
 
-func newKeyring(own, vended map[string]string, renew Renewal) *keyring {
-	k := &keyring{own: own, renew: renew, renewing: semaphore.NewWeighted(1)}
+func newKeyring(own, vended map[string]string, renew Renewal, known *lru.Cache[string, *clients]) *keyring {
+	k := &keyring{own: own, renew: renew, renewing: semaphore.NewWeighted(1), known: known}
 	k.accept(vended)
 	return k
 }
@@ -53,12 +57,15 @@ func newKeyring(own, vended map[string]string, renew Renewal) *keyring {
 var endPrefixes = []string{"s3.session-token-expires-at-ms", "gcs.oauth2.token-expires-at", "adls.sas-token-expires-at-ms", "expiration-time"}
 
 func (k *keyring) accept(vended map[string]string) *grant {
-	g := &grant{clients: clients{props: map[string]string{}}}
+	g := &grant{clients: &clients{props: map[string]string{}}}
 	maps.Copy(g.props, k.own)
 	if vended["s3.access-key-id"] != "" {
 		delete(g.props, "s3.session-token") // It belongs to our own key.
 	}
 	maps.Copy(g.props, vended)
+	if earlier, found, _ := k.known.PeekOrAdd(fmt.Sprintf("%q", g.props), g.clients); found {
+		g.clients = earlier
+	}
 	for key, value := range vended {
 		millis, _ := strconv.ParseInt(value, 10, 64)
 		if end := time.UnixMilli(millis); millis > 0 && hasAnyPrefix(key, endPrefixes) && (g.end.IsZero() || end.Before(g.end)) {
@@ -92,7 +99,7 @@ func (k *keyring) current(ctx context.Context, refused *grant) (*grant, error) {
 		return k.accept(vended), nil
 	case seen != refused && time.Now().Before(seen.end):
 		// They still work, so the catalog has until half way to their end to come back.
-		kept := &grant{clients: clients{props: seen.props}, end: seen.end, renewAt: time.Now().Add(time.Until(seen.end) / 2)}
+		kept := &grant{clients: seen.clients, end: seen.end, renewAt: time.Now().Add(time.Until(seen.end) / 2)}
 		k.latest.Store(kept)
 		return kept, nil
 	}

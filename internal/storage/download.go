@@ -70,7 +70,7 @@ func (r *objectReader) fetch(p []byte, offset int64) error {
 				return err
 			}
 			defer reply.Body.Close()
-			if reply.Size != r.about.Size || reply.Version != "" && r.about.Version != "" && bareTag(reply.Version) != bareTag(r.about.Version) {
+			if reply.ContentRange != "" && reply.Size != r.about.Size || reply.Version != "" && r.about.Version != "" && bareTag(reply.Version) != bareTag(r.about.Version) {
 				return ErrReplaced
 			}
 			_, err = io.ReadFull(reply.Body, p[from:to])
@@ -153,6 +153,10 @@ func (s *objectStore) OpenFixed(ctx context.Context, path string, tail Range) (F
 			return err
 		}
 		defer reply.Body.Close()
+		if reply.ContentRange == "" {
+			about, err = b.Stat(ctx, key) // Only a range states the size for sure.
+			return err
+		}
 		about, data = reply.Object, make([]byte, max(min(tail.To, reply.Size)-tail.From, 0))
 		_, err = io.ReadFull(reply.Body, data)
 		return err

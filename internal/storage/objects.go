@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/storage/bucket"
 	_ "github.com/geoberg/geoberg/internal/storage/s3" // The program imports GCS and Azure.
@@ -24,7 +26,8 @@ type objectStore struct {
 }
 
 func newObjectStore(props map[string]string) store {
-	return &objectStore{keys: newKeyring(props, nil, nil)}
+	known, _ := lru.New[string, *clients](64)
+	return &objectStore{keys: newKeyring(props, nil, nil, known)}
 }
 
 func (s *objectStore) serves(location string) bool {

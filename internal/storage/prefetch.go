@@ -15,6 +15,9 @@ type Range struct{ From, To int64 }
 // Len is the number of bytes.
 func (r Range) Len() int64 { return r.To - r.From }
 
+// Tail is the last bytes of a file of some size.
+func Tail(size, bytes int64) Range { return Range{max(size-bytes, 0), size} }
+
 // maxGap is about what a connection moves in the time that a request waits for its first byte.
 const maxGap = 1 << 20
 

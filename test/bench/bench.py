@@ -17,9 +17,9 @@ import formats
 import growth
 import layout
 import nightly
+import s3_distant
 from harness import BINARY, REFERENCE
 from race import HEADER, Side, program, race, run
-from servers import Seaweed
 from workbench import Workbench, Workload
 
 USUAL = Workload()
@@ -159,10 +159,10 @@ def sizes_suite(b: Workbench) -> None:
 
 
 def s3_suite(b: Workbench) -> None:
-    with tempfile.TemporaryDirectory(dir=b.folder) as data, Seaweed(Path(data)) as server:
-        remote = Workbench(b.folder, b.runs, server.properties, server.bucket)
-        ingest(remote, "1M, S3", USUAL)
-        maintain(remote, "1M, S3", USUAL)
+    with s3_distant.distant(b) as remote:
+        ingest(remote, "1M, S3 at 30 ms", USUAL, target=2)
+        maintain(remote, "1M, S3 at 30 ms", USUAL, target=2)
+        s3_distant.count_requests(remote)
 
 
 def daemon_suite(b: Workbench) -> None:

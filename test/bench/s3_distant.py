@@ -3,12 +3,13 @@
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 from harness import REFERENCE
 from layout import show
+from pyarrow.fs import FileSelector
 from servers import Seaweed
 from workbench import Workbench, Workload
 
@@ -17,20 +18,18 @@ METHODS = (b"GET /", b"HEAD /", b"PUT /", b"POST /", b"DELETE /")
 
 
 class Link(ThreadingTCPServer):
-    """Holds each request to a loopback port back for `delay` seconds. It leaves the bandwidth alone."""
+    """Holds each request to a loopback port back for DELAY seconds. It leaves the bandwidth alone."""
 
     daemon_threads, request_queue_size = True, 256
 
     def __init__(self, target: int) -> None:
-        self.delay = 0.0
-
         def carry(source: socket.socket, sink: socket.socket, delayed: bool) -> None:
             sink.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             buffer = bytearray(1 << 20)
             with suppress(OSError):
                 while size := source.recv_into(buffer):
                     if delayed and buffer.startswith(METHODS):
-                        time.sleep(self.delay)
+                        time.sleep(DELAY)
                     sink.sendall(memoryview(buffer)[:size])
             with suppress(OSError):
                 sink.shutdown(socket.SHUT_RDWR)
@@ -44,14 +43,38 @@ class Link(ThreadingTCPServer):
         super().__init__(("127.0.0.1", 0), Handler)
 
 
+class DistantBench(Workbench):
+    """A workbench whose store lies behind a link. It puts the store back along with the catalog."""
+
+    def __init__(self, b: Workbench, server: Seaweed, link: Link) -> None:
+        properties = server.properties | {"s3.endpoint": f"http://127.0.0.1:{link.server_address[1]}"}
+        super().__init__(b.folder, b.runs, properties, server.bucket)
+        self.store, self.bucket = server.filesystem(), server.bucket
+
+    def objects(self) -> set[str]:
+        return {
+            info.path for info in self.store.get_file_info(FileSelector(self.bucket, recursive=True)) if info.is_file
+        }
+
+    def keep(self) -> Callable[[], None]:
+        restore_catalog, kept = super().keep(), self.objects()
+
+        def restore() -> None:
+            # Later versions would look like another catalog's commits.
+            for path in self.objects() - kept:
+                self.store.delete_file(path)
+            restore_catalog()
+
+        return restore
+
+
 @contextmanager
-def distant(b: Workbench) -> Iterator[tuple[Workbench, Link]]:
-    """Yield a workbench whose store lies behind a link."""
+def distant(b: Workbench) -> Iterator[DistantBench]:
+    """Run the store and its link."""
     with Seaweed(b.folder / "seaweed") as server, Link(server.port) as link:
         threading.Thread(target=link.serve_forever, daemon=True).start()
-        properties = server.properties | {"s3.endpoint": f"http://127.0.0.1:{link.server_address[1]}"}
         try:
-            yield Workbench(b.folder, b.runs, properties, server.bucket), link
+            yield DistantBench(b, server, link)
         finally:
             link.shutdown()
 
@@ -60,7 +83,9 @@ def count_requests(b: Workbench) -> None:
     """Print the requests of a compaction of 64 files, and of an upsert before and after it."""
 
     def count(work: str, most: int, *args: object) -> None:
-        traffic = b.geoberg(*args)["traffic"]
+        result = b.geoberg(*args)
+        assert result.get("replaced", 1000) == 1000, result
+        traffic = result["traffic"]
         megabytes = f"{traffic['bytes_received'] / 1e6:.0f} MB read, {traffic['bytes_sent'] / 1e6:.0f} MB written"
         show(work, f"{traffic['requests']} requests, {megabytes}", f"at most {most}", traffic["requests"] <= most)
 

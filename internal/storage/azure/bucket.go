@@ -14,16 +14,21 @@ import (
 
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore"
 	"github.com/Azure/azure-sdk-for-go/sdk/azcore/streaming"
+	"github.com/Azure/azure-sdk-for-go/sdk/azidentity"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/blob"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/bloberror"
 	"github.com/Azure/azure-sdk-for-go/sdk/storage/azblob/container"
 
 	"github.com/geoberg/geoberg/internal/storage/bucket"
+	"github.com/geoberg/geoberg/internal/transport"
 )
 
 type azureBucket struct{ client *container.Client }
 
 func translate(err error) error {
+	if login, ok := errors.AsType[*azidentity.AuthenticationFailedError](err); ok && login.RawResponse != nil && transport.IsBusy(login.RawResponse.StatusCode) {
+		return &bucket.Error{Status: login.RawResponse.StatusCode, Code: "to the request for a token", Meaning: bucket.Passing}
+	}
 	reply, ok := errors.AsType[*azcore.ResponseError](err)
 	if !ok {
 		return err

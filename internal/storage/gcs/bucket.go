@@ -61,13 +61,13 @@ func (b *gcsBucket) Stat(ctx context.Context, key string) (bucket.Object, error)
 }
 
 func (b *gcsBucket) Get(ctx context.Context, key string, offset, length int64) (*bucket.Download, error) {
-	call := b.objects.Get(b.name, key).Context(ctx)
-	// Otherwise GCS unpacks an object that is stored compressed, and ignores the range.
-	call.Header().Set("Accept-Encoding", "gzip")
+	// Without this GCS unpacks an object that is stored compressed, and ignores the range.
+	header := http.Header{"Accept-Encoding": {"gzip"}}
 	if wanted := bucket.Range(offset, length); wanted != "" {
-		call.Header().Set("Range", wanted)
+		header.Set("Range", wanted)
 	}
-	reply, err := call.Download() //nolint:bodyclose // The caller closes it.
+	address := b.host + "/storage/v1/b/" + url.PathEscape(b.name) + "/o/" + url.PathEscape(key) + "?alt=media"
+	reply, err := b.do(ctx, http.MethodGet, address, header, nil) //nolint:bodyclose // The caller closes it.
 	if err != nil {
 		return nil, translate(err, bucket.Missing)
 	}
@@ -106,21 +106,28 @@ func (b *gcsBucket) Delete(ctx context.Context, keys []string) error {
 	return bucket.UnlessMissing(translate(b.objects.Delete(b.name, keys[0]).Context(ctx).Do(), bucket.Missing))
 }
 
-// send makes a request of a resumable upload, whose steps the generated client does not offer one by one.
-func (b *gcsBucket) send(ctx context.Context, method, address string, header http.Header, body []byte, read func(*http.Response) error) error {
+// do makes the requests that the generated client does not offer: a download as stored, and the steps of an upload.
+func (b *gcsBucket) do(ctx context.Context, method, address string, header http.Header, body []byte) (*http.Response, error) {
 	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	req.Header = header
 	reply, err := b.client.Do(req)
-	if err != nil {
-		return err
+	// A 308 asks for the next part.
+	if err != nil || reply.StatusCode < http.StatusMultipleChoices || method == http.MethodPut && reply.StatusCode == http.StatusPermanentRedirect {
+		return reply, err
 	}
 	defer reply.Body.Close()
-	if reply.StatusCode >= http.StatusBadRequest {
-		return translate(googleapi.CheckResponse(reply), 0)
+	return nil, googleapi.CheckResponse(reply)
+}
+
+func (b *gcsBucket) send(ctx context.Context, method, address string, header http.Header, body []byte, read func(*http.Response) error) error {
+	reply, err := b.do(ctx, method, address, header, body)
+	if err != nil {
+		return translate(err, 0)
 	}
+	defer reply.Body.Close()
 	return read(reply)
 }
 

@@ -31,6 +31,8 @@ func TestOnlyA404ForAKeyIsMissing(t *testing.T) {
 		})
 		_, err := b.Stat(t.Context(), "file")
 		assert.Equal(t, status == http.StatusNotFound, errors.Is(err, fs.ErrNotExist), err)
+		_, err = b.Get(t.Context(), "file", 1, 2)
+		assert.Equal(t, status == http.StatusNotFound, errors.Is(err, fs.ErrNotExist), err)
 		assert.Equal(t, status == http.StatusNotFound, b.Delete(t.Context(), []string{"file"}) == nil)
 		_, err = b.List(t.Context(), "", "", "")
 		require.Error(t, err)

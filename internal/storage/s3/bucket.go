@@ -8,6 +8,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"net/http"
+	"net/url"
 
 	"github.com/aws/aws-sdk-go-v2/service/s3"
 	"github.com/aws/aws-sdk-go-v2/service/s3/types"
@@ -102,15 +103,24 @@ func (b *s3Bucket) Put(ctx context.Context, key string, data []byte) error {
 }
 
 func (b *s3Bucket) List(ctx context.Context, prefix, delimiter, token string) (page bucket.Page, err error) {
-	reply, err := b.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{Bucket: b.name, Prefix: &prefix, Delimiter: optional(delimiter), ContinuationToken: optional(token)})
+	reply, err := b.client.ListObjectsV2(ctx, &s3.ListObjectsV2Input{
+		Bucket: b.name, Prefix: &prefix, Delimiter: optional(delimiter), ContinuationToken: optional(token),
+		EncodingType: types.EncodingTypeUrl, // XML cannot hold every key.
+	})
 	if err != nil {
 		return page, translate(err)
 	}
+	decode := func(key *string) string {
+		if plain, err := url.QueryUnescape(bucket.Value(key)); err == nil && reply.EncodingType == types.EncodingTypeUrl {
+			return plain
+		}
+		return bucket.Value(key)
+	}
 	for _, object := range reply.Contents {
-		page.Objects = append(page.Objects, bucket.Object{Key: bucket.Value(object.Key), Size: bucket.Value(object.Size), ModTime: bucket.Value(object.LastModified)})
+		page.Objects = append(page.Objects, bucket.Object{Key: decode(object.Key), Size: bucket.Value(object.Size), ModTime: bucket.Value(object.LastModified)})
 	}
 	for _, folder := range reply.CommonPrefixes {
-		page.Folders = append(page.Folders, bucket.Value(folder.Prefix))
+		page.Folders = append(page.Folders, decode(folder.Prefix))
 	}
 	if page.Next = bucket.Value(reply.NextContinuationToken); page.Next == "" && bucket.Value(reply.IsTruncated) {
 		return page, errors.New("the server cut the listing short, and did not say where it goes on")
