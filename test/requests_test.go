@@ -50,15 +50,14 @@ func TestJobsOnS3TakeFewRequests(t *testing.T) {
 		served.Add(1)
 		serve(w, r)
 	})
-	// Each of the 64 files is read once. A data and a delete file are written for each bucket.
+	// It reads each of the 64 files once, and writes 16 data files and 32 delete files. The rest is metadata.
 	upsert := runMetered(s, "ingest", "gis.a", s.Write("drop.json", featureLines(t, 250, 1500)), "--mode", "upsert")
 	require.Equal(t, 1500, upsert.Replaced)
 	require.Equal(t, served.Load(), upsert.Traffic.Requests)
-	require.LessOrEqual(t, upsert.Traffic.Requests, int64(64+32+20))
+	require.LessOrEqual(t, upsert.Traffic.Requests, int64(64+16+32+20))
 
-	compact := runMetered(s, "compact", "gis.a")
-	t.Log(upsert, compact)
-	require.LessOrEqual(t, compact.Traffic.Requests, int64(200))
+	// It reads each of the 64 data and 32 delete files that are live once, and writes 16.
+	require.LessOrEqual(t, runMetered(s, "compact", "gis.a").Traffic.Requests, int64(96+16+45))
 	require.Equal(t, 2000, strings.Count(s.OK("export", "gis.a", "--format", "seq").Stdout, "\n"))
 }
 
