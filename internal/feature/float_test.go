@@ -5,6 +5,8 @@ import (
 	"math/rand/v2"
 	"strconv"
 	"testing"
+
+	"github.com/stretchr/testify/require"
 )
 
 func TestFloatsPrintAsStrconvDoes(t *testing.T) {
@@ -17,6 +19,19 @@ func TestFloatsPrintAsStrconvDoes(t *testing.T) {
 		got := string(AppendFloat(nil, value))
 		if want := strconv.FormatFloat(value, 'f', -1, 64); got != want && got != strconv.FormatFloat(value, 'e', -1, 64) {
 			t.Fatalf("%s printed as %s", want, got)
+		}
+	}
+}
+
+func TestCutFloatEqualsParseFloat(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	for range 50_000 {
+		text := strconv.FormatFloat((random.Float64()-0.5)*math.Pow10(random.IntN(9)), 'f', random.IntN(20), 64)
+		want, err := strconv.ParseFloat(text, 64)
+		require.NoError(t, err)
+		got, size := CutFloat([]byte(text + []string{"", " 12345678", ",", ":9999999", "/9999999", "\xff\xff999999"}[random.IntN(6)]))
+		if got != want || size != len(text) {
+			t.Fatalf("%s gives %v, of %d bytes", text, got, size)
 		}
 	}
 }

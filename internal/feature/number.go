@@ -1,6 +1,10 @@
 package feature
 
-import "strconv"
+import (
+	"encoding/binary"
+	"math/bits"
+	"strconv"
+)
 
 var exactPowers = [...]float64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15}
 
@@ -18,7 +22,7 @@ func CutFloat(text []byte) (value float64, size int) {
 	digits := size - first
 	if size < len(text) && text[size] == '.' {
 		point := size + 1
-		whole, size = appendDigits(whole, text, point)
+		whole, size = appendPlaces(whole, text, point)
 		places = size - point
 	}
 	if digits+places == 0 {
@@ -38,6 +42,23 @@ func CutFloat(text []byte) (value float64, size int) {
 		return 0, 0
 	}
 	return value, size
+}
+
+var powersOfTen = [...]int64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8}
+
+// appendPlaces is appendDigits for long runs, of which it takes up to eight at once.
+func appendPlaces(number int64, text []byte, i int) (_ int64, end int) {
+	for ; len(text)-i >= 8; i += 8 {
+		digits := binary.LittleEndian.Uint64(text[i:]) ^ asciiZeros
+		count := bits.TrailingZeros64((digits+0x7676767676767676|digits)&0x8080808080808080) / 8
+		digits <<= 64 - 8*count
+		digits = digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+		digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+		if number = number*powersOfTen[count] + int64(digits*(10000<<32+1)>>32); count < 8 {
+			return number, i + count
+		}
+	}
+	return appendDigits(number, text, i)
 }
 
 func appendDigits(number int64, text []byte, i int) (_ int64, end int) {

@@ -19,35 +19,34 @@ import (
 
 const maxSize = math.MaxInt64
 
-// roomyMemory is the least that a program gets if others run beside it.
-const roomyMemory = 4 * leastMemory
-
 // newScanner reads as many sources at once as it has workers and memory for.
 func (k *kind) newScanner(workers int) feature.Scanner {
 	if k.heldWhole {
 		workers = 1
 	}
-	turns := semaphore.NewWeighted(int64(workers))
+	shares := semaphore.NewWeighted(int64(workers))
 	return feature.Parallel(func(ctx context.Context, source *feature.Source, pieces *feature.Pieces) error {
 		return pieces.Go(nil, source.Reach(maxSize), func(out *feature.Emitter) error {
-			each := max(source.Memory/int64(workers), 1)
-			shares := min((roomyMemory+each-1)/each, int64(workers))
-			if err := turns.Acquire(ctx, shares); err != nil {
+			share := max(source.Memory/int64(workers), 1)
+			d, err := k.open(ctx, source, share)
+			if err != nil {
+				return k.refusal(err)
+			}
+			// All of a source may be one feature, of which GDAL then has a few copies.
+			taken := min((leastMemory+4*d.base.inputSize)/share+1, int64(workers))
+			if err := shares.Acquire(ctx, taken); err != nil {
 				return err
 			}
-			defer turns.Release(shares)
-			return k.refusal(k.scan(ctx, source, shares*each, out))
+			defer shares.Release(taken)
+			d.base.memory = taken * share
+			return k.refusal(d.scan(ctx, out))
 		})
 	})(workers)
 }
 
-func (k *kind) scan(ctx context.Context, source *feature.Source, memory int64, out *feature.Emitter) error {
-	d, err := k.open(ctx, source, memory)
-	if err != nil {
-		return err
-	}
+func (d *dataset) scan(ctx context.Context, out *feature.Emitter) error {
 	// To describe a document, GDAL would parse it once more.
-	if d.isUndescribed = k.heldWhole && source.Layer == "" && hasOneLayer(io.NewSectionReader(source, 0, source.Reach(maxSize))); d.isUndescribed {
+	if d.isUndescribed = d.heldWhole && d.source.Layer == "" && hasOneLayer(io.NewSectionReader(d.source, 0, d.source.Reach(maxSize))); d.isUndescribed {
 		d.layer = layer{features: -1, geometries: []geometryColumn{{crs: "EPSG:4326"}}}
 	} else if err := d.describe(ctx); err != nil {
 		return err

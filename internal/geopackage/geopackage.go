@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"fmt"
 	"math"
 	"os"
 	"slices"
@@ -91,6 +92,14 @@ type piece struct {
 	first, count int64
 }
 
+// mayHave reports whether a key can be that of one of the piece's rows. Without gaps, each is known.
+func (p piece) mayHave(row, key int64) bool {
+	if p.to-p.from == p.count-1 {
+		return key == p.from+row
+	}
+	return row < p.count-1 || key == p.to
+}
+
 func cut(ctx context.Context, source *feature.Source, pieces *feature.Pieces) (err error) {
 	s := &scan{Options: source.Options, readers: make([]*rowReader, pieces.Workers())}
 	if s.path, s.size, err = locate(ctx, source); err != nil {
@@ -113,7 +122,7 @@ func cut(ctx context.Context, source *feature.Source, pieces *feature.Pieces) (e
 	}
 	defer db.close()
 	defer s.closeReaders(pieces)
-	return s.walkKeys(db, func(p piece, last bool) error {
+	return s.cutByKeys(db, func(p piece, last bool) error {
 		done := min(s.decoded.Load(), s.size)
 		if last {
 			done = s.size
@@ -131,7 +140,27 @@ func (s *scan) closeReaders(pieces *feature.Pieces) {
 	}
 }
 
-// walkKeys cuts the layer into pieces. Keys that do not rise mean a broken tree, in which a search could miss rows.
+// cutByKeys cuts the layer into pieces. Most have a key for each number in a range, and need no pass over them.
+func (s *scan) cutByKeys(db *database, start func(p piece, last bool) error) error {
+	var lowest, highest, count int64
+	query := fmt.Sprintf("SELECT (SELECT min(%[1]s) FROM %[2]s), (SELECT max(%[1]s) FROM %[2]s), (SELECT count(*) FROM %[2]s)", s.rowID, quoted(s.name)+" NOT INDEXED")
+	err := db.each(query, func(row statement) {
+		lowest, highest, count = row.column(0).integer(), row.column(1).integer(), row.column(2).integer()
+	})
+	if err != nil {
+		return err
+	} else if highest < lowest || highest-lowest != count-1 {
+		return s.walkKeys(db, start)
+	}
+	for first := int64(0); first < count && err == nil; {
+		rows := min(s.pieceRows(), count-first)
+		err = start(piece{from: lowest + first, to: lowest + first + rows - 1, first: first, count: rows}, first+rows == count)
+		first += rows
+	}
+	return err
+}
+
+// walkKeys is for keys with gaps. Keys that do not rise mean a broken tree, in which a search could miss rows.
 func (s *scan) walkKeys(db *database, start func(p piece, last bool) error) error {
 	keys, err := db.prepare("SELECT " + s.rowID + " FROM " + quoted(s.name) + " NOT INDEXED ORDER BY 1")
 	if err != nil {

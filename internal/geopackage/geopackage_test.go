@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -71,6 +72,13 @@ func TestEveryRowComesOnceAndInOrder(t *testing.T) {
 		require.Equal(t, fmt.Sprintf(`[1,2] {"fid":%d,"n":%d,"t":"x"} in 2056`, n*n*n-5, n), line)
 	}
 	featuretest.RequireFewAllocations(t, Format, data, rows)
+
+	got, err = featuretest.Scan(t, Format, fileOf(t, strings.Replace(points(rows), "n * n * n", "n", 1)), feature.Options{})
+	require.NoError(t, err)
+	require.Len(t, got, rows, "keys without gaps")
+	for n, line := range got {
+		require.Equal(t, fmt.Sprintf(`[1,2] {"n":%d,"t":"x"} in 2056`, n), line)
+	}
 }
 
 func TestSystems(t *testing.T) {

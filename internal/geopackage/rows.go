@@ -55,7 +55,7 @@ func (s *scan) read(ctx context.Context, p piece, out *feature.Emitter) error {
 	for i := range p.count {
 		if more, err := r.rows.step(); err != nil {
 			return err
-		} else if !more || i == p.count-1 && r.rows.column(keyColumn).integer() != p.to {
+		} else if !more || !p.mayHave(i, r.rows.column(keyColumn).integer()) {
 			return s.outOfOrder()
 		}
 		if geometry := r.rows.column(geometryColumn); geometry.class() != sqlite.SQLITE_NULL {

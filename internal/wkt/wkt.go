@@ -106,10 +106,12 @@ func (p *parser) expected(what string) {
 	p.fail(fmt.Errorf("its geometry is not WKT: expected %s, found %+q", what, p.rest[:min(len(p.rest), 24)]))
 }
 
+func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\t' || c == '\n' || c == '\r') }
+
 // peek passes white space, and returns the next byte or 0.
 func (p *parser) peek() byte {
 	for ; len(p.rest) > 0; p.rest = p.rest[1:] {
-		if c := p.rest[0]; c != ' ' && c != '\t' && c != '\n' && c != '\r' {
+		if c := p.rest[0]; !isSpace(c) {
 			return c
 		}
 	}
@@ -284,16 +286,21 @@ func (p *parser) list(element func()) {
 }
 
 func (p *parser) position() {
+	rest, wkb := p.rest, p.wkb
 	for i := range p.width {
-		before := len(p.rest)
-		p.peek()
-		value, size := cutOrdinate(p.rest)
-		if size == 0 || i > 0 && len(p.rest) == before {
+		before := len(rest)
+		for len(rest) > 0 && isSpace(rest[0]) {
+			rest = rest[1:]
+		}
+		value, size := cutOrdinate(rest)
+		if size == 0 || i > 0 && len(rest) == before {
+			p.rest = rest
 			p.expected("a number")
 			return
 		}
-		p.wkb, p.rest = binary.LittleEndian.AppendUint64(p.wkb, math.Float64bits(value)), p.rest[size:]
+		wkb, rest = binary.LittleEndian.AppendUint64(wkb, math.Float64bits(value)), rest[size:]
 	}
+	p.rest, p.wkb = rest, wkb
 }
 
 // cutOrdinate also reads the NaN that stands for a missing Z or M.

@@ -12,7 +12,7 @@ import geopandas
 import pyogrio
 import pytest
 import shapely
-from harness import Site, real_data
+from harness import Site, connect_duckdb, real_data
 
 pytestmark = pytest.mark.skipif(not shutil.which("ogr2ogr"), reason="GDAL is not installed")
 
@@ -88,6 +88,16 @@ def test_published_data_saved_by_geopandas(site: Site, extension: str) -> None:
     frame = geopandas.read_file(real_data() / "formats" / "pmgsy-roads-kerala.zip")
     saved = site.dir / f"roads.{extension}"
     frame.to_file(saved, driver=DRIVERS[extension])
+    check(site, saved)
+
+
+@pytest.mark.parametrize("extension", DRIVERS)
+def test_published_data_saved_by_duckdb(site: Site, extension: str) -> None:
+    source, saved = real_data() / "formats" / "pmgsy-habitation-sikkim.zip", site.dir / f"villages.{extension}"
+    driver = DRIVERS[extension].removeprefix("LIB")
+    rows = f"SELECT * EXCLUDE (OGC_FID) FROM ST_Read('/vsizip/{source}') LIMIT 100"
+    options = f"FORMAT gdal, DRIVER '{driver}', SRS 'EPSG:4326', GEOMETRY_TYPE 'POINT'"
+    connect_duckdb().execute(f"COPY ({rows}) TO '{saved}' ({options})")
     check(site, saved)
 
 
