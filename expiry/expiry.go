@@ -139,6 +139,10 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 	}
 	if err == nil {
 		err = s.deleteFiles(ctx, s.doomed(), result)
+		if storage.IsForbidden(err) && result.FilesDeleted == 0 && s.unlistable {
+			s.leaveToStorage(result)
+			return result, nil
+		}
 	}
 	if err != nil && journal == "" {
 		return result, fmt.Errorf("%w; --orphans deletes the remaining files", err)
@@ -146,6 +150,17 @@ func (s *survey) execute(ctx context.Context) (*job.ExpireResult, error) {
 		return result, fmt.Errorf("%w; the next run deletes the remaining files", err)
 	}
 	return result, s.dropJournals(ctx, fresh, journal)
+}
+
+// ManagedStorage explains a store that lets its clients neither list nor delete.
+const ManagedStorage = "the store allows no listing or deleting, as in S3 Tables, where the service's own removal of unreferenced files deletes them; " +
+	"elsewhere, allow both and use --orphans"
+
+func (s *survey) leaveToStorage(result *job.ExpireResult) {
+	for _, file := range s.doomed() {
+		s.spare(s.live.key(file.Path), job.KeptManagedStorage, "")
+	}
+	result.Kept = s.keptFiles()
 }
 
 func (s *survey) commit(ctx context.Context) (fresh *lake.Table, committed retention, err error) {

@@ -66,7 +66,7 @@ func (s *survey) writeJournal(ctx context.Context) (location string, err error) 
 	// The next survey finds orphans and checksums again.
 	files := slices.DeleteFunc(s.doomed(), func(f job.TableFile) bool { return f.Kind == job.OrphanFile || f.Kind == job.ChecksumFile })
 	files = append(files, s.deferred()...)
-	if len(files)+len(s.verdict.expired) == 0 {
+	if len(files)+len(s.verdict.expired) == 0 || s.unlistable {
 		return "", nil
 	}
 	data, err := journal{journalVersion, s.verdict.expiredIDs(), s.verdict.expiredRefs, files}.encode()
@@ -106,7 +106,7 @@ type leftJournal struct {
 func (s *survey) readJournals(ctx context.Context) (journals []leftJournal, err error) {
 	env, tbl := s.env, s.table
 	for object, err := range tbl.Storage().List(ctx, journalFolder(tbl)) {
-		if storage.IsForbidden(err) {
+		if s.unlistable = storage.IsForbidden(err); s.unlistable {
 			break
 		} else if err != nil {
 			return nil, err

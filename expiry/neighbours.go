@@ -21,8 +21,22 @@ type neighbourhood struct {
 	// folders are the keys of the folders that they write to.
 	folders []string
 	uuids   map[uuid.UUID]bool
-	// unreadable names one whose needs are unknown.
+	// unreadable names one whose needs are unknown, or is a pattern for some that cannot be listed. cause says why.
 	unreadable string
+	cause      error
+}
+
+var errHidden = errors.New("the catalog does not allow a listing")
+
+func (s *survey) ignores(name string) bool {
+	return slices.ContainsFunc(s.opts.IgnoreTables, func(pattern string) bool { matches, _ := path.Match(pattern, name); return matches })
+}
+
+func (s *survey) noteUnreadable(found *neighbourhood, name string, cause error) {
+	if !s.ignores(name) {
+		s.env.Log.Warn("no file is deleted while a table that may use it cannot be read", "other", name, "error", cause)
+		found.unreadable, found.cause = name, cause
+	}
 }
 
 // askNeighbours spares the dead files that another table of the catalog uses.
@@ -31,13 +45,18 @@ func (s *survey) askNeighbours(ctx context.Context) (found neighbourhood, err er
 	if len(s.dead) == 0 && !s.opts.Orphans && !s.verdict.changesTable() {
 		return found, nil
 	}
-	names, err := s.table.Neighbours(ctx)
-	if err != nil {
+	listing, err := s.table.Neighbourhood(ctx)
+	if catalog.IsDenied(err) {
+		s.noteUnreadable(&found, "*", err)
+	} else if err != nil {
 		return found, err
 	}
-	for i, name := range names {
-		s.env.Report(job.Progress{Stage: "reading other tables", Done: int64(i), Total: int64(len(names)), Unit: "tables"})
-		if slices.ContainsFunc(s.opts.IgnoreTables, func(pattern string) bool { matches, _ := path.Match(pattern, name); return matches }) {
+	for _, namespace := range listing.Hidden {
+		s.noteUnreadable(&found, namespace+".*", errHidden)
+	}
+	for i, name := range listing.Tables {
+		s.env.Report(job.Progress{Stage: "reading other tables", Done: int64(i), Total: int64(len(listing.Tables)), Unit: "tables"})
+		if s.ignores(name) {
 			continue
 		}
 		err := s.askNeighbour(ctx, name, &found)
@@ -47,11 +66,13 @@ func (s *survey) askNeighbours(ctx context.Context) (found neighbourhood, err er
 		}
 		switch class := fault.ClassOf(err); {
 		case err == nil, errors.Is(err, catalog.ErrNoTable):
-		case class == fault.Transient, class == fault.Interrupted:
+		case class == fault.Interrupted:
 			return found, fmt.Errorf("see whether %s needs its files: %w", name, err)
 		default:
-			s.env.Log.Warn("no file is deleted while a table that may use it cannot be read", "other", name, "error", err)
-			found.unreadable = name
+			// All files stay now, and more silent tables would only make the job wait.
+			if s.noteUnreadable(&found, name, err); class == fault.Transient {
+				return found, nil
+			}
 		}
 	}
 	return found, nil

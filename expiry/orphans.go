@@ -43,7 +43,9 @@ type listing struct {
 func (s *survey) condemnOrphans(ctx context.Context) (*listing, error) {
 	s.env.Report(job.Progress{Stage: "listing files", Unit: job.Files})
 	found, err := s.list(ctx)
-	if err == nil {
+	if storage.IsForbidden(err) {
+		return nil, fmt.Errorf("orphans are found by listing; allow that, or leave out --orphans where the service removes them, as S3 Tables does: %w", err)
+	} else if err == nil {
 		err = s.checkSpellings(found)
 	}
 	if err != nil || s.mayBeBehind() {

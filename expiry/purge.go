@@ -9,8 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/apache/iceberg-go/table"
 
+	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
@@ -80,7 +82,8 @@ func (s *survey) condemnAll(ctx context.Context) (err error) {
 		return err
 	}
 	if neighbours.unreadable != "" {
-		return fmt.Errorf("%s cannot be read, and may use its files; repair it, or if it uses none of them, pass --ignore-table %[1]s", neighbours.unreadable)
+		return fault.Errorf(doubtClass(neighbours.cause), "%s cannot be read, and may use its files; repair it, or if it uses none of them, pass --ignore-table %s",
+			neighbours.unreadable, shellescape.Quote(neighbours.unreadable))
 	}
 	if err := s.refuseLateVersions(); err != nil {
 		return err

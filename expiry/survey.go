@@ -38,6 +38,8 @@ type survey struct {
 	checksums map[string]job.TableFile
 	journals  []leftJournal
 	strays    []lake.StrayVersion
+	// unlistable is set if storage forbids the listing by which journals are found.
+	unlistable bool
 	// sharesVersions is set if another name in the catalog may lead to one of the table's metadata files.
 	sharesVersions bool
 	// successors are the paths of the live files that replaced dead ones.

@@ -4,6 +4,8 @@ package catalog
 
 import (
 	"context"
+	"errors"
+	"net/http"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -46,10 +48,31 @@ type Catalog interface {
 	Rename(ctx context.Context, from, to string) error
 	// Drop fails with ErrNoTable. It deletes no file.
 	Drop(ctx context.Context, name string) error
-	// List returns the names of all tables, in no order.
-	List(ctx context.Context) ([]string, error)
+	List(ctx context.Context) (Listing, error)
 	Traits() Traits
 	Close() error
+}
+
+// Listing is what a catalog shows of its tables, in no order.
+type Listing struct {
+	Tables []string
+	// Hidden are the namespaces whose content may not be listed.
+	Hidden []string
+}
+
+// add takes the outcome of listing one namespace, and returns the errors that leave the whole listing in doubt.
+func (l *Listing) add(namespace string, tables []string, err error) error {
+	for _, short := range tables {
+		l.Tables = append(l.Tables, namespace+"."+short)
+	}
+	switch {
+	case statusOf(err) == http.StatusNotFound, errors.Is(err, ErrNoTable): // It was dropped meanwhile.
+	case !IsDenied(err):
+		return err
+	case !slices.Contains(l.Hidden, namespace):
+		l.Hidden = append(l.Hidden, namespace)
+	}
+	return nil
 }
 
 // Traits are the differences between catalogs that a commit must allow for.
@@ -73,9 +96,9 @@ type registration struct {
 var registry = []registration{
 	{"sqlite", openSQLite},
 	{"postgres", openPostgres},
-	{"rest", openRemote},
-	{"glue", openRemote},
-	{"hive", openRemote},
+	{"rest", openREST},
+	{"glue", openMetastore},
+	{"hive", openMetastore},
 }
 
 func indexOfType(name string) int {

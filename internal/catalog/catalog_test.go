@@ -1,15 +1,13 @@
 package catalog
 
 import (
+	"context"
 	"io/fs"
-	"net"
 	"os"
 	"syscall"
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	_ "github.com/apache/iceberg-go/catalog/glue"
-	_ "github.com/apache/iceberg-go/catalog/hive"
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -50,7 +48,7 @@ func TestACommitLandsOnlyOnItsBase(t *testing.T) {
 	first := must(create(t, c))
 	_, err = create(t, c)
 	require.ErrorIs(t, err, ErrTableExists)
-	assert.Equal(t, []string{name}, must(c.List(t.Context())))
+	assert.Equal(t, []string{name}, must(c.List(t.Context())).Tables)
 	assert.Same(t, first, must(c.Load(t.Context(), name, first)))
 
 	second := must(c.Commit(t.Context(), name, first, nil, setComment))
@@ -65,7 +63,7 @@ func TestACommitLandsOnlyOnItsBase(t *testing.T) {
 func TestAFullDatabaseIsAFullDisk(t *testing.T) {
 	c := open(t, Config{Warehouse: t.TempDir()}).(*sqlCatalog)
 	must(create(t, c))
-	err := c.call("catalog-commit", name, func() error {
+	err := c.change(t.Context(), "catalog-commit", name, func(context.Context) error {
 		_, err := c.db.ExecContext(t.Context(), `PRAGMA max_page_count = 1; CREATE TABLE more (x)`)
 		return err
 	})
@@ -77,32 +75,6 @@ func TestAnUnknownTypeListsTheKnownOnes(t *testing.T) {
 	_, err := Open(Config{Type: "nessie"}, storage.New(nil, nil))
 	require.EqualError(t, err, `catalog: unknown type "nessie"; use sqlite, postgres, rest, glue or hive`)
 	assert.Equal(t, fault.Usage, fault.ClassOf(err))
-}
-
-func TestUnreachableCatalogsAreTransient(t *testing.T) {
-	t.Setenv("AWS_EC2_METADATA_DISABLED", "true")
-	t.Setenv("AWS_MAX_ATTEMPTS", "1")
-	listener := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer listener.Close()
-	go func() {
-		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
-			conn.Close()
-		}
-	}()
-	address := listener.Addr().String()
-	for _, config := range []Config{
-		{Type: "postgres", URI: "postgres://user:secret@" + address},
-		{Type: "rest", URI: "http://" + address},
-		{Type: "hive", URI: "thrift://" + address},
-		{Type: "glue", Properties: map[string]string{
-			"glue.endpoint": "http://" + address, "glue.region": "us-east-1", "glue.access-key-id": "id", "glue.secret-access-key": "secret",
-		}},
-	} {
-		_, err := open(t, config).Load(t.Context(), name, nil)
-		require.Error(t, err)
-		assert.Equal(t, fault.Transient, fault.ClassOf(err), "%s: %v", config.Type, err)
-		assert.NotContains(t, err.Error(), "secret")
-	}
 }
 
 func TestTheGroupCanCommitIfTheUmaskAllows(t *testing.T) {

@@ -3,10 +3,14 @@ package catalog
 import (
 	"database/sql/driver"
 	"errors"
+	"io/fs"
+	"net"
+	"net/http"
 	"slices"
 	"strings"
 	"syscall"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"modernc.org/sqlite"
 	sqlitelib "modernc.org/sqlite/lib"
 
@@ -39,7 +43,10 @@ var transientSQLStates = []string{"08", "40", "53", "57"}
 
 // IsTransient reports whether a retry may help after an error of a catalog or its storage.
 func IsTransient(err error) bool {
-	if errors.Is(err, driver.ErrBadConn) || storage.IsTransient(err) {
+	if err == nil {
+		return false
+	}
+	if _, marked := errors.AsType[passing](err); marked || errors.Is(err, driver.ErrBadConn) || errors.Is(err, pgconn.ErrConnClosed) || storage.IsTransient(err) {
 		return true
 	}
 	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
@@ -51,6 +58,61 @@ func IsTransient(err error) bool {
 		return slices.ContainsFunc(transientSQLStates, func(class string) bool { return strings.HasPrefix(postgres.SQLState(), class) })
 	}
 	return false
+}
+
+type passing struct{ error }
+
+func (e passing) Unwrap() error { return e.error }
+
+// Passing marks an error that a retry may cure, where only a service's client can tell.
+func Passing(err error) error { return passing{err} }
+
+type refused struct{ error }
+
+func (e refused) Unwrap() error { return e.error }
+
+// Refused marks an error, which may be nil, as that of a change that did not happen and never will.
+func Refused(err error) error {
+	if err == nil {
+		return nil
+	}
+	return refused{err}
+}
+
+// isRefusal reports whether a change has failed for certain.
+func isRefusal(err error) bool {
+	_, marked := errors.AsType[refused](err)
+	_, unconnected := errors.AsType[*pgconn.ConnectError](err)
+	if marked || unconnected || errors.Is(err, ErrStale) || errors.Is(err, ErrNoTable) || errors.Is(err, ErrTableExists) {
+		return true
+	}
+	if failure, ok := errors.AsType[*net.OpError](err); ok {
+		return failure.Op == "dial"
+	}
+	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// ERROR undoes the statement. FATAL may come after its commit, and a pooler that lost its server cannot know.
+		return failure.SeverityUnlocalized == "ERROR" && !strings.HasPrefix(failure.Code, "08") && failure.Code != "40003"
+	}
+	if failure, ok := errors.AsType[*sqlite.Error](err); ok {
+		return failure.Code()&0xff == sqlitelib.SQLITE_READONLY
+	}
+	_, unsure := errors.AsType[passing](err)
+	status := statusOf(err)
+	return !unsure && (status/100 == 4 && status != http.StatusRequestTimeout || status == http.StatusNotImplemented)
+}
+
+// IsDenied reports whether a catalog knows its caller, and does not allow a call.
+func IsDenied(err error) bool {
+	return errors.Is(err, fs.ErrPermission) || statusOf(err) == http.StatusForbidden
+}
+
+// statusOf returns the HTTP status behind an error, or 0.
+func statusOf(err error) int {
+	var reply interface{ HTTPStatusCode() int }
+	if errors.As(err, &reply) {
+		return reply.HTTPStatusCode()
+	}
+	return 0
 }
 
 // classify gives a database's error the marks that one of storage has.

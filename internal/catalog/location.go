@@ -48,17 +48,13 @@ func (c *sqlCatalog) unusedLocation(ctx context.Context, location string) (strin
 
 // leaveUsedFolder moves a new table if its server, which tells the location only now, gave it another table's.
 // If the server will not, the table stays: expiry and drop tell apart the files of tables in one folder.
-func (c *remoteCatalog) leaveUsedFolder(ctx context.Context, name string, created *Version) *Version {
+func (c *restCatalog) leaveUsedFolder(ctx context.Context, name string, created *Version) *Version {
 	location := created.Metadata.Location()
 	if names, err := metadataNames(ctx, created.Storage, location); err != nil || len(names) < 2 {
 		return created
 	}
-	base, err := c.Load(ctx, name, nil)
-	if err != nil {
-		return created
-	}
 	empty := []table.Requirement{table.AssertTableUUID(created.Metadata.TableUUID()), table.AssertRefSnapshotID(table.MainBranch, nil)}
-	if _, err := c.Commit(ctx, name, base, empty, []table.Update{table.NewSetLocationUpdate(besideUsed(location))}); err != nil {
+	if _, err := c.Commit(ctx, name, created, empty, []table.Update{table.NewSetLocationUpdate(besideUsed(location))}); err != nil {
 		return created
 	}
 	// A server hands out credentials by location.

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -136,14 +135,14 @@ func (c *sqlCatalog) errMoved(origin string) error {
 		ErrMoved, origin, c.folder())
 }
 
-// ErrNoMetadata means that the metadata file which a SQL catalog names is gone.
-var ErrNoMetadata = fault.Errorf(fault.Corrupt, "restore it, or drop the table and register an older version")
-
-func (c *sqlCatalog) explainMissing(location string) error {
-	if origin := c.originOf(location); origin != "" {
+func (c *sqlCatalog) vet(ctx context.Context, pointer string, missing bool) error {
+	if !missing {
+		return c.refuseCopy(ctx, pointer)
+	}
+	if origin := c.originOf(pointer); origin != "" {
 		return c.errMoved(origin)
 	}
-	return fmt.Errorf("the catalog names %s, which is missing; %w", location, ErrNoMetadata)
+	return nil
 }
 
 func (c *sqlCatalog) CheckOwn(ctx context.Context, location string) error {

@@ -4,15 +4,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
 
-	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
-
-	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
 )
@@ -22,17 +16,21 @@ import (
 // escapes locations as URLs, parses all metadata again on every commit, and
 // swaps against the version that it loads then rather than the one we checked.
 type sqlCatalog struct {
-	db        *sql.DB
-	name      string
-	warehouse string
-	store     *storage.Router
-	intercept storage.Interceptor
+	pointerCatalog
+	db   *sql.DB
+	name string
 	// embeddedFile is the database, if it is the one in the warehouse folder.
 	embeddedFile string
 	// layout reports whether iceberg_tables exists and whether it has an iceberg_type column.
 	layout func(ctx context.Context) (exists, typed bool, err error)
 	// initialize creates the database's tables.
 	initialize func(ctx context.Context) error
+}
+
+func newSQLCatalog(db *sql.DB, config Config, store *storage.Router) *sqlCatalog {
+	c := &sqlCatalog{db: db, name: config.Name}
+	c.pointerCatalog = pointerCatalog{caller{intercept: config.Intercept}, c, store, config.Warehouse}
+	return c
 }
 
 const sqlSchema = `
@@ -55,105 +53,46 @@ func notViews(typed bool) string {
 	return ""
 }
 
-func (c *sqlCatalog) call(op, name string, do func() error) error {
-	return classify(c.intercept.Run(op, name, do))
-}
-
 func (c *sqlCatalog) pointer(ctx context.Context, name string) (location string, err error) {
-	err = c.call("catalog-load", name, func() error {
-		exists, typed, err := c.layout(ctx)
-		if err != nil {
-			return err
-		}
-		if !exists {
-			return ErrNoTable
-		}
-		namespace, short := SplitName(name)
-		err = c.db.QueryRowContext(ctx, `SELECT metadata_location FROM iceberg_tables WHERE`+sqlOneTable+notViews(typed),
-			c.name, namespace, short).Scan(&location)
-		if errors.Is(err, sql.ErrNoRows) {
-			return ErrNoTable
-		}
-		return err
-	})
-	return location, err
-}
-
-func (c *sqlCatalog) Load(ctx context.Context, name string, known *Version) (*Version, error) {
-	var missing string
-	for {
-		location, err := c.pointer(ctx, name)
-		switch {
-		case err != nil:
-			return nil, err
-		case known != nil && location == known.Location:
-			return known, nil
-		case location == missing:
-			return nil, c.explainMissing(location)
-		}
-		if err := c.refuseCopy(ctx, location); err != nil {
-			return nil, err
-		}
-		loaded, err := ReadVersion(ctx, c.store, location)
-		if !errors.Is(err, fs.ErrNotExist) {
-			return loaded, err
-		}
-		// Later commits may have deleted this version since we read the pointer.
-		missing = location
-	}
-}
-
-func (c *sqlCatalog) Create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*Version, error) {
-	if _, err := c.pointer(ctx, name); err == nil {
-		return nil, ErrTableExists
-	} else if !errors.Is(err, ErrNoTable) {
-		return nil, err
-	}
-	if location == "" {
-		var err error
-		if location, err = c.usualLocation(ctx, name); err == nil {
-			location, err = c.unusedLocation(ctx, location)
-		}
-		if err != nil {
-			return nil, classify(err)
-		}
-	}
-	metadata, err := table.NewMetadata(schema, &spec, table.UnsortedSortOrder, location, props)
-	if err != nil {
-		return nil, err
-	}
-	first, err := writeVersion(ctx, c.store, nil, metadata)
-	if err != nil {
-		return nil, err
-	}
-	err = c.call("catalog-create", name, func() error { return c.insert(ctx, name, first.Location) })
-	if errors.Is(err, ErrTableExists) {
-		storage.Discard(ctx, c.store, first.Location)
-	}
-	return first, err
-}
-
-func (c *sqlCatalog) usualLocation(ctx context.Context, name string) (string, error) {
-	namespace, short := SplitName(name)
-	exists, _, err := c.layout(ctx)
+	exists, typed, err := c.layout(ctx)
 	if err != nil {
 		return "", err
 	}
-	if exists {
-		var folder string
-		err := c.db.QueryRowContext(ctx, `SELECT property_value FROM iceberg_namespace_properties
-			WHERE catalog_name = $1 AND namespace = $2 AND property_key = 'location'`, c.name, namespace).Scan(&folder)
-		if !errors.Is(err, sql.ErrNoRows) {
-			return pathname.Join(folder, short), err
-		}
+	if !exists {
+		return "", ErrNoTable
 	}
-	if c.warehouse == "" {
-		return "", fault.Errorf(fault.Usage, "new tables have no place to go; set warehouse")
+	namespace, short := SplitName(name)
+	err = c.db.QueryRowContext(ctx, `SELECT metadata_location FROM iceberg_tables WHERE`+sqlOneTable+notViews(typed),
+		c.name, namespace, short).Scan(&location)
+	if errors.Is(err, sql.ErrNoRows) {
+		return "", ErrNoTable
 	}
-	return pathname.Join(c.warehouse, namespace, short), nil
+	return location, err
 }
 
-func (c *sqlCatalog) insert(ctx context.Context, name, location string) error {
+func (c *sqlCatalog) newLocation(ctx context.Context, name string) (string, error) {
+	namespace, short := SplitName(name)
+	var folder string
+	// It is part of the creation, and no call of its own to an interceptor.
+	err := caller{nil, c.remote, c.deadline}.read(ctx, "", name, func(ctx context.Context) error {
+		exists, _, err := c.layout(ctx)
+		if !exists {
+			return err
+		}
+		return c.db.QueryRowContext(ctx, `SELECT property_value FROM iceberg_namespace_properties
+			WHERE catalog_name = $1 AND namespace = $2 AND property_key = 'location'`, c.name, namespace).Scan(&folder)
+	})
+	if errors.Is(err, sql.ErrNoRows) || err == nil && folder == "" {
+		folder, err = c.inWarehouse(namespace)
+	}
+	if err != nil {
+		return "", err
+	}
+	return c.unusedLocation(ctx, pathname.Join(folder, short))
+}
+
+func (c *sqlCatalog) insert(ctx context.Context, name string, first *Version) error {
+	location := first.Location
 	exists, typed, err := c.layout(ctx)
 	if err == nil && !exists {
 		if err = c.initialize(ctx); err == nil {
@@ -191,45 +130,16 @@ func (c *sqlCatalog) changeRow(ctx context.Context, ifNone error, statement stri
 	return err
 }
 
-// Commit needs no requirements: the swap succeeds only on base itself.
-func (c *sqlCatalog) Commit(ctx context.Context, name string, base *Version, _ []table.Requirement, updates []table.Update) (*Version, error) {
-	metadata, err := table.UpdateTableMetadata(base.Metadata, updates, base.Location)
-	if err != nil {
-		return nil, err
-	}
-	next, err := writeVersion(ctx, c.store, base, metadata)
-	if err != nil {
-		return nil, err
-	}
-	if err = ctx.Err(); err == nil {
-		err = c.swap(ctx, name, base.Location, next.Location)
-	}
-	if err != nil && !errors.Is(err, ErrUnknownOutcome) {
-		storage.Discard(ctx, c.store, next.Location)
-	}
-	return next, err
-}
-
-func (c *sqlCatalog) swap(ctx context.Context, name, from, to string) error {
-	ctx, cancel := storage.WithGrace(ctx)
-	defer cancel()
+func (c *sqlCatalog) swap(ctx context.Context, name string, base, next *Version) error {
 	namespace, short := SplitName(name)
-	err := c.call("catalog-commit", name, func() error {
-		return c.changeRow(ctx, ErrStale, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = $5
-			WHERE`+sqlOneTable+` AND metadata_location = $5`, c.name, namespace, short, to, from)
-	})
-	if err != nil && !errors.Is(err, ErrStale) {
-		return fmt.Errorf("%w: %w", ErrUnknownOutcome, err)
-	}
-	return err
+	return c.changeRow(ctx, ErrStale, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = $5
+		WHERE`+sqlOneTable+` AND metadata_location = $5`, c.name, namespace, short, next.Location, base.Location)
 }
 
-func (c *sqlCatalog) List(ctx context.Context) ([]string, error) {
+func (c *sqlCatalog) List(ctx context.Context) (Listing, error) {
 	pointers, err := c.pointers(ctx)
-	return slices.Collect(maps.Keys(pointers)), err
+	return Listing{Tables: slices.Collect(maps.Keys(pointers))}, err
 }
-
-func (c *sqlCatalog) Traits() Traits { return Traits{Warehouse: c.warehouse, SwapsVersions: true} }
 
 func (c *sqlCatalog) Close() error { return c.db.Close() }
 

@@ -38,27 +38,25 @@ func openSQLite(config Config, store *storage.Router) (Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	var embeddedFile string
+	c := newSQLCatalog(db, config, store)
 	if config.URI == "" {
-		embeddedFile = path
+		c.embeddedFile = path
 	}
-	return &sqlCatalog{
-		db: db, name: config.Name, warehouse: config.Warehouse, store: store, intercept: config.Intercept, embeddedFile: embeddedFile,
-		layout: func(ctx context.Context) (exists, typed bool, err error) {
-			if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-				return false, false, nil
-			}
-			if exists, typed, err = readLayout(ctx, db, `SELECT name FROM pragma_table_info('iceberg_tables')`); err != nil {
-				err = fmt.Errorf("open %s: %w", path, err)
-			}
-			return exists, typed, err
-		},
-		initialize: func(ctx context.Context) error {
-			// SQLite would give the file permissions that keep the group from committing.
-			if err := storage.CreateEmpty(path); err != nil {
-				return err
-			}
-			return inTransaction(ctx, db, sqlSchema)
-		},
-	}, nil
+	c.layout = func(ctx context.Context) (exists, typed bool, err error) {
+		if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+			return false, false, nil
+		}
+		if exists, typed, err = readLayout(ctx, db, `SELECT name FROM pragma_table_info('iceberg_tables')`); err != nil {
+			err = fmt.Errorf("open %s: %w", path, err)
+		}
+		return exists, typed, err
+	}
+	c.initialize = func(ctx context.Context) error {
+		// SQLite would give the file permissions that keep the group from committing.
+		if err := storage.CreateEmpty(path); err != nil {
+			return err
+		}
+		return inTransaction(ctx, db, sqlSchema)
+	}
+	return c, nil
 }

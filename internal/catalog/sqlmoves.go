@@ -11,7 +11,7 @@ import (
 // pairs runs a query of two columns on the catalog's name.
 func (c *sqlCatalog) pairs(ctx context.Context, query func(typed bool) string) (map[string]string, error) {
 	found := map[string]string{}
-	err := c.call("catalog-list", "", func() error {
+	err := c.read(ctx, "catalog-list", "", func(ctx context.Context) error {
 		exists, typed, err := c.layout(ctx)
 		if err != nil || !exists {
 			return err
@@ -57,7 +57,7 @@ func (c *sqlCatalog) Placements(ctx context.Context) (all []Placement, err error
 
 func (c *sqlCatalog) Repoint(ctx context.Context, name, from, to string) error {
 	namespace, short := SplitName(name)
-	return c.call("catalog-commit", name, func() error {
+	return c.change(ctx, "catalog-commit", name, func(ctx context.Context) error {
 		return c.changeRow(ctx, ErrStale, `UPDATE iceberg_tables SET metadata_location = $4, previous_metadata_location = NULL
 			WHERE`+sqlOneTable+` AND metadata_location = $5`, c.name, namespace, short, to, from)
 	})

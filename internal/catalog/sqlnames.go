@@ -6,16 +6,18 @@ import (
 )
 
 func (c *sqlCatalog) Register(ctx context.Context, name, metadataLocation string) error {
-	return c.call("catalog-register", name, func() error { return c.insert(ctx, name, metadataLocation) })
+	return c.change(ctx, "catalog-register", name, func(ctx context.Context) error {
+		return c.insert(ctx, name, &Version{Location: metadataLocation})
+	})
 }
 
 func (c *sqlCatalog) Rename(ctx context.Context, from, to string) error {
-	if _, err := c.pointer(ctx, from); err != nil {
+	if _, err := c.current(ctx, from); err != nil {
 		return err
 	}
 	namespace, short := SplitName(from)
 	toNamespace, toShort := SplitName(to)
-	err := c.call("catalog-rename", from, func() error {
+	err := c.change(ctx, "catalog-rename", from, func(ctx context.Context) error {
 		if err := c.addNamespace(ctx, toNamespace); err != nil {
 			return err
 		}
@@ -24,8 +26,8 @@ func (c *sqlCatalog) Rename(ctx context.Context, from, to string) error {
 	})
 	// Each database has its own error for a key that is taken.
 	if err != nil && !errors.Is(err, ErrNoTable) {
-		_, fromErr := c.pointer(ctx, from)
-		if _, toErr := c.pointer(ctx, to); fromErr == nil && toErr == nil {
+		_, fromErr := c.current(ctx, from)
+		if _, toErr := c.current(ctx, to); fromErr == nil && toErr == nil {
 			return ErrTableExists
 		}
 	}
@@ -33,11 +35,11 @@ func (c *sqlCatalog) Rename(ctx context.Context, from, to string) error {
 }
 
 func (c *sqlCatalog) Drop(ctx context.Context, name string) error {
-	if _, err := c.pointer(ctx, name); err != nil {
+	if _, err := c.current(ctx, name); err != nil {
 		return err
 	}
 	namespace, short := SplitName(name)
-	return c.call("catalog-drop", name, func() error {
+	return c.change(ctx, "catalog-drop", name, func(ctx context.Context) error {
 		return c.changeRow(ctx, ErrNoTable, `DELETE FROM iceberg_tables WHERE`+sqlOneTable, c.name, namespace, short)
 	})
 }

@@ -30,7 +30,7 @@ type Version struct {
 	Location string
 	// Storage reaches the table's files.
 	Storage *storage.Router
-	// text is nil where a REST catalog keeps the file.
+	// text is nil for a table that is only a draft.
 	text []byte
 }
 
@@ -70,6 +70,10 @@ func ReadVersion(ctx context.Context, store *storage.Router, location string) (*
 	if err != nil {
 		return nil, Damaged(location, err)
 	}
+	return parseVersion(store, location, data)
+}
+
+func parseVersion(store *storage.Router, location string, data []byte) (*Version, error) {
 	metadata, err := table.ParseMetadataBytes(data)
 	if err == nil {
 		metadata, err = withExactDefaults(metadata, data)

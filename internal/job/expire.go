@@ -90,6 +90,7 @@ const (
 	KeptUnreadableTable KeepReason = "unreadable_table"
 	KeptStreamingWriter KeepReason = "streaming_writer"
 	KeptNoEvidence      KeepReason = "no_evidence"
+	KeptManagedStorage  KeepReason = "managed_storage"
 )
 
 // StreamingWriter is a writer that looks for its last commit in a branch's history when it restarts.

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/audit"
@@ -129,7 +130,9 @@ func whyKept(kept job.KeptFiles) string {
 	case job.KeptOtherTable:
 		return "used by " + kept.For
 	case job.KeptUnreadableTable:
-		return fmt.Sprintf("%s cannot be read; repair it, or if it uses none of these files, pass --ignore-table %[1]s", kept.For)
+		return fmt.Sprintf("%s cannot be read; repair it, or if it uses none of these files, pass --ignore-table %s", kept.For, shellescape.Quote(kept.For))
+	case job.KeptManagedStorage:
+		return expiry.ManagedStorage
 	case job.KeptStreamingWriter:
 		return fmt.Sprintf("the Flink job %s has yet to commit them; if it is retired, pass --release-writer %[1]s", kept.For)
 	default:

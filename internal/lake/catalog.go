@@ -70,7 +70,7 @@ func (c *Catalog) Draft(name string, schema *iceberg.Schema, spec iceberg.Partit
 	return newTable(nil, name, &catalog.Version{Metadata: metadata, Storage: c.store}), nil
 }
 
-// List returns the names of all tables but companions, sorted.
+// List returns the names of all tables but companions, sorted. It passes over the namespaces that it may not list.
 func (c *Catalog) List(ctx context.Context) ([]string, error) {
 	names, err := c.ListAll(ctx)
 	return slices.DeleteFunc(names, IsCompanion), err
@@ -78,12 +78,12 @@ func (c *Catalog) List(ctx context.Context) ([]string, error) {
 
 // ListAll is List with the companions.
 func (c *Catalog) ListAll(ctx context.Context) ([]string, error) {
-	names, err := c.backend.List(ctx)
+	found, err := c.backend.List(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list tables: %w", err)
 	}
-	slices.Sort(names)
-	return names, nil
+	slices.Sort(found.Tables)
+	return found.Tables, nil
 }
 
 // Names is the catalog itself, for the jobs that change names and no table.

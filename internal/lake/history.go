@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/catalog"
 )
 
 // RemoveSnapshots drops snapshots and references from the metadata, and deletes
@@ -39,17 +41,24 @@ func (t *Table) RemoveSnapshots(ctx context.Context, choose func(fresh table.Met
 	})
 }
 
-// Neighbours returns the sorted names of the catalog's other tables.
-func (t *Table) Neighbours(ctx context.Context) ([]string, error) {
+// Neighbourhood lists the catalog's other tables, sorted.
+func (t *Table) Neighbourhood(ctx context.Context) (catalog.Listing, error) {
 	if t.catalog == nil {
-		return nil, errDetached
+		return catalog.Listing{}, errDetached
 	}
-	names, err := t.catalog.List(ctx)
+	found, err := t.catalog.List(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("list tables: %w", err)
+		return catalog.Listing{}, fmt.Errorf("list tables: %w", err)
 	}
-	slices.Sort(names)
-	return slices.DeleteFunc(names, func(name string) bool { return name == t.name }), nil
+	slices.Sort(found.Tables)
+	found.Tables = slices.DeleteFunc(found.Tables, func(name string) bool { return name == t.name })
+	return found, nil
+}
+
+// Neighbours is Neighbourhood for those who can do without the hidden namespaces.
+func (t *Table) Neighbours(ctx context.Context) ([]string, error) {
+	found, err := t.Neighbourhood(ctx)
+	return found.Tables, err
 }
 
 // Neighbour loads another table of the catalog, or fails with ErrNoTable.

@@ -80,9 +80,9 @@ func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposa
 
 // reloadWithRetries is a Reload that outlasts a short outage and the job's cancellation.
 func (t *Table) reloadWithRetries(ctx context.Context) (current *Table, err error) {
-	ctx, cancel := storage.WithGrace(ctx)
+	ctx, cancel := catalog.Linger(ctx)
 	defer cancel()
-	err = storage.Retry(ctx, catalog.IsTransient, func() (err error) {
+	err = catalog.Persist(ctx, func() (err error) {
 		current, err = t.Reload(ctx)
 		return err
 	})

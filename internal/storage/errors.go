@@ -10,7 +10,6 @@ import (
 	"slices"
 	"syscall"
 
-	"github.com/apache/iceberg-go/catalog/rest"
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 
@@ -26,8 +25,7 @@ func IsFull(err error) bool {
 
 // IsForbidden reports whether storage does not allow a call, as a table bucket does not allow listings or files of other kinds.
 func IsForbidden(err error) bool {
-	return errors.Is(err, fs.ErrPermission) || errors.Is(err, rest.ErrForbidden) ||
-		hasStatus(err, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented)
+	return errors.Is(err, fs.ErrPermission) || hasStatus(err, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented)
 }
 
 func hasStatus(err error, codes ...int) bool {
@@ -47,7 +45,6 @@ func classify(err error) error {
 var transientErrors = []error{
 	context.DeadlineExceeded, io.EOF, io.ErrUnexpectedEOF,
 	syscall.ENOSPC, syscall.EDQUOT, syscall.EMFILE, syscall.ENFILE, syscall.ESTALE,
-	rest.ErrServiceUnavailable, rest.ErrServerError, rest.ErrAuthorizationExpired, rest.ErrCommitStateUnknown,
 }
 
 // IsTransient reports whether a retry may help after an error of a disk, a network, a cloud service or a REST catalog.
