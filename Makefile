@@ -41,8 +41,9 @@ precompile: $(GOLANGCI_LINT)
 fuzz:
 	go test -run NONE -fuzz FuzzScanner -fuzztime 10m -fuzzminimizetime 5s ./internal/geojson
 
-soak: build
+soak: build $(VENV)/.backends build/seaweedfs build/rest-catalog
 	GEOBERG_SOAK_DROPS=2000 go test -count=1 -timeout 30m -v -run TestSoak ./test
+	GEOBERG_SOAK_ROUNDS=100 $(VENV)/bin/pytest -q -s test/backends/test_soak.py
 
 test-interop: build $(VENV)/.installed
 	$(VENV)/bin/pytest -q test/interop $(PYTEST_ARGS)
@@ -58,9 +59,11 @@ SEED ?= $(shell date +%s)
 test-proof: build
 	go test -count=1 -timeout 2h ./test/proof -args -rounds 10 -flips 2000 -seed $(SEED)
 
+BACKEND_TOOLS := $(VENV)/.backends $(addprefix build/,seaweedfs rest-catalog hive-metastore azurite fake-gcs-server)
+
 .PHONY: test-backends
-test-backends: build $(VENV)/.backends build/seaweedfs build/rest-catalog
-	ls /usr/lib/postgresql/*/bin/initdb || (apt-get update && apt-get install --yes postgresql)
+test-backends: build $(BACKEND_TOOLS)
+	ls /usr/lib/postgresql/*/bin/initdb /usr/sbin/pgbouncer || (apt-get update && apt-get install --yes postgresql pgbouncer)
 	$(VENV)/bin/pytest -q test/backends $(PYTEST_ARGS)
 
 $(VENV)/.backends: test/backends/requirements.txt $(VENV)/.installed
@@ -78,7 +81,15 @@ $(VENV)/.browser: test/browser/requirements.txt $(VENV)/.installed
 build/seaweedfs:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge seaweedfs=4.18
 
+build/azurite:
+	npm install --silent --no-audit --no-fund --prefix $@ azurite@3.38.0
+
+build/fake-gcs-server:
+	GOBIN=$(CURDIR)/build go install github.com/fsouza/fake-gcs-server@v1.56.1
+
 build/rest-catalog: test/backends/pom.xml
+build/hive-metastore: test/backends/hive/pom.xml
+build/rest-catalog build/hive-metastore:
 	rm -rf $@
 	mvn --quiet --batch-mode --file $< dependency:copy-dependencies -DoutputDirectory=$(CURDIR)/$@
 
@@ -123,7 +134,7 @@ $(VENV)/.bench: test/bench/requirements.txt $(VENV)/.spark
 
 # Everything that the tests download, so that CI can fetch it during the first build.
 .PHONY: test-tools
-test-tools: $(VENV)/.spark $(VENV)/.backends $(VENV)/.browser $(SPARK_TOOLS) build/seaweedfs build/rest-catalog
+test-tools: $(VENV)/.spark $(VENV)/.browser $(SPARK_TOOLS) $(BACKEND_TOOLS)
 
 # Each folder is a program of its own, and several have a conftest.py.
 PYTHON_DIRS = $(sort $(dir $(wildcard internal/*/*.py test/*/*.py)))

@@ -46,7 +46,7 @@ class Server:
         log = self.folder / "log"
         with log.open("ab") as output:
             self.process = subprocess.Popen(self.command, cwd=self.folder, stdout=output, stderr=output, **self.options)
-        deadline = time.monotonic() + 120
+        deadline = time.monotonic() + 300
         while True:
             try:
                 return self.probe()
@@ -95,7 +95,9 @@ class Seaweed(Server):
         ]
         super().__init__(folder, [self.program, "server", f"-dir={folder}", *flags])
         keys = {"accessKey": self.properties["s3.access-key-id"], "secretKey": self.properties["s3.secret-access-key"]}
-        identity = {"name": "test", "credentials": [keys], "actions": ["Admin", "Read", "Write", "List"]}
+        # A test's catalog hands out the others.
+        credentials = [keys, *(keys | {"accessKey": f"vended-{number}"} for number in (1, 2))]
+        identity = {"name": "test", "credentials": credentials, "actions": ["Admin", "Read", "Write", "List"]}
         (folder / "s3.json").write_text(json.dumps({"identities": [identity]}))
 
     def filesystem(self) -> S3FileSystem:
