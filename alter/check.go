@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/apache/iceberg-go"
@@ -92,12 +93,12 @@ func (t *trial) total() (sum tally) {
 	return sum
 }
 
-func (t *trial) refusal(sum *tally) error {
+func (t *trial) refusal(sum *tally) string {
 	advice := fmt.Sprintf("%s:%s would hold every value", t.spec.Name, cmp.Or(sum.fit.Type(), "string"))
 	if doubt, isDoubt := errors.AsType[*notation.Doubt](sum.cause); isDoubt {
 		advice = fmt.Sprintf("%v; %s", doubt, advice)
 	}
-	return fmt.Errorf("%s:%s cannot hold %s, such as %q: %s", t.spec.Name, t.spec.Type, display.Count(sum.misfits, "value"), []string(sum.examples), advice)
+	return fmt.Sprintf("%s:%s cannot hold %s, such as %q: %s", t.spec.Name, t.spec.Type, display.Count(sum.misfits, "value"), []string(sum.examples), advice)
 }
 
 // checkValues reads the table before anything is changed. It refuses values that do not fit their new
@@ -120,15 +121,15 @@ func (a *alteration) checkValues(ctx context.Context, tbl *lake.Table) error {
 	if err := a.runTrials(ctx, dataset, trials); err != nil {
 		return err
 	}
-	var refusals []error
+	var refusals []string
 	for _, t := range trials {
 		sum := t.total()
 		if a.misfits[t.spec.Name] = sum.misfits; sum.misfits > 0 && !a.opts.KeepMisfits && (!t.stays || !t.present.keepsMisfits) {
-			refusals = append(refusals, fmt.Errorf("%w.", t.refusal(&sum))) //nolint:revive,staticcheck // Sentences follow.
+			refusals = append(refusals, t.refusal(&sum))
 		}
 	}
 	if len(refusals) > 0 {
-		return fault.Errorf(fault.Failed, "%w Nothing was changed. Choose such a type, or add --keep-misfits to leave those values in the map", errors.Join(refusals...))
+		return fault.Errorf(fault.Failed, "%s. Nothing was changed. Choose such a type, or add --keep-misfits to leave those values in the map", strings.Join(refusals, ". "))
 	}
 	return nil
 }
@@ -148,13 +149,11 @@ func (a *alteration) runTrials(ctx context.Context, dataset *datafile.Dataset, t
 	}
 	_, err = dataset.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
 		a.env.ReportRows("check", done.Add(int64(len(b.Rows))), total)
-		for key := range m.properties.Keys(b.Rows) {
-			if slices.Contains(newNames, string(key)) {
-				return fault.Errorf(fault.Usage, "the map has a property %q, which a column of that name would hide from filters; choose another name", key)
-			}
-		}
 		for _, row := range b.Rows {
 			d := m.read(row)
+			if taken := slices.IndexFunc(newNames, func(name string) bool { return d.inMap(name).Kind != feature.Absent }); taken >= 0 {
+				return fault.Errorf(fault.Usage, "the map has a property %q, which a column of that name would hide from filters; choose another name", newNames[taken])
+			}
 			for _, t := range trials {
 				t.add(worker, d)
 			}

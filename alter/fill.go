@@ -42,8 +42,8 @@ func (f *filler) leaves() []*parquetrow.Leaf {
 }
 
 // fill sets what the row lacks. It passes each value that does not fit to unfit, and leaves that value in place.
-func (f *filler) fill(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row, unfit func(error)) (changed bool) {
-	changed = f.moves && f.mover.apply(b, row, unfit)
+func (f *filler) fill(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row, unfit func(error), isSurvey bool) (changed bool) {
+	changed = f.moves && f.mover.apply(b, row, unfit, isSurvey)
 	if f.box {
 		if _, filled := s.StoredBox(row); !filled {
 			if extent, err := s.Extent(row); err != nil && !errors.Is(err, spatial.ErrNullGeometry) {
@@ -66,7 +66,7 @@ func (f *filler) fill(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.
 }
 
 func (f *filler) edit(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row) (bool, error) {
-	return f.fill(s, b, row, func(error) {}), nil
+	return f.fill(s, b, row, func(error) {}, false), nil
 }
 
 // need is what one file lacks.
@@ -97,7 +97,7 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*manifest.File
 					found.example = fmt.Sprintf("%s, row %d: %v", batch.File.Path, batch.Positions[i], err)
 				}
 			}
-			if f.fill(profile, builders[worker], row, unfit) {
+			if f.fill(profile, builders[worker], row, unfit, true) {
 				found.rows++
 			}
 		}

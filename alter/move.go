@@ -101,7 +101,8 @@ func (m *mover) read(row parquetrow.Row) *draft {
 }
 
 // apply passes each value that does not fit its column to unfit, and leaves that value in the map.
-func (m *mover) apply(b *parquetrow.Builder, row parquetrow.Row, unfit func(error)) (changed bool) {
+// A survey wants only the answer, and is spared the new map and geojson_extra.
+func (m *mover) apply(b *parquetrow.Builder, row parquetrow.Row, unfit func(error), isSurvey bool) (changed bool) {
 	d := m.read(row)
 	defer m.readers.Put(d)
 	for i := range m.moves {
@@ -120,8 +121,8 @@ func (m *mover) apply(b *parquetrow.Builder, row parquetrow.Row, unfit func(erro
 			}
 		}
 	}
-	if len(d.moved) == 0 {
-		return false
+	if len(d.moved) == 0 || isSurvey {
+		return len(d.moved) > 0
 	}
 	if m.properties != nil {
 		b.SetMap(m.properties, d.entries)

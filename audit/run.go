@@ -12,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/cluster"
 	"github.com/geoberg/geoberg/internal/datafile"
+	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -57,12 +58,18 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 			p.findings.close()
 		}
 	}()
+	// In an object store, this saves a round trip.
+	var stored passed
+	var early errgroup.Group
+	early.Go(func() error { stored = loadPassed(ctx, env, tbl); return nil })
 	// The list comes first, so that no repair goes unrecorded for want of a place to write it.
 	out, err := newList(ctx, env, tbl, opts.Findings, a.result)
-	if err != nil {
+	if err == nil {
+		defer out.close()
+	}
+	if err := cmp.Or(err, early.Wait()); err != nil {
 		return nil, err
 	}
-	defer out.close()
 	var faultMap *os.File
 	if opts.GeoJSON != "" {
 		if faultMap, err = createLocal(env, opts.GeoJSON); err != nil {
@@ -70,7 +77,6 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AuditOption
 		}
 		defer faultMap.Close()
 	}
-	stored := loadPassed(ctx, env, tbl)
 	if !opts.Full {
 		a.passed = stored
 	}
