@@ -90,7 +90,9 @@ def test_other_engines_read_renamed_retyped_and_dropped_columns(site: Site) -> N
         (None, None, "1e2", '{"a":[1.0]}', None),
     ]
     rows = read(site, "asset_id")
-    assert [(r["floors"], r["price"], r["height"], r["code"], dict(r["properties"]).get("open")) for r in rows] == wanted
+    assert [
+        (r["floors"], r["price"], r["height"], r["code"], dict(r["properties"]).get("open")) for r in rows
+    ] == wanted
     query = f"SELECT floors, price, height, code, properties['open'] FROM iceberg_scan('{site.metadata_file(NAME)}')"
     assert connect_duckdb().execute(query + " ORDER BY asset_id").fetchall() == wanted
     assert export(site) == before

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/apache/arrow-go/v18/parquet/compress"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
@@ -157,5 +158,12 @@ func (g *geoParquet) set(b *parquetrow.Builder, r *record) (err error) {
 	}
 	b.SetBytes(g.profile.Geometry, r.wkb)
 	g.profile.SetBox(b, &extent)
+	if extent.Unwrapped().IsEmpty() {
+		// GeoParquet wants a box wherever there is a geometry. This one meets no window, while NaN meets all in GeoPandas.
+		b.SetFloat(g.profile.MinX, math.Inf(1))
+		b.SetFloat(g.profile.MinY, math.Inf(1))
+		b.SetFloat(g.profile.MaxX, math.Inf(-1))
+		b.SetFloat(g.profile.MaxY, math.Inf(-1))
+	}
 	return err
 }
