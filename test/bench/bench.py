@@ -13,6 +13,7 @@ from typing import Any
 import aged
 import checks
 import duckdb_extensions
+import extracts
 import formats
 import growth
 import layout
@@ -203,7 +204,7 @@ def daemon_suite(b: Workbench) -> None:
 
 SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
 SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report, "growth": growth.report}
-SUITES |= {"sync": nightly.race_nights, "nights": nightly.report}
+SUITES |= {"sync": nightly.race_nights, "nights": nightly.report, "extracts": extracts.race_extracts}
 SUITES |= {"formats": lambda b: formats.report(b, arguments.features)}
 
 if __name__ == "__main__":
