@@ -221,3 +221,17 @@ func TestChangesThatWouldHarmTheTableAreRefused(t *testing.T) {
 	}
 	require.Equal(t, before, f.table().MetadataLocation())
 }
+
+func TestWithoutExtraTheMapKeepsWhatAColumnCannot(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, job.TableSpec{})
+	_, err := f.table().Evolve(t.Context(), func(tx *table.Transaction) error { return (&planner{tx: tx}).drop(tabledef.Extra) })
+	require.NoError(t, err)
+	f.load(job.Append, 0, `"n":"3"`, `"n":"007"`, `"n":""`, `"n":null`, ``)
+	want := f.features()
+	require.EqualValues(t, 2, f.alter(job.AlterOptions{AddColumns: columns("n:int")}).RowsFilled)
+	f.alter(retypeN)
+	require.Equal(t, 1, f.count("n > 5"))
+	f.alter(dropN)
+	require.Equal(t, want, f.features())
+}
