@@ -33,6 +33,7 @@ func onS3(t *testing.T) (*harness.Site, *storagetest.S3) {
 
 type metered struct {
 	Loaded, Replaced int
+	RowsChecked      int `json:"rows_checked"`
 	Traffic          transport.Traffic
 }
 
@@ -59,6 +60,16 @@ func TestJobsOnS3TakeFewRequests(t *testing.T) {
 	// It reads each of the 64 data and 32 delete files that are live once, and writes 16.
 	require.LessOrEqual(t, runMetered(s, "compact", "gis.a").Traffic.Requests, int64(96+16+45))
 	require.Equal(t, 2000, strings.Count(s.OK("export", "gis.a", "--format", "seq").Stdout, "\n"))
+}
+
+func TestALargerFileIsReadOnceInFewRanges(t *testing.T) {
+	s, _ := onS3(t)
+	written := runMetered(s, "ingest", "gis.a", s.Write("drop.json", featureLines(t, 0, 70_000))).Traffic.BytesSent
+	require.Greater(t, written, int64(8<<20))
+	audit := runMetered(s, "audit", "gis.a", "--full")
+	require.Equal(t, 70_000, audit.RowsChecked)
+	require.LessOrEqual(t, audit.Traffic.Requests, int64(14))
+	require.InEpsilon(t, written, audit.Traffic.BytesReceived, 0.05)
 }
 
 func TestAnIdlePollCostsTheSameHoweverMuchWasArchived(t *testing.T) {

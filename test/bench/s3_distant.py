@@ -1,5 +1,6 @@
 """An S3 server that seems far away: the requests that jobs take there, and their time against DuckDB's."""
 
+import os
 import socket
 import threading
 import time
@@ -50,6 +51,9 @@ class DistantBench(Workbench):
         properties = server.properties | {"s3.endpoint": f"http://127.0.0.1:{link.server_address[1]}"}
         super().__init__(b.folder, b.runs, properties, server.bucket)
         self.store, self.bucket = server.filesystem(), server.bucket
+        # SeaweedFS can take many seconds over its first large object.
+        with self.store.open_output_stream(f"{self.bucket}/warm") as file:
+            file.write(os.urandom(16 << 20))
 
     def objects(self) -> set[str]:
         return {
