@@ -91,7 +91,7 @@ type draft struct {
 
 // read returns a draft, which is to go back to the readers.
 func (m *mover) read(row parquetrow.Row) *draft {
-	d := m.readers.Get().(*draft) //nolint:forcetypeassert // The pool holds nothing else.
+	d := m.readers.Get().(*draft)
 	d.row, d.extra, d.entries, d.moved = row, d.Extra(row), d.entries[:0], d.moved[:0]
 	d.notes.Unquoted, d.notes.Source = d.notes.Unquoted[:0], d.notes.Source[:0]
 	if m.properties != nil {
