@@ -205,7 +205,7 @@ def daemon_suite(b: Workbench) -> None:
 SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
 SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report, "growth": growth.report}
 SUITES |= {"sync": nightly.race_nights, "nights": nightly.report, "extracts": extracts.race_extracts}
-SUITES |= {"formats": lambda b: formats.report(b, arguments.features)}
+SUITES |= {"formats": formats.report}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -216,6 +216,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
+    SUITES["formats"] = partial(formats.report, features=arguments.features)
     for extension in ("spatial", "httpfs", "avro", "iceberg"):
         duckdb_extensions.import_extension(extension)
     print(HEADER)

@@ -1,8 +1,15 @@
 """Each input format against the program that users would convert it with. The files are made once, under build/."""
 
+import os
 import shutil
 import subprocess
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import peers
 from aged import REAL_DATA
@@ -29,8 +36,8 @@ THROUGH_GDAL = {
     "KML": ("tokyo.kml", "-f", "KML"),
     "GML": ("tokyo.gml", "-f", "GML"),
 }
-# GDAL holds a KML document whole, in some 8 KB for each of these features.
-MOST_IN_KML = 100_000
+# GDAL holds a KML document whole, and not many more features fit in the default --memory.
+MOST_IN_KML = 75_000
 
 
 def sources(features: int) -> Path:
@@ -73,6 +80,26 @@ def summary(rows: str, west: str) -> object:
     )
 
 
+def resident(process: Path) -> int:
+    """Return the bytes that geoberg and GDAL hold in a tree of processes."""
+    total = 0
+    with suppress(OSError):  # It has ended.
+        if (process / "comm").read_text().startswith(("geoberg", "ogr")):
+            total = int((process / "statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+        for children in process.glob("task/*/children"):
+            total += sum(resident(Path("/proc", child)) for child in children.read_text().split())
+    return total
+
+
+def with_gdal(work: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+    """Run geoberg, and count GDAL's memory too. The kernel reports only the larger of the two."""
+    with ThreadPoolExecutor() as pool:
+        running, peak = pool.submit(work), 0
+        while wait([running], 0.05).not_done:
+            peak = max(peak, resident(Path("/proc/self")))
+    return running.result() | {"rss": max(peak, running.result()["rss"])}
+
+
 def race_formats(b: Workbench, features: int) -> None:
     folder, converted = sources(features), b.out / "peer.gpkg"
 
@@ -103,9 +130,15 @@ def race_formats(b: Workbench, features: int) -> None:
     race(f"GeoParquet from UTM, {features:,}", b.keep(), b.runs, ours("utm.parquet"), duckdb("utm.parquet", UTM))
     for label, (name, *_) in THROUGH_GDAL.items():
         count = min(features, MOST_IN_KML) if label == "KML" else features
-        race(f"{label}, {count:,}", b.clear, b.runs, ours(name), ogr2ogr(name))
+        race(
+            f"{label}, {count:,}",
+            b.clear,
+            b.runs,
+            replace(ours(name), work=partial(with_gdal, ours(name).work)),
+            ogr2ogr(name),
+        )
 
 
-def report(b: Workbench, features: int) -> None:
+def report(b: Workbench, features: int = 1_000_000) -> None:
     for size in sorted({1000, features}):
         race_formats(b, size)
