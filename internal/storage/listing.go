@@ -46,7 +46,10 @@ func (s *objectStore) listFolder(ctx context.Context, folder string, except []st
 			return false
 		}
 		for _, object := range page.Objects {
-			if !yield(Object{Path: bucketURL + "/" + object.Key, Size: object.Size, ModTime: object.ModTime}, nil) {
+			// A server that ignores the delimiter gives the excepted files too.
+			path := bucketURL + "/" + object.Key
+			excepted := slices.ContainsFunc(except, func(other string) bool { return strings.HasPrefix(path, other+"/") })
+			if !excepted && !yield(Object{Path: path, Size: object.Size, ModTime: object.ModTime}, nil) {
 				return false
 			}
 		}
