@@ -46,13 +46,17 @@ type counters struct {
 // workerMemory is a generous bound on what one worker's windows and rows take.
 const workerMemory = 32 << 20
 
+func scanWorkers(env job.Env) int {
+	return int(max(min(int64(parallel.Workers()+1), env.Memory/workerMemory), 2))
+}
+
 // read puts the rows of open files in the writer, and decides which contents load. The batch must be closed.
 func (b *batch) read(ctx context.Context, files []*source.File) (err error) {
 	if b.addFiles(files); len(b.contents) > maxContents {
 		return fmt.Errorf("the archives hold more than %d members in all; ingest fewer at a time", maxContents)
 	}
 	env := b.env
-	workers := int(max(min(int64(parallel.Workers()+1), env.Memory/workerMemory), 2))
+	workers := scanWorkers(env)
 	env.Memory = b.writerMemory()
 	if b.sync != nil {
 		if outdated, err := b.beginExtract(ctx); outdated || err != nil {

@@ -9,7 +9,6 @@ import (
 	"github.com/geoberg/geoberg/ingest/internal/source"
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
-	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/storage"
 )
 
@@ -69,10 +68,6 @@ func (r *run) readOnly(ctx context.Context, files []*source.File, reader Reader)
 		r.recordRead(f)
 	}
 	return nil
-}
-
-func scanWorkers(env job.Env) int {
-	return int(max(min(int64(parallel.Workers()+1), env.Memory/workerMemory), 2))
 }
 
 func (r *run) recordRead(f *file) {

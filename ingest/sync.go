@@ -66,7 +66,7 @@ func newSyncer(ctx context.Context, env job.Env, opts job.IngestOptions, t *targ
 		return nil, err
 	}
 	if opts.Mode == job.Replace && t.dayGiven {
-		condition = syntax.And(condition, syntax.In(tabledef.PartitionDate, opts.PartitionDate))
+		condition = syntax.And(condition, syntax.In(tabledef.PartitionDate, opts.PartitionDay()))
 	}
 	if s.scope, err = filter.Bind(ctx, condition, t.Dataset, s.files, env.Budget().Part(4)); err != nil {
 		return nil, err

@@ -70,6 +70,13 @@ func TestAnAmbiguousValueWaitsForItsOption(t *testing.T) {
 	require.Equal(t, []string{"0/2024-04-27/2024-04-27", "1/2021-04-03/2021-04-03", "2/2024-04-27/2024-04-27"}, s.rows("asset_id", "v", "partition_date"))
 }
 
+func TestAPartitionDateIsOneScopeInAnySpelling(t *testing.T) {
+	s := newSite(t)
+	s.load(job.IngestOptions{Mode: job.Replace, PartitionDate: "2024-04-03"}, features("a"))
+	s.load(job.IngestOptions{Mode: job.Replace, PartitionDate: "3/4/2024", DateOrder: "dmy", MaxRemoveShare: new(1.0)}, features("b"))
+	require.Equal(t, []string{"b/2024-04-03"}, s.rows("asset_id", "partition_date"))
+}
+
 func TestASyncTellsOneSpellingOrReadingFromAnother(t *testing.T) {
 	s := newSite(t)
 	s.spec.Columns = []job.ColumnSpec{{Name: "v", Type: "date"}}

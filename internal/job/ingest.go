@@ -98,9 +98,15 @@ func (o IngestOptions) Scope() string {
 	case o.Mode != Replace || o.PartitionDate == "":
 		return where
 	case where != "":
-		return fmt.Sprintf("(%s) AND partition_date = '%s'", where, o.PartitionDate)
+		return fmt.Sprintf("(%s) AND partition_date = '%s'", where, o.PartitionDay())
 	}
-	return fmt.Sprintf("partition_date = '%s'", o.PartitionDate)
+	return fmt.Sprintf("partition_date = '%s'", o.PartitionDay())
+}
+
+// PartitionDay gives every spelling of a valid PartitionDate one form.
+func (o IngestOptions) PartitionDay() string {
+	m, _ := o.Notation().Moment([]byte(o.PartitionDate))
+	return time.Unix(0, 0).UTC().AddDate(0, 0, int(m.DayInUTC())).Format(time.DateOnly)
 }
 
 func (o IngestOptions) validateExtracts() error {
@@ -119,7 +125,7 @@ func (o IngestOptions) Validate() error {
 	if _, err := notation.Encoding(o.Encoding); err != nil && o.Encoding != "" {
 		return err
 	}
-	if _, err := time.Parse(time.DateOnly, o.PartitionDate); err != nil && o.PartitionDate != "" {
+	if m, err := o.Notation().Moment([]byte(o.PartitionDate)); o.PartitionDate != "" && (err != nil || m.HasClock) {
 		return fmt.Errorf("partition date %q is not a date; write it like 2024-03-31", o.PartitionDate)
 	}
 	switch {

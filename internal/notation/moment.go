@@ -33,6 +33,7 @@ var (
 	dayFirst      = &Doubt{"its day comes first, and in other such dates that cannot be told", "pass --date-order dmy"}
 	monthFirst    = &Doubt{"its month comes first, and in other such dates that cannot be told", "pass --date-order mdy"}
 	doubtfulUnit  = &Doubt{"it may count seconds or milliseconds since 1970", "pass --epoch-unit seconds or --epoch-unit milliseconds"}
+	doubtfulZero  = &Doubt{"it may be the start of 1970, or stand for no date", "pass --epoch-unit milliseconds if it is the first"}
 	doubtfulCount = &Doubt{"it may be a date and a time, or a count since 1970", "pass --date-order ymd or --epoch-unit milliseconds"}
 	largeCount    = &Doubt{"as milliseconds since 1970 it lies beyond the year 9999", "pass --epoch-unit microseconds if it counts those"}
 )
@@ -83,7 +84,9 @@ func (o Options) sinceEpoch(n Number) (Moment, error) {
 		return Moment{}, ErrUnreadable
 	case !inRange:
 		return Moment{}, largeCount
-	case o.EpochUnit == "" && count != 0 && max(count, -count) < mostSeconds:
+	case o.EpochUnit == "" && count == 0:
+		return Moment{}, doubtfulZero
+	case o.EpochUnit == "" && max(count, -count) < mostSeconds:
 		return Moment{}, doubtfulUnit
 	}
 	m := Moment{At: at, HasClock: true, Zoned: true}

@@ -90,8 +90,9 @@ def test_a_real_set_loads_into_a_table_like_it(site: Site, name: str) -> None:
     if original:
         assert seen["extent"] == list(shapely.total_bounds([shape for *_, shape in original]))
     wanted = {p["name"]: p for p in seen["properties"] if p["type"] and not p.get("nested")}
-    assert {c["name"]: c["type"] for c in created["columns"]}.items() >= {n: p["type"] for n, p in wanted.items()}.items()
+    columns = {c["name"]: c["type"] for c in created["columns"]}
     stored = site.table("gis.typed").scan().to_arrow()
     for key, described in wanted.items():
+        assert columns[key] == described["type"]
         filled = [value for value in stored[key].to_pylist() if value is not None and str(value).strip()]
         assert 0 <= described["filled"] - len(filled) <= seen["unusable"], key
