@@ -8,9 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/peterstace/simplefeatures/geom"
-
 	"github.com/geoberg/geoberg/internal/crs"
+	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
@@ -66,11 +66,11 @@ func (l *csvLines) add(r *record, quoted []bool) error {
 		l.text = append(l.text, ',')
 	}
 	if r.wkb != nil {
-		shape, err := geom.UnmarshalWKB(r.wkb, geom.NoValidate{})
+		text, err := geometry.AppendWKT(append(l.text, '"'), r.wkb, feature.AppendFloat)
 		if err != nil {
 			return err
 		}
-		l.text = append(shape.AppendWKT(append(l.text, '"')), '"')
+		l.text = append(text, '"')
 	} else if len(r.values) == 0 {
 		l.text = append(l.text, `""`...) // Readers pass over an empty line.
 	}
