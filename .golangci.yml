@@ -39,7 +39,7 @@ linters:
         # The base imports only itself.
         base:
           list-mode: lax
-          files: ["**/internal/errgroup/*.go", "**/internal/parallel/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "**/internal/scratch/*.go", "**/internal/geometry/*.go", "**/internal/crs/*.go", "**/sortkeys/*.go", "**/internal/feature/*.go", "**/internal/display/*.go", "**/internal/pairing/*.go", "**/internal/proj/*.go", "**/internal/reproject/*.go", "**/internal/startup/*.go", "**/internal/filter/syntax/*.go", "!$test"]
+          files: ["**/internal/errgroup/*.go", "**/internal/parallel/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "**/internal/scratch/*.go", "**/internal/geometry/*.go", "**/internal/crs/*.go", "**/sortkeys/*.go", "**/internal/feature/*.go", "**/internal/display/*.go", "**/internal/pairing/*.go", "**/internal/proj/*.go", "**/internal/reproject/*.go", "**/internal/startup/*.go", "**/internal/filter/syntax/*.go", "**/internal/notation/*.go", "**/internal/transport/*.go", "!$test"]
           deny: &layers
             - {pkg: github.com/geoberg/geoberg, desc: &why "it breaks the layers in docs/architecture.md"}
           allow:
@@ -68,10 +68,11 @@ linters:
             - github.com/geoberg/geoberg/internal/parquetrow
             - github.com/geoberg/geoberg/internal/geojson
             - github.com/geoberg/geoberg/internal/wkt
+            - github.com/geoberg/geoberg/internal/notation
         # Tables know no rows.
         tables:
           list-mode: lax
-          files: ["**/internal/storage/*.go", "**/internal/manifest/*.go", "**/internal/catalog/*.go", "**/internal/lake/*.go", "!$test"]
+          files: ["**/internal/storage/*.go", "**/internal/storage/*/*.go", "**/internal/manifest/*.go", "**/internal/catalog/*.go", "**/internal/catalog/*/*.go", "**/internal/lake/*.go", "!$test"]
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
@@ -80,6 +81,7 @@ linters:
             - github.com/geoberg/geoberg/internal/display
             - github.com/geoberg/geoberg/internal/pathname
             - github.com/geoberg/geoberg/internal/storage
+            - github.com/geoberg/geoberg/internal/transport
             - github.com/geoberg/geoberg/internal/manifest
             - github.com/geoberg/geoberg/internal/catalog
         # Data files know no job.
@@ -97,7 +99,7 @@ linters:
             - {pkg: github.com/geoberg/geoberg/audit, desc: *why}
             - {pkg: github.com/geoberg/geoberg/export, desc: *why}
             - {pkg: github.com/geoberg/geoberg/alter, desc: *why}
-            - {pkg: github.com/geoberg/geoberg/addfiles, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/inspect, desc: *why}
             - {pkg: github.com/geoberg/geoberg/deletion, desc: *why}
             - {pkg: github.com/geoberg/geoberg/history, desc: *why}
             - {pkg: github.com/geoberg/geoberg/tables, desc: *why}
@@ -109,15 +111,16 @@ linters:
         # Jobs, and what they share, import no job and nothing that runs them.
         jobs:
           list-mode: lax
-          files: ["**/internal/job/*.go", "**/internal/jobspec/*.go", "**/internal/amend/*.go", "**/internal/cluster/*.go", "**/internal/tabledef/*.go", "**/ingest/*.go", "**/ingest/internal/*/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "**/addfiles/*.go", "**/deletion/*.go", "**/history/*.go", "**/tables/*.go", "**/export/internal/*/*.go", "**/internal/filter/*.go", "**/internal/rowfeature/*.go", "!$test"]
+          files: ["**/internal/job/*.go", "**/internal/jobspec/*.go", "**/internal/amend/*.go", "**/internal/cluster/*.go", "**/internal/tabledef/*.go", "**/ingest/*.go", "**/ingest/internal/*/*.go", "**/compaction/*.go", "**/expiry/*.go", "**/audit/*.go", "**/export/*.go", "**/alter/*.go", "**/status/*.go", "**/addfiles/*.go", "**/inspect/*.go", "**/deletion/*.go", "**/history/*.go", "**/tables/*.go", "**/export/internal/*/*.go", "**/internal/filter/*.go", "**/internal/rowfeature/*.go", "!$test"]
           deny:
             - {pkg: github.com/geoberg/geoberg/ingest$, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/ingest/addfiles, desc: *why}
             - {pkg: github.com/geoberg/geoberg/compaction, desc: *why}
             - {pkg: github.com/geoberg/geoberg/expiry, desc: *why}
             - {pkg: github.com/geoberg/geoberg/audit, desc: *why}
             - {pkg: github.com/geoberg/geoberg/export$, desc: *why}
             - {pkg: github.com/geoberg/geoberg/alter, desc: *why}
-            - {pkg: github.com/geoberg/geoberg/addfiles, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/inspect, desc: *why}
             - {pkg: github.com/geoberg/geoberg/deletion, desc: *why}
             - {pkg: github.com/geoberg/geoberg/history, desc: *why}
             - {pkg: github.com/geoberg/geoberg/tables, desc: *why}
@@ -130,7 +133,7 @@ linters:
         # The service reaches jobs through their table.
         service:
           list-mode: lax
-          files: ["**/config/*.go", "**/internal/admin/*.go", "**/internal/runner/*.go", "**/internal/daemon/*.go", "!$test"]
+          files: ["**/config/*.go", "**/internal/admin/*.go", "**/internal/runner/*.go", "**/internal/daemon/*.go", "**/internal/notify/*.go", "!$test"]
           deny:
             - {pkg: github.com/geoberg/geoberg/ingest, desc: *why}
             - {pkg: github.com/geoberg/geoberg/compaction, desc: *why}
@@ -138,7 +141,7 @@ linters:
             - {pkg: github.com/geoberg/geoberg/audit, desc: *why}
             - {pkg: github.com/geoberg/geoberg/export, desc: *why}
             - {pkg: github.com/geoberg/geoberg/alter, desc: *why}
-            - {pkg: github.com/geoberg/geoberg/addfiles, desc: *why}
+            - {pkg: github.com/geoberg/geoberg/inspect, desc: *why}
             - {pkg: github.com/geoberg/geoberg/deletion, desc: *why}
             - {pkg: github.com/geoberg/geoberg/history, desc: *why}
             - {pkg: github.com/geoberg/geoberg/tables, desc: *why}
