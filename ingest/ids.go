@@ -15,6 +15,9 @@ import (
 
 func (m *rowMaker) setID(f *feature.Feature, property feature.Value) (problem string) {
 	column, id := m.target.id, f.ID
+	if id.Kind == feature.Absent {
+		id = property
+	}
 	switch {
 	case m.opts.IDProperty != "" || column == nil:
 		if id, m.extra.ID = property, geojson.NoID; f.ID.Kind != feature.Absent {

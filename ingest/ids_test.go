@@ -5,10 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/apache/iceberg-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/export"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
 var upsertingByK = job.IngestOptions{Mode: job.Upsert, IDProperty: "k"}
@@ -25,6 +27,17 @@ func (s *site) exported(where ...string) string {
 	_, err := export.Run(s.Context(), env, s.table(), job.ExportOptions{Where: strings.Join(where, " AND ")})
 	require.NoError(s, err)
 	return text.String()
+}
+
+func TestTheIDColumnTakesItsPropertyWhereThereIsNoMap(t *testing.T) {
+	s := newSite(t)
+	schema := iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "id", Type: iceberg.StringType{}}, iceberg.NestedField{ID: 2, Name: "geom_wkb", Type: iceberg.BinaryType{}})
+	_, err := s.catalog.Create(t.Context(), tabletest.Name, schema, *iceberg.UnpartitionedSpec, nil)
+	require.NoError(t, err)
+	withoutOwn := strings.Replace(point("?", 2, `"properties":{"id":"b"}`), `"id":"?",`, "", 1)
+	result := s.load(plain, point("a", 1, `"properties":{"id":"a"}`)+withoutOwn+point("c", 3, `"properties":{"id":"other"}`))
+	require.EqualValues(t, 1, result.Quarantined)
+	require.Equal(t, []string{"a", "b"}, s.rows("id"))
 }
 
 func TestAMissingNumberIsNoID(t *testing.T) {

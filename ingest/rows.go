@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 
@@ -17,6 +18,8 @@ type keyUse struct {
 	quoted       []byte
 	column       *tabledef.Column
 	isID, isDate bool
+	// namesID marks the id column's own name. Such a property gives the id if there is no map to take it.
+	namesID      bool
 	keepsMisfits bool
 	// notedIn is the last chunk that noted the key as going to the map.
 	notedIn int
@@ -34,6 +37,7 @@ func (m *rowMaker) useOf(key *feature.Key) *keyUse {
 		isDate: name != "" && name == m.opts.PartitionDateProperty,
 	}
 	use.keepsMisfits = use.column != nil && tabledef.KeepsMisfits(m.target.Dataset, use.column.Leaf)
+	use.namesID = m.target.id != nil && name == m.target.ID.Name && m.opts.IDProperty == ""
 	key.Memo = use
 	return use
 }
@@ -114,6 +118,8 @@ func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem 
 			if use.notedIn != m.chunks {
 				use.notedIn, m.keys = m.chunks, append(m.keys, p.Key.Name)
 			}
+		case use.namesID && p.CanIdentify() && (f.ID.Kind == feature.Absent || bytes.Equal(f.ID.Text, p.Text)):
+			id = p.Value
 		case p.Kind != feature.Null && !use.isID && !use.isDate:
 			return id, fmt.Sprintf("the table has neither a column for property %.60q nor a properties map; add one", p.Key.Name)
 		}
