@@ -109,7 +109,7 @@ class Rest(Catalog):
     commit = before_commit = ("POST ", '"updates"')
     busy = (rest_error(429, "TooManyRequests"), Reply(503, b"<html>Down</html>", {"content-type": "text/html"}))
     denied = rest_error(403, "ForbiddenException")
-    awkward = 'é +"a"#b?c'  # Jetty refuses a percent sign.
+    awkward = 'é +"a"'  # Jetty refuses a percent sign, and Java's S3 client cuts a key at # and ?.
     credential = "geoberg:test-secret-of-the-client"
 
     def __init__(self, server: Server) -> None:

@@ -95,7 +95,7 @@ class Lake:
                 needed |= {manifest.manifest_path, *(entry.data_file.file_path for entry in entries)}
         wanted = {split(location)[1].removeprefix(split(table.location())[1] + "/") for location in needed}
         found = {name for name in self.store.names(table.location()) if not name.startswith("_geoberg/")}
-        assert wanted <= found
+        assert wanted <= found, f"{wanted - found} are not in {found}"
         return found - wanted
 
     def assert_whole(self, name: str = "") -> None:

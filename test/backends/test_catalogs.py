@@ -22,8 +22,10 @@ def test_wrong_secrets_get_one_line_that_hides_them(lake: Lake) -> None:
         ({"s3.secret-access-key": wrong}, {}, "SignatureDoesNotMatch"),
     ]
     if isinstance(lake.catalog, PooledPostgres):
-        ports = (lake.catalog.direct_port, lake.catalog.port)
-        cases = [({}, {"uri": lake.catalog.uri(port, wrong)}, "authentication failed") for port in ports]
+        cases = [({}, {"uri": lake.catalog.uri(lake.catalog.direct_port, wrong)}, "authentication failed")]
+        # PgBouncer has one code for this and for an outage, so only the message can tell.
+        lake.configure(uri=lake.catalog.uri(lake.catalog.port, wrong))
+        assert "authentication failed" in lake.failure("ingest", lake.table, drop)[1]
     for properties, section, cause in cases:
         lake.configure(properties, **section)
         kind, message = lake.failure("ingest", lake.table, drop)
