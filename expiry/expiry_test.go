@@ -33,7 +33,7 @@ func TestCyclesOfRewriteAndExpiryLeaveOnlyWhatIsLive(t *testing.T) {
 			assert.Equal(t, 2+min(cycle, 1), f.expire(allOld).FilesByKind[job.DataFile])
 			f.gone(a, b)
 			f.exist(live)
-			assert.Len(t, f.allFiles(), 1+3+1+(3+min(cycle, 1))+1, "catalog, versions, list, manifests and data")
+			assert.Len(t, f.allFiles(), 1+3+1+2+1, "catalog, versions, list, manifests and data")
 			assert.Zero(t, f.expire(allOld).FilesDeleted)
 		}
 	}
@@ -188,7 +188,7 @@ func TestEachManifestIsReadOnce(t *testing.T) {
 	})
 	require.NoError(t, err)
 	assert.Equal(t, 16, result.SnapshotsExpired)
-	assert.Len(t, reads, 21+20+21)
+	assert.Len(t, reads, 21+20+2)
 	for path, count := range reads {
 		assert.Equal(t, 1, count, path)
 	}

@@ -113,13 +113,17 @@ func TestFilesThatAnotherTableNamesAreNoOrphans(t *testing.T) {
 	broken.append(broken.newFile())
 	broken.plant(broken.table().Metadata().CurrentSnapshot().ManifestList)
 
-	_, err := f.tryExpire(orphans, false, func(call storage.Call, do func() error) error {
+	result, err := f.tryExpire(orphans, false, func(call storage.Call, do func() error) error {
 		if strings.Contains(call.Path, "borrower/metadata/snap-") {
 			return syscall.ESTALE
 		}
 		return do()
 	})
-	require.ErrorContains(t, err, "whether gis.borrower needs")
+	require.NoError(t, err)
+	assert.Zero(t, result.FilesDeleted)
+	require.Len(t, result.Kept, 1)
+	assert.Equal(t, job.KeptUnreadableTable, result.Kept[0].Reason)
+	assert.Equal(t, "gis.borrower", result.Kept[0].For)
 	f.exist(garbage)
 
 	kept := f.expire(orphans).Kept

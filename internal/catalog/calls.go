@@ -74,10 +74,7 @@ func (c caller) commit(ctx context.Context, name string, do func(context.Context
 // Linger returns a context that ends a few seconds after ctx: time enough to learn
 // a commit's outcome from a working catalog, and no long wait for a silent one.
 func Linger(ctx context.Context) (context.Context, context.CancelFunc) {
-	const grace = 3 * time.Second
-	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	return longer, func() { stop(); cancel() }
+	return storage.Outlast(ctx, 3*time.Second)
 }
 
 // Persist repeats a step, which must be safe to repeat, for a few seconds while its error is transient.

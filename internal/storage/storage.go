@@ -63,13 +63,13 @@ func Discard(ctx context.Context, store Storage, paths ...string) {
 
 // WithGrace gives a short step a minute, or ten seconds from when its job is cancelled.
 func WithGrace(ctx context.Context) (context.Context, context.CancelFunc) {
-	ctx, release := outlast(ctx, 10*time.Second)
+	ctx, release := Outlast(ctx, 10*time.Second)
 	ctx, cancel := context.WithTimeout(ctx, time.Minute)
 	return ctx, func() { cancel(); release() }
 }
 
-// outlast returns a context that ends some time after another.
-func outlast(ctx context.Context, extra time.Duration) (context.Context, context.CancelFunc) {
+// Outlast returns a context that ends some time after another.
+func Outlast(ctx context.Context, extra time.Duration) (context.Context, context.CancelFunc) {
 	longer, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() { time.AfterFunc(extra, cancel) })
 	return longer, func() { stop(); cancel() }

@@ -39,7 +39,7 @@ func (s *objectStore) Create(ctx context.Context, path string) (io.WriteCloser, 
 	u.ctx, u.fail = context.WithCancelCause(ctx)
 	u.begin = sync.OnceValue(func() error {
 		// Without its id, an upload that the server has begun could not be aborted.
-		ctx, cancel := outlast(u.ctx, abortGrace)
+		ctx, cancel := Outlast(u.ctx, abortGrace)
 		defer cancel()
 		return s.request(ctx, "write", path, func(b bucket.Bucket, key string) (err error) {
 			u.id, err = b.Begin(ctx, key)
