@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"sync"
 
 	hms "github.com/beltran/gohive/hive_metastore"
 
@@ -24,13 +25,15 @@ type metastore struct {
 	client *hms.ThriftHiveMetastoreClient
 	config catalog.Config
 	user   string
+	// left holds, by table, a lock that an outage kept from being released. The table's next commit releases it.
+	left sync.Map
 }
 
 func open(config catalog.Config) (catalog.Metastore, error) {
 	addresses, addressErr := parseAddresses(config.URI)
 	timeout, err := transport.Duration(config.Properties, transport.TimeoutProperty, transport.DefaultTimeout)
 	user := cmp.Or(os.Getenv("HADOOP_USER_NAME"), os.Getenv("USER"), "geoberg")
-	return &metastore{hms.NewThriftHiveMetastoreClient(dialer{addresses, timeout}), config, user}, cmp.Or(addressErr, err)
+	return &metastore{client: hms.NewThriftHiveMetastoreClient(dialer{addresses, timeout}), config: config, user: user}, cmp.Or(addressErr, err)
 }
 
 func is[E error](err error) bool {

@@ -32,6 +32,9 @@ func (m *metastore) exclusively(ctx context.Context, name string, tableProps map
 		}
 		return change()
 	}
+	if earlier, found := m.left.LoadAndDelete(name); found {
+		earlier.(*lock).release(ctx)
+	}
 	l := lock{metastore: m, agent: "geoberg-" + rand.Text()}
 	l.database, l.table = catalog.SplitName(name)
 	defer l.release(ctx)
@@ -97,7 +100,7 @@ func (l *lock) acquire(ctx context.Context) error {
 func (l *lock) release(ctx context.Context) {
 	ctx, cancel := catalog.Linger(ctx)
 	defer cancel()
-	_ = catalog.Persist(ctx, func() error {
+	err := catalog.Persist(ctx, func() error {
 		if l.id == 0 {
 			held, err := l.client.ShowLocks(ctx, &hms.ShowLocksRequest{Dbname: &l.database, Tablename: &l.table})
 			if err != nil {
@@ -114,4 +117,7 @@ func (l *lock) release(ctx context.Context) {
 		}
 		return l.client.Unlock(ctx, &hms.UnlockRequest{Lockid: l.id})
 	})
+	if catalog.IsTransient(err) {
+		l.left.LoadOrStore(l.database+"."+l.table, l)
+	}
 }
