@@ -145,8 +145,21 @@ func TestSideFilesStateTheSystemAndTheTypes(t *testing.T) {
 	got, err = scanWith("lon,lat\n1,2\n", "", grid)
 	require.NoError(t, err)
 	require.Equal(t, []string{"[1,2] {} in 4326"}, got)
+	got, err = scanWith("lon,lat\n1,2\n", "", `GEOGCS["NZGD49",AUTHORITY["EPSG","4272"]]`)
+	require.NoError(t, err)
+	require.Equal(t, []string{"[1,2] {} in 4272"}, got)
 	_, err = scanWith("x,y,n\n1,2,3\n", "Real,Real", "")
 	require.ErrorContains(t, err, "it has 3 columns, and its .csvt file has 2 types")
+}
+
+func TestDegreesAreNeverTakenForAGridsMetres(t *testing.T) {
+	requireRecords(t, "lon,lat\n8.5,47.3\n", feature.Options{SRID: 2056}, "[8.5,47.3] {} in 4326")
+	requireRecords(t, "lon,lat\n8.5,47.3\n", feature.Options{SRID: 4149}, "[8.5,47.3] {} in 4149")
+	requireRecords(t, "lon,lat\n2600000,1200000\n", feature.Options{SRID: 2056}, "[2600000,1200000] {} in 2056")
+}
+
+func TestAPrjIsNoTable(t *testing.T) {
+	require.False(t, sniff([]byte(`PROJCS["a",PARAMETER["False_Easting",2600000.0],PARAMETER["False_Northing",1200000.0]]`)))
 }
 
 func TestCurvesLoadUnlessTheyHaveArcs(t *testing.T) {

@@ -29,6 +29,8 @@ type layout struct {
 	thousands byte
 	// doubtful lists the columns whose points may be separators of thousands, and which therefore stay text.
 	doubtful []int
+	// holdsDegrees is set for columns of longitude and latitude whose first values can be that.
+	holdsDegrees bool
 
 	// These rank the guesses at a delimiter: err is set if the columns are ambiguous.
 	shown   bool
@@ -163,6 +165,7 @@ func (d dialect) newLayout(head []byte, row sampleRow, h header, p place, err er
 		padded += min(len(cell)-len(trim(cell)), 1)
 	}
 	l.padded = padded > 0 && 2*padded >= row.filled
+	l.holdsDegrees = p.degrees && !h.beyondDegrees(p)
 	l.settleDecimalMark(h.rows)
 	for _, row := range h.rows {
 		if len(row.cells) == len(h.names) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
@@ -88,8 +89,14 @@ func (s *scan) settleSystem(source *feature.Source) error {
 		s.srid, err = source.SRIDOf(stated)
 	}
 	// The .prj of a grid beside longitudes and latitudes is that of a Shapefile with the same name.
-	if s.isPair() && s.degrees && !geometry.InDegrees(s.srid) {
+	if s.degrees && (s.srid == 0 || isGrid(s.srid)) {
 		s.srid = cmp.Or(source.SRID, geometry.WGS84)
+	}
+	// A grid in the options is meant for other files, as in a drop folder, unless these columns are misnamed.
+	if s.holdsDegrees && isGrid(s.srid) {
+		s.srid = geometry.WGS84
 	}
 	return err
 }
+
+func isGrid(srid int) bool { return crs.UnitOf(srid).Metres > 0 }
