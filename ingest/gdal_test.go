@@ -157,6 +157,32 @@ func TestAShapefilesEncodingAndSystemAreHonoured(t *testing.T) {
 	require.EqualValues(t, 1, s.ingest(job.IngestOptions{SRID: 4258}, path).Rows)
 }
 
+func TestAShapefileThatLacksWhatItNeedsLoadsNothing(t *testing.T) {
+	s := newGDALSite(t)
+	path := s.convert("in/a.shp", named("plain")+named("Zürich"), "-lco", "ENCODING=CP1252", "-a_srs", "EPSG:2056")
+	require.NoError(t, os.Remove(filepath.Join(s.dir, "in/a.cpg")))
+	_, err := s.try(plain, path)
+	require.ErrorContains(t, err, `feature 2: its "id" is "Z\xfcrich", which is not UTF-8. Send the Shapefile with its .cpg`)
+	require.EqualValues(t, 2, s.ingest(job.IngestOptions{Encoding: "windows-1252"}, path).Rows)
+
+	sides := []string{"a.shx", s.read("in/a.shx"), "a.dbf", s.read("in/a.dbf"), "a.prj", s.read("in/a.prj")}
+	_, err = s.try(plain, s.write("twice.zip", s.zipped(append(sides, "a.shp", s.read("in/a.shp"), "a.kml", "<kml><Placemark/></kml>")...)))
+	require.ErrorContains(t, err, `2 layers: "a.kml", "a.shp"`)
+
+	_, err = s.try(plain, filepath.Join(s.dir, "in/a.dbf"))
+	require.ErrorContains(t, err, "Send it as GeoJSON, GeoParquet")
+	s.write("in/a.prj", s.read("in/a.prj")[:100])
+	_, err = s.try(plain, path)
+	require.ErrorContains(t, err, "Its .prj file is damaged")
+
+	require.NoError(t, os.Remove(path))
+	s.write("in/b.json", features("b"))
+	for _, orphans := range []string{filepath.Dir(path), s.write("a.zip", s.zipped(append(sides, "c.json", features("c"))...))} {
+		_, err = s.try(plain, orphans)
+		require.ErrorContains(t, err, "the Shapefile lacks its .shp", orphans)
+	}
+}
+
 func TestNoPartOfADamagedSourceLoads(t *testing.T) {
 	s := newGDALSite(t)
 	var many strings.Builder

@@ -100,6 +100,10 @@ func (f *file) refusal(inDrop bool) *feature.Refusal {
 			usable = usable || !c.InArchive
 		case c.InArchive:
 			return &feature.Refusal{Reason: fmt.Sprintf("member %s: %v", strings.TrimPrefix(c.Name, f.Name()+"!"), c.refusal), Postponed: c.refusal.Postponed}
+		case c.refusal.Foreign && !c.refusal.Unfinished && !c.Format.Binary:
+			explained := *c.refusal
+			explained.Reason += fmt.Sprintf(". Send it as %s", formats)
+			return &explained
 		default:
 			return c.refusal
 		}

@@ -34,6 +34,7 @@ func (d *dataset) read(ctx context.Context, out *feature.Emitter) error {
 	}
 	defer folder.Close()
 	rows := &table{path: filepath.Join(folder.Path, "features.db"), layer: d.layer, geometry: geometry, srid: srid, kind: d.kind, out: out}
+	rows.guessesUTF8 = d.lacksCodePage() && d.source.Encoding == ""
 	defer rows.close()
 
 	c := d.base
@@ -63,6 +64,15 @@ func (d *dataset) read(ctx context.Context, out *feature.Emitter) error {
 	return nil
 }
 
+// lacksCodePage is true of a Shapefile without a .cpg.
+func (d *dataset) lacksCodePage() bool {
+	if !d.namedByFile {
+		return false
+	}
+	_, err := os.Stat(sideOf(d.path, ".cpg"))
+	return err != nil
+}
+
 // longInteger matches a column of a .dbf that GDAL takes for floats, as it might not fit in 64 bits.
 var longInteger = regexp.MustCompile(`: Real \((19|20)\.0\)`)
 
@@ -75,7 +85,7 @@ func (d *dataset) copyArguments(to string) []string {
 		if longInteger.MatchString(d.layer.description) {
 			args = append(args, "-oo", "ADJUST_TYPE=YES")
 		}
-		if _, err := os.Stat(sideOf(d.path, ".cpg")); err != nil && d.source.Encoding != "" {
+		if d.lacksCodePage() && d.source.Encoding != "" {
 			args = append(args, "-oo", "ENCODING="+notation.IconvName(d.source.Encoding))
 		}
 	}

@@ -81,8 +81,13 @@ func (k *kind) refusal(err error) error {
 		if k.hasSchema && strings.Contains(failed.reason, "Cannot open file") {
 			return &feature.Refusal{Reason: fmt.Sprintf("its .xsd includes another file, which is not read (%s). Merge them, or send it without the .xsd", failed.reason)}
 		}
-		if k.isFolder && strings.Contains(failed.reason, "Error occurred in") {
+		switch {
+		case k.isFolder && strings.Contains(failed.reason, "Error occurred in"):
 			failed.reason += ". It is damaged, or has column types of ArcGIS Pro 3.2, which need a newer GDAL than 3.6"
+		case k.namedByFile && strings.Contains(failed.reason, "missing , or ]"):
+			failed.reason += ". Its .prj file is damaged; send that again, or remove it and pass --srid"
+		case strings.HasPrefix(failed.reason, "GDAL reports"):
+			failed.reason += ". Mend it, or send the whole file again"
 		}
 		// Whether it is cut short or wrong, GDAL's messages do not tell.
 		return &feature.Refusal{Reason: fmt.Sprintf("it cannot be read as %s: %s", k.name, failed.reason), Unfinished: true}

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"unicode/utf8"
 
 	_ "modernc.org/sqlite" // The driver.
 
@@ -29,6 +30,8 @@ type table struct {
 	geometry, srid int
 	kind           *kind
 	out            *feature.Emitter
+	// guessesUTF8 says that neither the source nor the user has stated an encoding.
+	guessesUTF8 bool
 
 	db      *sql.DB
 	query   string
@@ -166,6 +169,9 @@ func (t *table) emitSome(ctx context.Context) error {
 		if !ok {
 			return errors.New("a row has no number")
 		}
+		if t.emitErr = t.checkEncoding(values); t.emitErr != nil {
+			return t.emitErr
+		}
 		t.fill(values)
 		if t.emitErr = t.out.Emit(t.count, 0); t.emitErr != nil {
 			return t.emitErr
@@ -173,4 +179,19 @@ func (t *table) emitSome(ctx context.Context) error {
 		t.count, t.last = t.count+1, number
 	}
 	return rows.Err()
+}
+
+// checkEncoding refuses a source whose text shows the guess to be wrong. In the quarantine, that text would be lost.
+func (t *table) checkEncoding(values []any) error {
+	if !t.guessesUTF8 {
+		return nil
+	}
+	for i, value := range values {
+		if text, ok := value.(string); ok && !utf8.ValidString(text) {
+			return &feature.Refusal{Unfinished: true, Reason: fmt.Sprintf(
+				"feature %d: its %q is %.40q, which is not UTF-8. Send the Shapefile with its .cpg, or pass --encoding, such as windows-1252",
+				t.count+1, t.columns[i].key.Name, text)}
+		}
+	}
+	return nil
 }

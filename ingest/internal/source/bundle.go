@@ -21,6 +21,13 @@ type group struct {
 
 func (g *group) hasMain() bool { return g.parts[0] == g.format.Bundle.Main }
 
+// isSource is false of side files that may be there for their own sake, as a .dbf may. With all that
+// their main part needs, they are a source that has lost it.
+func (g *group) isSource() bool {
+	bundle := g.format.Bundle
+	return g.hasMain() || bundle.Lacks != nil && len(bundle.Lacks(g.parts)) == 0 && slices.ContainsFunc(g.parts, bundle.Reads)
+}
+
 func (g *group) add(place int, part string) {
 	at := len(g.parts)
 	if part == g.format.Bundle.Main {
@@ -94,7 +101,7 @@ func (s *Set) groups(names []string) (groups []*group) {
 }
 
 // Group makes each side file one of the Sides of its source, in place of a file of its own.
-// Side files without their main part stay apart, except in a drop folder, where that may be yet to come.
+// Side files that are no source stay apart, except in a drop folder, where their main part may be yet to come.
 func (s *Set) Group(files []*File) []*File {
 	// A file may be named, and also be found beside another.
 	seen := map[string]bool{}
@@ -105,7 +112,7 @@ func (s *Set) Group(files []*File) []*File {
 		return again
 	})
 	for _, g := range s.groups(pathsOf(files)) {
-		if !g.hasMain() && !s.IsDrop() {
+		if !g.isSource() && !s.IsDrop() {
 			continue
 		}
 		f := files[g.places[0]]

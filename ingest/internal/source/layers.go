@@ -35,17 +35,19 @@ func (u *unwrapper) pickMember(from int) error {
 	return nil
 }
 
-// layerNames calls members by their bare names, or by their paths if two have the same.
+// layerNames calls members by their bare names, or by their paths if two have the same, or else with their extensions too.
 func layerNames(members []*Content) []string {
-	var paths, names []string
+	var whole, paths, names []string
 	for _, c := range members {
 		stem := strings.TrimSuffix(c.member(), path.Ext(c.member()))
-		paths, names = append(paths, stem), append(names, path.Base(stem))
+		whole, paths, names = append(whole, c.member()), append(paths, stem), append(names, path.Base(stem))
 	}
-	if len(slices.Compact(slices.Sorted(slices.Values(names)))) < len(names) {
-		return paths
+	for _, short := range [][]string{names, paths} {
+		if len(slices.Compact(slices.Sorted(slices.Values(short)))) == len(short) {
+			return short
+		}
 	}
-	return names
+	return whole
 }
 
 // Layer returns what is left of the wanted layer for the content's format to pick: nothing, if that has picked the content.

@@ -65,6 +65,9 @@ func (m *members) finish(ctx context.Context) error {
 				return err
 			}
 			continue
+		} else if g.isSource() {
+			orphan := Content{Name: m.held[g.places[0]].name, InArchive: true}
+			return orphan.refuse(describeMissing(g.format, g.parts)+". Send all of its files together", false)
 		}
 		for _, place := range g.places {
 			if err := m.unwrap(ctx, m.held[place]); err != nil {
