@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -118,4 +119,9 @@ func TestRowsAndRegionsAreReprojected(t *testing.T) {
 	text, _ = run(t, mixed, job.ExportOptions{SRID: 3857, Reproject: true})
 	require.Contains(t, text, `"bbox":[1113194.9`)
 	require.NotContains(t, text, "49.9")
+
+	env := newEnv(t)
+	env.Stdout = io.Discard
+	_, err := export.Run(t.Context(), env, tbl, job.ExportOptions{SRID: 2193, Accuracy: 1000})
+	require.ErrorContains(t, err, "Leave such rows out with --where, or choose another --srid")
 }

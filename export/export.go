@@ -227,8 +227,11 @@ func rowError(b *datafile.Batch, i int, err error) error {
 	if fault.ClassOf(err) == fault.Usage {
 		return err
 	}
-	if _, unmoved := errors.AsType[reprojectionError](err); unmoved {
+	if errors.Is(err, reproject.ErrUnfit) {
 		return fmt.Errorf("%s, row %d: %w", b.File.Path, b.Positions[i], err)
+	}
+	if _, unmoved := errors.AsType[reprojectionError](err); unmoved {
+		return fmt.Errorf("%s, row %d: %w. Leave such rows out with --where, or choose another --srid", b.File.Path, b.Positions[i], err)
 	}
 	return fmt.Errorf("%s, row %d: %w; `geoberg audit` lists such rows", b.File.Path, b.Positions[i], err)
 }

@@ -161,8 +161,10 @@ func (f *file) read(ctx context.Context, known *record) error {
 
 func (f *file) readFooter(stream storage.File) error {
 	p, err := parquetrow.OpenFooter(parquetrow.NewSource(f.Path, stream, f.Size))
-	if err != nil {
-		return notTheTables(err)
+	if fault.ClassOf(err) == fault.Corrupt {
+		return notTheTables(fmt.Errorf("%w. Copy it again, or if it has another format, load it with `geoberg ingest`", err))
+	} else if err != nil {
+		return err
 	}
 	if f.rows = p.Rows(); f.rows != p.Footer().NumRows {
 		err = errors.New("its footer miscounts its rows, so some engines would skip them")
