@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/notation"
@@ -30,12 +31,16 @@ const (
 )
 
 // signs is a set of things seen that choose among the types that fit.
-type signs uint8
+type signs uint16
 
 const (
-	trueLetter signs = 1 << iota
-	falseLetter
-	booleanWord
+	// booleanWord can mean nothing else. The next five may be codes too, such as N for north, NO for Norway or ON for Ontario.
+	booleanWord signs = 1 << iota
+	letterY
+	letterNOrNo
+	letterT
+	letterF
+	wordOn
 	zone
 	nested
 	fraction
@@ -87,15 +92,8 @@ func (f *Fit) typesOf(text []byte, kind feature.Kind, how notation.Options) type
 		f.words++
 		return allTypes
 	}
-	if truth, ok := notation.Bool(text); ok {
-		switch {
-		case len(text) > 1:
-			f.seen |= booleanWord
-		case truth:
-			f.seen |= trueLetter
-		default:
-			f.seen |= falseLetter
-		}
+	if _, ok := notation.Bool(text); ok {
+		f.seen |= signOfBoolean(text)
 		return booleanType
 	}
 	m, err := how.Moment(text)
@@ -109,6 +107,29 @@ func (f *Fit) typesOf(text []byte, kind feature.Kind, how notation.Options) type
 		return timestampType
 	}
 	return dateType | timestampType
+}
+
+func signOfBoolean(text []byte) signs {
+	if len(text) > len("no") {
+		return booleanWord
+	}
+	switch unicode.ToLower(rune(text[0])) {
+	case 'y':
+		return letterY
+	case 'n':
+		return letterNOrNo
+	case 't':
+		return letterT
+	case 'f':
+		return letterF
+	}
+	return wordOn
+}
+
+// meanBooleans needs a word that is no code, or else just one pair of opposites.
+func (s signs) meanBooleans() bool {
+	short := s & (letterY | letterNOrNo | letterT | letterF | wordOn)
+	return s&booleanWord != 0 || short == letterY|letterNOrNo || short == letterT|letterF
 }
 
 func (f *Fit) noteDoubt(err error) bool {
@@ -196,8 +217,7 @@ func (f *Fit) narrowest() string {
 		return "double"
 	case fit&decimalType != 0 && f.digits+f.places <= mostDigits:
 		return fmt.Sprintf("decimal(%d,%d)", f.digits+f.places, f.places)
-	// A lone N or F is more likely north or female.
-	case fit&booleanType != 0 && (f.seen&booleanWord != 0 || f.seen&(trueLetter|falseLetter) == trueLetter|falseLetter):
+	case fit&booleanType != 0 && f.seen.meanBooleans():
 		return "boolean"
 	case fit&dateType != 0:
 		return "date"

@@ -25,6 +25,7 @@ func fitOf(how notation.Options, texts ...string) *Fit {
 var narrowestTypes = map[string]string{
 	"| ": "", "NA|": "string", "NA|DE": "string", "a|1": "string",
 	"yes|N|1|": "boolean", "Y|N": "boolean", "N": "string", "yes|2": "string",
+	"t|F|NA": "boolean", "on|off": "boolean", "NO|NA": "string", "ON": "string", "ON|NO": "string", "F|N|T": "string", "T|N": "string",
 	"0|1": "int", "2147483647|-2147483648|NA": "int", " +5|1'000": "int", "2147483648": "long", "9007199254740993|-9223372036854775808": "long",
 	"9223372036854775808": "decimal(19,0)", "9007199254740993|0.25": "decimal(18,2)", "9007199254740993|1e-3": "string", strings.Repeat("9", 39): "string",
 	"1|2.5|NaN": "double", "12.0": "double", "1.5e300": "double", "1.5e999": "string", "1,234.5": "double",
