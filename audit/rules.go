@@ -43,10 +43,10 @@ const (
 // isRepairable reports whether the truth can be had from the table itself.
 func isRepairable(kind string) bool {
 	switch kind {
-	case badGeometry, badSRID, badCoordinates, mixedCRS, listedTwice, missingFile, corruptFile, unreadableFile:
-		return false
+	case boxMisses, boxNull, boxNaN, boxInverted, boxSwapped, staleNative, badGroupStats, badFileBounds, badPartition, badRecordCount, badFileSize:
+		return true
 	}
-	return true
+	return false
 }
 
 // Rules are what an audit expects beyond the table's layout.

@@ -118,6 +118,8 @@ def test_faults_and_repeated_ids_are_written_as_points(site: Site) -> None:
     assert site.json("audit", NAME, "--srid", 27700, "--allow-mixed-srid")["findings"] == 0
     done = site.run("audit", NAME, "--srid", 27700, "--allow-mixed-srid", "--geojson", "faults.geojson", code=4)
     assert 'id "open", at 5 5: a ring does not end where it starts' in done.stdout
+    assert "4 findings cannot be repaired" in done.stdout
+    assert "--repair" not in done.stdout
     frame = geopandas.read_file(site.dir / "faults.geojson")
     assert frame.crs.to_epsg() == 27700
     assert sorted(zip(frame["asset_id"], frame["kind"], frame.geometry.to_wkt(), strict=True)) == [
