@@ -38,6 +38,9 @@ var formatOfSuffix = map[string]string{
 	".fgb": job.FlatGeobufFormat, ".shp": job.ShapefileFormat, ".shz": job.ShapefileFormat, ".zip": job.ShapefileFormat,
 }
 
+// foreignSuffixes promise a format or a compression that export does not write.
+var foreignSuffixes = strings.Fields(".xlsx .xls .ods .tsv .kml .kmz .gml .gpx .dxf .tab .gdb .sqlite .topojson .mbtiles .pmtiles .arrow .feather .gz .zst .bz2 .xz")
+
 func exportCommand(opts *job.ExportOptions) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export TABLE",
@@ -74,18 +77,22 @@ func exportCommand(opts *job.ExportOptions) *cobra.Command {
 			opts.Limit = limit
 		}
 		output, err := flags.GetString("output")
-		chooseFormat(opts, output)
-		return cmp.Or(err, refuseEmpty("where", "as-of")(cmd, args))
+		return cmp.Or(err, chooseFormat(opts, output), refuseEmpty("where", "as-of")(cmd, args))
 	}
 	return cmd
 }
 
 // chooseFormat is the shell's work, as a daemon never learns the name of the output.
-func chooseFormat(opts *job.ExportOptions, output string) {
+func chooseFormat(opts *job.ExportOptions, output string) error {
 	suffix := strings.ToLower(filepath.Ext(output))
+	if opts.Format == "" && slices.Contains(foreignSuffixes, suffix) {
+		return fault.Errorf(fault.Usage, "-o %s: export writes no %s files; end the name in .geojson, .geojsonl, .parquet, .gpkg, .csv, .fgb or .shp "+
+			"and convert or compress that, or give --format to keep the name", output, suffix)
+	}
 	opts.Format = cmp.Or(opts.Format, formatOfSuffix[suffix])
 	existing, err := os.Stat(output)
 	opts.SideFiles = (suffix == ".csv" || suffix == ".shp") && opts.Format == formatOfSuffix[suffix] && (err != nil || existing.Mode().IsRegular())
+	return nil
 }
 
 func showExport(w io.Writer, call jobspec.Call[job.ExportOptions], r *job.ExportResult) {

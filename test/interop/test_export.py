@@ -227,6 +227,15 @@ def test_gdal_opens_the_output(parcels: Site, name: str, differences: dict[str, 
 
 
 @needs_gdal
+def test_a_shapefile_keeps_huge_numbers_and_reports_true_names(site: Site) -> None:
+    properties = {"depth": -3.4028235e38, "area": -9.5e21, "addr:city": "Bonn", "addr_city": "Köln"}
+    load(site, [{"properties": properties, "geometry": {"type": "Point", "coordinates": [1, 2]}}])
+    assert site.json("export", NAME, "-o", "out.shp")["columns_renamed"] == {"addr:city": "addr_cit_2"}
+    row = geopandas.read_file(site.dir / "out.shp").iloc[0]
+    assert [float(row["depth"]), row["area"], row["addr_cit_2"], row["addr_city"]] == list(properties.values())
+
+
+@needs_gdal
 def test_a_shapefile_is_whole_or_refused(site: Site) -> None:
     line = {"type": "LineString", "coordinates": [[1, 2], [3, 4]]}
     features: list[dict[str, Any]] = [

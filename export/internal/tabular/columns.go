@@ -118,7 +118,7 @@ func (s *Sheet) nameProperties(properties []usage) []string {
 	s.names.take(s.format.reserved)
 	names := make([]string, len(properties))
 	for i, u := range properties {
-		if usable(u.name) == u.name && s.names.take(u.name) {
+		if s.format.columnName(u.name) == u.name && s.names.take(u.name) {
 			names[i] = u.name
 		}
 	}
@@ -126,7 +126,7 @@ func (s *Sheet) nameProperties(properties []usage) []string {
 		if names[i] != "" {
 			continue
 		}
-		if names[i] = s.names.claim(usable(u.name)); s.result.ColumnsRenamed == nil {
+		if names[i] = s.names.claim(s.format.columnName(u.name)); s.result.ColumnsRenamed == nil {
 			s.result.ColumnsRenamed = map[string]string{}
 		}
 		s.result.ColumnsRenamed[u.name] = names[i]

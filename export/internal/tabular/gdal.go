@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"io"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/gdal"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/scratch"
+	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
 // GDAL's names of formats.
@@ -58,6 +60,14 @@ func writeFlatGeobuf(ctx context.Context, s *Sheet) error {
 // maxDigits is the widest field of a Shapefile that readers take for an integer. They would round a wider one.
 const maxDigits = 18
 
+// maxReal is the least size of a number whose whole part and sign may not fit in GDAL's field. GDAL would cut off its last digits.
+const maxReal = 1e22
+
+func isHuge(text []byte) bool {
+	f, ok := tabledef.ParseFloat(text, 64)
+	return ok && math.Abs(f) >= maxReal && !math.IsInf(f, 0)
+}
+
 func writeShapefile(ctx context.Context, s *Sheet) error {
 	shapeType, err := shapeTypeOf(s.types)
 	if err != nil {
@@ -73,6 +83,9 @@ func writeShapefile(ctx context.Context, s *Sheet) error {
 			if c := &s.columns[s.slots.all[slot].column]; typeNamesOf(c.typ).geoPackage == "INTEGER" {
 				c.typ = textType
 			}
+		}
+		for slot := range in.huge {
+			s.columns[s.slots.all[slot].column].typ = textType
 		}
 	}
 	options := []string{"-lco", "ENCODING=UTF-8", "-lco", "2GB_LIMIT=YES", "-lco", "RESIZE=YES", "-lco", "SHPT=" + shapeType}

@@ -27,8 +27,8 @@ type input struct {
 
 	id    usage
 	byKey map[string]*usage
-	// wide has the slots with a value longer than maxDigits, for a Shapefile.
-	wide map[int]bool
+	// wide has the slots with a value longer than maxDigits, and huge those with a number from maxReal on, for a Shapefile.
+	wide, huge map[int]bool
 	// recent has the keys of the last row, as the next mostly has the same.
 	recent []*usage
 
@@ -45,7 +45,8 @@ var onlyBin = []byte("rows")
 func (s *Sheet) newInput() *input {
 	key := func(_ uint64, row parquetrow.Row) sortkeys.Key { return sortkeys.Hilbert.Key(s.records.box(row)) }
 	return &input{
-		sheet: s, builder: s.records.NewBuilder(), summary: summary{box: geometry.EmptyBox()}, byKey: map[string]*usage{}, wide: map[int]bool{},
+		sheet: s, builder: s.records.NewBuilder(), summary: summary{box: geometry.EmptyBox()}, byKey: map[string]*usage{},
+		wide: map[int]bool{}, huge: map[int]bool{},
 		sorted: s.sorter.NewInput(func(string) (spillsort.KeyFunc, error) { return key, nil }),
 	}
 }
@@ -171,6 +172,9 @@ func (in *input) addCell(slot int, text []byte) {
 	}
 	if in.sheet.format.maxText > 0 && len(text) > maxDigits {
 		in.wide[slot] = true
+	}
+	if in.sheet.format.maxText > 0 && isHuge(text) {
+		in.huge[slot] = true
 	}
 	in.cells = appendCell(in.cells, slot, text)
 }

@@ -11,6 +11,14 @@ func usable(name string) string {
 	return cmp.Or(strings.ReplaceAll(strings.ToValidUTF8(name, "_"), "\x00", "_"), "unnamed")
 }
 
+// columnName is a usable name that the format's writer leaves as it is.
+func (f *format) columnName(name string) string {
+	if f.driver == shapefileDriver {
+		name = strings.ReplaceAll(name, ":", "_")
+	}
+	return usable(name)
+}
+
 // nameSet keeps the names of columns apart, and within a length.
 type nameSet struct {
 	anyCase  bool
