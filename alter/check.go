@@ -124,12 +124,18 @@ func (a *alteration) checkValues(ctx context.Context, tbl *lake.Table) error {
 	var refusals []string
 	for _, t := range trials {
 		sum := t.total()
+		if t.present == nil && sum.fit.Type() == "" {
+			a.advise(fmt.Sprintf("No row has a value for %q yet. Names match by case, and geoberg inspect %s lists those in the map.", t.property, tbl.Name()))
+		}
 		if a.misfits[t.spec.Name] = sum.misfits; sum.misfits > 0 && !a.opts.KeepMisfits && (!t.stays || !t.present.keepsMisfits) {
 			refusals = append(refusals, t.refusal(&sum))
 		}
 	}
 	if len(refusals) > 0 {
 		return fault.Errorf(fault.Failed, "%s. Nothing was changed. Choose such a type, or add --keep-misfits to leave those values in the map", strings.Join(refusals, ". "))
+	}
+	if len(specs) > 0 && a.opts.Options != (notation.Options{}) {
+		a.advise("Give ingest the same --date-order, --decimal-mark or --epoch-unit, or set it in the table's config. Otherwise it quarantines such values.")
 	}
 	return nil
 }

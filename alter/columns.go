@@ -60,6 +60,9 @@ func (p *planner) promoted(name string) (tabledef.Column, error) {
 			return column, nil
 		}
 	}
+	if holder := tabledef.LeafFor(p.dataset, name); holder != nil && holder.Name != name {
+		return tabledef.Column{}, fault.Errorf(fault.Usage, "the column of property %q was renamed to %q; give that name", name, holder.Name)
+	}
 	return tabledef.Column{}, fault.Errorf(fault.Usage, "the table has no typed column %q for a property; those that it has are %q", name, names)
 }
 
@@ -190,7 +193,7 @@ func (p *planner) dropColumns() error {
 		to = discarded
 	}
 	for _, name := range p.opts.DropColumns {
-		if p.isGone(name) {
+		if p.isGone(name) && tabledef.LeafFor(p.dataset, name) == nil {
 			continue
 		}
 		column, err := p.promoted(name)

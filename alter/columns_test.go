@@ -77,6 +77,22 @@ func TestNoChangeOfColumnsChangesAFeature(t *testing.T) {
 	}
 }
 
+func TestSlipsOfThePenArePointedOut(t *testing.T) {
+	t.Parallel()
+	f := newFixture(t, job.TableSpec{})
+	f.load(job.Append, 0, `"n":1,"day":"03/04/2021"`)
+	require.Empty(t, f.alter(job.AlterOptions{AddColumns: columns("n:int")}).Next)
+	next := f.alter(job.AlterOptions{AddColumns: columns("day:date", "hieght:int"), Options: notation.Options{DateOrder: notation.DayFirst}}).Next
+	require.Contains(t, next, `No row has a value for "hieght"`)
+	require.Contains(t, next, "Give ingest the same --date-order")
+
+	f.alter(job.AlterOptions{RenameColumns: map[string]string{"n": "number"}})
+	for _, opts := range []job.AlterOptions{dropN, retypeN} {
+		_, err := run(t, f.catalog, opts, false)
+		require.ErrorContains(t, err, `property "n" was renamed to "number"`)
+	}
+}
+
 func TestMisfitsAreRefusedOrStayWithinReach(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, job.TableSpec{})

@@ -64,9 +64,14 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.AlterOption
 		err = a.finishColumns(ctx, tbl)
 	}
 	if slices.ContainsFunc(a.result.Changes, func(change string) bool { return strings.HasPrefix(change, "partition by") }) {
-		a.result.Next = "New rows follow the new partitioning. geoberg compact moves the old ones."
+		a.advise("New rows follow the new partitioning. geoberg compact moves the old ones.")
 	}
 	return a.result, err
+}
+
+// advise adds a line to what is left for the operator to do.
+func (a *alteration) advise(line string) {
+	a.result.Next = strings.TrimPrefix(a.result.Next+"\n"+line, "\n")
 }
 
 func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table, error) {
@@ -227,7 +232,7 @@ func (a *alteration) finishColumns(ctx context.Context, tbl *lake.Table) error {
 			return err
 		}
 		if a.opts.Discard {
-			a.result.Next = freeSpace
+			a.advise(freeSpace)
 		}
 		if len(a.opts.RetypeColumns) > 0 && !a.env.DryRun {
 			clear(a.needs)

@@ -131,7 +131,7 @@ func TestBadFiltersNameTheCause(t *testing.T) {
 		"n >": "ends too early", " ": "ends too early", "(n > 1": "ends too early", "n > 1 AND": "ends too early", "n IN ()": `")" at character 7`,
 		"名前 = 'x": "character 6 is not closed", "day > 2021-03-04": `"-03-04" at character 11`, "n > 1; DROP": `"; DROP"`, "n + 1 > 2": `"+ 1 > 2"`,
 		"flor_area IS NULL": `did you mean "floor area"?`, "DAY IS NULL": `did you mean "day"?`, "id = 1": `did you mean "asset_id"?`,
-		`s = "kindergarten"`: "text goes in 'single' quotes", "properties['n'] = 1": "leave out properties[ ]",
+		`s = "kindergarten"`: "text goes in 'single' quotes", `s = "北京"`: "text goes in 'single' quotes", "properties['n'] = 1": "leave out properties[ ]",
 		"n = 'many'": "give a number", "day = '03/04/2021'": "like '2027-01-31'", "day > 5": "has type date", "n": "has type long", "n = day": "has type long",
 		"名前 > DATE 'soon'": "give a date", "geom_wkb = 'x'": "only test with IS NULL", "properties IS NULL": "name a single value",
 		"s LIKE n": "single quotes", "s LIKE 'a!' ESCAPE '!'": "ends with its escape", "s LIKE 'a' ESCAPE ''": "not one character", "s = '\xff'": "not UTF-8",

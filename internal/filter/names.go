@@ -94,7 +94,7 @@ func unknownName(dataset *datafile.Dataset, name string, keys []string) error {
 	if nearest == name {
 		return fmt.Errorf("no row has the key %q in its map; for the column of that name, leave out properties[ ]", name)
 	}
-	if least > max(2, len([]rune(folded))/3) {
+	if length := len([]rune(folded)); least > max(2, length/3) || least >= length {
 		return fmt.Errorf("no column or property is named %.60q; the nearest is %q, and text goes in 'single' quotes", name, nearest)
 	}
 	return fmt.Errorf("no column or property is named %.60q; did you mean %q?", name, nearest)
