@@ -64,7 +64,7 @@ func adviseOn(s *job.TableStatus, flags []string) {
 	a := adviser{s, flags}
 	a.onTrouble()
 	// A damaged table needs its old snapshots, and its rewrites would fail.
-	if s.Error == "" && s.Halted == "" && s.DamagedFiles == 0 {
+	if s.Error == "" && s.Halted == "" && s.DamagedFiles == 0 && !s.Awaited {
 		a.onLayout()
 		a.onHistory()
 	}

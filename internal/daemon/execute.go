@@ -83,6 +83,9 @@ func (d *daemon) logOf(t *task) *slog.Logger {
 // noteResult keeps an attempt's result and acts on it. It returns the attempt's error, or else its own.
 func (d *daemon) noteResult(t *task, result any, err error) error {
 	t.Progress, t.Result = nil, nil
+	if t.Request.Kind == job.Status {
+		result, err = d.withAwaitedTables(t.Request.Table, result, err)
+	}
 	if status, ok := result.(*job.StatusResult); ok {
 		d.addRuns(status)
 	}

@@ -20,7 +20,7 @@ func (d *daemon) noteLayouts(req jobs.Request, result any, err error) {
 	switch result := result.(type) {
 	case *job.StatusResult:
 		for _, s := range result.Tables {
-			if s.Error == "" && !s.NoGeometry {
+			if s.Error == "" && !s.NoGeometry && !s.Awaited {
 				d.remember(d.state.layouts.set(s.Name, layout{s.LayoutScore, &s.BestScore, s.Causes}))
 			}
 		}

@@ -3,11 +3,14 @@ package daemon
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/notify"
+	"github.com/geoberg/geoberg/internal/runner"
 )
 
 // arrivals is what is known of the drops of a table that expects them.
@@ -53,6 +56,25 @@ func (d *daemon) noteArrivals(t *task, result *job.IngestResult) {
 		})
 	}
 	d.remember(d.state.arrivals.set(table, feed))
+}
+
+// withAwaitedTables adds to a status the tables that expect drops and do not exist, so that a feed that never started shows too.
+func (d *daemon) withAwaitedTables(asked string, result any, err error) (any, error) {
+	awaited := func(table string) job.TableStatus {
+		schedule := d.current.Table(table).Schedules()[job.Ingest]
+		return job.TableStatus{Name: table, Awaited: true, Runs: []job.RunStatus{{Kind: job.Ingest, Schedule: string(schedule)}}}
+	}
+	if _, expected := d.state.arrivals.values[asked]; expected && result == nil && runner.IsNoTable(err) {
+		return &job.StatusResult{Tables: []job.TableStatus{awaited(asked)}}, nil
+	}
+	if all, ok := result.(*job.StatusResult); ok && asked == "" {
+		for _, table := range slices.Sorted(maps.Keys(d.state.arrivals.values)) {
+			if !slices.ContainsFunc(all.Tables, func(s job.TableStatus) bool { return s.Name == table }) {
+				all.Tables = append(all.Tables, awaited(table))
+			}
+		}
+	}
+	return result, err
 }
 
 func (a arrivals) status(every job.Duration) *job.FeedStatus {

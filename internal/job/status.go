@@ -63,10 +63,11 @@ type TableStatus struct {
 	Findings     int64 `json:"findings,omitempty"`
 	DamagedFiles int64 `json:"damaged_files,omitempty"`
 	Quarantined  int64 `json:"quarantined,omitempty"`
-	// Only the daemon knows the next three.
-	Feed   *FeedStatus `json:"feed,omitempty"`
-	Paused bool        `json:"paused,omitempty"`
-	Halted string      `json:"halted,omitempty"`
+	// Only the daemon knows the next four. Awaited marks a table that expects drops, and that the catalog does not list.
+	Awaited bool        `json:"awaited,omitempty"`
+	Feed    *FeedStatus `json:"feed,omitempty"`
+	Paused  bool        `json:"paused,omitempty"`
+	Halted  string      `json:"halted,omitempty"`
 
 	// Advice says what to do next.
 	Advice []string `json:"advice"`

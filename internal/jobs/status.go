@@ -37,9 +37,12 @@ func showStatus(w io.Writer, _ jobspec.Call[struct{}], r *job.StatusResult) {
 		}
 		rows := display.NewColumns(w)
 		// The figures of a table that was read in part would mislead.
-		if t.Error != "" {
+		switch {
+		case t.Error != "":
 			rows.Add("  Error", t.Error)
-		} else {
+		case t.Awaited:
+			rows.Add("  Data", "the catalog lists no such table; its first drop creates it")
+		default:
 			addFigures(rows, t)
 		}
 		if t.Feed != nil {
