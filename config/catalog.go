@@ -9,6 +9,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/transport"
 )
 
 var (
@@ -50,8 +51,15 @@ func (d *decoder) validateCatalog(c *Config) error {
 		return d.errorf("warehouse", "an object store needs a catalog; set catalog.uri, and catalog.type unless it is a SQLite file")
 	case !given.isSQLite() && scheme != "" && malformed != nil:
 		return d.errorf("catalog.uri", "it is not a URL; percent-encode special characters in its password")
+	case given.Type == "rest" && strings.ContainsAny(given.URI, "?#"):
+		return d.errorf("catalog.uri", "a REST catalog's address cannot have ? or #; give a key as the property token or header.NAME")
 	case endpoint != "" && !pathname.IsURL(endpoint):
 		return d.errorf("catalog.properties", "s3.endpoint must start with http:// or https://")
+	}
+	for _, key := range []string{transport.TimeoutProperty, "s3.connect-timeout"} {
+		if _, err := transport.Duration(given.Properties, key, 0); err != nil {
+			return d.errorf("catalog.properties", "%v", err)
+		}
 	}
 	return nil
 }

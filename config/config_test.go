@@ -152,3 +152,15 @@ func TestMistakesInNotifyQuoteNoSecret(t *testing.T) {
 		require.NotContains(t, err.Error(), "s3cret")
 	}
 }
+
+func TestMistakesInTheCatalogAreFoundWithoutOpeningIt(t *testing.T) {
+	for settings, want := range map[string]string{
+		`{type: rest, uri: "http://127.0.0.1/?key=s3cret"}`: "c.yaml:2: catalog.uri: a REST catalog's address cannot have ?",
+		`{properties: {client.timeout: soon}}`:              `c.yaml:2: catalog.properties: client.timeout is "soon"`,
+		`{properties: {s3.connect-timeout: "0"}}`:           `s3.connect-timeout is "0"`,
+	} {
+		_, _, err := load(t, "warehouse: w\ncatalog: "+settings)
+		require.ErrorContains(t, err, want)
+		require.NotContains(t, err.Error(), "s3cret")
+	}
+}

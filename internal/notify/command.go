@@ -38,8 +38,9 @@ func (s Settings) withoutSecrets(text string) string {
 	}
 	text = strings.ReplaceAll(text, s.Webhook.URL, "(secret)")
 	for _, value := range s.Webhook.Headers {
-		if value != "" {
-			text = strings.ReplaceAll(text, value, "(secret)")
+		// In "Bearer TOKEN", the variable holds only the last word.
+		if words := strings.Fields(value); len(words) > 0 {
+			text = strings.NewReplacer(value, "(secret)", words[len(words)-1], "(secret)").Replace(text)
 		}
 	}
 	return text

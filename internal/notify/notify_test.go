@@ -68,3 +68,11 @@ func TestACommandGetsTheEventAsInputAndDiesWithItsChildren(t *testing.T) {
 	time.Sleep(1200 * time.Millisecond)
 	require.NoFileExists(t, filepath.Join(dir, "late"))
 }
+
+func TestACommandsComplaintTellsNoSecretOfTheWebhook(t *testing.T) {
+	settings := Settings{
+		Webhook: &Webhook{URL: "http://127.0.0.1/s3cret", Headers: map[string]string{"Authorization": "Bearer t0ken"}},
+		Command: []string{"sh", "-c", "echo http://127.0.0.1/s3cret refuses t0ken >&2; exit 1"},
+	}
+	require.EqualError(t, settings.Sender("command")(t.Context(), nil), "exit status 1: (secret) refuses (secret)")
+}
