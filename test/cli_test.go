@@ -53,6 +53,7 @@ func TestMistakesGetOneLineAndCreateNothing(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "kept", string(kept))
 	require.Equal(t, fault.Usage, harness.Decode[admin.Failure](s.Run("compact", "assets", "--json").Exits(2)).Class)
+	require.Equal(t, "gis.absent", harness.Decode[map[string]any](s.Run("compact", "gis.absent", "--json").Exits(1))["table"])
 }
 
 func TestAnInterruptedJobExits130(t *testing.T) {

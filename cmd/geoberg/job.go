@@ -80,7 +80,10 @@ func (a *app) runAndShow(ctx context.Context, cmd *cobra.Command, req jobs.Reque
 		a.preferDaemon()
 	}
 	encoded, jobErr := a.runToOutput(ctx, req, output)
-	if encoded == nil {
+	if encoded == nil && jobErr != nil && a.json {
+		_ = printJSON(a.stdout, withContext(nil, req, jobErr)) // the cause goes to stderr too
+		return a.complain(jobErr)
+	} else if encoded == nil {
 		return jobErr
 	}
 	if req.Kind == job.Status {

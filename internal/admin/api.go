@@ -64,7 +64,7 @@ func FailureOf(err error) Failure {
 	if err == nil {
 		return Failure{}
 	}
-	return Failure{err.Error(), fault.ClassOf(err)}
+	return Failure{fault.Message(err), fault.ClassOf(err)}
 }
 
 // Err returns the error that f describes, or nil.

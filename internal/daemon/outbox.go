@@ -144,6 +144,9 @@ func (d *daemon) send(ctx context.Context, o *outbox, sender notify.Sender, even
 	case !isPending:
 	case sender == nil || time.Since(event.Time) > maxEventAge:
 		d.giveUp(o, event)
+	case ctx.Err() != nil:
+		d.Log.Info("an event waits for the next start", "receiver", o.receiver, "event", event.Kind, "table", event.Table)
+		return false
 	default:
 		o.failures[event.ID]++
 		d.Log.Warn("cannot deliver an event; will try again", "receiver", o.receiver, "event", event.Kind, "table", event.Table, "error", err)

@@ -345,3 +345,17 @@ func TestRequestsThatTheCacheSpares(t *testing.T) {
 		assert.ErrorIs(t, err, fs.ErrNotExist)
 	}))
 }
+
+func TestAFailedListingNamesItsFolderOnce(t *testing.T) {
+	server, _ := newS3(t)
+	refusing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusForbidden) }))
+	defer refusing.Close()
+	props := maps.Clone(server.Properties)
+	props["s3.endpoint"] = refusing.URL
+	var failure error
+	for _, err := range New(props, nil).List(t.Context(), lake+"/drops") {
+		failure = err
+	}
+	require.ErrorContains(t, failure, "403")
+	require.Equal(t, 1, strings.Count(failure.Error(), lake+"/drops"), failure)
+}

@@ -2,8 +2,10 @@ package storage
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"iter"
 	"maps"
 	"slices"
@@ -136,8 +138,12 @@ func (r *Router) List(ctx context.Context, prefix string, except ...string) iter
 			}
 			return nil
 		})
+		// An object store has named the folder already.
+		if failure, ok := errors.AsType[*fs.PathError](err); err != nil && (!ok || failure.Op != "list") {
+			err = fmt.Errorf("list %s: %w", prefix, err)
+		}
 		if err != nil && more {
-			yield(Object{}, fmt.Errorf("list %s: %w", prefix, err))
+			yield(Object{}, err)
 		}
 	}
 }

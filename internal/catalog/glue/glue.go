@@ -61,6 +61,7 @@ func optional(text string) *string {
 
 // meaning goes by Glue's error code, as nearly all of its errors have the status 400.
 func meaning(err error) error {
+	err = plainly(err)
 	failure, ok := errors.AsType[smithy.APIError](err)
 	if !ok {
 		return err

@@ -55,7 +55,9 @@ func open(_ context.Context, name string, props map[string]string, timeout time.
 	case signature != "":
 		b.client, err = container.NewClientWithNoCredential(address+"?"+strings.TrimPrefix(signature, "?"), options)
 	case connection != "":
-		b.client, err = container.NewClientFromConnectionString(connection, containerName, options)
+		if b.client, err = container.NewClientFromConnectionString(connection, containerName, options); err != nil {
+			return nil, fmt.Errorf("adls.connection-string.%s: %w", account, err)
+		}
 	default:
 		var tokens azcore.TokenCredential
 		if tokens, err = identity(props); err == nil {
