@@ -82,8 +82,8 @@ func TestSlipsOfThePenArePointedOut(t *testing.T) {
 	f := newFixture(t, job.TableSpec{})
 	f.load(job.Append, 0, `"n":1,"day":"03/04/2021"`)
 	require.Empty(t, f.alter(job.AlterOptions{AddColumns: columns("n:int")}).Next)
-	next := f.alter(job.AlterOptions{AddColumns: columns("day:date", "hieght:int"), Options: notation.Options{DateOrder: notation.DayFirst}}).Next
-	require.Contains(t, next, `No row has a value for "hieght"`)
+	next := f.alter(job.AlterOptions{AddColumns: columns("day:date", "tallness:int"), Options: notation.Options{DateOrder: notation.DayFirst}}).Next
+	require.Contains(t, next, `No row has a value for "tallness"`)
 	require.Contains(t, next, "Give ingest the same --date-order")
 
 	f.alter(job.AlterOptions{RenameColumns: map[string]string{"n": "number"}})

@@ -147,8 +147,11 @@ func IsCompaction(snapshot *table.Snapshot) bool {
 const (
 	// JobKey names geoberg's job.
 	JobKey = "geoberg.job"
-	// These count features, which Iceberg's own keys do not tell after a rewrite or among deletes.
-	AddedKey, ChangedKey, RemovedKey, UnchangedKey = "geoberg.added", "geoberg.changed", "geoberg.removed", "geoberg.unchanged"
+	// AddedKey and the rest count features, which Iceberg's own keys do not tell after a rewrite or among deletes.
+	AddedKey     = "geoberg.added"
+	ChangedKey   = "geoberg.changed"
+	RemovedKey   = "geoberg.removed"
+	UnchangedKey = "geoberg.unchanged"
 )
 
 // KeepsFeatures reports whether a snapshot is known to have the features of its parent: after a compaction,
