@@ -48,14 +48,16 @@ def test_a_table_of_spark_goes_round_the_loop(spark: SparkSession, site: Site, t
     for drop in drops:
         assert site.json("ingest", table, drop, "--partition-date", "2024-02-29")["rows"] == FEATURES
     first = site.table(table).snapshots()[0].snapshot_id
-    assert site.json("compact", table)["files_rewritten"] == 48
+    compacted = site.json("compact", table)
+    assert compacted["files_rewritten"] == 48
     assert site.json("audit", table)["findings"] == 0
 
     wanted = geometries(*drops)
     past = select(spark, f"SELECT asset_id FROM {table} VERSION AS OF {first}")
     assert sorted(key for (key,) in past) == sorted(geometries(drops[0]))
     expired = site.json("expire", table, "--older-than", "1ms", "--retain-last", "1")
-    assert expired["snapshots_expired"] == 3 and expired["files_deleted"] >= 48
+    # A compaction commits each second, so a slow machine makes more snapshots.
+    assert expired["snapshots_expired"] == len(drops) + compacted["commits"] - 1 and expired["files_deleted"] >= 48
 
     whole = scan(spark, f"SELECT asset_id, geom_wkb, bbox_min_x, bbox_min_y, bbox_max_x, bbox_max_y FROM {table}")
     assert whole.vectorised and len(whole.rows) == len(wanted)
