@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/binary"
@@ -15,17 +16,24 @@ import (
 	"github.com/apache/iceberg-go"
 	_ "modernc.org/sqlite" // It registers the driver.
 
+	"github.com/geoberg/geoberg/export/internal/btree"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // geoPackage is a file with one layer, while it is written.
 type geoPackage struct {
 	*Sheet
+	path string
+	// tx is set during inSQL.
 	tx *sql.Tx
 	// These are the names of the layer's table and of its own two columns.
 	layer, fid, geom string
-	index            packedIndex
+	// roots are the first pages of the layer's table, and of the three that hold its index.
+	roots  [4]uint32
+	index  packedIndex
+	lastID int64
 }
 
 func writeGeoPackage(ctx context.Context, s *Sheet) error {
@@ -59,25 +67,55 @@ func (s *Sheet) copyFile(path, suffix string) error {
 	return err
 }
 
+// buildGeoPackage leaves all to SQLite but the rows of the layer and of its index.
 func buildGeoPackage(ctx context.Context, s *Sheet, path string) error {
+	g := &geoPackage{Sheet: s, path: path, layer: layerName(s.mapping.Table.Name()), fid: s.names.claim("fid"), geom: s.names.claim("geom")}
+	if err := g.inSQL(ctx, g.describe, g.createIndex, g.findRoots); err != nil {
+		return err
+	}
+	file, err := btree.Open(path)
+	if err != nil {
+		return err
+	}
+	g.index.start(file.Table(g.roots[1]), file.Table(g.roots[2]), file.Table(g.roots[3]))
+	err = g.addFeatures(ctx, file, file.Table(g.roots[0]))
+	g.index.finish()
+	if err := cmp.Or(err, file.Close()); err != nil {
+		return err
+	}
+	return g.inSQL(ctx, g.noteLastID, g.completeIndex)
+}
+
+func (g *geoPackage) inSQL(ctx context.Context, steps ...func(context.Context) error) error {
 	// The file is of use only once it is whole, so nothing needs a journal.
-	source := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)"}
-	db, err := sql.Open("sqlite", source.String())
+	pragmas := fmt.Sprintf("_pragma=page_size(%d)&_pragma=journal_mode(OFF)&_pragma=synchronous(OFF)", btree.PageSize)
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: g.path, RawQuery: pragmas}).String())
 	if err != nil {
 		return err
 	}
 	defer db.Close()
-	g := &geoPackage{Sheet: s, layer: layerName(s.mapping.Table.Name()), fid: s.names.claim("fid"), geom: s.names.claim("geom")}
 	if g.tx, err = db.Begin(); err != nil {
 		return err
 	}
 	defer g.tx.Rollback() //nolint:errcheck // It fails only after the commit.
-	for _, step := range []func(context.Context) error{g.describe, g.createIndex, g.insertFeatures, g.finishIndex} {
+	for _, step := range steps {
 		if err := step(ctx); err != nil {
 			return err
 		}
 	}
 	return g.tx.Commit()
+}
+
+func (g *geoPackage) findRoots(ctx context.Context) (err error) {
+	for i, table := range [...]string{g.layer, g.indexName("_node"), g.indexName("_rowid"), g.indexName("_parent")} {
+		err = cmp.Or(err, g.tx.QueryRowContext(ctx, "SELECT rootpage FROM sqlite_schema WHERE name = ?", table).Scan(&g.roots[i]))
+	}
+	return err
+}
+
+// noteLastID does what AUTOINCREMENT would have.
+func (g *geoPackage) noteLastID(ctx context.Context) error {
+	return g.exec(ctx, "INSERT INTO sqlite_sequence VALUES (?, ?)", g.layer, g.lastID)
 }
 
 // layerName is the table's without its namespace. SQLite and GeoPackage keep some beginnings for themselves.
@@ -93,71 +131,63 @@ func layerName(table string) string {
 
 func quoteName(name string) string { return `"` + strings.ReplaceAll(name, `"`, `""`) + `"` }
 
-// statementValues is about how many values go into one INSERT. A statement for each row would cost more than the row.
-const statementValues = 512
+// layerRows is a group of features as the layer's table holds them.
+type layerRows struct {
+	row   btree.Row
+	data  []byte
+	ends  []int
+	boxes []geometry.Box
+}
 
-func (g *geoPackage) insertFeatures(ctx context.Context) error {
-	width := len(g.columns) + 1
-	statements := map[int]*sql.Stmt{}
-	insert := func(values []any) (err error) {
-		if statements[len(values)] == nil {
-			// NULL has SQLite number the rows from 1.
-			rows := strings.Repeat(",(NULL"+strings.Repeat(",?", width)+")", len(values)/width)[1:]
-			if statements[len(values)], err = g.tx.Prepare("INSERT INTO " + quoteName(g.layer) + " VALUES " + rows); err != nil {
-				return err
-			}
-		}
-		_, err = statements[len(values)].Exec(values...)
-		return err
-	}
-	converters := make([]func([]byte) any, len(g.columns))
+func (g *geoPackage) addFeatures(ctx context.Context, file *btree.File, layer *btree.Table) error {
+	adders := make([]func(*btree.Row, []byte), len(g.columns))
 	for i, c := range g.columns {
-		converters[i] = converterOf(c.typ)
+		adders[i] = adderOf(c.typ)
 	}
-	return g.eachGroup(ctx, func(_ int, features *group) (func() error, error) {
-		values, boxes := make([]any, 0, width*len(features.members)), make([]geometry.Box, 0, len(features.members))
+	workers := make([]layerRows, parallel.Workers())
+	return g.eachGroup(ctx, func(worker int, features *group) (func() error, error) {
+		l := workers[worker] // A copy, as neighbours would share a line of the cache.
+		l.data, l.ends, l.boxes = l.data[:0], l.ends[:0], l.boxes[:0]
 		err := features.each(func(r *record) error {
-			values, boxes = g.appendValues(values, r, converters), append(boxes, r.box)
+			l.row.Null()
+			g.addGeometry(&l.row, r)
+			for i, text := range r.values {
+				if text == nil {
+					l.row.Null()
+				} else {
+					adders[i](&l.row, text)
+				}
+			}
+			l.data = l.row.AppendTo(l.data)
+			l.ends, l.boxes = append(l.ends, len(l.data)), append(l.boxes, r.box)
 			return nil
 		})
-		return func() (err error) {
-			err = g.indexFeatures(ctx, boxes)
-			for many := max(statementValues/width, 1) * width; len(values) > 0 && err == nil; {
-				n := many
-				if len(values) < many {
-					n = width
-				}
-				err, values = insert(values[:n]), values[n:]
+		workers[worker] = l
+		return func() error {
+			start := 0
+			for i, end := range l.ends {
+				g.lastID++
+				layer.Add(g.lastID, l.data[start:end])
+				g.index.add(cell{g.lastID, l.boxes[i]})
+				start = end
 			}
-			return err
+			return file.Err()
 		}, err
 	})
 }
 
-func (g *geoPackage) appendValues(values []any, r *record, converters []func([]byte) any) []any {
-	if values = append(values, nil); r.wkb != nil {
-		values[len(values)-1] = g.blobOf(r)
-	}
-	for i, text := range r.values {
-		if values = append(values, nil); text != nil {
-			values[len(values)-1] = converters[i](text)
-		}
-	}
-	return values
-}
-
-func converterOf(t iceberg.Type) func([]byte) any {
+func adderOf(t iceberg.Type) func(*btree.Row, []byte) {
 	switch typeNamesOf(t).geoPackage {
 	case "BOOLEAN", "MEDIUMINT", "INTEGER":
-		return func(text []byte) any { return integerOf(t, text) }
+		return func(row *btree.Row, text []byte) { row.Int(integerOf(t, text)) }
 	case "FLOAT":
-		return func(text []byte) any { return floatOf(text, 32) }
+		return func(row *btree.Row, text []byte) { row.Float(floatOf(text, 32)) }
 	case "REAL":
-		return func(text []byte) any { return floatOf(text, 64) }
+		return func(row *btree.Row, text []byte) { row.Float(floatOf(text, 64)) }
 	case "DATETIME":
-		return func(text []byte) any { return withMilliseconds(string(text)) }
+		return func(row *btree.Row, text []byte) { row.Text([]byte(withMilliseconds(string(text)))) }
 	}
-	return func(text []byte) any { return string(text) }
+	return (*btree.Row).Text
 }
 
 // withMilliseconds gives a timestamp the three decimals that GeoPackage asks for. It keeps any further ones.
@@ -170,18 +200,22 @@ func withMilliseconds(text string) string {
 	return clock + filled[len(clock)-seconds:] + text[len(clock):]
 }
 
-// blobOf puts GeoPackage's header before the WKB.
-func (g *geoPackage) blobOf(r *record) []byte {
+// addGeometry puts GeoPackage's header before the WKB.
+func (g *geoPackage) addGeometry(row *btree.Row, r *record) {
+	if r.wkb == nil {
+		row.Null()
+		return
+	}
 	const littleEndian, hasBox, empty = 1, 1 << 1, 1 << 4
 	le := binary.LittleEndian
-	blob := le.AppendUint32(append(make([]byte, 0, 40+len(r.wkb)), 'G', 'P', 0, littleEndian), uint32(g.srid))
+	header := le.AppendUint32(append(make([]byte, 0, 40), 'G', 'P', 0, littleEndian), uint32(g.srid))
 	if r.box.IsEmpty() {
-		blob[3] |= empty
+		header[3] |= empty
 	} else if geometry.Type(le.Uint32(r.wkb[1:])).Kind() != geometry.Point {
-		blob[3] |= hasBox
+		header[3] |= hasBox
 		for _, side := range [...]float64{r.box.MinX, r.box.MaxX, r.box.MinY, r.box.MaxY} {
-			blob = le.AppendUint64(blob, math.Float64bits(side))
+			header = le.AppendUint64(header, math.Float64bits(side))
 		}
 	}
-	return append(blob, r.wkb...)
+	row.Blob(header, r.wkb)
 }

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/geoberg/geoberg/export/internal/btree"
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
@@ -18,7 +18,7 @@ const (
 	// A node has the tree's depth if it is the root, a count, and that many cells: an id and four floats.
 	nodeHeader, cellBytes, nodeCells = 4, 24, 51
 	nodeBytes                        = nodeHeader + nodeCells*cellBytes
-	rootNode, firstLeaf              = 1, 2
+	rootNode                         = 1
 )
 
 // cell is a feature or a node, with its box.
@@ -27,58 +27,66 @@ type cell struct {
 	box geometry.Box
 }
 
-// packedIndex is the lowest level of the tree, as far as it has come.
+// packedIndex is the tree, as far as it has come.
 type packedIndex struct {
+	// nodes has each node's data, leafOf each feature's node, and parentOf each node's.
+	nodes, leafOf, parentOf *btree.Table
 	// pending is the features that fill no leaf yet.
 	pending, leaves []cell
-	features        int64
+	// next is the id of the next node, and data that of the latest.
+	next   int64
+	data   [nodeBytes]byte
+	row    btree.Row
+	record []byte
 }
 
-// indexFeatures takes the boxes of the next features. Those without a place come after all others.
-func (g *geoPackage) indexFeatures(ctx context.Context, boxes []geometry.Box) error {
-	index := &g.index
-	for _, box := range boxes {
-		if x, y := box.Centre(); box.IsEmpty() || math.IsNaN(x+y) {
-			break
-		}
-		index.features++
-		if index.pending = append(index.pending, cell{index.features, box}); len(index.pending) == nodeCells {
-			if err := g.endLeaf(ctx); err != nil {
-				return err
-			}
-		}
+func (x *packedIndex) start(nodes, leafOf, parentOf *btree.Table) {
+	x.nodes, x.leafOf, x.parentOf, x.next = nodes, leafOf, parentOf, rootNode
+	x.addNode(nil) // The root has the first id, but is known last.
+}
+
+func (x *packedIndex) add(feature cell) {
+	if east, north := feature.box.Centre(); feature.box.IsEmpty() || math.IsNaN(east+north) {
+		return
 	}
-	return nil
+	x.link(x.leafOf, feature.id, x.next)
+	if x.pending = append(x.pending, feature); len(x.pending) == nodeCells {
+		x.endLeaf()
+	}
 }
 
-func (g *geoPackage) endLeaf(ctx context.Context) error {
-	leaf, err := g.writeNode(ctx, int64(firstLeaf+len(g.index.leaves)), 0, g.index.pending)
-	g.index.leaves, g.index.pending = append(g.index.leaves, leaf), g.index.pending[:0]
-	return err
+func (x *packedIndex) endLeaf() {
+	x.leaves, x.pending = append(x.leaves, x.addNode(x.pending)), x.pending[:0]
 }
 
-// indexTable names the index, or with a suffix one of the tables that hold it.
-func (g *geoPackage) indexTable(suffix string) string {
-	return quoteName("rtree_" + g.layer + "_" + g.geom + suffix)
+func (x *packedIndex) link(table *btree.Table, id, node int64) {
+	x.row.Null()
+	x.row.Int(node)
+	x.record = x.row.AppendTo(x.record[:0])
+	table.Add(id, x.record)
 }
 
-func (g *geoPackage) createIndex(ctx context.Context) error {
-	return cmp.Or(
-		g.exec(ctx, "CREATE VIRTUAL TABLE "+g.indexTable("")+" USING rtree(id, minx, maxx, miny, maxy)"),
-		g.exec(ctx, "INSERT INTO gpkg_extensions VALUES (?, ?, 'gpkg_rtree_index', 'http://www.geopackage.org/spec120/#extension_rtree', 'write-only')", g.layer, g.geom),
-	)
+func (x *packedIndex) addNode(cells []cell) cell {
+	node := cell{x.next, x.encode(0, cells)}
+	x.row.Null()
+	x.row.Blob(nil, x.data[:])
+	x.record, x.next = x.row.AppendTo(x.record[:0]), x.next+1
+	x.nodes.Add(node.id, x.record)
+	return node
 }
 
-func (g *geoPackage) writeNode(ctx context.Context, id int64, depth int, cells []cell) (cell, error) {
-	be, node := binary.BigEndian, cell{id, geometry.EmptyBox()}
-	data := be.AppendUint16(be.AppendUint16(make([]byte, 0, nodeBytes), uint16(depth)), uint16(len(cells)))
+// encode puts a node in x.data, and returns its box.
+func (x *packedIndex) encode(depth int, cells []cell) geometry.Box {
+	be, box := binary.BigEndian, geometry.EmptyBox()
+	data := be.AppendUint16(be.AppendUint16(x.data[:0], uint16(depth)), uint16(len(cells)))
 	for _, c := range cells {
-		data, node.box = be.AppendUint64(data, uint64(c.id)), node.box.Union(c.box)
+		data, box = be.AppendUint64(data, uint64(c.id)), box.Union(c.box)
 		for _, side := range [...]float32{roundDown(c.box.MinX), -roundDown(-c.box.MaxX), roundDown(c.box.MinY), -roundDown(-c.box.MaxY)} {
 			data = be.AppendUint32(data, math.Float32bits(side))
 		}
 	}
-	return node, g.exec(ctx, "INSERT OR REPLACE INTO "+g.indexTable("_node")+" VALUES (?, ?)", id, data[:nodeBytes])
+	clear(x.data[len(data):])
+	return box
 }
 
 func roundDown(value float64) float32 {
@@ -88,44 +96,49 @@ func roundDown(value float64) float32 {
 	return float32(value)
 }
 
-// finishIndex writes the levels above the leaves, and the triggers that keep the index right when the layer is edited.
-func (g *geoPackage) finishIndex(ctx context.Context) (err error) {
-	if len(g.index.pending) > 0 {
-		err = g.endLeaf(ctx)
+// finish adds the levels above the leaves, and leaves the root in x.data.
+func (x *packedIndex) finish() {
+	if len(x.pending) > 0 {
+		x.endLeaf()
 	}
-	level, next := g.index.leaves, int64(firstLeaf+len(g.index.leaves))
-	for depth := 1; len(level) > 0 && err == nil; depth++ {
-		level, err = g.writeLevel(ctx, level, depth, next)
-		next += int64(len(level))
+	level, depth := x.leaves, min(len(x.leaves), 1)
+	for ; len(level) > nodeCells; depth++ {
+		var parents []cell
+		for children := range slices.Chunk(level, nodeCells) {
+			x.adopt(children, x.next)
+			parents = append(parents, x.addNode(children))
+		}
+		level = parents
 	}
-	return cmp.Or(err,
-		g.exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT %s, %d + (%[2]s - 1) / %[4]d FROM %s WHERE %[2]s <= ?",
-			g.indexTable("_rowid"), quoteName(g.fid), firstLeaf, nodeCells, quoteName(g.layer)), g.index.features),
-		g.exec(ctx, g.triggers()))
+	x.adopt(level, rootNode)
+	x.encode(depth, level)
 }
 
-// writeLevel gives some nodes their parents, which it numbers from first. It returns those, or none if it wrote the root.
-func (g *geoPackage) writeLevel(ctx context.Context, children []cell, depth int, first int64) (parents []cell, _ error) {
-	adopt := func(id int64, depth int, cells []cell) (cell, error) {
-		for _, child := range cells {
-			if err := g.exec(ctx, "INSERT INTO "+g.indexTable("_parent")+" VALUES (?, ?)", child.id, id); err != nil {
-				return cell{}, err
-			}
-		}
-		return g.writeNode(ctx, id, depth, cells)
+func (x *packedIndex) adopt(children []cell, parent int64) {
+	for _, child := range children {
+		x.link(x.parentOf, child.id, parent)
 	}
-	if len(children) <= nodeCells {
-		_, err := adopt(rootNode, depth, children)
-		return nil, err
-	}
-	for cells := range slices.Chunk(children, nodeCells) {
-		parent, err := adopt(first+int64(len(parents)), 0, cells)
-		if err != nil {
-			return nil, err
-		}
-		parents = append(parents, parent)
-	}
-	return parents, nil
+}
+
+// indexName names the index, or with a suffix one of the tables that hold it.
+func (g *geoPackage) indexName(suffix string) string {
+	return "rtree_" + g.layer + "_" + g.geom + suffix
+}
+
+func (g *geoPackage) indexTable(suffix string) string { return quoteName(g.indexName(suffix)) }
+
+func (g *geoPackage) createIndex(ctx context.Context) error {
+	return cmp.Or(
+		g.exec(ctx, "CREATE VIRTUAL TABLE "+g.indexTable("")+" USING rtree(id, minx, maxx, miny, maxy)"),
+		g.exec(ctx, "INSERT INTO gpkg_extensions VALUES (?, ?, 'gpkg_rtree_index', 'http://www.geopackage.org/spec120/#extension_rtree', 'write-only')", g.layer, g.geom),
+	)
+}
+
+// completeIndex writes the root, and the triggers that keep the index right when the layer is edited.
+func (g *geoPackage) completeIndex(ctx context.Context) error {
+	return cmp.Or(
+		g.exec(ctx, "UPDATE "+g.indexTable("_node")+" SET data = ? WHERE nodeno = ?", g.index.data[:], rootNode),
+		g.exec(ctx, g.triggers()))
 }
 
 // triggers are the six that GeoPackage 1.3 prescribes.
