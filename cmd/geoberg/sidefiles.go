@@ -20,6 +20,8 @@ import (
 // sideSuffixes are all that a job may ask for, as a daemon must not choose where its client writes.
 var sideSuffixes = []string{".csvt", ".prj", ".shx", ".dbf", ".cpg"}
 
+const copyBytes = 256 << 10
+
 // writeWithSides lets write make a multipart document, and puts its first part in the named file and the
 // others beside it. The files appear only once all of them are whole.
 func writeWithSides(name string, write func(io.Writer) error) error {
@@ -30,7 +32,7 @@ func writeWithSides(name string, write func(io.Writer) error) error {
 		writer.CloseWithError(err)
 		written <- err
 	}()
-	document := bufio.NewReader(reader)
+	document := bufio.NewReaderSize(reader, copyBytes)
 	opening, err := document.ReadString('\n')
 	if err == nil {
 		boundary := strings.TrimSpace(strings.TrimPrefix(opening, "--"))
@@ -73,7 +75,11 @@ func writeParts(main string, parts *multipart.Reader, first bool, end func() err
 		}
 	}
 	return writeOutput(name, func(file io.Writer) error {
-		if _, err := io.Copy(file, content); err != nil {
+		// A part comes in reads of 4 KiB. The wrapper hides the file's ReadFrom, which would write each by itself.
+		buffered := bufio.NewWriterSize(struct{ io.Writer }{file}, copyBytes)
+		if _, err := buffered.ReadFrom(content); err != nil {
+			return err
+		} else if err := buffered.Flush(); err != nil {
 			return err
 		}
 		return writeParts(main, parts, false, end)

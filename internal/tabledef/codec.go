@@ -10,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/iceberg-go"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/notation"
 )
 
@@ -165,6 +166,10 @@ func (bits floatCodec) parse(text []byte, how notation.Options) (value, error) {
 	number, err := how.Number(buffer[:0], text)
 	if err != nil {
 		return value{}, err
+	}
+	if bits == 64 {
+		f, size := feature.CutFloat(number.Plain)
+		return value{float: f}, unless(size == len(number.Plain))
 	}
 	f, err := strconv.ParseFloat(string(number.Plain), int(bits))
 	return value{float: f}, unless(err == nil)

@@ -94,7 +94,7 @@ func (l *csvLines) addText(text []byte) {
 
 // isFormula reports whether a spreadsheet might work a text out, and not show it. A negative number is harmless.
 func isFormula(text []byte) bool {
-	if len(text) == 0 || text[0] > '@' && text[0] < utf8.RuneSelf {
+	if len(text) == 0 || text[0]-'0' <= 9 || text[0] > '@' && text[0] < utf8.RuneSelf {
 		return false
 	}
 	first, _ := utf8.DecodeRune(bytes.TrimLeftFunc(text, func(c rune) bool { return unicode.IsSpace(c) || unicode.IsControl(c) }))

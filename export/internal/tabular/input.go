@@ -166,17 +166,23 @@ func (in *input) Entry(entry *parquetrow.Entry, unquoted bool) {
 }
 
 func (in *input) addCell(slot int, text []byte) {
-	if limit := in.sheet.format.maxText; limit > 0 && len(text) > limit {
+	if in.cells = appendCell(in.cells, slot, text); in.sheet.format.maxText > 0 {
+		in.measureCell(slot, text)
+	}
+}
+
+// measureCell is for a format whose fields have a width.
+func (in *input) measureCell(slot int, text []byte) {
+	if limit := in.sheet.format.maxText; len(text) > limit {
 		in.err = fault.Errorf(fault.Usage, "%q has a value of %d bytes, and this format holds %d; export GeoPackage, or leave it out with --columns",
 			in.sheet.slots.nameOf(slot), len(text), limit)
 	}
-	if in.sheet.format.maxText > 0 && len(text) > maxDigits {
+	if len(text) > maxDigits {
 		in.wide[slot] = true
 	}
-	if in.sheet.format.maxText > 0 && isHuge(text) {
+	if isHuge(text) {
 		in.huge[slot] = true
 	}
-	in.cells = appendCell(in.cells, slot, text)
 }
 
 // usageOf is nil after an error.
