@@ -36,10 +36,16 @@ linters:
           files: ["$all", "!$test", "!**/internal/errgroup/*.go"]
           deny:
             - {pkg: golang.org/x/sync/errgroup, desc: "internal/errgroup turns a panic into the job's error"}
+        startup:
+          list-mode: lax
+          files: ["$all", "!$test", "!**/internal/tabletest/*.go", "!**/laketest/*.go"]
+          deny:
+            - {pkg: github.com/apache/iceberg-go/table$, desc: &slow "loading iceberg-go/table slows the start of every command; use internal/tablemeta"}
+            - {pkg: github.com/apache/iceberg-go/catalog, desc: *slow}
         # The base imports only itself.
         base:
           list-mode: lax
-          files: ["**/internal/errgroup/*.go", "**/internal/parallel/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "**/internal/scratch/*.go", "**/internal/geometry/*.go", "**/internal/crs/*.go", "**/sortkeys/*.go", "**/internal/feature/*.go", "**/internal/display/*.go", "**/internal/pairing/*.go", "**/internal/proj/*.go", "**/internal/reproject/*.go", "**/internal/startup/*.go", "**/internal/filter/syntax/*.go", "**/internal/notation/*.go", "**/internal/transport/*.go", "!$test"]
+          files: ["**/internal/errgroup/*.go", "**/internal/parallel/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "**/internal/scratch/*.go", "**/internal/geometry/*.go", "**/internal/crs/*.go", "**/sortkeys/*.go", "**/internal/feature/*.go", "**/internal/display/*.go", "**/internal/pairing/*.go", "**/internal/proj/*.go", "**/internal/reproject/*.go", "**/internal/filter/syntax/*.go", "**/internal/notation/*.go", "**/internal/transport/*.go", "!$test"]
           deny: &layers
             - {pkg: github.com/geoberg/geoberg, desc: &why "it breaks the layers in docs/architecture.md"}
           allow:
@@ -72,7 +78,7 @@ linters:
         # Tables know no rows.
         tables:
           list-mode: lax
-          files: ["**/internal/storage/*.go", "**/internal/storage/*/*.go", "**/internal/manifest/*.go", "**/internal/catalog/*.go", "**/internal/catalog/*/*.go", "**/internal/lake/*.go", "!$test"]
+          files: ["**/internal/storage/*.go", "**/internal/storage/*/*.go", "**/internal/manifest/*.go", "**/internal/tablemeta/*.go", "**/internal/catalog/*.go", "**/internal/catalog/*/*.go", "**/internal/lake/*.go", "!$test"]
           deny: *layers
           allow:
             - github.com/geoberg/geoberg/internal/errgroup
@@ -83,6 +89,7 @@ linters:
             - github.com/geoberg/geoberg/internal/storage
             - github.com/geoberg/geoberg/internal/transport
             - github.com/geoberg/geoberg/internal/manifest
+            - github.com/geoberg/geoberg/internal/tablemeta
             - github.com/geoberg/geoberg/internal/catalog
         # Data files know no job.
         files:

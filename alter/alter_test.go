@@ -4,7 +4,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -17,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -166,14 +166,14 @@ func TestTheOldColumnOutlivesEveryRowThatNeedsIt(t *testing.T) {
 	require.NoError(t, err)
 	require.Nil(t, requireGeometries(t, cat, 3).LeafNamed("geom_wkb"))
 
-	_, err = stale.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: tabletest.WritePoints(t, stale, building("after", "5"))})
+	_, err = stale.Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: tabletest.WritePoints(t, stale, building("after", "5"))})
 	require.ErrorIs(t, err, lake.ErrConflict)
 }
 
 func TestAnotherGeometryColumnNeverTakesTheOldOnesPlace(t *testing.T) {
 	cat, _ := newTable(t)
-	_, err := tabletest.Load(t, cat).Table.Evolve(t.Context(), func(tx *table.Transaction) error {
-		return tx.UpdateSchema(true, false).AddColumn([]string{"shape"}, iceberg.PrimitiveTypes.Binary, "", false, nil).Commit()
+	_, err := tabletest.Load(t, cat).Table.Evolve(t.Context(), func(tx *tablemeta.Transaction) error {
+		return tx.AddColumn("shape", iceberg.PrimitiveTypes.Binary)
 	})
 	require.NoError(t, err)
 	_, err = run(t, cat, migrate, false)
@@ -186,7 +186,7 @@ func TestAnotherGeometryColumnNeverTakesTheOldOnesPlace(t *testing.T) {
 func TestTheOldColumnStaysForABranchOrAnUnreadableGeometry(t *testing.T) {
 	cat, _ := newTable(t)
 	tbl := tabletest.Load(t, cat).Table
-	_, err := tbl.SetRef(t.Context(), "staging", table.SnapshotRef{SnapshotID: snapshotID(tbl.Metadata()), SnapshotRefType: table.BranchRef})
+	_, err := tbl.SetRef(t.Context(), "staging", tablemeta.SnapshotRef{SnapshotID: snapshotID(tbl.Metadata()), SnapshotRefType: tablemeta.BranchRef})
 	require.NoError(t, err)
 	_, err = run(t, cat, migrate, false)
 	require.ErrorContains(t, err, "branch staging")

@@ -9,11 +9,11 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // specOf returns the type that a column is to be added with, or changed to.
@@ -40,16 +40,6 @@ func widens(from, to iceberg.Type) bool {
 		return narrow.Scale() == wide.Scale() && narrow.Precision() <= wide.Precision()
 	}
 	return from.Equals(to) || from.Equals(iceberg.PrimitiveTypes.Int32) && to.Equals(iceberg.PrimitiveTypes.Int64)
-}
-
-// editSchema keeps the name mapping in step, by which files without field ids are read.
-func editSchema(tx *table.Transaction, edit func(*table.UpdateSchema) *table.UpdateSchema) error {
-	meta, err := metadataOf(tx)
-	if err != nil {
-		return err
-	}
-	// iceberg-go knows no widening of decimals, so the callers judge changes of type.
-	return edit(tx.UpdateSchema(true, true, table.WithNameMapping(meta.NameMapping()))).Commit()
 }
 
 // promoted returns the column of a name, which must hold a property.
@@ -145,15 +135,12 @@ func (p *planner) renameColumns() error {
 }
 
 func (p *planner) rename(column tabledef.Column, name string) error {
-	meta, err := metadataOf(p.tx)
-	if err != nil {
-		return err
-	}
+	meta := p.tx.Metadata()
 	others := slices.DeleteFunc(meta.CurrentSchema().Fields(), func(f iceberg.NestedField) bool { return f.ID == column.ID })
 	if tabledef.CheckNameIsFree(others, name) != nil || checkNotReserved(name) != nil {
 		return fault.Errorf(fault.Usage, "the name %q is taken or reserved; choose another for column %q", name, column.Name)
 	}
-	if err := editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema { return u.RenameColumn([]string{column.Name}, name) }); err != nil {
+	if err := p.tx.RenameColumn(column.Name, name); err != nil {
 		return fmt.Errorf("rename column %q: %w", column.Name, err)
 	}
 	property := tabledef.PropertyIn(p.dataset, column.Leaf)
@@ -176,9 +163,7 @@ func (p *planner) retypeColumns() error {
 			err = p.markFilling(spec.Name, column.ID, false)
 		default:
 			p.changes = append(p.changes, fmt.Sprintf("retype column %s from %s to %s", spec.Name, column.Type, typ))
-			err = errors.Join(p.markFilling(spec.Name, column.ID, true), editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
-				return u.UpdateColumn([]string{spec.Name}, table.ColumnUpdate{FieldType: iceberg.Optional[iceberg.Type]{Valid: true, Val: typ}})
-			}))
+			err = errors.Join(p.markFilling(spec.Name, column.ID, true), p.tx.WidenColumn(spec.Name, typ))
 		}
 		if err != nil {
 			return err
@@ -208,11 +193,8 @@ func (p *planner) dropColumns() error {
 }
 
 // settle records, for filters, that the columns just filled have all their values as of a snapshot.
-func settle(tx *table.Transaction, moves []move, filled table.Metadata, rewrote bool) error {
-	meta, err := metadataOf(tx)
-	if err != nil {
-		return err
-	}
+func settle(tx *tablemeta.Transaction, moves []move, filled *tablemeta.Metadata, rewrote bool) error {
+	meta := tx.Metadata()
 	var millis int64
 	if snapshot := filled.CurrentSnapshot(); snapshot != nil {
 		millis = snapshot.TimestampMs

@@ -4,7 +4,6 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/history"
@@ -15,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -216,7 +216,7 @@ func TestChangesThatWouldHarmTheTableAreRefused(t *testing.T) {
 	f := newFixture(t, job.TableSpec{Columns: columns("n:int", "old:int", "zone:int"), PartitionBy: "zone"})
 	f.load(job.Append, 0, `"n":1,"key":2`)
 	f.alter(job.AlterOptions{RenameColumns: map[string]string{"old": "renamed"}, PartitionBy: "none"})
-	_, err := f.table().SetRef(t.Context(), "staging", table.SnapshotRef{SnapshotID: snapshotID(f.table().Metadata()), SnapshotRefType: table.BranchRef})
+	_, err := f.table().SetRef(t.Context(), "staging", tablemeta.SnapshotRef{SnapshotID: snapshotID(f.table().Metadata()), SnapshotRefType: tablemeta.BranchRef})
 	require.NoError(t, err)
 	before := f.table().MetadataLocation()
 	rename := func(name string) job.AlterOptions {
@@ -241,7 +241,7 @@ func TestChangesThatWouldHarmTheTableAreRefused(t *testing.T) {
 func TestWithoutExtraTheMapKeepsWhatAColumnCannot(t *testing.T) {
 	t.Parallel()
 	f := newFixture(t, job.TableSpec{})
-	_, err := f.table().Evolve(t.Context(), func(tx *table.Transaction) error { return (&planner{tx: tx}).drop(tabledef.Extra) })
+	_, err := f.table().Evolve(t.Context(), func(tx *tablemeta.Transaction) error { return (&planner{tx: tx}).drop(tabledef.Extra) })
 	require.NoError(t, err)
 	f.load(job.Append, 0, `"n":"3"`, `"n":"007"`, `"n":""`, `"n":null`, ``)
 	want := f.features()

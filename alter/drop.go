@@ -7,21 +7,17 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/amend"
-	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // prepareToLeave refuses a column that the table cannot do without, and otherwise lets its values move to the map.
 func (p *planner) prepareToLeave(column tabledef.Column, to destination) error {
-	meta, err := metadataOf(p.tx)
-	if err == nil {
-		err = checkUnused(meta, column.ID, column.Name)
-	}
+	err := checkUnused(p.tx.Metadata(), column.ID, column.Name)
 	switch {
 	case err != nil || to == discarded:
 		return err
@@ -29,22 +25,20 @@ func (p *planner) prepareToLeave(column tabledef.Column, to destination) error {
 		return fault.Errorf(fault.Usage, "column %q stays, because the table has no properties map to take its values; only --drop-column with --discard can do without one", column.Name)
 	case column.Required:
 		p.changes = append(p.changes, "make column "+column.Name+" optional")
-		err = editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
-			return u.UpdateColumn([]string{column.Name}, table.ColumnUpdate{Required: iceberg.Optional[bool]{Valid: true}})
-		})
+		err = p.tx.SetRequired(column.Name, false)
 	}
 	return errors.Join(err, p.tx.SetProperties(iceberg.Properties{tabledef.InMapKey(column.ID): tabledef.Leaving}))
 }
 
-func checkUnused(meta table.Metadata, id int, name string) error {
+func checkUnused(meta *tablemeta.Metadata, id int, name string) error {
 	refuse := func(cause string) error { return fault.Errorf(fault.Usage, "column %q stays, because %s", name, cause) }
 	for _, spec := range meta.PartitionSpecs() {
 		if len(spec.FieldsBySourceID(id)) > 0 {
 			return refuse("the table is or was partitioned by it, and other engines fail on a partitioning without its column; export the rows to a new table")
 		}
 	}
-	for _, field := range meta.SortOrder().Fields() {
-		if field.SourceID() == id {
+	for _, field := range meta.SortOrder().Fields {
+		if slices.Contains(field.SourceIDs, id) {
 			return refuse("the table's sort order uses it; change that first, with the engine that set it")
 		}
 	}
@@ -55,9 +49,9 @@ func checkUnused(meta table.Metadata, id int, name string) error {
 }
 
 // checkNoBranch is needed because branches share the table's schema, while a tag keeps its snapshot's.
-func checkNoBranch(meta table.Metadata, column string) error {
+func checkNoBranch(meta *tablemeta.Metadata, column string) error {
 	for name, ref := range meta.Refs() {
-		if ref.SnapshotRefType == table.BranchRef && name != table.MainBranch {
+		if ref.SnapshotRefType == tablemeta.BranchRef && name != tablemeta.MainBranch {
 			return fmt.Errorf("%s stays, because branch %s would lose its values; merge and drop the branch first", column, name)
 		}
 	}
@@ -74,9 +68,9 @@ func (a *alteration) evolveFilled(ctx context.Context, tbl *lake.Table, change f
 			return nil, err
 		}
 		var p *planner
-		changed, err := a.evolve(ctx, tbl, func(tx *table.Transaction) error {
-			if err := requireUnmoved(tx, dataset); err != nil {
-				return err
+		changed, err := a.evolve(ctx, tbl, func(tx *tablemeta.Transaction) error {
+			if meta := tx.Metadata(); snapshotID(meta) != snapshotID(dataset.Table.Metadata()) || !meta.CurrentSchema().Equals(dataset.Schema) {
+				return errTableMoved
 			}
 			p = a.newPlanner(tx, dataset)
 			return change(p)
@@ -97,18 +91,7 @@ func (a *alteration) evolveFilled(ctx context.Context, tbl *lake.Table, change f
 	return nil, fault.Errorf(fault.Transient, "other writers keep committing; run the command again to drop the old column")
 }
 
-func requireUnmoved(tx *table.Transaction, checked *datafile.Dataset) error {
-	meta, err := metadataOf(tx)
-	if err != nil {
-		return err
-	}
-	if snapshotID(meta) != snapshotID(checked.Table.Metadata()) || !meta.CurrentSchema().Equals(checked.Schema) {
-		return errTableMoved
-	}
-	return tx.AssertRefSnapshotID(table.MainBranch)
-}
-
-func snapshotID(meta table.Metadata) int64 {
+func snapshotID(meta *tablemeta.Metadata) int64 {
 	if snapshot := meta.CurrentSnapshot(); snapshot != nil {
 		return snapshot.SnapshotID
 	}
@@ -117,14 +100,11 @@ func snapshotID(meta table.Metadata) int64 {
 
 // drop takes a column away, with the settings that name it.
 func (p *planner) drop(name string) error {
-	meta, err := metadataOf(p.tx)
-	if err == nil {
-		err = checkNoBranch(meta, name)
-	}
-	if err != nil {
+	meta := p.tx.Metadata()
+	if err := checkNoBranch(meta, name); err != nil {
 		return err
 	}
-	if err := editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema { return u.DeleteColumn([]string{name}) }); err != nil {
+	if err := p.tx.DropColumn(name); err != nil {
 		return fmt.Errorf("drop column %s: %w", name, err)
 	}
 	p.changes = append(p.changes, "drop column "+name)
@@ -152,23 +132,12 @@ func (p *planner) dropLeaving() error {
 
 // replace gives a new column the name, the place and the comment of an old one, as Iceberg changes no other type in place.
 func (p *planner) replace(m *move, typ iceberg.Type) error {
-	meta, err := metadataOf(p.tx)
-	if err == nil {
-		err = checkNoBranch(meta, m.Name)
-	}
-	if err != nil {
+	meta := p.tx.Metadata()
+	if err := checkNoBranch(meta, m.Name); err != nil {
 		return err
 	}
-	fields, path, id := meta.CurrentSchema().Fields(), []string{m.Name}, meta.LastColumnID()+1
-	at := slices.IndexFunc(fields, func(f iceberg.NestedField) bool { return f.ID == m.ID })
-	err = editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
-		return u.DeleteColumn(path).AddColumn(path, typ, fields[at].Doc, false, nil)
-	})
-	if err == nil && at < len(fields)-1 {
-		err = editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
-			return u.MoveBefore(path, []string{fields[at+1].Name})
-		})
-	}
+	id := meta.LastColumnID() + 1
+	err := p.tx.ReplaceColumn(m.Name, typ)
 	if err == nil && m.property != m.Name {
 		err = p.tx.SetProperties(iceberg.Properties{tabledef.PropertyKey(id): m.property})
 	}

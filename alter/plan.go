@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/datafile"
@@ -16,11 +15,12 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // planner stages on a transaction the changes that a table still lacks. It does no IO.
 type planner struct {
-	tx      *table.Transaction
+	tx      *tablemeta.Transaction
 	dataset *datafile.Dataset
 	opts    job.AlterOptions
 	// srid is the one for a new native column.
@@ -31,10 +31,7 @@ type planner struct {
 }
 
 func (p *planner) stage() error {
-	before, err := metadataOf(p.tx)
-	if err != nil {
-		return err
-	}
+	before := p.tx.Metadata()
 	for _, step := range []func() error{p.addColumns, p.addSource, p.addBox, p.addNative, p.partition, p.renameColumns, p.retypeColumns, p.dropColumns} {
 		if err := step(); err != nil {
 			return err
@@ -44,11 +41,8 @@ func (p *planner) stage() error {
 }
 
 // check refuses a definition that other engines could not use. A change of properties alone may mend a table that has one.
-func (p *planner) check(before table.Metadata) error {
-	meta, err := metadataOf(p.tx)
-	if err != nil {
-		return err
-	}
+func (p *planner) check(before *tablemeta.Metadata) error {
+	meta := p.tx.Metadata()
 	if meta.CurrentSchema().ID != before.CurrentSchema().ID || meta.DefaultPartitionSpec() != before.DefaultPartitionSpec() {
 		if err := tabledef.CheckPartitionNames(meta.CurrentSchema(), meta.PartitionSpecs()...); err != nil {
 			return err
@@ -57,26 +51,13 @@ func (p *planner) check(before table.Metadata) error {
 	return tabledef.CheckProperties(p.opts.SetProperties, meta.CurrentSchema())
 }
 
-func metadataOf(tx *table.Transaction) (table.Metadata, error) {
-	staged, err := tx.StagedTable()
-	if err != nil {
-		return nil, err
-	}
-	return staged.Metadata(), nil
-}
-
 // add adds an optional top-level column, and returns its id.
 func (p *planner) add(name string, typ iceberg.Type) (int, error) {
-	meta, err := metadataOf(p.tx)
-	if err != nil {
-		return 0, err
-	}
+	meta := p.tx.Metadata()
 	if err := tabledef.CheckNameIsFree(meta.CurrentSchema().Fields(), name); err != nil {
 		return 0, err
 	}
-	if err := editSchema(p.tx, func(u *table.UpdateSchema) *table.UpdateSchema {
-		return u.AddColumn([]string{name}, typ, "", false, nil)
-	}); err != nil {
+	if err := p.tx.AddColumn(name, typ); err != nil {
 		return 0, fmt.Errorf("add column %q: %w", name, err)
 	}
 	p.changes = append(p.changes, fmt.Sprintf("add column %s %s", name, tabledef.TypeName(typ)))
@@ -84,11 +65,9 @@ func (p *planner) add(name string, typ iceberg.Type) (int, error) {
 }
 
 func (p *planner) setProperties() error {
-	meta, err := metadataOf(p.tx)
-	if err != nil {
-		return err
-	}
+	meta := p.tx.Metadata()
 	for _, key := range slices.Sorted(maps.Keys(p.opts.SetProperties)) {
+		var err error
 		switch value := p.opts.SetProperties[key]; value {
 		case meta.Properties()[key]:
 		case "":
@@ -108,11 +87,7 @@ func (p *planner) addSource() error {
 	if !p.opts.AddSourceColumn || tabledef.SourceLeaf(p.dataset) != nil {
 		return nil
 	}
-	meta, err := metadataOf(p.tx)
-	if err != nil {
-		return err
-	}
-	field := tabledef.SourceField(meta.CurrentSchema().Fields())
+	field := tabledef.SourceField(p.tx.Metadata().CurrentSchema().Fields())
 	if _, err := p.add(field.Name, field.Type); err != nil {
 		return err
 	}
@@ -153,11 +128,7 @@ func (p *planner) addNative() error {
 	if err != nil {
 		return err
 	}
-	meta, err := metadataOf(p.tx)
-	if err != nil {
-		return err
-	}
-	if version := meta.Version(); version < 3 {
+	if version := p.tx.Metadata().Version(); version < 3 {
 		if err := p.tx.UpgradeFormatVersion(3); err != nil {
 			return err
 		}
@@ -177,10 +148,7 @@ func (p *planner) partition() error {
 	if p.opts.PartitionBy == "" {
 		return nil
 	}
-	meta, err := metadataOf(p.tx)
-	if err != nil {
-		return err
-	}
+	meta := p.tx.Metadata()
 	spec, schema := meta.PartitionSpec(), meta.CurrentSchema()
 	want, err := tabledef.ParsePartitioning(p.opts.PartitionBy, schema)
 	if err != nil {
@@ -189,10 +157,12 @@ func (p *planner) partition() error {
 	has := func(terms []tabledef.PartitionTerm, term tabledef.PartitionTerm) bool {
 		return slices.ContainsFunc(terms, func(t tabledef.PartitionTerm) bool { return t.String() == term.String() })
 	}
-	have, update, changed := tabledef.PartitionTerms(spec, schema), p.tx.UpdateSpec(true), false
+	var drop []string
+	var add []iceberg.PartitionField
+	have := tabledef.PartitionTerms(spec, schema)
 	for _, term := range have {
 		if !has(want, term) {
-			update, changed = update.RemoveField(term.Name), true
+			drop = append(drop, term.Name)
 			if err := p.replaceBuckets(meta, term, want); err != nil {
 				return err
 			}
@@ -200,13 +170,14 @@ func (p *planner) partition() error {
 	}
 	for _, term := range want {
 		if !has(have, term) {
-			update, changed = update.AddField(term.Column, term.Transform, ""), true
+			column, _ := schema.FindFieldByName(term.Column)
+			add = append(add, iceberg.PartitionField{SourceIDs: []int{column.ID}, Transform: term.Transform})
 		}
 	}
-	if !changed {
+	if len(drop)+len(add) == 0 {
 		return nil
 	}
-	if err := update.Commit(); err != nil {
+	if err := p.tx.Repartition(drop, add); err != nil {
 		return fault.Errorf(fault.Usage, "partitioning %q: %w", p.opts.PartitionBy, err)
 	}
 	p.changes = append(p.changes, fmt.Sprintf("partition by %s instead of %s", tabledef.FormatPartitioning(want), tabledef.FormatPartitioning(have)))
@@ -214,7 +185,7 @@ func (p *planner) partition() error {
 }
 
 // replaceBuckets gives a column Bloom filters when it loses its buckets, so that look-ups stay cheap.
-func (p *planner) replaceBuckets(meta table.Metadata, lost tabledef.PartitionTerm, kept []tabledef.PartitionTerm) error {
+func (p *planner) replaceBuckets(meta *tablemeta.Metadata, lost tabledef.PartitionTerm, kept []tabledef.PartitionTerm) error {
 	key := tabledef.BloomFilterProperty(lost.Column)
 	_, bucketed := lost.Transform.(iceberg.BucketTransform)
 	_, set := meta.Properties()[key]

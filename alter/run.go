@@ -14,8 +14,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
@@ -24,6 +22,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 type alteration struct {
@@ -36,7 +35,7 @@ type alteration struct {
 	misfits map[string]int64
 	strays  int64
 	// preview holds the changes of a dry run.
-	preview *table.Transaction
+	preview *tablemeta.Transaction
 }
 
 // Run changes a table, or finishes the same change after an interruption.
@@ -79,7 +78,7 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 	if err != nil {
 		return nil, err
 	}
-	change := func(tx *table.Transaction) error {
+	change := func(tx *tablemeta.Transaction) error {
 		p := a.newPlanner(tx, nil)
 		p.srid = srid
 		// Properties come first, because a wrong one can stop the table from being described.
@@ -102,7 +101,7 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 		return a.checkRoles(dataset, after)
 	}
 	// A rehearsal finds a wrong definition before the rows are read.
-	if err := change(scratchTransaction(tbl)); err != nil {
+	if err := change(tbl.Metadata().NewTransaction()); err != nil {
 		return nil, err
 	}
 	if err := a.checkValues(ctx, tbl); err != nil {
@@ -111,7 +110,7 @@ func (a *alteration) redefine(ctx context.Context, tbl *lake.Table) (*lake.Table
 	return a.evolve(ctx, tbl, change)
 }
 
-func (a *alteration) newPlanner(tx *table.Transaction, dataset *datafile.Dataset) *planner {
+func (a *alteration) newPlanner(tx *tablemeta.Transaction, dataset *datafile.Dataset) *planner {
 	return &planner{tx: tx, dataset: dataset, opts: a.opts, misfits: a.misfits, changes: []string{}}
 }
 
@@ -128,31 +127,23 @@ func (a *alteration) checkRoles(before, after *datafile.Dataset) error {
 	return nil
 }
 
-func scratchTransaction(tbl *lake.Table) *table.Transaction {
-	return table.New(strings.Split(tbl.Name(), "."), tbl.Metadata(), tbl.MetadataLocation(), nil, nil).NewTransaction()
-}
-
 // evolve commits a change of definition. A dry run only stages it.
-func (a *alteration) evolve(ctx context.Context, tbl *lake.Table, change func(*table.Transaction) error) (*lake.Table, error) {
+func (a *alteration) evolve(ctx context.Context, tbl *lake.Table, change func(*tablemeta.Transaction) error) (*lake.Table, error) {
 	if !a.env.DryRun {
 		return tbl.Evolve(ctx, change)
 	}
 	if a.preview == nil {
-		a.preview = scratchTransaction(tbl)
+		a.preview = tbl.Metadata().NewTransaction()
 	}
 	return tbl, change(a.preview)
 }
 
 // describe returns the format of the table with the changes staged in tx, which may be nil.
-func (a *alteration) describe(tbl *lake.Table, tx *table.Transaction) (*datafile.Dataset, error) {
+func (a *alteration) describe(tbl *lake.Table, tx *tablemeta.Transaction) (*datafile.Dataset, error) {
 	if tx == nil {
 		return datafile.Describe(tbl, a.env.Columns)
 	}
-	meta, err := metadataOf(tx)
-	if err != nil {
-		return nil, err
-	}
-	return datafile.DescribeAs(tbl, meta, a.env.Columns)
+	return datafile.DescribeAs(tbl, tx.Metadata(), a.env.Columns)
 }
 
 func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, error) {
@@ -250,7 +241,7 @@ func (a *alteration) finishColumns(ctx context.Context, tbl *lake.Table) error {
 	case a.strays > 0:
 		return fmt.Errorf("the columns were changed, but %s that they cannot hold arrived meanwhile, and stayed in the map; run the command again to see which", display.Count(a.strays, "value"))
 	case len(moves) > 0:
-		_, err = tbl.Evolve(ctx, func(tx *table.Transaction) error {
+		_, err = tbl.Evolve(ctx, func(tx *tablemeta.Transaction) error {
 			return settle(tx, moves, tbl.Metadata(), a.result.FilesRewritten > 0)
 		})
 	}

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -20,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -55,8 +55,8 @@ func TestDeletedRowsAreNotFindingsUntilARollback(t *testing.T) {
 		require.Zero(t, run(t, cat, job.AuditOptions{}).Findings)
 		require.Equal(t, 1, run(t, cat, job.AuditOptions{}).FilesSkipped)
 
-		ref := table.SnapshotRef{SnapshotID: before.Table.Metadata().CurrentSnapshot().SnapshotID, SnapshotRefType: table.BranchRef}
-		_, err := before.Table.SetRef(t.Context(), table.MainBranch, ref)
+		ref := tablemeta.SnapshotRef{SnapshotID: before.Table.Metadata().CurrentSnapshot().SnapshotID, SnapshotRefType: tablemeta.BranchRef}
+		_, err := before.Table.SetRef(t.Context(), tablemeta.MainBranch, ref)
 		require.NoError(t, err)
 		require.Equal(t, map[string]int64{boxMisses: 1}, run(t, cat, job.AuditOptions{}).ByKind)
 	}
@@ -85,7 +85,7 @@ func TestAFileThatLeftTheTableIsNotMissing(t *testing.T) {
 		tbl := tabletest.Load(t, cat).Table
 		files, err := tbl.Files(t.Context())
 		require.NoError(t, err)
-		_, err = tbl.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Remove: files})
+		_, err = tbl.Commit(t.Context(), lake.Change{Operation: tablemeta.OpDelete, Remove: files})
 		require.NoError(t, err)
 		require.NoError(t, tbl.Storage().Delete(t.Context(), files[0].Path))
 	})})
@@ -111,7 +111,7 @@ func TestWrongNativeBoundsAreRepaired(t *testing.T) {
 		dataset := tabletest.Load(t, cat)
 		files := tabletest.WritePoints(t, dataset, good("a"), tabletest.Point{ID: "far", X: 100, Y: 50})
 		binary.LittleEndian.PutUint64(files[0].Columns.Of(dataset.Geometry.ID).Upper, math.Float64bits(20))
-		_, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
+		_, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: files})
 		require.NoError(t, err)
 
 		result := run(t, cat, job.AuditOptions{Repair: true})

@@ -6,12 +6,12 @@ import (
 	"runtime"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -26,7 +26,7 @@ func BenchmarkLargeTable(b *testing.B) {
 	tbl, err := catalog.Create(ctx, "gis.large", tabletest.Schema, tabletest.ByZone, nil)
 	require.NoError(b, err)
 	for first := 0; first < *inventory; first += perCommit {
-		change := lake.Change{Operation: table.OpAppend}
+		change := lake.Change{Operation: tablemeta.OpAppend}
 		for i := first; i < min(first+perCommit, *inventory); i++ {
 			file, zone := *model, i/perPartition
 			file.Partition = [][]byte{{byte(zone), byte(zone >> 8), 0, 0}}
@@ -58,7 +58,7 @@ func BenchmarkLargeTable(b *testing.B) {
 	b.Run("commit", func(b *testing.B) {
 		for round := 0; b.Loop(); round++ {
 			b.StopTimer()
-			change := lake.Change{Operation: table.OpReplace, Remove: list(b)[max(*inventory-perPartition, 0):]}
+			change := lake.Change{Operation: tablemeta.OpReplace, Remove: list(b)[max(*inventory-perPartition, 0):]}
 			for _, old := range change.Remove {
 				file := *model
 				file.Path, file.Partition = fmt.Sprint(old.Path, round), old.Partition

@@ -6,12 +6,12 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 const (
@@ -87,10 +87,10 @@ func (c *compaction) mergeDeletes(ctx context.Context, files []*manifest.File) e
 	if err != nil {
 		return err
 	}
-	change := lake.Change{Operation: table.OpReplace, Add: merged, Merge: files, Summary: map[string]string{lake.CompactionIDKey: c.id}}
+	change := lake.Change{Operation: tablemeta.OpReplace, Add: merged, Merge: files, Summary: map[string]string{lake.CompactionIDKey: c.id}}
 	if slices.ContainsFunc(files, hasEqualityDeletes) {
 		// Java's compaction relies on newer equality deletes to apply to its output, and looks for no conflict in a replace.
-		change.Operation = table.OpDelete
+		change.Operation = tablemeta.OpDelete
 	}
 	after, err := c.dataset.Table.Commit(ctx, change)
 	switch {

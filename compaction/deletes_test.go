@@ -20,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -37,7 +38,7 @@ func commitDeletes(t *testing.T, tbl *lake.Table, file manifest.File, rows strin
 	file.Path, err = tbl.NewDataPath(0, file.Partition, "parquet")
 	require.NoError(t, err)
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
-	_, err = tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{&file}})
+	_, err = tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpDelete, Add: []*manifest.File{&file}})
 	require.NoError(t, err)
 }
 
@@ -111,10 +112,10 @@ func TestFewDeletesAreMergedAndNoDataIsRewritten(t *testing.T) {
 				require.NoError(t, tabletest.Delete(t, tbl, func(id int64) bool { return id == gone }))
 				assets = without(assets, func(id int64) bool { return id == gone })
 			}
-			operation := map[string]table.Operation{"2": table.OpReplace, "3": table.OpDelete}[version]
+			operation := map[string]tablemeta.Operation{"2": tablemeta.OpReplace, "3": tablemeta.OpDelete}[version]
 			if equality {
 				deleteIDs(t, tbl, `[{"id": 3}, {"id": 8}, {"id": 123456}]`)
-				assets, operation = without(assets, func(id int64) bool { return id == 8 }), table.OpDelete
+				assets, operation = without(assets, func(id int64) bool { return id == 8 }), tablemeta.OpDelete
 			}
 			result := compact(t, tbl, job.CompactOptions{})
 			assert.Zero(t, result.BytesRewritten)

@@ -8,7 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -17,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // commitInterval lets small groups that finish together share a snapshot.
@@ -144,7 +144,7 @@ func (c *compaction) commit(ctx context.Context, groups []rewritten) error {
 	if len(groups) == 0 {
 		return nil
 	}
-	change := lake.Change{Operation: table.OpReplace, Summary: map[string]string{"geoberg.sort": string(c.order), lake.CompactionIDKey: c.id}}
+	change := lake.Change{Operation: tablemeta.OpReplace, Summary: map[string]string{"geoberg.sort": string(c.order), lake.CompactionIDKey: c.id}}
 	for _, g := range groups {
 		change.Remove, change.Add = append(change.Remove, g.Inputs...), append(change.Add, g.outputs...)
 	}

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -25,6 +24,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -73,7 +73,7 @@ func TestDryRunIsThePlanAndASecondRunWritesNothing(t *testing.T) {
 			assert.Equal(t, 6, result.FilesRewritten)
 			assert.Len(t, tabletest.Files(t, tbl), 2)
 			after := tabletest.Fresh(t, tbl).Table
-			assert.Equal(t, table.OpReplace, after.Metadata().CurrentSnapshot().Summary.Operation)
+			assert.Equal(t, tablemeta.OpReplace, after.Metadata().CurrentSnapshot().Summary.Operation)
 			tabletest.RequireRows(t, tbl, assets)
 
 			assert.Zero(t, compact(t, tbl, job.CompactOptions{Sort: order}).FilesRewritten)
@@ -146,7 +146,7 @@ func TestAFileWithAWrongRecordCountIsLeftOut(t *testing.T) {
 	lying := *file
 	lying.Path, lying.Rows = file.Path+".copy", file.Rows+1
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), lying.Path, content))
-	current, err = current.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{&lying}})
+	current, err = current.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{&lying}})
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), tabletest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "but its manifest lists 101 rows")
@@ -167,7 +167,7 @@ func TestAnUnfitOrderStopsAllAndARefusedFileOnlyItself(t *testing.T) {
 	require.Len(t, tabletest.Files(t, tbl), 7)
 
 	orc := &manifest.File{Path: tbl.DataFolder() + "/old.orc", Format: iceberg.OrcFile, Rows: 1, Size: 1, Partition: [][]byte{nil}}
-	current, err := tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{orc}})
+	current, err := tabletest.Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{orc}})
 	require.NoError(t, err)
 	_, err = compaction.Run(t.Context(), tabletest.Env(t), current, job.CompactOptions{})
 	require.ErrorContains(t, err, "old.orc is an ORC file")

@@ -15,8 +15,10 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/spatial"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -28,8 +30,7 @@ func sortedByMinX(t *testing.T, rows int) (*lake.Table, []tabletest.Asset) {
 		{SourceIDs: []int{3}, Transform: iceberg.IdentityTransform{}, Direction: table.SortASC, NullOrder: table.NullsFirst},
 	})
 	require.NoError(t, err)
-	tbl, err := zoned(t, "2").Evolve(t.Context(), func(tx *table.Transaction) error { return tx.ReplaceSortOrder(order) })
-	require.NoError(t, err)
+	tbl := laketest.Edit(t, zoned(t, "2"), table.NewAddSortOrderUpdate(&order), table.NewSetDefaultSortOrderUpdate(-1))
 	var all []tabletest.Asset
 	for drop := range 3 {
 		assets := tabletest.Assets(t, drop*rows, rows, 1)
@@ -103,7 +104,7 @@ func TestAnEditKeepsTheSortOrderUnlessItChangesAKey(t *testing.T) {
 	})
 	require.NoError(t, err)
 	require.Len(t, written, 3)
-	_, err = dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpOverwrite, Add: written, Remove: files})
+	_, err = dataset.Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpOverwrite, Add: written, Remove: files})
 	require.NoError(t, err)
 	requireSortedFiles(t, tbl, 2)
 }

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // memoryPerRow gives the positions of rows, with their copies, a quarter of the job's memory.
@@ -92,8 +91,8 @@ func (d *deletion) commit(ctx context.Context, c *change, files []*manifest.File
 	if err != nil || c.rows == 0 && !c.Scrub {
 		return err
 	}
-	if c.Operation = table.OpDelete; slices.ContainsFunc(c.Add, (*manifest.File).IsData) {
-		c.Operation = table.OpOverwrite
+	if c.Operation = tablemeta.OpDelete; slices.ContainsFunc(c.Add, (*manifest.File).IsData) {
+		c.Operation = tablemeta.OpOverwrite
 	}
 	// An erase gives up its earlier commits, so each states the rows of them all.
 	c.Summary = map[string]string{lake.JobKey: string(job.Delete), lake.RemovedKey: strconv.FormatInt(d.result.Deleted+c.rows, 10)}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -16,6 +15,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -24,7 +24,7 @@ var erasing = job.DeleteOptions{IDs: []string{"z-secret"}, Erase: true}
 
 func (s *site) tag(name string) int64 {
 	id := s.table().Metadata().CurrentSnapshot().SnapshotID
-	_, err := s.table().SetRef(s.Context(), name, table.SnapshotRef{SnapshotID: id, SnapshotRefType: table.TagRef})
+	_, err := s.table().SetRef(s.Context(), name, tablemeta.SnapshotRef{SnapshotID: id, SnapshotRefType: tablemeta.TagRef})
 	require.NoError(s, err)
 	return id
 }
@@ -118,7 +118,7 @@ func TestEraseWaitsForAStreamingWritersNextCommit(t *testing.T) {
 	s := newSite(t, job.TableSpec{})
 	stream := func(epoch string) {
 		progress := map[string]string{"spark.sql.streaming.queryId": "query", "spark.sql.streaming.epochId": epoch}
-		_, err := s.table().Commit(t.Context(), lake.Change{Operation: table.OpAppend, Summary: progress})
+		_, err := s.table().Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Summary: progress})
 		require.NoError(t, err)
 	}
 	s.append(s.write("a.json", point("1", "ann"), point("z-secret", "secret")))

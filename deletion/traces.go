@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
@@ -15,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // trace is what a file, a manifest or a snapshot has of the rows to erase.
@@ -152,7 +152,7 @@ func (e *erasure) isBoundedByID(f *manifest.File) bool {
 // refsWith names the tags, and the branches but main, that point to a snapshot with a trace.
 func (e *erasure) refsWith(wanted trace) (names []string) {
 	for name, ref := range e.dataset.Table.Metadata().Refs() {
-		if name != table.MainBranch && e.inSnapshot[ref.SnapshotID] == wanted {
+		if name != tablemeta.MainBranch && e.inSnapshot[ref.SnapshotID] == wanted {
 			names = append(names, name)
 		}
 	}
@@ -164,7 +164,7 @@ func (e *erasure) refsWith(wanted trace) (names []string) {
 func (e *erasure) tainted() (snapshots []job.ExpiredSnapshot) {
 	meta, named := e.dataset.Table.Metadata(), map[int64]bool{}
 	for name, ref := range meta.Refs() {
-		named[ref.SnapshotID] = named[ref.SnapshotID] || name != table.MainBranch
+		named[ref.SnapshotID] = named[ref.SnapshotID] || name != tablemeta.MainBranch
 	}
 	for _, s := range meta.Snapshots() {
 		if e.inSnapshot[s.SnapshotID] != noTrace && !named[s.SnapshotID] {

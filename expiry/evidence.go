@@ -7,10 +7,9 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // condemnExpired walks the table's snapshots and finds the files that go with the expired ones.
@@ -24,7 +23,7 @@ func (s *survey) condemnExpired(ctx context.Context) error {
 		return err
 	}
 	inherited := lineage(s.table.Metadata().Snapshots(), s.verdict.kept)
-	var ancestors, others []table.Snapshot
+	var ancestors, others []tablemeta.Snapshot
 	for _, snapshot := range s.verdict.expired {
 		if inherited[snapshot.SnapshotID] {
 			ancestors = append(ancestors, snapshot)
@@ -76,7 +75,7 @@ func (s *survey) condemnExpired(ctx context.Context) error {
 }
 
 // lineage returns the ids of some snapshots and of their ancestors, as far as they can be traced.
-func lineage(all, heads []table.Snapshot) map[int64]bool {
+func lineage(all, heads []tablemeta.Snapshot) map[int64]bool {
 	byID, ids := indexSnapshots(all), map[int64]bool{}
 	for _, head := range heads {
 		for id := head.SnapshotID; !ids[id]; id = *byID[id].ParentSnapshotID {

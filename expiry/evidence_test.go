@@ -8,7 +8,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/avro/ocf"
@@ -17,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 var everything = job.ExpireOptions{OlderThan: allOld.OlderThan, Orphans: true, OrphansOlderThan: allOld.OlderThan, Unsafe: true, MaxOrphanShare: 1}
@@ -46,7 +46,7 @@ func (f *fixture) editAvro(location string, codec ocf.Codec, edit func(record ma
 func (f *fixture) needs() map[job.FileKind][]string {
 	files, tbl := map[job.FileKind][]string{}, f.table()
 	walk := lake.Walk{Visit: func(file lake.Needed) { files[fileKinds[file.Kind]] = append(files[fileKinds[file.Kind]], file.Path) }}
-	require.NoError(f, walk.Run(f.Context(), tbl, []table.Snapshot{*tbl.Metadata().CurrentSnapshot()}))
+	require.NoError(f, walk.Run(f.Context(), tbl, []tablemeta.Snapshot{*tbl.Metadata().CurrentSnapshot()}))
 	return files
 }
 
@@ -57,8 +57,8 @@ func (f *fixture) partlyCompacted(count, replaced int) (paths []string) {
 		paths = append(paths, f.plant(f.path(fmt.Sprintf("data/00000-7-write-%05d.parquet", i))))
 		files = append(files, described(paths[i])...)
 	}
-	tbl := must(f.table().Commit(f.Context(), lake.Change{Operation: table.OpAppend, Add: files}))
-	must(tbl.Commit(f.Context(), lake.Change{Operation: table.OpReplace, Remove: must(tbl.Files(f.Context()))[:replaced], Add: described(f.newFile())}))
+	tbl := must(f.table().Commit(f.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: files}))
+	must(tbl.Commit(f.Context(), lake.Change{Operation: tablemeta.OpReplace, Remove: must(tbl.Files(f.Context()))[:replaced], Add: described(f.newFile())}))
 	return paths
 }
 
@@ -168,7 +168,7 @@ func TestFilesThatExpiredSnapshotsAloneHoldGo(t *testing.T) {
 		f := newFixture(t, nil)
 		live, before := f.append(f.newFile()), f.head()
 		undone := []string{f.append(f.newFile()), f.rewrite()}
-		must(f.table().SetRef(t.Context(), table.MainBranch, table.SnapshotRef{SnapshotID: before, SnapshotRefType: table.BranchRef}))
+		must(f.table().SetRef(t.Context(), tablemeta.MainBranch, tablemeta.SnapshotRef{SnapshotID: before, SnapshotRefType: tablemeta.BranchRef}))
 		assert.Empty(t, f.expire(allOld).Kept)
 		f.exist(live)
 		f.gone(undone...)

@@ -11,12 +11,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Run expires a table's snapshots. Verify, unless it is nil, must first pass the files that replaced those that go.
@@ -31,7 +30,7 @@ func Run(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptio
 // keeps those that a reference points to or a streaming writer needs.
 func GiveUp(ctx context.Context, env job.Env, tbl *lake.Table, opts job.ExpireOptions, chosen []int64, verify Verifier) (*job.ExpireResult, error) {
 	s := newSurvey(env, tbl, opts)
-	s.plan = func(metadata table.Metadata) (retention, error) { return planGivingUp(metadata, opts, chosen) }
+	s.plan = func(metadata *tablemeta.Metadata) (retention, error) { return planGivingUp(metadata, opts, chosen) }
 	return s.expire(ctx, verify)
 }
 
@@ -164,7 +163,7 @@ func (s *survey) leaveToStorage(result *job.ExpireResult) {
 }
 
 func (s *survey) commit(ctx context.Context) (fresh *lake.Table, committed retention, err error) {
-	fresh, err = s.table.RemoveSnapshots(ctx, func(fresh table.Metadata) ([]int64, []string, error) {
+	fresh, err = s.table.RemoveSnapshots(ctx, func(fresh *tablemeta.Metadata) ([]int64, []string, error) {
 		verdict, err := s.plan(fresh)
 		committed = verdict.within(s.verdict)
 		return committed.expiredIDs(), committed.expiredRefs, err

@@ -3,7 +3,6 @@ package expiry
 import (
 	"bytes"
 	"database/sql"
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -21,11 +20,12 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestCyclesOfRewriteAndExpiryLeaveOnlyWhatIsLive(t *testing.T) {
 	for _, deleteAfterCommit := range []string{"true", "false"} {
-		f := newFixture(t, iceberg.Properties{table.MetadataPreviousVersionsMaxKey: "2", table.MetadataDeleteAfterCommitEnabledKey: deleteAfterCommit})
+		f := newFixture(t, iceberg.Properties{tablemeta.MetadataPreviousVersionsMaxKey: "2", tablemeta.MetadataDeleteAfterCommitEnabledKey: deleteAfterCommit})
 		for cycle := range 3 {
 			a, b := f.append(f.newFile()), f.append(f.newFile())
 			live := f.rewrite()
@@ -43,10 +43,10 @@ func TestDeleteAndStatisticsFilesGoWithTheirSnapshots(t *testing.T) {
 	f := newFixture(t, nil)
 	deletes := described(f.newFile())
 	deletes[0].Content, deletes[0].ReferencedFile = iceberg.EntryContentPosDeletes, f.append(f.newFile())
-	must(f.table().Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: deletes}))
+	must(f.table().Commit(t.Context(), lake.Change{Operation: tablemeta.OpDelete, Add: deletes}))
 	setStatistics := func(name string) string {
 		file := table.StatisticsFile{SnapshotID: f.head(), StatisticsPath: f.plant(f.path(name)), FileSizeInBytes: 7}
-		f.edit(table.NewSetStatisticsUpdate(file))
+		laketest.Edit(t, f.table(), table.NewSetStatisticsUpdate(file))
 		return file.StatisticsPath
 	}
 	old := setStatistics("metadata/old.stats")
@@ -56,13 +56,6 @@ func TestDeleteAndStatisticsFilesGoWithTheirSnapshots(t *testing.T) {
 	f.expire(job.ExpireOptions{OlderThan: allOld.OlderThan, Orphans: true})
 	f.gone(old, deletes[0].Path)
 	f.exist(current)
-}
-
-// edit changes the current metadata file in place, in ways that only other engines offer.
-func (f *fixture) edit(update table.Update) {
-	tbl := f.table()
-	metadata := must(table.UpdateTableMetadata(tbl.Metadata(), []table.Update{update}, ""))
-	require.NoError(f, tbl.Storage().WriteFile(f.Context(), tbl.MetadataLocation(), must(json.Marshal(metadata))))
 }
 
 func TestTagMadeJustBeforeTheCommitKeepsItsSnapshot(t *testing.T) {
@@ -159,7 +152,7 @@ func TestSnapshotThatLostItsManifestListCanStillExpire(t *testing.T) {
 }
 
 func TestTableRegisteredUnderASecondNameKeepsItsFiles(t *testing.T) {
-	f := newFixture(t, iceberg.Properties{table.MetadataPreviousVersionsMaxKey: "1"})
+	f := newFixture(t, iceberg.Properties{tablemeta.MetadataPreviousVersionsMaxKey: "1"})
 	shared, twinVersion := f.append(f.newFile()), f.table().MetadataLocation()
 	db := must(sql.Open("sqlite", filepath.Join(f.warehouse, "catalog.db")))
 	defer db.Close()

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -21,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 var (
@@ -82,19 +82,19 @@ func described(location string) []*manifest.File {
 }
 
 func (f *fixture) append(location string) string {
-	must(f.table().Commit(f.Context(), lake.Change{Operation: table.OpAppend, Add: described(location)}))
+	must(f.table().Commit(f.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: described(location)}))
 	return location
 }
 
 // rewrite replaces all files by one.
 func (f *fixture) rewrite() string {
 	tbl, location := f.table(), f.newFile()
-	must(tbl.Commit(f.Context(), lake.Change{Operation: table.OpReplace, Remove: must(tbl.Files(f.Context())), Add: described(location)}))
+	must(tbl.Commit(f.Context(), lake.Change{Operation: tablemeta.OpReplace, Remove: must(tbl.Files(f.Context())), Add: described(location)}))
 	return location
 }
 
 func (f *fixture) tag(snapshotID int64) {
-	must(f.table().SetRef(f.Context(), "kept", table.SnapshotRef{SnapshotID: snapshotID, SnapshotRefType: table.TagRef}))
+	must(f.table().SetRef(f.Context(), "kept", tablemeta.SnapshotRef{SnapshotID: snapshotID, SnapshotRefType: tablemeta.TagRef}))
 }
 
 func (f *fixture) head() int64 { return f.table().Metadata().CurrentSnapshot().SnapshotID }

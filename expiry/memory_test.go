@@ -5,17 +5,17 @@ import (
 	"log/slog"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestDeadFilesCountAgainstMemory(t *testing.T) {
 	const count = 10_000
 	f := newFixture(t, nil)
-	tbl, change := f.table(), lake.Change{Operation: table.OpAppend}
+	tbl, change := f.table(), lake.Change{Operation: tablemeta.OpAppend}
 	for range count {
 		change.Add = append(change.Add, described(must(tbl.NewDataPath(0, nil, "parquet")))...)
 	}

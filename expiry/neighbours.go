@@ -7,13 +7,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // neighbourhood is what expiry remembers of the catalog's other tables.
@@ -109,12 +109,12 @@ func (s *survey) askNeighbour(ctx context.Context, name string, found *neighbour
 }
 
 // withoutAppendedTo leaves out the snapshots whose data and delete files an append has all kept.
-func withoutAppendedTo(snapshots []table.Snapshot) []table.Snapshot {
+func withoutAppendedTo(snapshots []tablemeta.Snapshot) []tablemeta.Snapshot {
 	covered := map[int64]bool{}
 	for _, snapshot := range snapshots {
-		if snapshot.ParentSnapshotID != nil && snapshot.Summary != nil && snapshot.Summary.Operation == table.OpAppend {
+		if snapshot.ParentSnapshotID != nil && snapshot.Summary != nil && snapshot.Summary.Operation == tablemeta.OpAppend {
 			covered[*snapshot.ParentSnapshotID] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(snapshots), func(s table.Snapshot) bool { return covered[s.SnapshotID] })
+	return slices.DeleteFunc(slices.Clone(snapshots), func(s tablemeta.Snapshot) bool { return covered[s.SnapshotID] })
 }

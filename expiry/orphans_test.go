@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestOnlyOldUnreferencedFilesAreOrphans(t *testing.T) {
@@ -76,7 +76,7 @@ func TestNestedTablesAreSkipped(t *testing.T) {
 	foreign := &fixture{T: t, warehouse: f.path("data/inner")}
 	foreign.catalog = laketest.Open(t, catalog.Config{Warehouse: foreign.warehouse, URI: filepath.Join(t.TempDir(), "other.db")})
 	foreign = foreign.sibling("x.y", nil)
-	guest := f.sibling("gis.guest", iceberg.Properties{table.WriteDataPathKey: f.path("data/guest")})
+	guest := f.sibling("gis.guest", iceberg.Properties{tablemeta.WriteDataPathKey: f.path("data/guest")})
 	kept := []string{foreign.append(foreign.newFile()), foreign.newFile(), guest.append(guest.newFile()), guest.newFile()}
 	garbage := f.newFile()
 	assert.Equal(t, 1, f.expire(orphans).FilesDeleted)
@@ -85,8 +85,8 @@ func TestNestedTablesAreSkipped(t *testing.T) {
 }
 
 func TestTablesThatShareALocation(t *testing.T) {
-	f := newFixture(t, iceberg.Properties{table.MetadataPreviousVersionsMaxKey: "1"})
-	other := f.sibling("gis.other", iceberg.Properties{table.WriteDataPathKey: f.path("data"), table.WriteMetadataPathKey: f.path("metadata")})
+	f := newFixture(t, iceberg.Properties{tablemeta.MetadataPreviousVersionsMaxKey: "1"})
+	other := f.sibling("gis.other", iceberg.Properties{tablemeta.WriteDataPathKey: f.path("data"), tablemeta.WriteMetadataPathKey: f.path("metadata")})
 	theirs := []string{other.table().MetadataLocation(), other.append(other.newFile())}
 	f.append(f.newFile())
 	garbage := f.newFile()
@@ -95,7 +95,7 @@ func TestTablesThatShareALocation(t *testing.T) {
 	f.gone(garbage)
 
 	stranger := &fixture{T: t, warehouse: f.warehouse, catalog: laketest.Open(t, catalog.Config{Warehouse: f.warehouse, Name: "another"})}
-	stranger = stranger.sibling(f.name, iceberg.Properties{table.WriteDataPathKey: f.path("data"), table.WriteMetadataPathKey: f.path("metadata")})
+	stranger = stranger.sibling(f.name, iceberg.Properties{tablemeta.WriteDataPathKey: f.path("data"), tablemeta.WriteMetadataPathKey: f.path("metadata")})
 	theirs = []string{stranger.table().MetadataLocation(), stranger.append(stranger.newFile())}
 	f.refuses(orphans, "a table that this catalog does not know")
 	f.rewrite()
@@ -148,7 +148,7 @@ func TestOutdatedCatalogEntryStopsOrphanRemoval(t *testing.T) {
 
 func TestExternalDataFolderLosesOnlyTheTablesOwnGarbage(t *testing.T) {
 	external := t.TempDir()
-	f := newFixture(t, iceberg.Properties{table.WriteDataPathKey: external})
+	f := newFixture(t, iceberg.Properties{tablemeta.WriteDataPathKey: external})
 	live, garbage, unknown := f.append(f.newFile()), f.newFile(), f.plant(external+"/00000-0-of-some-table.parquet")
 	f.expire(orphans)
 	f.exist(live, unknown)

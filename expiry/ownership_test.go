@@ -9,13 +9,13 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestRegisteredFilesStayUnlessAskedFor(t *testing.T) {
@@ -37,10 +37,10 @@ func TestRegisteredFilesStayUnlessAskedFor(t *testing.T) {
 }
 
 func TestOwnFilesUnderAnEarlierDataPathGo(t *testing.T) {
-	f := newFixture(t, iceberg.Properties{table.WriteDataPathKey: t.TempDir()})
+	f := newFixture(t, iceberg.Properties{tablemeta.WriteDataPathKey: t.TempDir()})
 	old := f.append(f.newFile())
-	must(f.table().Evolve(t.Context(), func(tx *table.Transaction) error {
-		return tx.SetProperties(iceberg.Properties{table.WriteDataPathKey: t.TempDir()})
+	must(f.table().Evolve(t.Context(), func(tx *tablemeta.Transaction) error {
+		return tx.SetProperties(iceberg.Properties{tablemeta.WriteDataPathKey: t.TempDir()})
 	}))
 	f.rewrite()
 	f.expire(allOld)
@@ -110,7 +110,7 @@ func TestVersionOfATableWithoutSnapshotsOwnsNothing(t *testing.T) {
 }
 
 func TestVersionThatMayHaveLostARaceIsLeftToOrphans(t *testing.T) {
-	f := newFixture(t, iceberg.Properties{table.MetadataPreviousVersionsMaxKey: "1"})
+	f := newFixture(t, iceberg.Properties{tablemeta.MetadataPreviousVersionsMaxKey: "1"})
 	first := f.table().MetadataLocation()
 	f.append(f.newFile())
 	rival := f.plantVersion("00001", func(map[string]any) {})
@@ -149,7 +149,7 @@ func TestChecksumFilesGoWithTheirFiles(t *testing.T) {
 }
 
 func TestDisabledGarbageCollectionIsNotArguedWith(t *testing.T) {
-	f := newFixture(t, iceberg.Properties{table.GCEnabledKey: "false"})
+	f := newFixture(t, iceberg.Properties{tablemeta.GCEnabledKey: "false"})
 	f.append(f.newFile())
 	f.rewrite()
 	_, err := f.tryExpire(allOld, false, nil)

@@ -10,10 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // A streaming writer that restarts walks from its branch's head, parent by parent, to its own last
@@ -33,7 +32,7 @@ const (
 // writerID has an operator, since each sink of one Flink job has progress of its own.
 type writerID struct{ engine, id, operator string }
 
-func writersOf(snapshot *table.Snapshot) (writers []writerID) {
+func writersOf(snapshot *tablemeta.Snapshot) (writers []writerID) {
 	if snapshot.Summary == nil {
 		return nil
 	}
@@ -53,7 +52,7 @@ func writersOf(snapshot *table.Snapshot) (writers []writerID) {
 
 // keepProgress adds to keep the snapshots from each branch's head to the last
 // commit of each of its writers, and returns the writers for which it added any.
-func keepProgress(branches map[string][]*table.Snapshot, keep map[int64]bool, released []string) (holding []job.StreamingWriter) {
+func keepProgress(branches map[string][]*tablemeta.Snapshot, keep map[int64]bool, released []string) (holding []job.StreamingWriter) {
 	kept := maps.Clone(keep)
 	for _, branch := range slices.Sorted(maps.Keys(branches)) {
 		line, seen := branches[branch], map[writerID]bool{}
@@ -121,7 +120,7 @@ func (s *survey) sparePending(ctx context.Context, strays []string) error {
 }
 
 // committedCheckpoints returns the last checkpoint of each Flink job and operator.
-func committedCheckpoints(metadata table.Metadata) map[[2]string]int {
+func committedCheckpoints(metadata *tablemeta.Metadata) map[[2]string]int {
 	last := map[[2]string]int{}
 	for _, snapshot := range metadata.Snapshots() {
 		if snapshot.Summary != nil {

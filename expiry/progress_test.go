@@ -6,12 +6,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 var flinkJob, flinkOperator = strings.Repeat("a", 32), strings.Repeat("b", 32)
@@ -21,7 +21,7 @@ func flinkProgress(operator string, checkpoint int) map[string]string {
 }
 
 func (f *fixture) stream(progress map[string]string) int64 {
-	must(f.table().Commit(f.Context(), lake.Change{Operation: table.OpAppend, Add: described(f.newFile()), Summary: progress}))
+	must(f.table().Commit(f.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: described(f.newFile()), Summary: progress}))
 	return f.head()
 }
 

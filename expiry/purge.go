@@ -10,12 +10,12 @@ import (
 	"strings"
 
 	"al.essio.dev/pkg/shellescape"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Purge deletes all of a table's own files, and adds them to result. No writer may be able to reach the table.
@@ -23,7 +23,7 @@ import (
 // The current metadata file goes last of all, in last, which is given the function that deletes it.
 func Purge(ctx context.Context, env job.Env, tbl *lake.Table, ignoreTables []string, result *job.ExpireResult, last func(deleteIt func() error) error) error {
 	if forbidsExpiry(tbl.Metadata()) {
-		return fmt.Errorf("%s is %q, so other tables may use its files; drop it without --delete-files", table.GCEnabledKey, tbl.Metadata().Properties()[table.GCEnabledKey])
+		return fmt.Errorf("%s is %q, so other tables may use its files; drop it without --delete-files", tablemeta.GCEnabledKey, tbl.Metadata().Properties()[tablemeta.GCEnabledKey])
 	}
 	s := newSurvey(env, tbl, job.ExpireOptions{IgnoreTables: ignoreTables, OrphansOlderThan: new(job.Duration(0))})
 	defer s.spill.close()

@@ -8,15 +8,14 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // retention is the verdict on a table's snapshots and references.
 type retention struct {
-	kept, expired []table.Snapshot
+	kept, expired []tablemeta.Snapshot
 	expiredRefs   []string
 	writers       []job.StreamingWriter
 }
@@ -24,19 +23,19 @@ type retention struct {
 // policy holds the limits of a branch or tag that has none of its own. Ages are in milliseconds.
 type policy struct{ snapshotAge, minSnapshots, refAge int64 }
 
-func forbidsExpiry(metadata table.Metadata) bool {
-	return !strings.EqualFold(metadata.Properties().Get(table.GCEnabledKey, "true"), "true")
+func forbidsExpiry(metadata *tablemeta.Metadata) bool {
+	return !strings.EqualFold(metadata.Properties().Get(tablemeta.GCEnabledKey, "true"), "true")
 }
 
-func readPolicy(metadata table.Metadata, opts job.ExpireOptions) (policy, error) {
+func readPolicy(metadata *tablemeta.Metadata, opts job.ExpireOptions) (policy, error) {
 	props := metadata.Properties()
 	if forbidsExpiry(metadata) {
 		return policy{}, fmt.Errorf("%s is %q: other tables, or other branches of its catalog, may use its files. "+
-			"Leave its clean-up to the catalog's own tool, or to the table that owns the files", table.GCEnabledKey, props[table.GCEnabledKey])
+			"Leave its clean-up to the catalog's own tool, or to the table that owns the files", tablemeta.GCEnabledKey, props[tablemeta.GCEnabledKey])
 	}
-	p := policy{table.MaxSnapshotAgeMsDefault, table.MinSnapshotsToKeepDefault, math.MaxInt64}
+	p := policy{tablemeta.MaxSnapshotAgeMsDefault, tablemeta.MinSnapshotsToKeepDefault, math.MaxInt64}
 	for key, limit := range map[string]*int64{
-		table.MaxSnapshotAgeMsKey: &p.snapshotAge, table.MinSnapshotsToKeepKey: &p.minSnapshots, table.MaxRefAgeMsKey: &p.refAge,
+		tablemeta.MaxSnapshotAgeMsKey: &p.snapshotAge, tablemeta.MinSnapshotsToKeepKey: &p.minSnapshots, tablemeta.MaxRefAgeMsKey: &p.refAge,
 	} {
 		text, set := props[key]
 		if !set {
@@ -70,9 +69,9 @@ func orElse[T int | int64](own *T, fallback int64) int64 {
 	return fallback
 }
 
-type snapshotIndex map[int64]*table.Snapshot
+type snapshotIndex map[int64]*tablemeta.Snapshot
 
-func indexSnapshots(snapshots []table.Snapshot) snapshotIndex {
+func indexSnapshots(snapshots []tablemeta.Snapshot) snapshotIndex {
 	byID := make(snapshotIndex, len(snapshots))
 	for i := range snapshots {
 		byID[snapshots[i].SnapshotID] = &snapshots[i]
@@ -81,7 +80,7 @@ func indexSnapshots(snapshots []table.Snapshot) snapshotIndex {
 }
 
 // ancestry returns a snapshot and its ancestors, newest first, up to the first that is gone.
-func (byID snapshotIndex) ancestry(snapshot *table.Snapshot) (line []*table.Snapshot) {
+func (byID snapshotIndex) ancestry(snapshot *tablemeta.Snapshot) (line []*tablemeta.Snapshot) {
 	// The bound ends a cycle in damaged metadata.
 	for ; snapshot != nil && len(line) < len(byID); snapshot = byID[orElse(snapshot.ParentSnapshotID, -1)] {
 		line = append(line, snapshot)
@@ -92,26 +91,26 @@ func (byID snapshotIndex) ancestry(snapshot *table.Snapshot) (line []*table.Snap
 // planRetention applies the specification's "Snapshot Retention Policy". As in
 // Java, a snapshot that no reference reaches, such as a staged or rolled-back
 // one, stays until it is old.
-func planRetention(metadata table.Metadata, opts job.ExpireOptions, now time.Time) (retention, error) {
+func planRetention(metadata *tablemeta.Metadata, opts job.ExpireOptions, now time.Time) (retention, error) {
 	defaults, err := readPolicy(metadata, opts)
 	if err != nil {
 		return retention{}, err
 	}
 	snapshots := metadata.Snapshots()
 	byID := indexSnapshots(snapshots)
-	younger := func(s *table.Snapshot, age int64) bool { return now.UnixMilli()-s.TimestampMs < age }
+	younger := func(s *tablemeta.Snapshot, age int64) bool { return now.UnixMilli()-s.TimestampMs < age }
 
 	var verdict retention
 	keep, reached := map[int64]bool{}, map[int64]bool{}
-	branches := map[string][]*table.Snapshot{}
+	branches := map[string][]*tablemeta.Snapshot{}
 	for name, ref := range metadata.Refs() {
 		snapshot := byID[ref.SnapshotID]
-		if name != table.MainBranch && (snapshot == nil || !younger(snapshot, orElse(ref.MaxRefAgeMs, defaults.refAge))) {
+		if name != tablemeta.MainBranch && (snapshot == nil || !younger(snapshot, orElse(ref.MaxRefAgeMs, defaults.refAge))) {
 			verdict.expiredRefs = append(verdict.expiredRefs, name)
 			continue
 		}
 		keep[ref.SnapshotID] = true
-		if ref.SnapshotRefType != table.BranchRef {
+		if ref.SnapshotRefType != tablemeta.BranchRef {
 			continue
 		}
 		age, count := orElse(ref.MaxSnapshotAgeMs, defaults.snapshotAge), orElse(ref.MinSnapshotsToKeep, defaults.minSnapshots)
@@ -140,12 +139,12 @@ func planRetention(metadata table.Metadata, opts job.ExpireOptions, now time.Tim
 }
 
 // planGivingUp expires the chosen snapshots that nothing needs.
-func planGivingUp(metadata table.Metadata, opts job.ExpireOptions, chosen []int64) (verdict retention, err error) {
+func planGivingUp(metadata *tablemeta.Metadata, opts job.ExpireOptions, chosen []int64) (verdict retention, err error) {
 	if _, err := readPolicy(metadata, opts); err != nil {
 		return verdict, err
 	}
 	snapshots := metadata.Snapshots()
-	byID, keep, branches := indexSnapshots(snapshots), map[int64]bool{}, map[string][]*table.Snapshot{}
+	byID, keep, branches := indexSnapshots(snapshots), map[int64]bool{}, map[string][]*tablemeta.Snapshot{}
 	for id := range byID {
 		keep[id] = true
 	}
@@ -153,7 +152,7 @@ func planGivingUp(metadata table.Metadata, opts job.ExpireOptions, chosen []int6
 		delete(keep, id)
 	}
 	for name, ref := range metadata.Refs() {
-		if keep[ref.SnapshotID] = true; ref.SnapshotRefType == table.BranchRef {
+		if keep[ref.SnapshotID] = true; ref.SnapshotRefType == tablemeta.BranchRef {
 			branches[name] = byID.ancestry(byID[ref.SnapshotID])
 		}
 	}
@@ -184,6 +183,6 @@ func (r retention) within(earlier retention) retention {
 	for _, id := range earlier.expiredIDs() {
 		surveyed[id] = true
 	}
-	r.expired = slices.DeleteFunc(r.expired, func(s table.Snapshot) bool { return !surveyed[s.SnapshotID] })
+	r.expired = slices.DeleteFunc(r.expired, func(s tablemeta.Snapshot) bool { return !surveyed[s.SnapshotID] })
 	return r
 }

@@ -4,10 +4,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Verifier reads those of a table's live files that have one of the paths, and fails if one is damaged.
@@ -16,7 +15,7 @@ type Verifier func(ctx context.Context, env job.Env, tbl *lake.Table, paths map[
 // rewrites returns the snapshots that replaced files, and to whose parent no rollback will be possible.
 func (r retention) rewrites() map[int64]bool {
 	expired, ids := indexSnapshots(r.expired), map[int64]bool{}
-	for _, snapshots := range [][]table.Snapshot{r.expired, r.kept} {
+	for _, snapshots := range [][]tablemeta.Snapshot{r.expired, r.kept} {
 		for _, snapshot := range snapshots {
 			if parent := snapshot.ParentSnapshotID; parent != nil && expired[*parent] != nil && removesFiles(snapshot.Summary) {
 				ids[snapshot.SnapshotID] = true
@@ -26,8 +25,8 @@ func (r retention) rewrites() map[int64]bool {
 	return ids
 }
 
-func removesFiles(summary *table.Summary) bool {
-	return summary == nil || summary.Operation == table.OpReplace ||
+func removesFiles(summary *tablemeta.Summary) bool {
+	return summary == nil || summary.Operation == tablemeta.OpReplace ||
 		summary.Properties.GetInt("deleted-data-files", 0)+summary.Properties.GetInt("removed-delete-files", 0) > 0
 }
 

@@ -10,11 +10,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // survey finds all that an expiry will delete, and changes nothing.
@@ -24,7 +23,7 @@ type survey struct {
 	opts  job.ExpireOptions
 	now   time.Time
 	// plan gives the verdict on a version of the table.
-	plan func(table.Metadata) (retention, error)
+	plan func(*tablemeta.Metadata) (retention, error)
 
 	verdict retention
 	spill   *spill
@@ -50,7 +49,7 @@ type survey struct {
 
 func newSurvey(env job.Env, tbl *lake.Table, opts job.ExpireOptions) *survey {
 	s := &survey{env: env, table: tbl, opts: opts, now: time.Now(), spill: newSpill(env.SpillDir)}
-	s.plan = func(metadata table.Metadata) (retention, error) { return planRetention(metadata, opts, s.now) }
+	s.plan = func(metadata *tablemeta.Metadata) (retention, error) { return planRetention(metadata, opts, s.now) }
 	return s
 }
 

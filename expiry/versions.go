@@ -5,12 +5,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // condemnVersions finds the metadata files that the table descends from and no longer logs. A stray
@@ -23,7 +22,7 @@ func (s *survey) condemnVersions(ctx context.Context) error {
 	s.strays = strays
 	logged := loggedVersions(s.table)
 	if s.verdict.changesTable() {
-		limit := max(1, s.table.Metadata().Properties().GetInt(table.MetadataPreviousVersionsMaxKey, table.MetadataPreviousVersionsMaxDefault))
+		limit := max(1, s.table.Metadata().Properties().GetInt(tablemeta.MetadataPreviousVersionsMaxKey, tablemeta.MetadataPreviousVersionsMaxDefault))
 		leaving := max(0, len(logged)-limit)
 		for _, location := range logged[:leaving] {
 			if file, err := s.stat(ctx, location); err == nil {

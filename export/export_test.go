@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/export"
@@ -21,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/sample"
 	"github.com/geoberg/geoberg/internal/spatial"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func newEnv(t *testing.T) job.Env {
@@ -117,7 +117,7 @@ func TestValuesThatAnotherEngineChangedWin(t *testing.T) {
 		return true, nil
 	})
 	require.NoError(t, err)
-	tbl, err = tbl.Commit(t.Context(), lake.Change{Operation: table.OpOverwrite, Add: changed, Remove: files})
+	tbl, err = tbl.Commit(t.Context(), lake.Change{Operation: tablemeta.OpOverwrite, Add: changed, Remove: files})
 	require.NoError(t, err)
 	text, _ := run(t, tbl, job.ExportOptions{})
 	require.Contains(t, text, `"id":"one","properties":{"d":2.5,"b":3,"a":"1,\"x\":2"}`)

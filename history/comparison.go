@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobspec"
@@ -13,6 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // The two sides of a comparison.
@@ -105,9 +104,9 @@ func describeView(ctx context.Context, env job.Env, view, other *lake.Table) (*d
 }
 
 // withoutCompactions returns two snapshots of the same rows as from and to, with as few compactions between them as can be.
-func withoutCompactions(t *lake.Table, from, to *table.Snapshot) [2]*table.Snapshot {
-	ends := [2]*table.Snapshot{from, to}
-	var lines [2][]*table.Snapshot
+func withoutCompactions(t *lake.Table, from, to *tablemeta.Snapshot) [2]*tablemeta.Snapshot {
+	ends := [2]*tablemeta.Snapshot{from, to}
+	var lines [2][]*tablemeta.Snapshot
 	lines[before], lines[after] = divergence(t, from, to)
 	for i := range lines {
 		for len(lines[i]) > 0 && lake.IsCompaction(ends[i]) {
@@ -130,12 +129,12 @@ func withoutCompactions(t *lake.Table, from, to *table.Snapshot) [2]*table.Snaps
 }
 
 // fillsBetween reports whether table alter may have filled columns between two snapshots.
-func fillsBetween(t *lake.Table, ends [2]*table.Snapshot) bool {
+func fillsBetween(t *lake.Table, ends [2]*tablemeta.Snapshot) bool {
 	if ends[before] == nil || ends[after] == nil {
 		return false
 	}
 	onlyBefore, onlyAfter := divergence(t, ends[before], ends[after])
-	return slices.ContainsFunc(slices.Concat(onlyBefore, onlyAfter), func(s *table.Snapshot) bool {
+	return slices.ContainsFunc(slices.Concat(onlyBefore, onlyAfter), func(s *tablemeta.Snapshot) bool {
 		_, expired := t.Parent(s)
 		return isFill(s) || expired && len(t.Metadata().Schemas()) > 1
 	})

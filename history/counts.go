@@ -5,10 +5,9 @@ import (
 	"math"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Rows is what a change did to a table's rows. One that it altered counts as added and as removed.
@@ -42,7 +41,7 @@ func newCounter(env job.Env, t *lake.Table, exact bool) *counter {
 	return c
 }
 
-func (c *counter) ofCommit(ctx context.Context, snapshot *table.Snapshot) (*Rows, error) {
+func (c *counter) ofCommit(ctx context.Context, snapshot *tablemeta.Snapshot) (*Rows, error) {
 	rows := statedRows(snapshot)
 	if parent, expired := c.table.Parent(snapshot); !expired && (rows == nil || rows.Estimated) {
 		return c.measure(ctx, parent, snapshot, rows)
@@ -77,7 +76,7 @@ func (c *counter) ofRollback(ctx context.Context, step *lake.Step) (*Rows, error
 }
 
 // measure compares two snapshots if that is within the allowance, and otherwise returns the estimate.
-func (c *counter) measure(ctx context.Context, from, to *table.Snapshot, estimate *Rows) (*Rows, error) {
+func (c *counter) measure(ctx context.Context, from, to *tablemeta.Snapshot, estimate *Rows) (*Rows, error) {
 	if !c.spend(2 * rowsAFile * stated(to, "total-data-files")) {
 		return estimate, nil
 	}
@@ -107,12 +106,12 @@ func (c *counter) spend(rows int64) bool {
 	return true
 }
 
-func stated(snapshot *table.Snapshot, key string) int64 {
+func stated(snapshot *tablemeta.Snapshot, key string) int64 {
 	return int64(lake.SummaryOf(snapshot).Properties.GetInt(key, 0))
 }
 
 // statedRows returns what a snapshot's summary says, or nil if it says nothing.
-func statedRows(snapshot *table.Snapshot) *Rows {
+func statedRows(snapshot *tablemeta.Snapshot) *Rows {
 	summary := lake.SummaryOf(snapshot)
 	has := func(key string) bool { return summary.Properties[key] != "" }
 	n := func(key string) int64 { return stated(snapshot, key) }

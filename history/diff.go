@@ -7,14 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/rowfeature"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // The formats of a diff, besides job.SequenceFormat.
@@ -53,7 +52,7 @@ type Point struct {
 }
 
 // pointOf returns nil for the table before its first snapshot.
-func pointOf(snapshot *table.Snapshot) *Point {
+func pointOf(snapshot *tablemeta.Snapshot) *Point {
 	if snapshot == nil {
 		return nil
 	}
@@ -104,7 +103,7 @@ func (o DiffOptions) resolve(t *lake.Table) (from, to *lake.Table, err error) {
 		from, err = t.AsOf(o.From)
 	case snapshot == nil:
 		from = to
-	case slices.Contains([]string{"", lake.Current, table.MainBranch}, o.To):
+	case slices.Contains([]string{"", lake.Current, tablemeta.MainBranch}, o.To):
 		from, err = t.BeforeLastChange()
 	default:
 		snapshot, err = t.BeforeCommit(snapshot)

@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Entry is one snapshot, or one rollback to a snapshot. Ids are text in JSON, whose numbers many readers round.
@@ -55,7 +55,7 @@ type lineage struct {
 	table *lake.Table
 	// onMain has the current snapshot and its ancestors, of which oldest is the last that is left.
 	onMain map[int64]bool
-	oldest *table.Snapshot
+	oldest *tablemeta.Snapshot
 	// wasMain has the snapshots that were ever current, and their ancestors.
 	wasMain        map[int64]bool
 	tags, branches map[int64][]string
@@ -72,16 +72,16 @@ func newLineage(t *lake.Table) *lineage {
 		}
 	}
 	for name, ref := range t.Metadata().Refs() {
-		if id := ref.SnapshotID; ref.SnapshotRefType == table.TagRef {
+		if id := ref.SnapshotID; ref.SnapshotRefType == tablemeta.TagRef {
 			l.tags[id] = append(l.tags[id], name)
-		} else if name != table.MainBranch {
+		} else if name != tablemeta.MainBranch {
 			l.branches[id] = append(l.branches[id], name)
 		}
 	}
 	return l
 }
 
-func (l *lineage) describe(snapshot *table.Snapshot) Entry {
+func (l *lineage) describe(snapshot *tablemeta.Snapshot) Entry {
 	id, summary := snapshot.SnapshotID, lake.SummaryOf(snapshot)
 	e := Entry{
 		Snapshot: id, Parent: parentID(snapshot), Time: time.UnixMilli(snapshot.TimestampMs).UTC(), Operation: string(summary.Operation),
@@ -92,9 +92,11 @@ func (l *lineage) describe(snapshot *table.Snapshot) Entry {
 	return e
 }
 
-func parentID(snapshot *table.Snapshot) int64 { return *cmp.Or(snapshot.ParentSnapshotID, new(int64)) }
+func parentID(snapshot *tablemeta.Snapshot) int64 {
+	return *cmp.Or(snapshot.ParentSnapshotID, new(int64))
+}
 
-func (l *lineage) stateOf(snapshot *table.Snapshot) State {
+func (l *lineage) stateOf(snapshot *tablemeta.Snapshot) State {
 	switch {
 	case l.onMain[snapshot.SnapshotID]:
 		return ""
@@ -107,7 +109,7 @@ func (l *lineage) stateOf(snapshot *table.Snapshot) State {
 }
 
 // mayBeAncestor is true of a tagged snapshot that expiry has cut off from main.
-func (l *lineage) mayBeAncestor(snapshot *table.Snapshot) bool {
+func (l *lineage) mayBeAncestor(snapshot *tablemeta.Snapshot) bool {
 	if l.oldest == nil {
 		return false
 	}
@@ -133,7 +135,7 @@ func engineOf(summary iceberg.Properties) string {
 	return summary["iceberg-version"]
 }
 
-func jobOf(snapshot *table.Snapshot) string {
+func jobOf(snapshot *tablemeta.Snapshot) string {
 	summary := lake.SummaryOf(snapshot).Properties
 	switch {
 	case summary[lake.CompactionIDKey] != "":
@@ -145,10 +147,10 @@ func jobOf(snapshot *table.Snapshot) string {
 }
 
 // isFill reports whether a snapshot only filled new columns from what its rows held already.
-func isFill(snapshot *table.Snapshot) bool { return jobOf(snapshot) == "alter" }
+func isFill(snapshot *tablemeta.Snapshot) bool { return jobOf(snapshot) == "alter" }
 
 // divergence returns, newest first, the snapshots that only a descends from, and those that only b does.
-func divergence(t *lake.Table, a, b *table.Snapshot) (onlyA, onlyB []*table.Snapshot) {
+func divergence(t *lake.Table, a, b *tablemeta.Snapshot) (onlyA, onlyB []*tablemeta.Snapshot) {
 	onlyA, onlyB = t.Ancestry(a), t.Ancestry(b)
 	for len(onlyA) > 0 && len(onlyB) > 0 && onlyA[len(onlyA)-1].SnapshotID == onlyB[len(onlyB)-1].SnapshotID {
 		onlyA, onlyB = onlyA[:len(onlyA)-1], onlyB[:len(onlyB)-1]

@@ -8,10 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // DefaultLimit is how many entries are listed unless more are asked for.
@@ -42,7 +41,7 @@ type ListResult struct {
 // event is a commit of a snapshot, or a rollback to one.
 type event struct {
 	time     time.Time
-	snapshot *table.Snapshot
+	snapshot *tablemeta.Snapshot
 	rollback *lake.Step
 }
 
@@ -100,7 +99,7 @@ func eventsOf(t *lake.Table) (events []event) {
 }
 
 // idOf is 0 for the empty table.
-func idOf(snapshot *table.Snapshot) int64 {
+func idOf(snapshot *tablemeta.Snapshot) int64 {
 	if snapshot == nil {
 		return 0
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/display"
@@ -19,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // RollbackOptions say where to go back to.
@@ -97,9 +97,9 @@ func Rollback(ctx context.Context, env job.Env, t *lake.Table, opts RollbackOpti
 }
 
 // goBack first tells filters of the columns that the rows to return may lack.
-func goBack(ctx context.Context, t *lake.Table, target *table.Snapshot) (err error) {
+func goBack(ctx context.Context, t *lake.Table, target *tablemeta.Snapshot) (err error) {
 	if unfilled := tabledef.UnfilledAt(t.Metadata().Properties(), target); len(unfilled) > 0 {
-		_, err = t.Evolve(ctx, func(tx *table.Transaction) error { return tx.SetProperties(unfilled) })
+		_, err = t.Evolve(ctx, func(tx *tablemeta.Transaction) error { return tx.SetProperties(unfilled) })
 	}
 	if err == nil {
 		_, err = t.Rollback(ctx, target)
@@ -126,7 +126,7 @@ func (o RollbackOptions) checkUnmoved(t *lake.Table) error {
 }
 
 // checkSchema refuses a snapshot whose rows would lack their geometry or a required value in today's schema.
-func checkSchema(env job.Env, t *lake.Table, target *table.Snapshot, undoesFill bool) error {
+func checkSchema(env job.Env, t *lake.Table, target *tablemeta.Snapshot, undoesFill bool) error {
 	then, today := t.AtSnapshot(target).Metadata().CurrentSchema(), t.Metadata().CurrentSchema()
 	refuse := func(column string) error {
 		return fault.Errorf(fault.Failed, "the rows of snapshot %d have no value for %s, which %s now needs, and a rollback keeps today's columns; "+

@@ -6,7 +6,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/history"
@@ -15,6 +14,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -162,7 +162,7 @@ func TestTimesFollowRollbacksAndExpiry(t *testing.T) {
 }
 
 func TestTagsKeepTheirSnapshotsUntilRemoved(t *testing.T) {
-	f := newFixture(t, job.TableSpec{Properties: map[string]string{table.MaxRefAgeMsKey: "1"}})
+	f := newFixture(t, job.TableSpec{Properties: map[string]string{tablemeta.MaxRefAgeMsKey: "1"}})
 	first := f.load(job.Append, point("a", `"v":1`))
 	require.Zero(t, f.tag(history.TagOptions{Name: "kept"}).Expires)
 	require.False(t, f.tag(history.TagOptions{Name: "kept"}).Changed)

@@ -12,11 +12,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 const maxTagBytes = 255
@@ -42,7 +41,7 @@ func (o TagOptions) Validate() error {
 		return errors.New("--remove takes none of --at, --keep and --move")
 	case o.Remove:
 		return nil
-	case slices.Contains([]string{table.MainBranch, lake.Current, lake.Previous}, o.Name):
+	case slices.Contains([]string{tablemeta.MainBranch, lake.Current, lake.Previous}, o.Name):
 		return fmt.Errorf("%q names a point of every table; choose another name for the tag", o.Name)
 	case len(o.Name) > maxTagBytes:
 		return fmt.Errorf("the tag's name has %d bytes, and the limit is %d", len(o.Name), maxTagBytes)
@@ -81,7 +80,7 @@ func ListTags(_ context.Context, _ job.Env, t *lake.Table, _ struct{}) (*TagsRes
 func tagsOf(t *lake.Table) []Tag {
 	tags := []Tag{}
 	for name, ref := range t.Metadata().Refs() {
-		if ref.SnapshotRefType == table.TagRef {
+		if ref.SnapshotRefType == tablemeta.TagRef {
 			tags = append(tags, describeTag(t, name, ref))
 		}
 	}
@@ -92,9 +91,9 @@ func tagsOf(t *lake.Table) []Tag {
 // forever is an age that no snapshot reaches, and that every engine's JSON holds exactly.
 const forever = 1<<53 - 1
 
-func describeTag(t *lake.Table, name string, ref table.SnapshotRef) Tag {
+func describeTag(t *lake.Table, name string, ref tablemeta.SnapshotRef) Tag {
 	tag := Tag{Name: name, Point: *cmp.Or(pointOf(t.Metadata().SnapshotByID(ref.SnapshotID)), &Point{Snapshot: ref.SnapshotID})}
-	age := *cmp.Or(ref.MaxRefAgeMs, new(int64(t.Metadata().Properties().GetInt(table.MaxRefAgeMsKey, forever))))
+	age := *cmp.Or(ref.MaxRefAgeMs, new(int64(t.Metadata().Properties().GetInt(tablemeta.MaxRefAgeMsKey, forever))))
 	if age < math.MaxInt64/int64(time.Millisecond) {
 		tag.Expires = tag.Time.Add(time.Duration(age) * time.Millisecond)
 	}
@@ -104,10 +103,10 @@ func describeTag(t *lake.Table, name string, ref table.SnapshotRef) Tag {
 // SetTag makes, moves or removes a tag.
 func SetTag(ctx context.Context, env job.Env, t *lake.Table, opts TagOptions) (*TagResult, error) {
 	existing := lake.RefOf(t.Metadata(), opts.Name)
-	if existing != nil && existing.SnapshotRefType != table.TagRef {
+	if existing != nil && existing.SnapshotRefType != tablemeta.TagRef {
 		return nil, fault.Errorf(fault.Usage, "%q is a branch of %s, and not a tag", opts.Name, t.Name())
 	}
-	var wanted *table.SnapshotRef
+	var wanted *tablemeta.SnapshotRef
 	result := &TagResult{Changed: true}
 	switch {
 	case !opts.Remove:
@@ -134,7 +133,7 @@ func SetTag(ctx context.Context, env job.Env, t *lake.Table, opts TagOptions) (*
 	return result, nil
 }
 
-func (o TagOptions) ref(t *lake.Table) (*table.SnapshotRef, error) {
+func (o TagOptions) ref(t *lake.Table) (*tablemeta.SnapshotRef, error) {
 	view, err := t.AsOf(o.At)
 	if err != nil {
 		return nil, err
@@ -143,11 +142,11 @@ func (o TagOptions) ref(t *lake.Table) (*table.SnapshotRef, error) {
 	if snapshot == nil {
 		return nil, fault.Errorf(fault.Usage, "%s has no snapshot to tag before its first load", t.Name())
 	}
-	ref := &table.SnapshotRef{SnapshotID: snapshot.SnapshotID, SnapshotRefType: table.TagRef}
+	ref := &tablemeta.SnapshotRef{SnapshotID: snapshot.SnapshotID, SnapshotRefType: tablemeta.TagRef}
 	// Iceberg counts a tag's age from its snapshot's commit, and takes the table's limit where the tag has none.
 	if o.Keep != 0 {
 		ref.MaxRefAgeMs = new(max(1, time.Now().UnixMilli()-snapshot.TimestampMs+time.Duration(o.Keep).Milliseconds()))
-	} else if t.Metadata().Properties()[table.MaxRefAgeMsKey] != "" {
+	} else if t.Metadata().Properties()[tablemeta.MaxRefAgeMsKey] != "" {
 		ref.MaxRefAgeMs = new(int64(forever))
 	}
 	return ref, nil

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/amend"
@@ -17,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/spatial"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // publish commits a batch that was staged on a target, by either engine, and adds it to the run's result.
@@ -51,7 +51,7 @@ func (s *staged) commit(ctx context.Context, t *target, opts job.IngestOptions) 
 	for _, l := range s.Loads {
 		update.Add(l.Entry, l.quarantine)
 	}
-	change := lake.Change{Operation: table.OpAppend, Add: s.Data, Summary: update.Summary}
+	change := lake.Change{Operation: tablemeta.OpAppend, Add: s.Data, Summary: update.Summary}
 	change.Prepare = func(ctx context.Context, fresh *lake.Table) (iceberg.Properties, error) {
 		return s.prepare(ctx, t, fresh, update, opts.Force)
 	}

@@ -17,7 +17,6 @@ import (
 
 	parquetfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
@@ -29,6 +28,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // overflow is more sources than the ledger's head holds.
@@ -144,7 +144,7 @@ func companionDamage() map[string]func(*site) {
 		"deleted rows": func(s *site) {
 			largest := largestFile(s)
 			files := slices.DeleteFunc(s.companionFiles(), func(f *manifest.File) bool { return f.Path != largest })
-			_, err := s.companion().Commit(s.Context(), lake.Change{Operation: table.OpDelete, Remove: files})
+			_, err := s.companion().Commit(s.Context(), lake.Change{Operation: tablemeta.OpDelete, Remove: files})
 			require.NoError(s, err)
 		},
 	}
@@ -157,7 +157,7 @@ func TestDamageToTheLedgerStopsIngestUntilItIsForgotten(t *testing.T) {
 		"a cut manifest list": onFile(func(s *site) string { return s.companion().Metadata().CurrentSnapshot().ManifestList }, cutToNothing),
 		"a dropped companion": func(s *site) { s.catalogSQL(`DELETE FROM iceberg_tables WHERE table_name != 'assets'`) },
 		"a rolled back companion": func(s *site) {
-			first := table.SnapshotRef{SnapshotID: s.companion().Metadata().Snapshots()[0].SnapshotID, SnapshotRefType: table.BranchRef}
+			first := tablemeta.SnapshotRef{SnapshotID: s.companion().Metadata().Snapshots()[0].SnapshotID, SnapshotRefType: tablemeta.BranchRef}
 			_, err := s.companion().SetRef(s.Context(), "main", first)
 			require.NoError(s, err)
 		},
@@ -183,7 +183,7 @@ func TestDamageToTheLedgerStopsIngestUntilItIsForgotten(t *testing.T) {
 			require.Equal(t, 1, strings.Count(err.Error(), "`geoberg table alter gis.assets --set-property geoberg.ledger=`"), "%v", err)
 			require.Len(t, s.rows("asset_id"), 2*overflow)
 
-			_, err = s.table().Evolve(t.Context(), func(tx *table.Transaction) error { return tx.RemoveProperties([]string{ledger.Property}) })
+			_, err = s.table().Evolve(t.Context(), func(tx *tablemeta.Transaction) error { return tx.RemoveProperties([]string{ledger.Property}) })
 			require.NoError(t, err)
 			third := []string{s.folder("third", overflow), s.write("bad.json", features("a")+noGeometry)}
 			require.Equal(t, overflow+1, s.ingest(plain, third...).Loaded)

@@ -5,13 +5,13 @@ import (
 	"testing"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/compaction"
 	"github.com/geoberg/geoberg/expiry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 var upserting = job.IngestOptions{Mode: job.Upsert}
@@ -61,7 +61,7 @@ func TestRolledBackContentLoadsAgain(t *testing.T) {
 	s.load(plain, features("b")+noGeometry)
 	s.load(plain, features("c"))
 	s.load(job.IngestOptions{Force: true}, features("a"))
-	_, err := s.table().SetRef(t.Context(), "main", table.SnapshotRef{SnapshotID: good, SnapshotRefType: table.BranchRef})
+	_, err := s.table().SetRef(t.Context(), "main", tablemeta.SnapshotRef{SnapshotID: good, SnapshotRefType: tablemeta.BranchRef})
 	require.NoError(t, err)
 	require.Empty(t, s.quarantine())
 

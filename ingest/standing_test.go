@@ -6,13 +6,13 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // create makes the default table on any format version, without some columns.
@@ -23,8 +23,8 @@ func (s *site) create(version int, without ...string) {
 	created, err := s.catalog.Create(s.Context(), tableName, def.Schema, def.Partitioning, def.Properties)
 	require.NoError(s, err)
 	for _, column := range without {
-		_, err = created.Evolve(s.Context(), func(tx *table.Transaction) error {
-			return tx.UpdateSchema(true, true).DeleteColumn([]string{column}).Commit()
+		_, err = created.Evolve(s.Context(), func(tx *tablemeta.Transaction) error {
+			return tx.DropColumn(column)
 		})
 		require.NoError(s, err)
 	}
@@ -32,7 +32,7 @@ func (s *site) create(version int, without ...string) {
 
 // mark returns a function that rolls the table back to its present state.
 func (s *site) mark() (rollBack func()) {
-	ref := table.SnapshotRef{SnapshotID: s.table().Metadata().CurrentSnapshot().SnapshotID, SnapshotRefType: table.BranchRef}
+	ref := tablemeta.SnapshotRef{SnapshotID: s.table().Metadata().CurrentSnapshot().SnapshotID, SnapshotRefType: tablemeta.BranchRef}
 	return func() {
 		_, err := s.table().SetRef(s.Context(), "main", ref)
 		require.NoError(s, err)
@@ -40,7 +40,7 @@ func (s *site) mark() (rollBack func()) {
 }
 
 func (s *site) setProperties(properties iceberg.Properties) {
-	_, err := s.table().Evolve(s.Context(), func(tx *table.Transaction) error { return tx.SetProperties(properties) })
+	_, err := s.table().Evolve(s.Context(), func(tx *tablemeta.Transaction) error { return tx.SetProperties(properties) })
 	require.NoError(s, err)
 }
 
@@ -166,7 +166,7 @@ func TestASourceWhoseRowsWereDeletedLoadsAgain(t *testing.T) {
 	files, err := s.table().Files(t.Context())
 	require.NoError(t, err)
 	s.load(plain, features("b"))
-	_, err = s.table().Commit(t.Context(), lake.Change{Operation: table.OpDelete, Remove: files})
+	_, err = s.table().Commit(t.Context(), lake.Change{Operation: tablemeta.OpDelete, Remove: files})
 	require.NoError(t, err)
 	s.load(plain, features("a"))
 	s.load(plain, features("b"))

@@ -8,13 +8,13 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // changesRows is false of an extract that the table equals already.
@@ -83,12 +83,14 @@ func (s *syncer) checkUndisturbed(ctx context.Context, fresh *lake.Table) error 
 			return ledger.ErrOvertaken
 		}
 	}
-	since, descends := table.AncestorsBetween(head, base, now.SnapshotByID)
-	if !descends && base != 0 {
-		return ledger.ErrOvertaken
-	}
-	if base != 0 && !slices.ContainsFunc(since, func(snapshot table.Snapshot) bool { return !lake.IsCompaction(&snapshot) }) {
-		return nil
+	if base != 0 {
+		since, descends := now.Since(base)
+		if !descends {
+			return ledger.ErrOvertaken
+		}
+		if !slices.ContainsFunc(since, func(snapshot *tablemeta.Snapshot) bool { return !lake.IsCompaction(snapshot) }) {
+			return nil
+		}
 	}
 	return s.checkNoNewRows(ctx, fresh)
 }

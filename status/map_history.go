@@ -5,13 +5,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // compaction is the last one in a table's history.
@@ -25,12 +24,12 @@ type compaction struct {
 	ChangesDuring int `json:"changes_during"`
 	ChangesSince  int `json:"changes_since"`
 
-	before, after *table.Snapshot
+	before, after *tablemeta.Snapshot
 }
 
 // lastCompaction returns nil if there was none, or if the snapshot before it has expired.
 // A rewrite that carries no id, such as another engine's, counts as a compaction of its own.
-func lastCompaction(history []*table.Snapshot) *compaction {
+func lastCompaction(history []*tablemeta.Snapshot) *compaction {
 	last := slices.IndexFunc(history, rewritesData)
 	if last < 0 {
 		return nil
@@ -52,8 +51,8 @@ func lastCompaction(history []*table.Snapshot) *compaction {
 }
 
 // ancestry lists the current snapshot and its retained ancestors, newest first.
-func ancestry(meta table.Metadata) (history []*table.Snapshot) {
-	byID := map[int64]*table.Snapshot{}
+func ancestry(meta *tablemeta.Metadata) (history []*tablemeta.Snapshot) {
+	byID := map[int64]*tablemeta.Snapshot{}
 	for _, snapshot := range meta.Snapshots() {
 		byID[snapshot.SnapshotID] = &snapshot
 	}
@@ -67,13 +66,13 @@ func ancestry(meta table.Metadata) (history []*table.Snapshot) {
 }
 
 // rewritesData is false of a rewrite of manifests or delete files alone.
-func rewritesData(snapshot *table.Snapshot) bool {
-	return operation(snapshot) == table.OpReplace && snapshot.Summary.Properties.GetInt("deleted-data-files", 0) > 0
+func rewritesData(snapshot *tablemeta.Snapshot) bool {
+	return operation(snapshot) == tablemeta.OpReplace && snapshot.Summary.Properties.GetInt("deleted-data-files", 0) > 0
 }
 
-func countChanges(snapshots []*table.Snapshot) (changes int) {
+func countChanges(snapshots []*tablemeta.Snapshot) (changes int) {
 	for _, snapshot := range snapshots {
-		if operation(snapshot) != table.OpReplace {
+		if operation(snapshot) != tablemeta.OpReplace {
 			changes++
 		}
 	}

@@ -4,27 +4,27 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // historyOf makes a snapshot of each letter, oldest first and numbered from 1: + appends, t tidies
 // manifests, ? is a rewrite with no id, and a capital is a rewrite by the compaction of that id.
-func historyOf(letters string) (history []*table.Snapshot) {
+func historyOf(letters string) (history []*tablemeta.Snapshot) {
 	for i, letter := range letters {
-		summary := &table.Summary{Operation: table.OpReplace, Properties: iceberg.Properties{"deleted-data-files": "3", "added-data-files": "1"}}
+		summary := &tablemeta.Summary{Operation: tablemeta.OpReplace, Properties: iceberg.Properties{"deleted-data-files": "3", "added-data-files": "1"}}
 		switch letter {
 		case '+':
-			summary.Operation = table.OpAppend
+			summary.Operation = tablemeta.OpAppend
 		case 't':
 			summary.Properties = nil
 		case '?':
 		default:
 			summary.Properties[lake.CompactionIDKey] = string(letter)
 		}
-		history = append([]*table.Snapshot{{SnapshotID: int64(i + 1), Summary: summary}}, history...)
+		history = append([]*tablemeta.Snapshot{{SnapshotID: int64(i + 1), Summary: summary}}, history...)
 	}
 	return history
 }

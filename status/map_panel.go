@@ -6,14 +6,13 @@ import (
 	"math"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -71,7 +70,7 @@ func finite(x float64) float64 {
 	return min(max(x, -math.MaxFloat32), math.MaxFloat32)
 }
 
-func newPanel(ctx context.Context, env job.Env, dataset *datafile.Dataset, snapshot *table.Snapshot, files []*manifest.File) (*panel, error) {
+func newPanel(ctx context.Context, env job.Env, dataset *datafile.Dataset, snapshot *tablemeta.Snapshot, files []*manifest.File) (*panel, error) {
 	measured, err := layout.Measure(ctx, dataset, env.Budget(), files)
 	if err != nil {
 		return nil, err
@@ -121,4 +120,6 @@ func drawFile(ctx context.Context, asExport *datafile.Dataset, file datafile.Fil
 	return drawn, nil
 }
 
-func timeOf(snapshot *table.Snapshot) time.Time { return time.UnixMilli(snapshot.TimestampMs).UTC() }
+func timeOf(snapshot *tablemeta.Snapshot) time.Time {
+	return time.UnixMilli(snapshot.TimestampMs).UTC()
+}

@@ -6,13 +6,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -77,22 +76,22 @@ func liveRows(ctx context.Context, env job.Env, dataset *datafile.Dataset, files
 }
 
 // lastCommit returns when any writer last did the work of an ingest or a compaction.
-func lastCommit(meta table.Metadata, kind job.Kind) (last time.Time) {
+func lastCommit(meta *tablemeta.Metadata, kind job.Kind) (last time.Time) {
 	for _, snapshot := range meta.Snapshots() {
 		summary := lake.SummaryOf(&snapshot).Properties
-		added := operation(&snapshot) != table.OpReplace && summary["added-records"] != ""
+		added := operation(&snapshot) != tablemeta.OpReplace && summary["added-records"] != ""
 		if own := summary[lake.JobKey]; own != "" {
 			added = slices.Contains(job.Modes, own)
 		}
 		if at := time.UnixMilli(snapshot.TimestampMs).UTC(); at.After(last) &&
-			(kind == job.Ingest && added || kind == job.Compact && operation(&snapshot) == table.OpReplace) {
+			(kind == job.Ingest && added || kind == job.Compact && operation(&snapshot) == tablemeta.OpReplace) {
 			last = at
 		}
 	}
 	return last
 }
 
-func operation(snapshot *table.Snapshot) table.Operation {
+func operation(snapshot *tablemeta.Snapshot) tablemeta.Operation {
 	if snapshot == nil || snapshot.Summary == nil {
 		return ""
 	}

@@ -11,7 +11,6 @@ import (
 	"sync"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
@@ -21,6 +20,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // mover writes anew the files of a table that name other files: position deletes, vectors, manifests, lists
@@ -60,7 +60,7 @@ func (m *mover) run(ctx context.Context) (string, error) {
 	}
 	m.needed = false
 	lists := map[string]string{}
-	err := parallel.IO(ctx, m.table.Metadata().Snapshots(), func(ctx context.Context, _ int, snapshot table.Snapshot) error {
+	err := parallel.IO(ctx, m.table.Metadata().Snapshots(), func(ctx context.Context, _ int, snapshot tablemeta.Snapshot) error {
 		moved, err := m.moveList(ctx, snapshot)
 		if err == nil {
 			m.mu.Lock()
@@ -159,7 +159,7 @@ func (m *mover) write(ctx context.Context, to string, data []byte) (*manifest.Fi
 	return written, m.table.Storage().WriteFile(ctx, to, data)
 }
 
-func (m *mover) moveList(ctx context.Context, snapshot table.Snapshot) (*manifest.File, error) {
+func (m *mover) moveList(ctx context.Context, snapshot tablemeta.Snapshot) (*manifest.File, error) {
 	if snapshot.ManifestList == "" {
 		return nil, fmt.Errorf("%w: snapshot %d has no manifest list; expire it at the old place, with the engine that wrote it", catalog.ErrUnsupported, snapshot.SnapshotID)
 	}
@@ -260,12 +260,7 @@ func (m *mover) checkArrived(ctx context.Context, old string, listedSize int64) 
 }
 
 func (m *mover) checkStatistics(ctx context.Context) error {
-	for file := range m.table.Metadata().Statistics() {
-		if err := m.checkArrived(ctx, file.StatisticsPath, file.FileSizeInBytes); err != nil {
-			return err
-		}
-	}
-	for file := range m.table.Metadata().PartitionStatistics() {
+	for _, file := range m.table.Metadata().StatisticsFiles() {
 		if err := m.checkArrived(ctx, file.StatisticsPath, file.FileSizeInBytes); err != nil {
 			return err
 		}

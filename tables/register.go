@@ -11,13 +11,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // RegisterOptions are those of Register.
@@ -189,7 +188,7 @@ func (r registration) checkFiles(ctx context.Context, t *lake.Table) error {
 	}}
 	var err error
 	if current := t.Metadata().CurrentSnapshot(); current != nil {
-		err = walk.Run(ctx, t, []table.Snapshot{*current})
+		err = walk.Run(ctx, t, []tablemeta.Snapshot{*current})
 	}
 	if err = cmp.Or(outside, err); err == nil {
 		err = t.RequireFiles(ctx, locations)

@@ -4,11 +4,8 @@ package main
 import (
 	"context"
 	"os"
-
-	"github.com/geoberg/geoberg/internal/startup"
 )
 
 func main() {
-	startup.Done()
 	os.Exit(run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

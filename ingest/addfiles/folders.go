@@ -4,10 +4,10 @@ import (
 	"fmt"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/geoparquet"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func (f *file) folderValues() []geoparquet.Folder {
@@ -15,7 +15,7 @@ func (f *file) folderValues() []geoparquet.Folder {
 }
 
 // setFolderValues puts them in an entry's partition, from where readers take a column that a file lacks.
-func (f *file) setFolderValues(metadata table.Metadata, entry *manifest.File) error {
+func (f *file) setFolderValues(metadata *tablemeta.Metadata, entry *manifest.File) error {
 	for _, value := range f.folderValues() {
 		column, found := metadata.CurrentSchema().FindFieldByName(value.Name)
 		if !found {

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
@@ -19,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // record is what a table has of files from outside, through this job or through ingest.
@@ -93,7 +93,7 @@ func commit(ctx context.Context, known *ledger.Ledger, props iceberg.Properties,
 	}
 	lake.NoteSources(update.Summary, names)
 	_, err := t.Commit(ctx, lake.Change{
-		Operation: table.OpAppend, Add: entries, Summary: update.Summary,
+		Operation: tablemeta.OpAppend, Add: entries, Summary: update.Summary,
 		Prepare: func(ctx context.Context, fresh *lake.Table) (iceberg.Properties, error) {
 			if t.Metadata().Properties()[parquetrow.NameMappingProperty] != fresh.Metadata().Properties()[parquetrow.NameMappingProperty] {
 				return nil, lake.ErrConflict

@@ -10,13 +10,13 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Rounds is how often a job plans again for files that other writers changed under it.
@@ -107,7 +107,7 @@ func groups(targets []Target) [][]Target {
 }
 
 func commit(ctx context.Context, tbl *lake.Table, name string, group []Target, written []*manifest.File) error {
-	change := lake.Change{Operation: table.OpOverwrite, Add: written, Summary: map[string]string{lake.JobKey: name}}
+	change := lake.Change{Operation: tablemeta.OpOverwrite, Add: written, Summary: map[string]string{lake.JobKey: name}}
 	// The edit may have put values in a column that has been dropped since.
 	change.Prepare = func(_ context.Context, fresh *lake.Table) (iceberg.Properties, error) {
 		if !fresh.Metadata().CurrentSchema().Equals(tbl.Metadata().CurrentSchema()) {

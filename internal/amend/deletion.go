@@ -7,13 +7,13 @@ import (
 	"sync"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Positions are rows of data files.
@@ -54,11 +54,11 @@ func CommitDeletes(ctx context.Context, dataset *datafile.Dataset, change lake.C
 	}
 	switch {
 	case len(change.Remove)+len(change.Touch) == 0:
-		change.Operation = table.OpAppend
+		change.Operation = tablemeta.OpAppend
 	case given == 0:
-		change.Operation = table.OpDelete
+		change.Operation = tablemeta.OpDelete
 	default:
-		change.Operation = table.OpOverwrite
+		change.Operation = tablemeta.OpOverwrite
 	}
 	_, err := dataset.Table.Commit(ctx, change)
 	if err != nil && !errors.Is(err, catalog.ErrUnknownOutcome) {

@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Config names a catalog. With only Warehouse set, it is the embedded one:
@@ -41,7 +41,7 @@ type Catalog interface {
 	// Create fails with ErrTableExists. It makes the namespace if need be, and chooses a location if given none.
 	Create(ctx context.Context, name, location string, schema *iceberg.Schema, spec iceberg.PartitionSpec, props iceberg.Properties) (*Version, error)
 	// Commit fails with ErrStale if base is outdated, and with ErrUnknownOutcome if it cannot tell.
-	Commit(ctx context.Context, name string, base *Version, requirements []table.Requirement, updates []table.Update) (*Version, error)
+	Commit(ctx context.Context, name string, base *Version, requirements []tablemeta.Requirement, updates []tablemeta.Update) (*Version, error)
 	// Register names a table that exists as files. It fails with ErrTableExists, and makes the namespace if need be.
 	Register(ctx context.Context, name, metadataLocation string) error
 	// Rename fails with ErrNoTable or ErrTableExists, and makes the namespace if need be. No file moves.

@@ -8,17 +8,17 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 const name = "gis.assets"
 
-var setComment = []table.Update{table.NewSetPropertiesUpdate(iceberg.Properties{"comment": "x"})}
+var setComment = []tablemeta.Update{tablemeta.SetProperties(iceberg.Properties{"comment": "x"})}
 
 // must unwraps a call that the test is not about.
 func must[T any](value T, err error) T {

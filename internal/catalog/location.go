@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // A table keeps its folder when it is renamed or dropped, so a later table of its old name needs another.
@@ -53,8 +53,8 @@ func (c *restCatalog) leaveUsedFolder(ctx context.Context, name string, created 
 	if names, err := metadataNames(ctx, created.Storage, location); err != nil || len(names) < 2 {
 		return created
 	}
-	empty := []table.Requirement{table.AssertTableUUID(created.Metadata.TableUUID()), table.AssertRefSnapshotID(table.MainBranch, nil)}
-	if _, err := c.Commit(ctx, name, created, empty, []table.Update{table.NewSetLocationUpdate(besideUsed(location))}); err != nil {
+	empty := []tablemeta.Requirement{created.Metadata.SameTable(), created.Metadata.SameRef(tablemeta.MainBranch)}
+	if _, err := c.Commit(ctx, name, created, empty, []tablemeta.Update{tablemeta.SetLocation(besideUsed(location))}); err != nil {
 		return created
 	}
 	// A server hands out credentials by location.

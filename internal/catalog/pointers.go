@@ -7,11 +7,11 @@ import (
 	"io/fs"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // pointerKeeper keeps only a pointer for each table: the location of its current metadata file.
@@ -82,7 +82,7 @@ func (c *pointerCatalog) Create(ctx context.Context, name, location string, sche
 			return nil, classify(err)
 		}
 	}
-	metadata, err := table.NewMetadata(schema, &spec, table.UnsortedSortOrder, location, props)
+	metadata, err := tablemeta.New(schema, spec, location, props)
 	if err != nil {
 		return nil, err
 	}
@@ -106,8 +106,8 @@ func (c *pointerCatalog) inWarehouse(folder string) (string, error) {
 }
 
 // Commit needs no requirements: the swap succeeds only on base itself.
-func (c *pointerCatalog) Commit(ctx context.Context, name string, base *Version, _ []table.Requirement, updates []table.Update) (*Version, error) {
-	metadata, err := table.UpdateTableMetadata(base.Metadata, updates, base.Location)
+func (c *pointerCatalog) Commit(ctx context.Context, name string, base *Version, _ []tablemeta.Requirement, updates []tablemeta.Update) (*Version, error) {
+	metadata, err := base.Metadata.Apply(base.Location, updates...)
 	if err != nil {
 		return nil, err
 	}

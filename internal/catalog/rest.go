@@ -10,11 +10,11 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog/rest"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // restCatalog leaves the metadata files to its server.
@@ -113,8 +113,8 @@ func (c *restCatalog) Create(ctx context.Context, name, location string, schema 
 	return c.leaveUsedFolder(ctx, name, created), nil
 }
 
-func (c *restCatalog) Commit(ctx context.Context, name string, base *Version, requirements []table.Requirement, updates []table.Update) (*Version, error) {
-	request := map[string]any{"identifier": identifierOf(name), "requirements": append([]table.Requirement{}, requirements...), "updates": updates}
+func (c *restCatalog) Commit(ctx context.Context, name string, base *Version, requirements []tablemeta.Requirement, updates []tablemeta.Update) (*Version, error) {
+	request := map[string]any{"identifier": identifierOf(name), "requirements": append([]tablemeta.Requirement{}, requirements...), "updates": updates}
 	var reply tableReply
 	err := c.commit(ctx, name, func(ctx context.Context) error {
 		return meaning(c.client.Do(ctx, http.MethodPost, tablePath(name), request, &reply), ErrNoTable, ErrStale)

@@ -10,11 +10,9 @@ import (
 	"io/fs"
 	"path"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -22,24 +20,15 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Version is one metadata file of a table.
 type Version struct {
-	Metadata table.Metadata
+	Metadata *tablemeta.Metadata
 	Location string
 	// Storage reaches the table's files.
 	Storage *storage.Router
-	// text is nil for a table that is only a draft.
-	text []byte
-}
-
-// JSON returns the text of the version, as it is stored if that is known.
-func (v *Version) JSON() ([]byte, error) {
-	if v.text == nil {
-		return json.Marshal(v.Metadata)
-	}
-	return v.text, nil
 }
 
 var metadataFileName = regexp.MustCompile(`^(?:v(\d+)|(\d+)-[^.]+)(?:\.\w+)?\.metadata\.json(?:\.\w+)?$`)
@@ -74,40 +63,28 @@ func ReadVersion(ctx context.Context, store *storage.Router, location string) (*
 }
 
 func parseVersion(store *storage.Router, location string, data []byte) (*Version, error) {
-	metadata, err := table.ParseMetadataBytes(data)
-	if err == nil {
-		metadata, err = withExactDefaults(metadata, data)
-	}
+	metadata, err := tablemeta.Parse(data)
 	if err != nil {
 		var head struct {
 			Version int `json:"format-version"`
 		}
-		if json.Unmarshal(data, &head) == nil && head.Version > newestFormat {
+		if json.Unmarshal(data, &head) == nil && head.Version > tablemeta.NewestFormat {
 			return nil, errNewerFormat(strconv.Itoa(head.Version))
 		}
 		return nil, Damaged(location, err)
 	}
-	return &Version{metadata, location, store, data}, checkUnencrypted(metadata)
+	if metadata.IsEncrypted() {
+		err = ErrEncrypted
+	}
+	return &Version{metadata, location, store}, err
 }
 
-const newestFormat = 3
-
 func errNewerFormat(version string) error {
-	return fmt.Errorf("%w: the table has format version %s, and geoberg knows 1 to %d; maintain it with the engine that wrote it", ErrUnsupported, version, newestFormat)
+	return fmt.Errorf("%w: the table has format version %s, and geoberg knows 1 to %d; maintain it with the engine that wrote it", ErrUnsupported, version, tablemeta.NewestFormat)
 }
 
 // ErrEncrypted is an ErrUnsupported.
 var ErrEncrypted = fmt.Errorf("%w: the table is encrypted, and geoberg has no access to its keys; maintain it with the engine that wrote it", ErrUnsupported)
-
-// EncryptionKeyProperty makes other engines encrypt a table.
-const EncryptionKeyProperty = "encryption.key-id"
-
-func checkUnencrypted(metadata table.Metadata) error {
-	if metadata.Properties()[EncryptionKeyProperty] != "" || len(slices.Collect(metadata.EncryptionKeys())) > 0 {
-		return ErrEncrypted
-	}
-	return nil
-}
 
 // MetadataOwner returns the UUID of the table that wrote a metadata file,
 // or uuid.Nil if the file does not say. It reads no further than it must.
@@ -173,22 +150,13 @@ func decompress(location string, file io.Reader) (io.Reader, error) {
 }
 
 // writeVersion stores the metadata that follows base in a new file. For a new table, base is nil.
-func writeVersion(ctx context.Context, store *storage.Router, base *Version, metadata table.Metadata) (*Version, error) {
-	text, err := metadataJSON(base, metadata)
-	if err != nil {
-		return nil, err
-	}
-	return writeText(ctx, store, base, metadata, text)
-}
-
-// writeText is writeVersion for metadata whose text is settled.
-func writeText(ctx context.Context, store *storage.Router, base *Version, metadata table.Metadata, text []byte) (*Version, error) {
+func writeVersion(ctx context.Context, store *storage.Router, base *Version, metadata *tablemeta.Metadata) (*Version, error) {
 	// A tool that edits the JSON drops the line break, and with it the seal.
-	data, extension := append(text, '\n'), ""
-	switch codec := strings.ToLower(metadata.Properties()[table.MetadataCompressionKey]); codec {
-	case "", table.MetadataCompressionCodecNone:
+	data, extension := append(metadata.JSON(), '\n'), ""
+	switch codec := strings.ToLower(metadata.Properties()[tablemeta.MetadataCompressionKey]); codec {
+	case "", "none":
 	// Java and PyIceberg cannot load zstd.
-	case table.MetadataCompressionCodecGzip, table.MetadataCompressionCodecZstd:
+	case "gzip", "zstd":
 		var packed bytes.Buffer
 		packer := gzip.NewWriter(&packed)
 		if _, err := packer.Write(data); err != nil {
@@ -199,7 +167,7 @@ func writeText(ctx context.Context, store *storage.Router, base *Version, metada
 		}
 		data, extension = packed.Bytes(), ".gz"
 	default:
-		return nil, fmt.Errorf("%s is %q; set it to none or gzip", table.MetadataCompressionKey, codec)
+		return nil, fmt.Errorf("%s is %q; set it to none or gzip", tablemeta.MetadataCompressionKey, codec)
 	}
 	number := 0
 	if base != nil {
@@ -211,10 +179,23 @@ func writeText(ctx context.Context, store *storage.Router, base *Version, metada
 		storage.Discard(ctx, store, location)
 		return nil, err
 	}
-	return &Version{metadata, location, store, text}, nil
+	return &Version{metadata, location, store}, nil
+}
+
+// WriteMoved writes the version anew with its locations changed, and returns the new file.
+func (v *Version) WriteMoved(ctx context.Context, move func(location string) string) (string, error) {
+	moved, err := v.Metadata.Moved(move)
+	if err != nil {
+		return "", err
+	}
+	written, err := writeVersion(ctx, v.Storage, v, moved)
+	if err != nil {
+		return "", err
+	}
+	return written.Location, nil
 }
 
 // MetadataFolder is where new metadata files and manifests go.
-func MetadataFolder(metadata table.Metadata) string {
-	return metadata.Properties().Get(table.WriteMetadataPathKey, pathname.Join(metadata.Location(), "metadata"))
+func MetadataFolder(metadata *tablemeta.Metadata) string {
+	return metadata.Properties().Get(tablemeta.WriteMetadataPathKey, pathname.Join(metadata.Location(), "metadata"))
 }

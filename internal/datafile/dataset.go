@@ -5,11 +5,10 @@ package datafile
 import (
 	"fmt"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/spatial"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Dataset is how one version of a table is read and written.
@@ -27,7 +26,7 @@ func Describe(tbl *lake.Table, names spatial.Columns) (*Dataset, error) {
 }
 
 // DescribeAs describes a table as it would be with other metadata, for reading it in a dry run.
-func DescribeAs(tbl *lake.Table, meta table.Metadata, names spatial.Columns) (*Dataset, error) {
+func DescribeAs(tbl *lake.Table, meta *tablemeta.Metadata, names spatial.Columns) (*Dataset, error) {
 	shape, profile, err := spatial.Detect(meta.CurrentSchema(), meta.Version() >= 3, meta.Properties(), names)
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", tbl.Name(), err)

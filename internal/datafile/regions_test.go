@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -13,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -32,7 +32,7 @@ func TestARewriteByRegionKeepsRowsAndLineage(t *testing.T) {
 	before := wholeRows()
 
 	ctx, env, dataset := t.Context(), tabletest.Env(t), tabletest.Fresh(t, tbl)
-	change := lake.Change{Operation: table.OpReplace, Remove: tabletest.Files(t, tbl)}
+	change := lake.Change{Operation: tablemeta.OpReplace, Remove: tabletest.Files(t, tbl)}
 	sample, err := dataset.Sample(ctx, env.Budget(), change.Remove, 3)
 	require.NoError(t, err)
 	regions, byRegion := sortkeys.Packed.Divide(sample, 3), map[int][]*manifest.File{}

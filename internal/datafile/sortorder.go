@@ -6,10 +6,10 @@ import (
 	"sync/atomic"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -17,15 +17,8 @@ import (
 const keptOrder = "kept"
 
 // sortFields returns the fields of one of the table's sort orders. The unsorted one has none.
-func (d *Dataset) sortFields(orderID int) (fields []table.SortField) {
-	for _, order := range d.Table.Metadata().SortOrders() {
-		if order.OrderID() == orderID {
-			for _, field := range order.Fields() {
-				fields = append(fields, field)
-			}
-		}
-	}
-	return fields
+func (d *Dataset) sortFields(orderID int) []tablemeta.SortField {
+	return d.Table.Metadata().SortOrderByID(orderID).Fields
 }
 
 // IsSorted reports whether the manifest declares a file to be in one of the table's sort orders.
@@ -40,11 +33,11 @@ func (d *Dataset) declaredOrder(arranged sortkeys.Order) int {
 	}
 	columns := []int{d.MinX.ID, d.MinY.ID}
 	for _, order := range d.Table.Metadata().SortOrders() {
-		fields := d.sortFields(order.OrderID())
-		if len(fields) > 0 && slices.EqualFunc(fields, columns[:min(len(fields), 2)], func(field table.SortField, id int) bool {
-			return field.SourceID() == id && field.Direction == table.SortASC && field.Transform.Equals(iceberg.IdentityTransform{})
+		fields := order.Fields
+		if len(fields) > 0 && slices.EqualFunc(fields, columns[:min(len(fields), 2)], func(field tablemeta.SortField, id int) bool {
+			return field.SourceIDs[0] == id && !field.Descending && field.Transform.Equals(iceberg.IdentityTransform{})
 		}) {
-			return order.OrderID()
+			return order.ID
 		}
 	}
 	return 0
@@ -61,7 +54,7 @@ type sortedFile struct {
 func (d *Dataset) newSortedFile(file *manifest.File) *sortedFile {
 	s := &sortedFile{orderID: *file.SortOrderID}
 	for _, field := range d.sortFields(s.orderID) {
-		if key := d.Leaf(field.SourceID()); key != nil {
+		if key := d.Leaf(field.SourceIDs[0]); key != nil {
 			s.keys = append(s.keys, key)
 		}
 	}

@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
@@ -14,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
 
@@ -33,7 +33,7 @@ func TestSurveysUnpackLargePagesInTheSpillFolder(t *testing.T) {
 	require.NoError(t, writer.NewInput().Add([]parquetrow.Row{row}, nil))
 	files, err := writer.Finish(t.Context(), dataset.Table, nil)
 	require.NoError(t, err)
-	tbl, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
+	tbl, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: files})
 	require.NoError(t, err)
 
 	t.Setenv("TMPDIR", filepath.Join(env.SpillDir, "absent"))

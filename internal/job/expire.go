@@ -4,9 +4,8 @@ import (
 	"path"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // ExpireOptions say what to expire.
@@ -113,7 +112,7 @@ type ExpiredSnapshot struct {
 }
 
 // Expired describes a snapshot.
-func Expired(snapshot table.Snapshot) ExpiredSnapshot {
+func Expired(snapshot tablemeta.Snapshot) ExpiredSnapshot {
 	listed := ExpiredSnapshot{ID: snapshot.SnapshotID, Time: time.UnixMilli(snapshot.TimestampMs).UTC()}
 	if snapshot.Summary != nil {
 		listed.Operation = string(snapshot.Summary.Operation)

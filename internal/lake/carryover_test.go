@@ -18,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func local(location string) string {
@@ -111,7 +112,7 @@ func TestFormat1KeepsItsRequiredFieldsUntilItIsUpgraded(t *testing.T) {
 		}
 	}))
 	tbl = appendFiles(tbl, dataFile(tbl, 1, 1))
-	tbl = must(tbl.Evolve(t.Context(), func(tx *table.Transaction) error { return tx.UpgradeFormatVersion(2) }))
+	tbl = must(tbl.Evolve(t.Context(), func(tx *tablemeta.Transaction) error { return tx.UpgradeFormatVersion(2) }))
 	assert.NotContains(t, readDocument(tbl), "schema")
 	assert.Len(t, must(table.ParseMetadataBytes(must(os.ReadFile(local(tbl.MetadataLocation()))))).Snapshots(), 2)
 }

@@ -5,14 +5,13 @@ package lake
 import (
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Catalog finds and creates tables. It is safe for concurrent use.
@@ -50,7 +49,7 @@ func (c *Catalog) Create(ctx context.Context, name string, schema *iceberg.Schem
 	if err := catalog.CheckName(name); err != nil {
 		return nil, err
 	}
-	created, err := c.backend.Create(ctx, name, "", schema, spec, maps.Clone(props))
+	created, err := c.backend.Create(ctx, name, "", schema, spec, props)
 	if err != nil {
 		return nil, fmt.Errorf("create %s: %w", name, err)
 	}
@@ -63,7 +62,7 @@ func (c *Catalog) Draft(name string, schema *iceberg.Schema, spec iceberg.Partit
 	if err := catalog.CheckName(name); err != nil {
 		return nil, err
 	}
-	metadata, err := table.NewMetadata(schema, &spec, table.UnsortedSortOrder, "draft://"+name, maps.Clone(props))
+	metadata, err := tablemeta.New(schema, spec, "draft://"+name, props)
 	if err != nil {
 		return nil, fmt.Errorf("create %s: %w", name, err)
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestNothingIsCreatedUntilATableIs(t *testing.T) {
@@ -60,13 +60,13 @@ func TestCatalogWithoutTheTypeColumnKeepsItsLayout(t *testing.T) {
 
 	must(db.Exec(`DELETE FROM iceberg_tables`))
 	must(cat.Create(t.Context(), name, schema, byZone, nil))
-	_, err = tbl.Commit(t.Context(), lake.Change{Operation: table.OpAppend})
+	_, err = tbl.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend})
 	assert.ErrorContains(t, err, "dropped and created again")
 }
 
 func TestLoadOutrunsTheDeletionOfOldVersions(t *testing.T) {
 	warehouse := t.TempDir()
-	props := iceberg.Properties{table.MetadataDeleteAfterCommitEnabledKey: "true", table.MetadataPreviousVersionsMaxKey: "1"}
+	props := iceberg.Properties{tablemeta.MetadataDeleteAfterCommitEnabledKey: "true", tablemeta.MetadataPreviousVersionsMaxKey: "1"}
 	first := must(laketest.Open(t, catalog.Config{Warehouse: warehouse}).Create(t.Context(), name, schema, byZone, props))
 	slow := laketest.Open(t, catalog.Config{Warehouse: warehouse, Intercept: func(call storage.Call, do func() error) error {
 		if call.Path == first.MetadataLocation() {
@@ -85,7 +85,7 @@ func TestLoadOutrunsTheDeletionOfOldVersions(t *testing.T) {
 func TestErrorClasses(t *testing.T) {
 	for cause, want := range map[error]fault.Class{syscall.ENOSPC: fault.Transient, fs.ErrPermission: fault.Failed} {
 		_, tbl := newIntercepted(t, nil, (&laketest.Fault{Match: laketest.Op("write-file"), Err: cause}).Intercept)
-		_, err := tbl.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
+		_, err := tbl.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
 		assert.Equal(t, want, fault.ClassOf(err), cause)
 	}
 }

@@ -4,19 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // ErrConflict means that another writer changed what a commit builds on. Plan again.
@@ -25,7 +24,7 @@ var ErrConflict = fault.Errorf(fault.Transient, "another writer changed the same
 // Change is what one snapshot does to the main branch.
 type Change struct {
 	// Operation is append, replace, overwrite or delete.
-	Operation table.Operation
+	Operation tablemeta.Operation
 	// Add has new data files, delete files and deletion vectors. A vector replaces its data file's old one.
 	Add []*manifest.File
 	// Remove has data files exactly as Files returned them. The commit fails
@@ -56,7 +55,7 @@ func (t *Table) Commit(ctx context.Context, change Change) (*Table, error) {
 }
 
 func (c Change) check(formatVersion int) error {
-	if !slices.Contains([]table.Operation{table.OpAppend, table.OpReplace, table.OpOverwrite, table.OpDelete}, c.Operation) {
+	if !slices.Contains([]tablemeta.Operation{tablemeta.OpAppend, tablemeta.OpReplace, tablemeta.OpOverwrite, tablemeta.OpDelete}, c.Operation) {
 		return fmt.Errorf("unknown operation %q", c.Operation)
 	}
 	seen := map[manifest.FileID]bool{}
@@ -66,7 +65,7 @@ func (c Change) check(formatVersion int) error {
 		}
 		seen[file.ID()] = true
 	}
-	if c.Operation == table.OpAppend && (len(c.Remove) > 0 || c.addsDeletes()) {
+	if c.Operation == tablemeta.OpAppend && (len(c.Remove) > 0 || c.addsDeletes()) {
 		return errors.New("an append can only add data files")
 	}
 	for _, file := range c.Add {
@@ -158,12 +157,12 @@ func (c *commit) propose(ctx context.Context, fresh *Table) (*proposal, error) {
 	}
 	snapshot.Summary = c.summarize(parent, removed)
 
-	main := maps.Collect(metadata.Refs())[table.MainBranch]
-	main.SnapshotID, main.SnapshotRefType = c.snapshotID, table.BranchRef
+	main := metadata.Refs()[tablemeta.MainBranch]
+	main.SnapshotID, main.SnapshotRefType = c.snapshotID, tablemeta.BranchRef
 	return &proposal{
-		requirements: []table.Requirement{fresh.refUnchanged(table.MainBranch), table.AssertCurrentSchemaID(*snapshot.SchemaID)},
-		updates:      append(updates, table.NewAddSnapshotUpdate(snapshot), setRef(table.MainBranch, main)),
-		landed: func(later table.Metadata) bool {
+		requirements: []tablemeta.Requirement{fresh.Metadata().SameRef(tablemeta.MainBranch), metadata.SameSchema()},
+		updates:      append(updates, tablemeta.AddSnapshot(*snapshot), tablemeta.SetRef(tablemeta.MainBranch, main)),
+		landed: func(later *tablemeta.Metadata) bool {
 			found := later.SnapshotByID(c.snapshotID)
 			return found != nil && found.Summary != nil && found.Summary.Properties[operationIDKey] == c.operationID
 		},
@@ -178,7 +177,7 @@ func (t *Table) staleIfExpired(ctx context.Context, err error) error {
 	return err
 }
 
-func (c *commit) prepare(ctx context.Context, fresh *Table) (updates []table.Update, err error) {
+func (c *commit) prepare(ctx context.Context, fresh *Table) (updates []tablemeta.Update, err error) {
 	if c.Prepare == nil {
 		return nil, nil
 	}
@@ -196,23 +195,23 @@ func (c *commit) prepare(ctx context.Context, fresh *Table) (updates []table.Upd
 		}
 	}
 	if len(set) > 0 {
-		updates = append(updates, table.NewSetPropertiesUpdate(set))
+		updates = append(updates, tablemeta.SetProperties(set))
 	}
 	if len(unset) > 0 {
-		updates = append(updates, table.NewRemovePropertiesUpdate(unset))
+		updates = append(updates, tablemeta.RemoveProperties(unset...))
 	}
 	return updates, nil
 }
 
-func (c *commit) newSnapshot(metadata table.Metadata) *table.Snapshot {
-	snapshot := &table.Snapshot{
+func (c *commit) newSnapshot(metadata *tablemeta.Metadata) *tablemeta.Snapshot {
+	snapshot := &tablemeta.Snapshot{
 		SnapshotID: c.snapshotID,
 		// History stays in order although another writer's clock is ahead.
 		TimestampMs: max(time.Now().UnixMilli(), metadata.LastUpdatedMillis()),
 		SchemaID:    new(metadata.CurrentSchema().ID),
 	}
 	if parent := metadata.CurrentSnapshot(); parent != nil {
-		snapshot.ParentSnapshotID = &parent.SnapshotID
+		snapshot.ParentSnapshotID = new(parent.SnapshotID)
 	}
 	if metadata.Version() >= 2 {
 		snapshot.SequenceNumber = metadata.LastSequenceNumber() + 1
@@ -229,7 +228,7 @@ type TidyResult struct {
 // Tidy drops delete files that apply to no data file and merges small manifests.
 // It commits only if there is something to do.
 func (t *Table) Tidy(ctx context.Context, dryRun bool) (TidyResult, error) {
-	c := newCommit(t, Change{Operation: table.OpReplace})
+	c := newCommit(t, Change{Operation: tablemeta.OpReplace})
 	c.tidy, c.dryRun = &TidyResult{}, dryRun
 	if _, err := c.run(ctx); err != nil {
 		return TidyResult{}, err
@@ -243,5 +242,5 @@ func (t *Table) AssignRowIDs(ctx context.Context) (*Table, error) {
 	if current := t.Metadata().CurrentSnapshot(); t.Metadata().Version() < 3 || current == nil || current.FirstRowID != nil {
 		return t, nil
 	}
-	return t.Commit(ctx, Change{Operation: table.OpReplace})
+	return t.Commit(ctx, Change{Operation: tablemeta.OpReplace})
 }

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -20,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestEveryFormatReadsBackAsWritten(t *testing.T) {
@@ -43,7 +43,7 @@ func TestEveryFormatReadsBackAsWritten(t *testing.T) {
 				"total-records": "30", "total-data-files": "2", "total-files-size": "3000", "total-delete-files": "0", "changed-partition-count": "1",
 			})
 
-			library := table.New([]string{name}, tbl.Metadata(), tbl.MetadataLocation(), iceio.LoadFSFunc(nil, "/"), nil)
+			library := laketest.Library(tbl)
 			tasks := must(library.Scan(table.WithRowFilter(iceberg.EqualTo(iceberg.Reference("zone"), int32(7)))).PlanFiles(t.Context()))
 			require.Len(t, tasks, 1)
 			assert.Equal(t, c.Path, tasks[0].File.FilePath())
@@ -56,7 +56,7 @@ func TestRowIDsAreInheritedOnceAndKept(t *testing.T) {
 	a, b, c := dataFile(tbl, 1, 10), dataFile(tbl, 1, 20), dataFile(tbl, 1, 5)
 	tbl = appendFiles(tbl, a, b)
 	require.Nil(t, live(t, tbl, b).FirstRowID)
-	tbl = must(tbl.Evolve(t.Context(), func(tx *table.Transaction) error { return tx.UpgradeFormatVersion(3) }))
+	tbl = must(tbl.Evolve(t.Context(), func(tx *tablemeta.Transaction) error { return tx.UpgradeFormatVersion(3) }))
 	tbl = appendFiles(tbl, c)
 	assert.Equal(t, []int64{0, 5, 15}, []int64{*live(t, tbl, c).FirstRowID, *live(t, tbl, a).FirstRowID, *live(t, tbl, b).FirstRowID})
 
@@ -84,7 +84,7 @@ func TestRewriteSurvivesAppendsButNotDeletesOrRewrites(t *testing.T) {
 		for _, stale := range []*manifest.File{a, b} {
 			_, err = replace(planned, stale, dataFile(tbl, 1, 10))
 			require.ErrorIs(t, err, lake.ErrConflict)
-			_, err = planned.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{deletesOf(tbl, stale)}, Touch: []*manifest.File{stale}})
+			_, err = planned.Commit(t.Context(), lake.Change{Operation: tablemeta.OpDelete, Add: []*manifest.File{deletesOf(tbl, stale)}, Touch: []*manifest.File{stale}})
 			require.ErrorIs(t, err, lake.ErrConflict)
 		}
 		assert.Equal(t, before, onDisk(tbl.MetadataFolder()))
@@ -119,7 +119,7 @@ func TestConcurrentEqualityDeletesApplyToRewrittenRows(t *testing.T) {
 	_, err := replace(planned, a, dataFile(tbl, 2, 10))
 	require.ErrorIs(t, err, lake.ErrConflict, "the delete does not reach another partition")
 	rewritten := dataFile(tbl, 1, 20)
-	must(planned.Commit(t.Context(), lake.Change{Operation: table.OpReplace, Remove: []*manifest.File{a, b}, Add: []*manifest.File{rewritten}}))
+	must(planned.Commit(t.Context(), lake.Change{Operation: tablemeta.OpReplace, Remove: []*manifest.File{a, b}, Add: []*manifest.File{rewritten}}))
 	assert.Equal(t, paths(deletes), paths(live(t, tbl, rewritten).Deletes...))
 }
 
@@ -149,7 +149,7 @@ func TestConcurrentWritersAllLand(t *testing.T) {
 			for range 8 {
 				tbl := must(cat.Load(t.Context(), name))
 				must(tbl.Commit(t.Context(), lake.Change{
-					Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)},
+					Operation: tablemeta.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)},
 					Prepare: func(_ context.Context, fresh *lake.Table) (iceberg.Properties, error) {
 						return iceberg.Properties{"count": strconv.Itoa(fresh.Metadata().Properties().GetInt("count", 0) + 1)}, nil
 					},
@@ -184,7 +184,7 @@ func TestCommitThatLandsLateKeepsItsFiles(t *testing.T) {
 		late = do
 		return laketest.ErrInjected
 	})
-	_, err := tbl.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
+	_, err := tbl.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
 	require.ErrorIs(t, err, catalog.ErrUnknownOutcome)
 	assert.Equal(t, fault.Transient, fault.ClassOf(err))
 	assert.Len(t, onDisk(plain.MetadataFolder()), 4, "two versions, a list and a manifest")

@@ -6,16 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // A companion is a table in which geoberg keeps its records of another table.
@@ -110,12 +109,12 @@ func (t *Table) LoadCompanion(ctx context.Context, name string) (*Table, error) 
 // CreateCompanion makes an unpartitioned companion, unless another process has.
 // If the catalog cannot place it, it goes beside t. Inside, it would be taken for t's orphans.
 func (t *Table) CreateCompanion(ctx context.Context, name string, schema *iceberg.Schema, props iceberg.Properties) (*Table, error) {
-	created, err := t.catalog.Create(ctx, name, "", schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
+	created, err := t.catalog.Create(ctx, name, "", schema, *iceberg.UnpartitionedSpec, props)
 	if err != nil && !errors.Is(err, catalog.ErrTableExists) && fault.ClassOf(err) != fault.Transient {
 		home := strings.TrimRight(t.Metadata().Location(), "/")
 		_, short := catalog.SplitName(name)
 		beside := home[:strings.LastIndexByte(home, '/')+1] + short
-		created, err = t.catalog.Create(ctx, name, beside, schema, *iceberg.UnpartitionedSpec, maps.Clone(props))
+		created, err = t.catalog.Create(ctx, name, beside, schema, *iceberg.UnpartitionedSpec, props)
 	}
 	if errors.Is(err, catalog.ErrTableExists) {
 		return t.LoadCompanion(ctx, name)
@@ -134,6 +133,6 @@ func (t *Table) SetProperties(ctx context.Context, prepare func(context.Context,
 		if err != nil || len(updates) == 0 {
 			return nil, err
 		}
-		return fresh.proposeUpdates([]table.Requirement{fresh.refUnchanged(table.MainBranch)}, updates)
+		return fresh.proposeUpdates([]tablemeta.Requirement{fresh.Metadata().SameRef(tablemeta.MainBranch)}, updates)
 	})
 }

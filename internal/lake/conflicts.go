@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // checkSchema refuses data files that a concurrent schema change has made
@@ -42,7 +42,7 @@ func (c *commit) checkSchema(current *iceberg.Schema) error {
 // Comparing states rather than replaying history stays right after a rollback
 // or the expiry of the snapshots in between.
 func (c *commit) removals(ctx context.Context, fresh *Table, parent *parentSnapshot) (map[manifest.FileID]*manifest.File, error) {
-	if c.Operation == table.OpAppend {
+	if c.Operation == tablemeta.OpAppend {
 		return nil, nil
 	}
 	if fresh.Metadata().Version() != c.planned.Metadata().Version() {
@@ -139,7 +139,7 @@ func (c *commit) checkPlanned(live []*manifest.File, deletes *deleteIndex) (map[
 // Where there are none, it steps past position deletes that would seem to apply to its files for good.
 func (c *commit) chooseSequence(live []*manifest.File) *int64 {
 	planned := c.planned.Metadata().CurrentSnapshot()
-	if planned == nil || c.Operation != table.OpReplace {
+	if planned == nil || c.Operation != tablemeta.OpReplace {
 		return nil
 	}
 	newerEquality := func(f *manifest.File) bool {

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Other writers' manifests and lists have no checksum. They are checked against what else says the same.
@@ -34,7 +34,7 @@ func countFiles(list []manifest.Manifest, snapshotID int64) (live, growth fileCo
 
 // checkComplete finds a list that has lost lines, which Avro cannot tell. Some writers get their
 // totals wrong, and all later ones inherit them, so a list also passes if it follows from its parent's.
-func (t *Table) checkComplete(ctx context.Context, snapshot *table.Snapshot, list []manifest.Manifest) error {
+func (t *Table) checkComplete(ctx context.Context, snapshot *tablemeta.Snapshot, list []manifest.Manifest) error {
 	live, growth, known := countFiles(list, snapshot.SnapshotID)
 	if !known || snapshot.Summary == nil {
 		return nil
@@ -60,7 +60,7 @@ func (t *Table) checkComplete(ctx context.Context, snapshot *table.Snapshot, lis
 }
 
 // parentList reads the list of a snapshot's parent, if that has not expired.
-func (t *Table) parentList(ctx context.Context, snapshot *table.Snapshot) (list []manifest.Manifest, found bool, err error) {
+func (t *Table) parentList(ctx context.Context, snapshot *tablemeta.Snapshot) (list []manifest.Manifest, found bool, err error) {
 	parent := t.Metadata().SnapshotByID(orZero(snapshot.ParentSnapshotID))
 	if parent == nil || parent.ManifestList == "" {
 		return nil, false, nil
@@ -77,7 +77,7 @@ func (t *Table) parentList(ctx context.Context, snapshot *table.Snapshot) (list 
 
 // unverified returns the indexes of the lines that no checksum covers and the parent's list does not repeat.
 // A commit reads their manifests before it copies the lines into a list of its own.
-func (t *Table) unverified(ctx context.Context, snapshot *table.Snapshot, list []manifest.Manifest) (indexes []int) {
+func (t *Table) unverified(ctx context.Context, snapshot *tablemeta.Snapshot, list []manifest.Manifest) (indexes []int) {
 	if len(list) == 0 || list[0].Sealed() {
 		return nil
 	}

@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/avro/ocf"
@@ -19,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestEveryChangedByteOfOurMetadataIsFound(t *testing.T) {
@@ -95,7 +95,7 @@ func TestAnAppendCopiesNoDamageFromAnotherWritersList(t *testing.T) {
 	} {
 		warehouse, tbl := twoAppends(t, "2")
 		rewriteAvro(t, tbl.Metadata().CurrentSnapshot().ManifestList, change)
-		_, err := afresh(t, warehouse).Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
+		_, err := afresh(t, warehouse).Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
 		assert.Equal(t, fault.Corrupt, fault.ClassOf(err), "%s: %v", cause, err)
 	}
 }
@@ -151,7 +151,7 @@ func TestRewriteThatWouldChangeRowIDsOrCountsConflicts(t *testing.T) {
 	_, err := replace(tbl, live(t, tbl, twice), dataFile(tbl, 1, 10))
 	require.ErrorIs(t, err, lake.ErrConflict)
 
-	planned := must(tbl.Evolve(t.Context(), func(tx *table.Transaction) error { return tx.UpgradeFormatVersion(3) }))
+	planned := must(tbl.Evolve(t.Context(), func(tx *tablemeta.Transaction) error { return tx.UpgradeFormatVersion(3) }))
 	a = live(t, planned, a)
 	appendFiles(planned, dataFile(tbl, 1, 1))
 	_, err = replace(planned, a, dataFile(tbl, 1, 10))

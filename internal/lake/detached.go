@@ -19,11 +19,7 @@ type Detached struct {
 // Detach copies this version's metadata to a location, since later commits may delete the original.
 func (t *Table) Detach(ctx context.Context, location string) (Detached, error) {
 	detached := Detached{Name: t.name, Location: location, Properties: t.version.Storage.Properties()}
-	text, err := t.version.JSON()
-	if err != nil {
-		return detached, err
-	}
-	return detached, t.Storage().WriteFile(ctx, location, text)
+	return detached, t.Storage().WriteFile(ctx, location, t.Metadata().JSON())
 }
 
 // Open returns a table that cannot be reloaded or committed to. The interceptor may be nil.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"math"
 	"testing"
 
@@ -17,36 +18,31 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
-func alter(t *testing.T, tbl *lake.Table, change func(*table.UpdateSchema)) *lake.Table {
-	return must(tbl.Evolve(t.Context(), func(tx *table.Transaction) error {
-		update := tx.UpdateSchema(true, true)
-		change(update)
-		return update.Commit()
-	}))
+func alter(t *testing.T, tbl *lake.Table, change func(*tablemeta.Transaction) error) *lake.Table {
+	return must(tbl.Evolve(t.Context(), change))
 }
 
-func addColumn(u *table.UpdateSchema) {
-	u.AddColumn([]string{"new"}, iceberg.PrimitiveTypes.String, "", false, nil)
+func addColumn(tx *tablemeta.Transaction) error {
+	return tx.AddColumn("new", iceberg.PrimitiveTypes.String)
 }
 
 func TestConcurrentSchemaChanges(t *testing.T) {
 	for name, c := range map[string]struct {
-		change func(*table.UpdateSchema)
+		change func(*tablemeta.Transaction) error
 		want   error
 	}{
 		"added":    {addColumn, nil},
-		"dropped":  {func(u *table.UpdateSchema) { u.DeleteColumn([]string{"id"}) }, nil},
-		"replaced": {func(u *table.UpdateSchema) { addColumn(u.DeleteColumn([]string{"id"})) }, lake.ErrConflict},
-		"required": {func(u *table.UpdateSchema) {
-			u.UpdateColumn([]string{"zone"}, table.ColumnUpdate{Required: iceberg.Optional[bool]{Val: true, Valid: true}})
-		}, lake.ErrConflict},
+		"dropped":  {func(tx *tablemeta.Transaction) error { return tx.DropColumn("id") }, nil},
+		"replaced": {func(tx *tablemeta.Transaction) error { return errors.Join(tx.DropColumn("id"), addColumn(tx)) }, lake.ErrConflict},
+		"required": {func(tx *tablemeta.Transaction) error { return tx.SetRequired("zone", true) }, lake.ErrConflict},
 	} {
 		t.Run(name, func(t *testing.T) {
 			planned := newTable(t, 2)
 			altered := alter(t, planned, c.change)
-			tbl, err := planned.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(planned, 1, 1)}})
+			tbl, err := planned.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{dataFile(planned, 1, 1)}})
 			if require.ErrorIs(t, err, c.want); err == nil {
 				assert.Equal(t, altered.Metadata().CurrentSchema().ID, *tbl.Metadata().CurrentSnapshot().SchemaID)
 			}
@@ -57,9 +53,7 @@ func TestConcurrentSchemaChanges(t *testing.T) {
 func TestPromotedPartitionColumnKeepsOnePartition(t *testing.T) {
 	planned := newTable(t, 2)
 	planned = appendFiles(planned, dataFile(planned, -5, 1))
-	alter(t, planned, func(u *table.UpdateSchema) {
-		u.UpdateColumn([]string{"zone"}, table.ColumnUpdate{FieldType: iceberg.Optional[iceberg.Type]{Val: iceberg.PrimitiveTypes.Int64, Valid: true}})
-	})
+	alter(t, planned, func(tx *tablemeta.Transaction) error { return tx.WidenColumn("zone", iceberg.PrimitiveTypes.Int64) })
 	files := liveFiles(appendFiles(planned, dataFile(planned, -5, 1)))
 	assert.Equal(t, "0/fbffffffffffffff", files[0].PartitionKey())
 	assert.Equal(t, files[0].PartitionKey(), files[1].PartitionKey())
@@ -111,10 +105,10 @@ func TestUUIDsThatJavaOrdersOtherwiseGetNoBounds(t *testing.T) {
 func TestCommitKeepsTheRetentionOfMain(t *testing.T) {
 	tbl := newTable(t, 2)
 	tbl = appendFiles(tbl, dataFile(tbl, 1, 1))
-	main := tbl.Metadata().Ref()
+	main := tbl.Metadata().Refs()[tablemeta.MainBranch]
 	main.MinSnapshotsToKeep = new(7)
-	must(tbl.SetRef(t.Context(), table.MainBranch, main))
-	assert.Equal(t, main.MinSnapshotsToKeep, appendFiles(tbl, dataFile(tbl, 1, 1)).Metadata().Ref().MinSnapshotsToKeep)
+	must(tbl.SetRef(t.Context(), tablemeta.MainBranch, main))
+	assert.Equal(t, main.MinSnapshotsToKeep, appendFiles(tbl, dataFile(tbl, 1, 1)).Metadata().Refs()[tablemeta.MainBranch].MinSnapshotsToKeep)
 }
 
 func TestRewritePlannedBeforeARollbackConflicts(t *testing.T) {
@@ -123,17 +117,17 @@ func TestRewritePlannedBeforeARollbackConflicts(t *testing.T) {
 	tbl = appendFiles(tbl, a)
 	planned := addDeletes(tbl, deletesOf(tbl, a))
 	a = live(t, planned, a)
-	must(tbl.SetRef(t.Context(), table.MainBranch, tbl.Metadata().Ref()))
+	must(tbl.SetRef(t.Context(), tablemeta.MainBranch, tbl.Metadata().Refs()[tablemeta.MainBranch]))
 	_, err := replace(planned, a, dataFile(tbl, 1, 9))
 	assert.ErrorIs(t, err, lake.ErrConflict)
 }
 
 func TestMetadataFilesOfEveryCodec(t *testing.T) {
 	for _, codec := range []string{"none", "gzip", "zstd"} {
-		tbl := laketest.Table(t, schema, byZone, iceberg.Properties{table.MetadataCompressionKey: codec})
+		tbl := laketest.Table(t, schema, byZone, iceberg.Properties{tablemeta.MetadataCompressionKey: codec})
 		tbl = appendFiles(tbl, dataFile(tbl, 1, 1))
 		library := must(table.NewFromLocation(t.Context(), nil, tbl.MetadataLocation(), iceio.LoadFSFunc(nil, "/"), nil))
-		assert.True(t, library.Metadata().Equals(tbl.Metadata()), codec)
+		assert.True(t, library.Metadata().Equals(laketest.Library(tbl).Metadata()), codec)
 		assert.Equal(t, tbl.Metadata().TableUUID(), must(catalog.MetadataOwner(t.Context(), tbl.Storage(), tbl.MetadataLocation())))
 	}
 }

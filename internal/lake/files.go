@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Files returns the live data files of the main branch, each whole and with the deletes that apply to it.
@@ -17,7 +17,7 @@ func (t *Table) Files(ctx context.Context) ([]*manifest.File, error) {
 }
 
 // FilesAt is Files for any snapshot. A nil snapshot has none.
-func (t *Table) FilesAt(ctx context.Context, snapshot *table.Snapshot) ([]*manifest.File, error) {
+func (t *Table) FilesAt(ctx context.Context, snapshot *tablemeta.Snapshot) ([]*manifest.File, error) {
 	list, _, err := t.readList(ctx, snapshot)
 	if err != nil {
 		return nil, t.explainMissing(ctx, err)

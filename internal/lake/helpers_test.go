@@ -11,7 +11,6 @@ import (
 
 	"github.com/apache/iceberg-go"
 	iceio "github.com/apache/iceberg-go/io"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -20,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 const name = "gis.assets"
@@ -72,15 +72,15 @@ func equalityDeletes(tbl *lake.Table, zone int32) *manifest.File {
 }
 
 func appendFiles(tbl *lake.Table, files ...*manifest.File) *lake.Table {
-	return must(tbl.Commit(context.Background(), lake.Change{Operation: table.OpAppend, Add: files}))
+	return must(tbl.Commit(context.Background(), lake.Change{Operation: tablemeta.OpAppend, Add: files}))
 }
 
 func addDeletes(tbl *lake.Table, deletes *manifest.File, touch ...*manifest.File) *lake.Table {
-	return must(tbl.Commit(context.Background(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{deletes}, Touch: touch}))
+	return must(tbl.Commit(context.Background(), lake.Change{Operation: tablemeta.OpDelete, Add: []*manifest.File{deletes}, Touch: touch}))
 }
 
 func replace(tbl *lake.Table, old, with *manifest.File) (*lake.Table, error) {
-	return tbl.Commit(context.Background(), lake.Change{Operation: table.OpReplace, Remove: []*manifest.File{old}, Add: []*manifest.File{with}})
+	return tbl.Commit(context.Background(), lake.Change{Operation: tablemeta.OpReplace, Remove: []*manifest.File{old}, Add: []*manifest.File{with}})
 }
 
 func liveFiles(tbl *lake.Table) []*manifest.File {
@@ -108,7 +108,7 @@ func summary(tbl *lake.Table) iceberg.Properties {
 
 // manifests reads the current manifest list with iceberg-go, as a second opinion.
 func manifests(tbl *lake.Table) []iceberg.ManifestFile {
-	return must(tbl.Metadata().CurrentSnapshot().Manifests(iceio.LocalFS{}))
+	return must(laketest.Library(tbl).CurrentSnapshot().Manifests(iceio.LocalFS{}))
 }
 
 func onDisk(location string) (names []string) {

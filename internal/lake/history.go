@@ -5,29 +5,28 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // RemoveSnapshots drops snapshots and references from the metadata, and deletes
 // none of their files. choose runs before every attempt on the very metadata
 // that the attempt commits on, so that a tag made meanwhile protects its snapshot.
-func (t *Table) RemoveSnapshots(ctx context.Context, choose func(fresh table.Metadata) (snapshotIDs []int64, refs []string, err error)) (*Table, error) {
+func (t *Table) RemoveSnapshots(ctx context.Context, choose func(fresh *tablemeta.Metadata) (snapshotIDs []int64, refs []string, err error)) (*Table, error) {
 	return t.update(ctx, func(fresh *Table) (*proposal, error) {
 		ids, refs, err := choose(fresh.Metadata())
 		if err != nil || len(ids)+len(refs) == 0 {
 			return nil, err
 		}
-		p := &proposal{landed: func(later table.Metadata) bool {
+		p := &proposal{landed: func(later *tablemeta.Metadata) bool {
 			return !slices.ContainsFunc(ids, func(id int64) bool { return later.SnapshotByID(id) != nil }) &&
 				!slices.ContainsFunc(refs, func(name string) bool { return later.SnapshotByName(name) != nil })
 		}}
 		for name := range fresh.Metadata().Refs() {
-			p.requirements = append(p.requirements, fresh.refUnchanged(name))
+			p.requirements = append(p.requirements, fresh.Metadata().SameRef(name))
 		}
 		for _, name := range refs {
-			p.updates = append(p.updates, table.NewRemoveSnapshotRefUpdate(name))
+			p.updates = append(p.updates, tablemeta.RemoveRef(name))
 		}
 		// Where this process applies the updates, each one costs a pass over all snapshots.
 		perUpdate := max(1, len(ids))
@@ -35,7 +34,7 @@ func (t *Table) RemoveSnapshots(ctx context.Context, choose func(fresh table.Met
 			perUpdate = 1
 		}
 		for some := range slices.Chunk(ids, perUpdate) {
-			p.updates = append(p.updates, table.NewRemoveSnapshotsUpdate(some, false))
+			p.updates = append(p.updates, tablemeta.RemoveSnapshots(some...))
 		}
 		return p, nil
 	})

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 func TestRESTServersGetOneSnapshotIDAnUpdate(t *testing.T) {
@@ -27,7 +27,7 @@ func TestRESTServersGetOneSnapshotIDAnUpdate(t *testing.T) {
 		}
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		reply := map[string]any{"metadata-location": stored.MetadataLocation(), "metadata": stored.Metadata()}
+		reply := map[string]any{"metadata-location": stored.MetadataLocation(), "metadata": json.RawMessage(stored.Metadata().JSON())}
 		if strings.HasSuffix(r.URL.Path, "/config") {
 			reply = map[string]any{"defaults": map[string]any{}, "overrides": map[string]any{}}
 		} else if r.Method == http.MethodPost {
@@ -38,7 +38,7 @@ func TestRESTServersGetOneSnapshotIDAnUpdate(t *testing.T) {
 	defer server.Close()
 
 	tbl := must(laketest.Open(t, catalog.Config{Type: "rest", URI: server.URL}).Load(t.Context(), name))
-	must(tbl.RemoveSnapshots(t.Context(), func(table.Metadata) ([]int64, []string, error) { return ids[:3], nil, nil }))
+	must(tbl.RemoveSnapshots(t.Context(), func(*tablemeta.Metadata) ([]int64, []string, error) { return ids[:3], nil, nil }))
 	var sent [][]int64
 	for _, update := range commit.Updates {
 		sent = append(sent, update.IDs)

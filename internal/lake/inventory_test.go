@@ -8,12 +8,12 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // appendMany commits files with the metrics of a dozen columns.
@@ -82,7 +82,7 @@ func TestAnAppendAndASampleReadFewManifests(t *testing.T) {
 }
 
 func TestAnAppendMergesManifestsWithoutChangingTheirEntries(t *testing.T) {
-	tbl, _ := newIntercepted(t, iceberg.Properties{"format-version": "3", table.ManifestMinMergeCountKey: "4"}, nil)
+	tbl, _ := newIntercepted(t, iceberg.Properties{"format-version": "3", tablemeta.ManifestMinMergeCountKey: "4"}, nil)
 	tbl = appendMany(tbl, 4, 3000)
 	before := must(tbl.Files(t.Context()))
 	tbl = appendFiles(tbl, dataFile(tbl, 0, 1))

@@ -9,9 +9,10 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
-	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
+
+	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
 
 // The filters need Substrait's function catalogue, which is most of the start-up time and so tempting to leave out.
@@ -28,7 +29,7 @@ func TestTheLibrarysScannerFiltersRows(t *testing.T) {
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, data.Bytes()))
 	tbl = appendFiles(tbl, file)
 
-	library := table.New(strings.Split(name, "."), tbl.Metadata(), tbl.MetadataLocation(), iceio.LoadFSFunc(nil, "/"), nil)
+	library := laketest.Library(tbl)
 	id := iceberg.Reference("id")
 	for want, filter := range map[string]iceberg.BooleanExpression{
 		"b":  iceberg.EqualTo(id, "b"),

@@ -7,11 +7,10 @@ import (
 	"io/fs"
 	"reflect"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // decodeFile reads a manifest or a manifest list, which is damaged if decode fails.
@@ -27,7 +26,7 @@ func (t *Table) decodeFile(ctx context.Context, path string, decode func(data []
 }
 
 // readList returns the manifests of a snapshot, which may be nil, and the size of their list.
-func (t *Table) readList(ctx context.Context, snapshot *table.Snapshot) (list []manifest.Manifest, size int64, err error) {
+func (t *Table) readList(ctx context.Context, snapshot *tablemeta.Snapshot) (list []manifest.Manifest, size int64, err error) {
 	if snapshot == nil {
 		return nil, 0, nil
 	}

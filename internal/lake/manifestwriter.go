@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // pendingManifest is a manifest to write.
@@ -152,7 +152,7 @@ func (c *commit) writeManifest(ctx context.Context, fresh *Table, path string, d
 }
 
 // writeList writes the manifest list of a snapshot, and names it there.
-func (c *commit) writeList(ctx context.Context, fresh *Table, snapshot *table.Snapshot, list []manifest.Manifest) error {
+func (c *commit) writeList(ctx context.Context, fresh *Table, snapshot *tablemeta.Snapshot, list []manifest.Manifest) error {
 	data, err := manifest.EncodeList(fresh.Metadata(), snapshot, list)
 	if err != nil {
 		return err

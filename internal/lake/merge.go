@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // parentSnapshot is what an attempt knows of the snapshot that it builds on.
@@ -36,7 +36,7 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 		return nil, err
 	}
 	p := &parentSnapshot{list: slices.DeleteFunc(list, func(m manifest.Manifest) bool { return m.OnlyRemovals() })}
-	if c.Operation == table.OpAppend {
+	if c.Operation == tablemeta.OpAppend {
 		err = p.check(ctx, fresh, snapshot)
 	} else if p.files, err = fresh.readManifests(ctx, p.list); err == nil {
 		p.totals = totals{}
@@ -48,12 +48,12 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 		return nil, err
 	}
 	props := fresh.Metadata().Properties()
-	target := int64(props.GetInt(table.ManifestTargetSizeBytesKey, table.ManifestTargetSizeBytesDefault))
+	target := int64(props.GetInt(tablemeta.ManifestTargetSizeBytesKey, tablemeta.ManifestTargetSizeBytesDefault))
 	if c.tidy != nil {
 		p.merges = planMerges(p.list, tidyMergeCount, target)
-	} else if props.GetBool(table.ManifestMergeEnabledKey, true) {
-		p.merges = planMerges(p.list, props.GetInt(table.ManifestMinMergeCountKey, table.ManifestMinMergeCountDefault), target)
-		if len(p.merges) == 0 && c.Operation == table.OpReplace {
+	} else if props.GetBool(tablemeta.ManifestMergeEnabledKey, true) {
+		p.merges = planMerges(p.list, props.GetInt(tablemeta.ManifestMinMergeCountKey, tablemeta.ManifestMinMergeCountDefault), target)
+		if len(p.merges) == 0 && c.Operation == tablemeta.OpReplace {
 			p.merges = planMerges(p.list, 2, min(target, compactedManifest))
 		}
 	}
@@ -61,7 +61,7 @@ func (c *commit) readParent(ctx context.Context, fresh *Table) (*parentSnapshot,
 }
 
 // check finds the totals for an append, and reads the manifests that nothing vouches for. It keeps no file.
-func (p *parentSnapshot) check(ctx context.Context, fresh *Table, snapshot *table.Snapshot) error {
+func (p *parentSnapshot) check(ctx context.Context, fresh *Table, snapshot *tablemeta.Snapshot) error {
 	var known bool
 	if p.totals, known = totalsOf(snapshot); known && p.totals.agreesWith(p.list) {
 		return parallel.IO(ctx, fresh.unverified(ctx, snapshot, p.list), func(ctx context.Context, _, i int) error {

@@ -9,7 +9,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 
 	"github.com/geoberg/geoberg/internal/catalog"
@@ -17,16 +16,17 @@ import (
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // MetadataLog returns the earlier versions that this one names, and then itself.
-func (t *Table) MetadataLog() []table.MetadataLogEntry {
-	current := table.MetadataLogEntry{MetadataFile: t.MetadataLocation(), TimestampMs: t.Metadata().LastUpdatedMillis()}
-	return append(slices.Collect(t.Metadata().PreviousFiles()), current)
+func (t *Table) MetadataLog() []tablemeta.MetadataLogEntry {
+	current := tablemeta.MetadataLogEntry{MetadataFile: t.MetadataLocation(), TimestampMs: t.Metadata().LastUpdatedMillis()}
+	return append(t.Metadata().PreviousFiles(), current)
 }
 
 // byName indexes versions without their folders, which catalogs spell in different ways.
-func byName(log []table.MetadataLogEntry) map[string]bool {
+func byName(log []tablemeta.MetadataLogEntry) map[string]bool {
 	names := make(map[string]bool, len(log))
 	for _, entry := range log {
 		names[path.Base(entry.MetadataFile)] = true
@@ -37,9 +37,9 @@ func byName(log []table.MetadataLogEntry) map[string]bool {
 // Outline is what a metadata file says of its place in a table's history.
 type Outline struct {
 	// Owner is uuid.Nil if the file is gone or does not say.
-	Owner     uuid.UUID                `json:"table-uuid"`
-	UpdatedMs int64                    `json:"last-updated-ms"`
-	Log       []table.MetadataLogEntry `json:"metadata-log"`
+	Owner     uuid.UUID                    `json:"table-uuid"`
+	UpdatedMs int64                        `json:"last-updated-ms"`
+	Log       []tablemeta.MetadataLogEntry `json:"metadata-log"`
 	Snapshots []struct {
 		ID int64 `json:"snapshot-id"`
 	} `json:"snapshots"`
@@ -119,7 +119,7 @@ func (t *Table) listUnlogged(ctx context.Context) (map[string]storage.Object, er
 }
 
 // earlierLog returns the log of the oldest version in a log that can still be read.
-func (t *Table) earlierLog(ctx context.Context, log []table.MetadataLogEntry) (earlier []table.MetadataLogEntry, err error) {
+func (t *Table) earlierLog(ctx context.Context, log []tablemeta.MetadataLogEntry) (earlier []tablemeta.MetadataLogEntry, err error) {
 	for _, entry := range log {
 		text, err := catalog.ReadMetadataText(ctx, t.Storage(), entry.MetadataFile)
 		if err != nil && !storage.IsForbidden(err) {

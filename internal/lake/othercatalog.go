@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -19,6 +18,7 @@ import (
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // ErrOtherCatalog means that a table's folder holds commits that went through another catalog.
@@ -195,7 +195,7 @@ func (t *Table) checkHint(ctx context.Context) error {
 func (t *Table) missed(version Outline) bool {
 	log := t.MetadataLog()
 	return version.Owner == t.Metadata().TableUUID() && version.UpdatedMs > log[0].TimestampMs &&
-		!slices.ContainsFunc(log, func(entry table.MetadataLogEntry) bool { return entry.TimestampMs == version.UpdatedMs })
+		!slices.ContainsFunc(log, func(entry tablemeta.MetadataLogEntry) bool { return entry.TimestampMs == version.UpdatedMs })
 }
 
 // foreignToAll reports whether something is foreign to this version, to the current one, which

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -22,6 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // sharedFolder is a warehouse whose table has one snapshot.
@@ -57,14 +57,14 @@ func (s sharedFolder) grow(tbl *lake.Table, commits int) *lake.Table {
 }
 
 func (s sharedFolder) tryAppend(tbl *lake.Table) error {
-	_, err := tbl.Commit(s.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
+	_, err := tbl.Commit(s.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{dataFile(tbl, 1, 1)}})
 	return err
 }
 
 func (s sharedFolder) requireStopped() {
 	tbl := s.load(nil)
 	require.ErrorIs(s, s.tryAppend(tbl), lake.ErrOtherCatalog)
-	_, err := tbl.Evolve(s.Context(), func(tx *table.Transaction) error { return tx.SetProperties(iceberg.Properties{"a": "b"}) })
+	_, err := tbl.Evolve(s.Context(), func(tx *tablemeta.Transaction) error { return tx.SetProperties(iceberg.Properties{"a": "b"}) })
 	require.ErrorIs(s, err, lake.ErrOtherCatalog)
 	_, _, err = tbl.UnloggedVersions(s.Context())
 	require.ErrorIs(s, err, lake.ErrOtherCatalog)
@@ -99,7 +99,7 @@ func TestHadoopCatalogStopsCommitsAtItsFirst(t *testing.T) {
 
 func TestOwnWritersAreNoOtherCatalog(t *testing.T) {
 	for _, logLength := range []string{"1", "100"} {
-		s := newSharedFolder(t, iceberg.Properties{table.MetadataPreviousVersionsMaxKey: logLength})
+		s := newSharedFolder(t, iceberg.Properties{tablemeta.MetadataPreviousVersionsMaxKey: logLength})
 		outdated := s.load(nil)
 		for range 3 {
 			for range 2 {

@@ -10,10 +10,10 @@ import (
 	"time"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // The points that every table has.
@@ -26,17 +26,6 @@ const (
 
 // PointForms says, for help texts, how a point is written.
 const PointForms = `a snapshot id, a tag or branch, a date or time, or "previous"`
-
-// pinned is a table's metadata as a reader of one snapshot needs it.
-type pinned struct {
-	table.Metadata
-	snapshot *table.Snapshot
-	schema   *iceberg.Schema
-}
-
-func (p pinned) CurrentSnapshot() *table.Snapshot { return p.snapshot }
-
-func (p pinned) CurrentSchema() *iceberg.Schema { return p.schema }
 
 var errPinned = errors.New("a view of a point in its history cannot be changed")
 
@@ -64,7 +53,7 @@ func (t *Table) BeforeLastChange() (*Table, error) {
 }
 
 // AtSnapshot returns a read-only view of a snapshot with its own schema. A nil snapshot is the empty table.
-func (t *Table) AtSnapshot(snapshot *table.Snapshot) *Table {
+func (t *Table) AtSnapshot(snapshot *tablemeta.Snapshot) *Table {
 	if snapshot != nil && snapshot.SchemaID != nil {
 		for _, schema := range t.Metadata().Schemas() {
 			if schema.ID == *snapshot.SchemaID {
@@ -75,22 +64,22 @@ func (t *Table) AtSnapshot(snapshot *table.Snapshot) *Table {
 	return t.pin(snapshot, t.Metadata().CurrentSchema())
 }
 
-func (t *Table) pin(snapshot *table.Snapshot, schema *iceberg.Schema) *Table {
+func (t *Table) pin(snapshot *tablemeta.Snapshot, schema *iceberg.Schema) *Table {
 	version := *t.version
-	version.Metadata = pinned{version.Metadata, snapshot, schema}
+	version.Metadata = version.Metadata.At(snapshot, schema)
 	return t.at(&version)
 }
 
 // resolve also reports whether the point is the head of a branch. Another engine's name for a reference wins over ours.
-func (t *Table) resolve(point string) (snapshot *table.Snapshot, isHead bool, err error) {
+func (t *Table) resolve(point string) (snapshot *tablemeta.Snapshot, isHead bool, err error) {
 	metadata := t.Metadata()
 	if ref := RefOf(metadata, point); ref != nil {
 		if snapshot = metadata.SnapshotByID(ref.SnapshotID); snapshot == nil {
 			err = fault.Errorf(fault.Usage, "%s: %q names snapshot %d, which has expired", t.name, point, ref.SnapshotID)
 		}
-		return snapshot, ref.SnapshotRefType == table.BranchRef, err
+		return snapshot, ref.SnapshotRefType == tablemeta.BranchRef, err
 	}
-	if point == Current || point == table.MainBranch {
+	if point == Current || point == tablemeta.MainBranch {
 		return metadata.CurrentSnapshot(), true, nil
 	}
 	if point == Previous {
@@ -118,7 +107,7 @@ func (t *Table) describePoints() string {
 		return "It has no snapshots yet"
 	}
 	text := "It has " + display.Count(len(snapshots), "snapshot")
-	names := slices.DeleteFunc(slices.Sorted(maps.Keys(maps.Collect(t.Metadata().Refs()))), func(name string) bool { return name == table.MainBranch })
+	names := slices.DeleteFunc(slices.Sorted(maps.Keys(t.Metadata().Refs())), func(name string) bool { return name == tablemeta.MainBranch })
 	if len(names) > 0 {
 		const shown = 10
 		text += fmt.Sprintf(" and the names %s", strings.Join(names[:min(shown, len(names))], ", "))

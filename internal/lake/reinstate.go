@@ -4,13 +4,11 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Reinstate puts back the branches and tags, other than those meant to go, that were
@@ -50,18 +48,18 @@ func (t *Table) Reinstate(ctx context.Context, snapshotIDs []int64, meantToGo []
 }
 
 // lastVersionWith returns the newest version in the metadata log that has one of the snapshots, or nil.
-func (t *Table) lastVersionWith(ctx context.Context, snapshotIDs map[int64]bool) (table.Metadata, error) {
+func (t *Table) lastVersionWith(ctx context.Context, snapshotIDs map[int64]bool) (*tablemeta.Metadata, error) {
 	if len(snapshotIDs) == 0 {
 		return nil, nil
 	}
-	for _, entry := range slices.Backward(slices.Collect(t.Metadata().PreviousFiles())) {
+	for _, entry := range slices.Backward(t.Metadata().PreviousFiles()) {
 		earlier, err := catalog.ReadVersion(ctx, t.version.Storage, entry.MetadataFile)
 		if errors.Is(err, fs.ErrNotExist) {
 			break
 		} else if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(earlier.Metadata.Snapshots(), func(s table.Snapshot) bool { return snapshotIDs[s.SnapshotID] }) {
+		if slices.ContainsFunc(earlier.Metadata.Snapshots(), func(s tablemeta.Snapshot) bool { return snapshotIDs[s.SnapshotID] }) {
 			return earlier.Metadata, nil
 		}
 	}
@@ -69,15 +67,15 @@ func (t *Table) lastVersionWith(ctx context.Context, snapshotIDs map[int64]bool)
 }
 
 // reinstate adds a snapshot again with its id and its files. A catalog takes it only as the newest.
-func (t *Table) reinstate(ctx context.Context, name string, ref table.SnapshotRef, snapshot table.Snapshot) error {
+func (t *Table) reinstate(ctx context.Context, name string, ref tablemeta.SnapshotRef, snapshot tablemeta.Snapshot) error {
 	_, err := t.update(ctx, func(fresh *Table) (*proposal, error) {
 		metadata := fresh.Metadata()
-		if _, taken := maps.Collect(metadata.Refs())[name]; taken {
+		if _, taken := metadata.Refs()[name]; taken {
 			return nil, nil
 		}
 		p := &proposal{
-			requirements: []table.Requirement{fresh.refUnchanged(name)},
-			landed:       func(later table.Metadata) bool { return later.SnapshotByName(name) != nil },
+			requirements: []tablemeta.Requirement{fresh.Metadata().SameRef(name)},
+			landed:       func(later *tablemeta.Metadata) bool { return later.SnapshotByName(name) != nil },
 		}
 		if metadata.SnapshotByID(snapshot.SnapshotID) == nil {
 			snapshot.TimestampMs = max(time.Now().UnixMilli(), metadata.LastUpdatedMillis())
@@ -87,9 +85,9 @@ func (t *Table) reinstate(ctx context.Context, name string, ref table.SnapshotRe
 			if metadata.Version() >= 3 {
 				snapshot.FirstRowID, snapshot.AddedRows = new(metadata.NextRowID()), new(int64)
 			}
-			p.updates = append(p.updates, table.NewAddSnapshotUpdate(&snapshot))
+			p.updates = append(p.updates, tablemeta.AddSnapshot(snapshot))
 		}
-		p.updates = append(p.updates, setRef(name, ref))
+		p.updates = append(p.updates, tablemeta.SetRef(name, ref))
 		return p, nil
 	})
 	return err

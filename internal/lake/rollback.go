@@ -4,27 +4,25 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // rollbackKey marks the snapshot that stands for the empty table, of which Iceberg keeps none.
 const rollbackKey = "geoberg.rollback"
 
 // IsRollback reports whether Rollback made a snapshot.
-func IsRollback(snapshot *table.Snapshot) bool {
+func IsRollback(snapshot *tablemeta.Snapshot) bool {
 	return SummaryOf(snapshot).Properties[rollbackKey] != ""
 }
 
 // Rollback points the main branch at a snapshot, or at a new and empty one for nil. It fails if main has moved since
 // this version. None of its errors asks for a retry that could undo more than was planned.
-func (t *Table) Rollback(ctx context.Context, target *table.Snapshot) (*Table, error) {
-	c := newCommit(t, Change{Operation: table.OpDelete, Summary: map[string]string{rollbackKey: "true"}})
+func (t *Table) Rollback(ctx context.Context, target *tablemeta.Snapshot) (*Table, error) {
+	c := newCommit(t, Change{Operation: tablemeta.OpDelete, Summary: map[string]string{rollbackKey: "true"}})
 	c.used = map[string]bool{}
 	after, err := t.update(ctx, func(fresh *Table) (*proposal, error) {
 		if !sameSnapshot(fresh.Metadata().CurrentSnapshot(), t.Metadata().CurrentSnapshot()) {
@@ -49,16 +47,16 @@ func (t *Table) Rollback(ctx context.Context, target *table.Snapshot) (*Table, e
 	return after, err
 }
 
-func sameSnapshot(a, b *table.Snapshot) bool {
+func sameSnapshot(a, b *tablemeta.Snapshot) bool {
 	return a == b || a != nil && b != nil && a.SnapshotID == b.SnapshotID
 }
 
 // proposeMain moves the main branch, and keeps its retention settings.
 func (t *Table) proposeMain(id int64) *proposal {
-	main := maps.Collect(t.Metadata().Refs())[table.MainBranch]
-	main.SnapshotID, main.SnapshotRefType = id, table.BranchRef
-	visits := func(metadata table.Metadata) (count int) {
-		for entry := range metadata.SnapshotLogs() {
+	main := t.Metadata().Refs()[tablemeta.MainBranch]
+	main.SnapshotID, main.SnapshotRefType = id, tablemeta.BranchRef
+	visits := func(metadata *tablemeta.Metadata) (count int) {
+		for _, entry := range metadata.SnapshotLog() {
 			if entry.SnapshotID == id {
 				count++
 			}
@@ -66,9 +64,9 @@ func (t *Table) proposeMain(id int64) *proposal {
 		return count
 	}
 	return &proposal{
-		requirements: []table.Requirement{t.refUnchanged(table.MainBranch)},
-		updates:      []table.Update{setRef(table.MainBranch, main)},
-		landed: func(later table.Metadata) bool {
+		requirements: []tablemeta.Requirement{t.Metadata().SameRef(tablemeta.MainBranch)},
+		updates:      []tablemeta.Update{tablemeta.SetRef(tablemeta.MainBranch, main)},
+		landed: func(later *tablemeta.Metadata) bool {
 			return orZero(later.CurrentSnapshot()).SnapshotID == id || visits(later) > visits(t.Metadata())
 		},
 	}
@@ -83,6 +81,6 @@ func (c *commit) proposeEmpty(ctx context.Context, fresh *Table) (*proposal, err
 	}
 	snapshot.Summary = c.summarize(&parentSnapshot{}, nil)
 	p := fresh.proposeMain(snapshot.SnapshotID)
-	p.updates = append([]table.Update{table.NewAddSnapshotUpdate(snapshot)}, p.updates...)
+	p.updates = append([]tablemeta.Update{tablemeta.AddSnapshot(*snapshot)}, p.updates...)
 	return p, nil
 }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"strconv"
 
-	"github.com/apache/iceberg-go/table"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 const (
@@ -26,7 +26,7 @@ func NoteSources(summary map[string]string, names []string) {
 }
 
 // SourcesOf reads what NoteSources wrote.
-func SourcesOf(snapshot *table.Snapshot) (names []string, count int) {
+func SourcesOf(snapshot *tablemeta.Snapshot) (names []string, count int) {
 	props := SummaryOf(snapshot).Properties
 	if json.Unmarshal([]byte(props[sourcesKey]), &names) != nil {
 		return nil, 0

@@ -6,9 +6,9 @@ import (
 	"strconv"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 const operationIDKey = "geoberg.operation-id"
@@ -43,7 +43,7 @@ func (t totals) add(files []*manifest.File) {
 }
 
 // totalsOf reads the totals of a snapshot, which its writer may have left out.
-func totalsOf(snapshot *table.Snapshot) (t totals, known bool) {
+func totalsOf(snapshot *tablemeta.Snapshot) (t totals, known bool) {
 	if snapshot == nil || snapshot.Summary == nil {
 		return nil, false
 	}
@@ -57,7 +57,7 @@ func totalsOf(snapshot *table.Snapshot) (t totals, known bool) {
 	return t, true
 }
 
-func (c *commit) summarize(parent *parentSnapshot, removedByID map[manifest.FileID]*manifest.File) *table.Summary {
+func (c *commit) summarize(parent *parentSnapshot, removedByID map[manifest.FileID]*manifest.File) *tablemeta.Summary {
 	removedFiles := slices.Collect(maps.Values(removedByID))
 	added, removed := totals{}, totals{}
 	added.add(c.Add)
@@ -82,7 +82,7 @@ func (c *commit) summarize(parent *parentSnapshot, removedByID map[manifest.File
 	for _, name := range totalNames {
 		props["total-"+name] = strconv.FormatInt(parent.totals[name]+added[name]-removed[name], 10)
 	}
-	return &table.Summary{Operation: c.Operation, Properties: props}
+	return &tablemeta.Summary{Operation: c.Operation, Properties: props}
 }
 
 func groupBy[K comparable, V any](values []V, key func(V) K) map[K][]V {

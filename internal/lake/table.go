@@ -6,7 +6,6 @@ import (
 	"path"
 	"strings"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/google/uuid"
 	"github.com/zeebo/xxh3"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/pathname"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Table is an immutable view of one metadata version. It is safe for concurrent use.
@@ -36,8 +36,8 @@ func (t *Table) at(next *catalog.Version) *Table {
 // Name is namespace.name.
 func (t *Table) Name() string { return t.name }
 
-// Metadata is the content of this version.
-func (t *Table) Metadata() table.Metadata { return t.version.Metadata }
+// Metadata is the content of this version. Copy what it returns before you change that.
+func (t *Table) Metadata() *tablemeta.Metadata { return t.version.Metadata }
 
 // MetadataLocation is the file of this version.
 func (t *Table) MetadataLocation() string { return t.version.Location }
@@ -70,7 +70,7 @@ func (t *Table) MetadataFolder() string { return catalog.MetadataFolder(t.Metada
 
 // DataFolder is where new data and delete files go.
 func (t *Table) DataFolder() string {
-	return t.Metadata().Properties().Get(table.WriteDataPathKey, pathname.Join(t.Metadata().Location(), "data"))
+	return t.Metadata().Properties().Get(tablemeta.WriteDataPathKey, pathname.Join(t.Metadata().Location(), "data"))
 }
 
 // maxPartitionPath keeps folder names within what file systems and object stores allow.
@@ -89,10 +89,10 @@ func (t *Table) NewDataPath(specID int, partition [][]byte, extension string) (s
 	}
 	name := t.newName()
 	var parts []string
-	if props := t.Metadata().Properties(); props.GetBool(table.ObjectStoreEnabledKey, false) {
+	if props := t.Metadata().Properties(); props.GetBool(tablemeta.ObjectStoreEnabledKey, false) {
 		bits := fmt.Sprintf("%020b", xxh3.HashString(name)>>44)
 		parts = []string{bits[:4], bits[4:8], bits[8:12], bits[12:]}
-		if !props.GetBool(table.WriteObjectStorePartitionedPathsKey, true) {
+		if !props.GetBool(tablemeta.WriteObjectStorePartitionedPathsKey, true) {
 			folder = ""
 		}
 	}
@@ -107,7 +107,7 @@ func (t *Table) newName() string { return uuid.NewString()[:suffixStart] + t.nam
 
 // Assuming returns this version as it would be with more properties. That cannot be reloaded or committed to.
 func (t *Table) Assuming(props map[string]string) (*Table, error) {
-	metadata, err := table.UpdateTableMetadata(t.Metadata(), []table.Update{table.NewSetPropertiesUpdate(props)}, "")
+	metadata, err := t.Metadata().Apply("", tablemeta.SetProperties(props))
 	if err != nil {
 		return nil, err
 	}

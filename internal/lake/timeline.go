@@ -5,19 +5,18 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Step is one move of the main branch, as the snapshot log has it.
 type Step struct {
 	Time time.Time
 	// To is nil if the snapshot has expired.
-	To *table.Snapshot
+	To *tablemeta.Snapshot
 	// From is the state before. It is nil for the empty table, and if it has expired.
-	From        *table.Snapshot
+	From        *tablemeta.Snapshot
 	FromExpired bool
 	// Rollback means that main was pointed at a snapshot that did not follow from its head.
 	Rollback bool
@@ -28,9 +27,9 @@ func (t *Table) Timeline() []Step {
 	metadata := t.Metadata()
 	var steps []Step
 	logged := map[int64]bool{}
-	for entry := range metadata.SnapshotLogs() {
+	for _, entry := range metadata.SnapshotLog() {
 		step := Step{Time: time.UnixMilli(entry.TimestampMs), To: metadata.SnapshotByID(entry.SnapshotID)}
-		var last *table.Snapshot
+		var last *tablemeta.Snapshot
 		if len(steps) > 0 {
 			last = steps[len(steps)-1].To
 		}
@@ -51,13 +50,13 @@ func (t *Table) Timeline() []Step {
 }
 
 // findOrigin completes the first step to a snapshot. The log's entry before it names last, which may be nil.
-func (t *Table) findOrigin(step *Step, last *table.Snapshot) {
+func (t *Table) findOrigin(step *Step, last *tablemeta.Snapshot) {
 	parent, expired := t.Parent(step.To)
 	step.From, step.FromExpired = parent, expired
 	switch {
 	case last == nil:
 		// Expiry cuts the log short, which may leave a rollback as its start.
-		later := func(entry table.MetadataLogEntry) bool {
+		later := func(entry tablemeta.MetadataLogEntry) bool {
 			return entry.TimestampMs >= step.To.TimestampMs && entry.TimestampMs < step.Time.UnixMilli()
 		}
 		if step.Time.UnixMilli() > step.To.TimestampMs && step.To.SequenceNumber < t.Metadata().LastSequenceNumber() && slices.ContainsFunc(t.MetadataLog(), later) {
@@ -72,7 +71,7 @@ func (t *Table) findOrigin(step *Step, last *table.Snapshot) {
 }
 
 // Parent returns the snapshot that another was built on. It is nil for the empty table, and if it has expired.
-func (t *Table) Parent(snapshot *table.Snapshot) (parent *table.Snapshot, expired bool) {
+func (t *Table) Parent(snapshot *tablemeta.Snapshot) (parent *tablemeta.Snapshot, expired bool) {
 	if snapshot.ParentSnapshotID != nil {
 		parent = t.Metadata().SnapshotByID(*snapshot.ParentSnapshotID)
 		return parent, parent == nil
@@ -84,10 +83,10 @@ func (t *Table) Parent(snapshot *table.Snapshot) (parent *table.Snapshot, expire
 }
 
 // SummaryOf returns a snapshot's summary, which is empty if its writer left it out.
-func SummaryOf(snapshot *table.Snapshot) table.Summary { return orZero(snapshot.Summary) }
+func SummaryOf(snapshot *tablemeta.Snapshot) tablemeta.Summary { return orZero(snapshot.Summary) }
 
 // currentAt returns the snapshot that the main branch had at a time.
-func (t *Table) currentAt(when time.Time) (*table.Snapshot, error) {
+func (t *Table) currentAt(when time.Time) (*tablemeta.Snapshot, error) {
 	steps := t.Timeline()
 	next := len(steps)
 	for next > 0 && steps[next-1].Time.After(when) {
@@ -107,12 +106,12 @@ func (t *Table) currentAt(when time.Time) (*table.Snapshot, error) {
 
 // BeforeCommit returns the state before the change that made a snapshot, which is nil for the empty table.
 // For one that keeps the features, it looks further back.
-func (t *Table) BeforeCommit(snapshot *table.Snapshot) (*table.Snapshot, error) {
+func (t *Table) BeforeCommit(snapshot *tablemeta.Snapshot) (*tablemeta.Snapshot, error) {
 	return t.beforeChange(snapshot, slices.DeleteFunc(t.Timeline(), func(step Step) bool { return step.Rollback }))
 }
 
 // beforeChange follows the steps back from a snapshot, and its parents where the steps end.
-func (t *Table) beforeChange(snapshot *table.Snapshot, steps []Step) (*table.Snapshot, error) {
+func (t *Table) beforeChange(snapshot *tablemeta.Snapshot, steps []Step) (*tablemeta.Snapshot, error) {
 	if snapshot == nil {
 		return nil, fault.Errorf(fault.Usage, "%s has no snapshots yet", t.name)
 	}
@@ -139,8 +138,8 @@ func (t *Table) beforeChange(snapshot *table.Snapshot, steps []Step) (*table.Sna
 }
 
 // IsCompaction reports whether a snapshot has the rows of its parent, in other files or manifests.
-func IsCompaction(snapshot *table.Snapshot) bool {
-	return SummaryOf(snapshot).Operation == table.OpReplace
+func IsCompaction(snapshot *tablemeta.Snapshot) bool {
+	return SummaryOf(snapshot).Operation == tablemeta.OpReplace
 }
 
 // Keys of a snapshot's summary.
@@ -156,28 +155,28 @@ const (
 
 // KeepsFeatures reports whether a snapshot is known to have the features of its parent: after a compaction,
 // after filling new columns from what the rows held already, and after a load that only added to the quarantine.
-func KeepsFeatures(snapshot *table.Snapshot) bool {
+func KeepsFeatures(snapshot *tablemeta.Snapshot) bool {
 	summary := SummaryOf(snapshot)
-	onlyQuarantined := summary.Operation == table.OpAppend && summary.Properties[JobKey] != "" && summary.Properties.GetInt("added-records", 0) == 0
+	onlyQuarantined := summary.Operation == tablemeta.OpAppend && summary.Properties[JobKey] != "" && summary.Properties.GetInt("added-records", 0) == 0
 	return IsCompaction(snapshot) || summary.Properties[JobKey] == "alter" || onlyQuarantined
 }
 
 // committedTogether reports whether no version of the table lies between two snapshots. PyIceberg's overwrite
 // and upsert log a delete and then an append, and no reader ever saw the table between them.
 // Java and geoberg log no such state, and may have their versions dated by a server's clock.
-func (t *Table) committedTogether(first, second *table.Snapshot) bool {
+func (t *Table) committedTogether(first, second *tablemeta.Snapshot) bool {
 	props, log := SummaryOf(first).Properties, t.MetadataLog()
 	if props[operationIDKey] != "" || props["iceberg-version"] != "" || SummaryOf(second).Properties[operationIDKey] != "" {
 		return false
 	}
-	between := func(version table.MetadataLogEntry) bool {
+	between := func(version tablemeta.MetadataLogEntry) bool {
 		return first.TimestampMs <= version.TimestampMs && version.TimestampMs < second.TimestampMs
 	}
 	return log[0].TimestampMs < first.TimestampMs && first.TimestampMs < second.TimestampMs && !slices.ContainsFunc(log, between)
 }
 
 // Ancestry returns a snapshot, which may be nil, and its ancestors, newest first, up to the first that has expired.
-func (t *Table) Ancestry(snapshot *table.Snapshot) (line []*table.Snapshot) {
+func (t *Table) Ancestry(snapshot *tablemeta.Snapshot) (line []*tablemeta.Snapshot) {
 	// The bound ends a cycle in damaged metadata.
 	for most := len(t.Metadata().Snapshots()); snapshot != nil && len(line) < most; snapshot, _ = t.Parent(snapshot) {
 		line = append(line, snapshot)

@@ -6,24 +6,20 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
-	"reflect"
 	"slices"
-	"strings"
 	"time"
-
-	iceio "github.com/apache/iceberg-go/io"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // proposal is one attempt to change a table's metadata.
 type proposal struct {
-	requirements []table.Requirement
-	updates      []table.Update
+	requirements []tablemeta.Requirement
+	updates      []tablemeta.Update
 	// landed reports whether a later version holds this very change.
-	landed func(table.Metadata) bool
+	landed func(*tablemeta.Metadata) bool
 }
 
 const (
@@ -35,7 +31,7 @@ const (
 // update is the one loop that changes metadata. It asks propose for a change to
 // the current version until the catalog takes one. A nil proposal changes nothing.
 func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposal, error)) (*Table, error) {
-	if _, isView := t.Metadata().(pinned); isView {
+	if t.Metadata().IsView() {
 		return nil, fmt.Errorf("commit to %s: %w", t.name, errPinned)
 	}
 	propose = unlessForked(ctx, propose)
@@ -53,7 +49,7 @@ func (t *Table) update(ctx context.Context, propose func(fresh *Table) (*proposa
 		if p == nil {
 			return fresh, nil
 		}
-		p.requirements = append(p.requirements, table.AssertTableUUID(fresh.Metadata().TableUUID()))
+		p.requirements = append(p.requirements, fresh.Metadata().SameTable())
 		var next *catalog.Version
 		if next, err = t.catalog.Commit(ctx, t.name, fresh.version, p.requirements, p.updates); err == nil {
 			return fresh.afterCommit(ctx, next), nil
@@ -92,12 +88,12 @@ func (t *Table) reloadWithRetries(ctx context.Context) (current *Table, err erro
 // afterCommit finishes a commit. Where the table asks for it, the writer that
 // pushed versions out of the metadata log deletes them, as in other engines.
 func (t *Table) afterCommit(ctx context.Context, next *catalog.Version) *Table {
-	if next.Metadata.Properties().GetBool(table.MetadataDeleteAfterCommitEnabledKey, false) {
+	if next.Metadata.Properties().GetBool(tablemeta.MetadataDeleteAfterCommitEnabledKey, false) {
 		dropped := map[string]bool{}
-		for entry := range t.Metadata().PreviousFiles() {
+		for _, entry := range t.Metadata().PreviousFiles() {
 			dropped[entry.MetadataFile] = true
 		}
-		for entry := range next.Metadata.PreviousFiles() {
+		for _, entry := range next.Metadata.PreviousFiles() {
 			delete(dropped, entry.MetadataFile)
 		}
 		delete(dropped, next.Location)
@@ -106,56 +102,38 @@ func (t *Table) afterCommit(ctx context.Context, next *catalog.Version) *Table {
 	return t.at(next)
 }
 
-// Evolve commits changes to the schema, partition spec, sort order, properties,
-// references or format version. It calls change again if another writer commits
-// first. The transaction cannot reach storage: snapshots go through Commit.
-func (t *Table) Evolve(ctx context.Context, change func(tx *table.Transaction) error) (*Table, error) {
+// Evolve commits changes to the schema, partition spec, properties or format version.
+// It calls change again if another writer commits first.
+func (t *Table) Evolve(ctx context.Context, change func(tx *tablemeta.Transaction) error) (*Table, error) {
 	return t.update(ctx, func(fresh *Table) (*proposal, error) {
-		noStorage := func(context.Context) (iceio.IO, error) { return nil, errors.New("Evolve cannot change files") }
-		tx := table.New(strings.Split(t.name, "."), fresh.Metadata(), fresh.MetadataLocation(), noStorage, nil).NewTransaction()
+		tx := fresh.Metadata().NewTransaction()
 		if err := change(tx); err != nil {
 			return nil, err
 		}
-		staged, err := tx.TableCommit()
-		if err != nil {
-			return nil, err
-		}
-		return fresh.proposeUpdates(staged.Requirements, staged.Updates)
+		return fresh.proposeUpdates(tx.Requirements(), tx.Updates())
 	})
 }
 
 // SetRef points a branch or tag at a snapshot. For main, that is a rollback.
-func (t *Table) SetRef(ctx context.Context, name string, ref table.SnapshotRef) (*Table, error) {
+func (t *Table) SetRef(ctx context.Context, name string, ref tablemeta.SnapshotRef) (*Table, error) {
 	return t.update(ctx, func(fresh *Table) (*proposal, error) {
-		return fresh.proposeUpdates([]table.Requirement{fresh.refUnchanged(name)}, []table.Update{setRef(name, ref)})
+		return fresh.proposeUpdates([]tablemeta.Requirement{fresh.Metadata().SameRef(name)}, []tablemeta.Update{tablemeta.SetRef(name, ref)})
 	})
 }
 
 // proposeUpdates proposes updates that have landed when the table looks as they would leave it.
-func (t *Table) proposeUpdates(requirements []table.Requirement, updates []table.Update) (*proposal, error) {
-	want, err := table.UpdateTableMetadata(t.Metadata(), updates, "")
+func (t *Table) proposeUpdates(requirements []tablemeta.Requirement, updates []tablemeta.Update) (*proposal, error) {
+	want, err := t.Metadata().Apply("", updates...)
 	if err != nil || sameDefinition(t.Metadata(), want) {
 		return nil, err
 	}
-	return &proposal{requirements, updates, func(got table.Metadata) bool { return sameDefinition(got, want) }}, nil
+	return &proposal{requirements, updates, func(got *tablemeta.Metadata) bool { return sameDefinition(got, want) }}, nil
 }
 
-func sameDefinition(a, b table.Metadata) bool {
+func sameDefinition(a, b *tablemeta.Metadata) bool {
 	return a.Version() == b.Version() && a.Location() == b.Location() && a.CurrentSchema().ID == b.CurrentSchema().ID &&
-		a.CurrentSchema().Equals(b.CurrentSchema()) && a.PartitionSpec().Equals(b.PartitionSpec()) && a.SortOrder().Equals(b.SortOrder()) &&
-		maps.Equal(a.Properties(), b.Properties()) && reflect.DeepEqual(maps.Collect(a.Refs()), maps.Collect(b.Refs()))
-}
-
-func (t *Table) refUnchanged(name string) table.Requirement {
-	if head := t.Metadata().SnapshotByName(name); head != nil {
-		return table.AssertRefSnapshotID(name, &head.SnapshotID)
-	}
-	return table.AssertRefSnapshotID(name, nil)
-}
-
-func setRef(name string, ref table.SnapshotRef) table.Update {
-	return table.NewSetSnapshotRefUpdate(name, ref.SnapshotID, ref.SnapshotRefType,
-		orZero(ref.MaxRefAgeMs), orZero(ref.MaxSnapshotAgeMs), orZero(ref.MinSnapshotsToKeep))
+		a.CurrentSchema().Equals(b.CurrentSchema()) && a.PartitionSpec().Equals(b.PartitionSpec()) && a.SortOrder().ID == b.SortOrder().ID &&
+		maps.Equal(a.Properties(), b.Properties()) && maps.EqualFunc(a.Refs(), b.Refs(), tablemeta.SnapshotRef.Equals)
 }
 
 func orZero[T any](p *T) (value T) {

@@ -11,13 +11,13 @@ import (
 	"sync"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"golang.org/x/sync/semaphore"
 
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // FileKind is the part that a file plays in a snapshot.
@@ -60,7 +60,7 @@ type Walk struct {
 type walkedManifest struct {
 	manifest.Manifest
 	// listedBy tells one reading of a list from the next.
-	listedBy *table.Snapshot
+	listedBy *tablemeta.Snapshot
 	files    int
 }
 
@@ -73,15 +73,15 @@ func (w *Walk) Skipping() *Walk {
 const maxWalkedFiles = 40_000
 
 // Run walks snapshots of a table, with their statistics files. It fails if one does not add up.
-func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) error {
+func (w *Walk) Run(ctx context.Context, t *Table, snapshots []tablemeta.Snapshot) error {
 	if w.lists == nil {
 		w.lists, w.manifests = map[string]bool{}, map[string]*walkedManifest{}
 	}
 	w.visitStatistics(t.Metadata(), snapshots)
-	snapshots = slices.DeleteFunc(slices.Clone(snapshots), func(s table.Snapshot) bool { return w.lists[s.ManifestList] })
+	snapshots = slices.DeleteFunc(slices.Clone(snapshots), func(s tablemeta.Snapshot) bool { return w.lists[s.ManifestList] })
 	var unread []*walkedManifest
 	uncounted := make([][]*walkedManifest, len(snapshots))
-	err := parallel.IO(ctx, snapshots, func(ctx context.Context, i int, snapshot table.Snapshot) error {
+	err := parallel.IO(ctx, snapshots, func(ctx context.Context, i int, snapshot tablemeta.Snapshot) error {
 		list, size, err := t.readList(ctx, &snapshot)
 		w.mu.Lock()
 		defer w.mu.Unlock()
@@ -113,7 +113,7 @@ func (w *Walk) Run(ctx context.Context, t *Table, snapshots []table.Snapshot) er
 }
 
 // noteList adds a list's new manifests to unread. If the list lacks counts, it returns all of its manifests.
-func (w *Walk) noteList(snapshot *table.Snapshot, list []manifest.Manifest, unread *[]*walkedManifest) (uncounted []*walkedManifest, err error) {
+func (w *Walk) noteList(snapshot *tablemeta.Snapshot, list []manifest.Manifest, unread *[]*walkedManifest) (uncounted []*walkedManifest, err error) {
 	lacksCounts := slices.ContainsFunc(list, func(m manifest.Manifest) bool { return m.Uncounted() })
 	for _, m := range list {
 		known := w.manifests[m.Path]
@@ -133,7 +133,7 @@ func (w *Walk) noteList(snapshot *table.Snapshot, list []manifest.Manifest, unre
 }
 
 // checkFileCount compares manifests with their snapshot's totals, where the list has no counts to do that by.
-func checkFileCount(snapshot *table.Snapshot, manifests []*walkedManifest) error {
+func checkFileCount(snapshot *tablemeta.Snapshot, manifests []*walkedManifest) error {
 	if len(manifests) == 0 || snapshot.Summary == nil {
 		return nil
 	}
@@ -187,21 +187,15 @@ func (w *Walk) tolerate(err error) error {
 	return err
 }
 
-func (w *Walk) visitStatistics(metadata table.Metadata, snapshots []table.Snapshot) {
+func (w *Walk) visitStatistics(metadata *tablemeta.Metadata, snapshots []tablemeta.Snapshot) {
 	walked := make(map[int64]bool, len(snapshots))
 	for _, snapshot := range snapshots {
 		walked[snapshot.SnapshotID] = true
 	}
-	visit := func(snapshotID int64, path string, size int64) {
-		if walked[snapshotID] {
-			w.Visit(Needed{Kind: StatisticsFile, Path: path, Size: size})
+	for _, file := range metadata.StatisticsFiles() {
+		if walked[file.SnapshotID] {
+			w.Visit(Needed{Kind: StatisticsFile, Path: file.StatisticsPath, Size: file.FileSizeInBytes})
 		}
-	}
-	for file := range metadata.Statistics() {
-		visit(file.SnapshotID, file.StatisticsPath, file.FileSizeInBytes)
-	}
-	for file := range metadata.PartitionStatistics() {
-		visit(file.SnapshotID, file.StatisticsPath, file.FileSizeInBytes)
 	}
 }
 
@@ -248,7 +242,7 @@ func (t *Table) rowsNeed(ctx context.Context, location string) bool {
 				kind = file.Kind
 			}
 		}}
-		_ = walk.Run(ctx, t, []table.Snapshot{*head})
+		_ = walk.Run(ctx, t, []tablemeta.Snapshot{*head})
 	}
 	if kind != DeleteFile {
 		return kind == DataFile

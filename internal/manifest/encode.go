@@ -8,7 +8,8 @@ import (
 	"strconv"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // inheritedSequence stands for the sequence number of the snapshot, which each attempt assigns anew.
@@ -28,7 +29,7 @@ type Header struct {
 type AddEntry func(file *File, status iceberg.ManifestEntryStatus) error
 
 // Encode returns a manifest of the entries that fill adds, and its line for EncodeList, which lacks only the path.
-func Encode(metadata table.Metadata, header Header, fill func(AddEntry) error) (Manifest, []byte, error) {
+func Encode(metadata *tablemeta.Metadata, header Header, fill func(AddEntry) error) (Manifest, []byte, error) {
 	spec := header.Spec
 	summaries := make([]fieldSummary, len(spec.fields))
 	for i := range summaries {
@@ -93,7 +94,7 @@ func (m *Manifest) count(entry *entryRecord) {
 	}
 }
 
-func encodeRecords(metadata table.Metadata, spec *Spec, content iceberg.ManifestContent, fill func(add func(any) error) error) ([]byte, error) {
+func encodeRecords(metadata *tablemeta.Metadata, spec *Spec, content iceberg.ManifestContent, fill func(add func(any) error) error) ([]byte, error) {
 	schema, err := entrySchema(metadata.Version(), spec)
 	if err != nil {
 		return nil, err
@@ -116,7 +117,7 @@ func encodeRecords(metadata table.Metadata, spec *Spec, content iceberg.Manifest
 }
 
 // schemaWithSources prefers a schema from which a reader of the manifest alone can tell the partition's types.
-func schemaWithSources(metadata table.Metadata, fields []iceberg.PartitionField) *iceberg.Schema {
+func schemaWithSources(metadata *tablemeta.Metadata, fields []iceberg.PartitionField) *iceberg.Schema {
 	complete := func(schema *iceberg.Schema) bool {
 		return !slices.ContainsFunc(fields, func(field iceberg.PartitionField) bool {
 			_, found := schema.FindTypeByID(field.SourceID())

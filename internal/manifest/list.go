@@ -6,7 +6,8 @@ import (
 	"strconv"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // listRecord is a line as it is read, with the counts that may be null.
@@ -57,7 +58,7 @@ func (m *Manifest) checkLine() error {
 
 // EncodeList returns the manifest list of a snapshot that is to follow metadata. It gives
 // new manifests the snapshot's sequence number, and gives them and the snapshot their row ids.
-func EncodeList(metadata table.Metadata, snapshot *table.Snapshot, list []Manifest) ([]byte, error) {
+func EncodeList(metadata *tablemeta.Metadata, snapshot *tablemeta.Snapshot, list []Manifest) ([]byte, error) {
 	version, firstRowID := metadata.Version(), metadata.NextRowID()
 	nextRowID := firstRowID
 	for i := range list {

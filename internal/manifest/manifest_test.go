@@ -7,16 +7,16 @@ import (
 	"testing"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // written is a manifest that adds two files, with its list.
 type written struct {
-	metadata   table.Metadata
+	metadata   *tablemeta.Metadata
 	spec       *manifest.Spec
 	line       manifest.Manifest
 	data, list []byte
@@ -27,7 +27,7 @@ func write(t *testing.T, format int) (w written) {
 	schema := iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: "zone", Type: iceberg.PrimitiveTypes.String})
 	spec := iceberg.NewPartitionSpec(iceberg.PartitionField{SourceIDs: []int{1}, FieldID: 1000, Name: "zone", Transform: iceberg.IdentityTransform{}})
 	var err error
-	w.metadata, err = table.NewMetadata(schema, &spec, table.UnsortedSortOrder, "/t", iceberg.Properties{"format-version": fmt.Sprint(format)})
+	w.metadata, err = tablemeta.New(schema, spec, "/t", iceberg.Properties{"format-version": fmt.Sprint(format)})
 	require.NoError(t, err)
 	w.spec = manifest.SpecByID(w.metadata, 0)
 	w.line, w.data, err = manifest.Encode(w.metadata, manifest.Header{Spec: w.spec, SnapshotID: 7}, func(add manifest.AddEntry) error {
@@ -39,7 +39,7 @@ func write(t *testing.T, format int) (w written) {
 	})
 	require.NoError(t, err)
 	w.line.Path = "/t/m.avro"
-	w.list, err = manifest.EncodeList(w.metadata, &table.Snapshot{SnapshotID: 7, SequenceNumber: 5}, []manifest.Manifest{w.line})
+	w.list, err = manifest.EncodeList(w.metadata, &tablemeta.Snapshot{SnapshotID: 7, SequenceNumber: 5}, []manifest.Manifest{w.line})
 	require.NoError(t, err)
 	list, sealed, err := manifest.DecodeList(w.list)
 	require.NoError(t, err)

@@ -11,7 +11,8 @@ import (
 
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
+
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Spec is a partition spec with the current type of each field.
@@ -26,7 +27,7 @@ type partitionField struct {
 }
 
 // SpecByID returns nil if the table has no such spec.
-func SpecByID(metadata table.Metadata, id int) *Spec {
+func SpecByID(metadata *tablemeta.Metadata, id int) *Spec {
 	stored := metadata.PartitionSpecByID(id)
 	if stored == nil {
 		return nil
@@ -40,7 +41,7 @@ func SpecByID(metadata table.Metadata, id int) *Spec {
 
 // sourceType also finds a column that was dropped after an old spec used it.
 // Once no schema has it, its values only tell partitions apart, and are kept as bytes.
-func sourceType(metadata table.Metadata, id int) iceberg.Type {
+func sourceType(metadata *tablemeta.Metadata, id int) iceberg.Type {
 	if typ, ok := metadata.CurrentSchema().FindTypeByID(id); ok {
 		return typ
 	}

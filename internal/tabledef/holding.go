@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/apache/iceberg-go"
-	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // These table properties end in a field id. They outlive their column, since old snapshots still have it.
@@ -74,7 +74,7 @@ func MayBeInMap(dataset *datafile.Dataset, leaf *parquetrow.Leaf) bool {
 	return marked && (err != nil || isBefore(meta.CurrentSnapshot(), filled))
 }
 
-func isBefore(snapshot *table.Snapshot, millis int64) bool {
+func isBefore(snapshot *tablemeta.Snapshot, millis int64) bool {
 	return snapshot != nil && snapshot.TimestampMs < millis
 }
 
@@ -84,7 +84,7 @@ func KeepsMisfits(dataset *datafile.Dataset, leaf *parquetrow.Leaf) bool {
 }
 
 // UnfilledAt returns the table properties to set before a rollback to a snapshot whose columns were yet to be filled.
-func UnfilledAt(properties iceberg.Properties, snapshot *table.Snapshot) iceberg.Properties {
+func UnfilledAt(properties iceberg.Properties, snapshot *tablemeta.Snapshot) iceberg.Properties {
 	unfilled := iceberg.Properties{}
 	for key, state := range properties {
 		if filled, err := strconv.ParseInt(state, 10, 64); err == nil && strings.HasPrefix(key, inMapPrefix) && isBefore(snapshot, filled) {
@@ -95,7 +95,7 @@ func UnfilledAt(properties iceberg.Properties, snapshot *table.Snapshot) iceberg
 }
 
 // MovedOut lists the columns of an earlier schema whose values were moved to the map before they left a later one.
-func MovedOut(earlier *iceberg.Schema, later table.Metadata) (columns []iceberg.NestedField) {
+func MovedOut(earlier *iceberg.Schema, later *tablemeta.Metadata) (columns []iceberg.NestedField) {
 	for _, field := range earlier.Fields() {
 		state := later.Properties()[InMapKey(field.ID)]
 		if _, kept := later.CurrentSchema().FindFieldByID(field.ID); !kept && (state == Leaving || strings.HasPrefix(state, left)) {

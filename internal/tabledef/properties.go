@@ -10,9 +10,9 @@ import (
 
 	"github.com/apache/iceberg-go"
 
-	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // propertyRule is the form that Iceberg's Java library requires of some properties.
@@ -109,7 +109,7 @@ func CheckProperties(props iceberg.Properties, schema *iceberg.Schema) error {
 		case value == "":
 		case slices.Contains(reservedProperties, key):
 			return fault.Errorf(fault.Usage, "property %s is reserved by Iceberg, and cannot be set", key)
-		case key == catalog.EncryptionKeyProperty:
+		case key == tablemeta.EncryptionKeyIDKey:
 			return fault.Errorf(fault.Usage, "property %s would encrypt the table, and geoberg has no access to keys; leave it out", key)
 		case rule >= 0 && !rules[rule].fits(value):
 			return fault.Errorf(fault.Usage, "property %s is %q; set it to %s", key, value, rules[rule].wanted)

@@ -5,12 +5,12 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // FlipBit damages a file's first page, and returns the function that restores it.
@@ -29,7 +29,7 @@ func ListAgain(t testing.TB, tbl *lake.Table, file *manifest.File) {
 	t.Helper()
 	again := *file
 	again.Deletes, again.FirstRowID = nil, nil
-	_, err := Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: []*manifest.File{&again}})
+	_, err := Fresh(t, tbl).Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: []*manifest.File{&again}})
 	require.NoError(t, err)
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // DeleteByEquality commits an equality delete of asset ids, which are rows in JSON, to an unpartitioned table.
@@ -35,6 +36,6 @@ func CommitForeignDeletes(t testing.TB, tbl *lake.Table, file *manifest.File, ro
 	file.Path, err = tbl.NewDataPath(0, nil, "parquet")
 	require.NoError(t, err)
 	require.NoError(t, tbl.Storage().WriteFile(t.Context(), file.Path, content.Bytes()))
-	_, err = tbl.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: []*manifest.File{file}})
+	_, err = tbl.Commit(t.Context(), lake.Change{Operation: tablemeta.OpDelete, Add: []*manifest.File{file}})
 	require.NoError(t, err)
 }

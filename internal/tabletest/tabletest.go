@@ -11,7 +11,6 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/datafile"
@@ -20,6 +19,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/spatial"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/sortkeys"
 )
 
@@ -78,7 +78,7 @@ func write(t testing.TB, env job.Env, dataset *datafile.Dataset, order sortkeys.
 
 func commitAppend(t testing.TB, dataset *datafile.Dataset, files []*manifest.File) {
 	t.Helper()
-	_, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpAppend, Add: files})
+	_, err := dataset.Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpAppend, Add: files})
 	require.NoError(t, err)
 }
 
@@ -93,7 +93,7 @@ func deleteRows(t testing.TB, dataset *datafile.Dataset, matches func(parquetrow
 	})
 	deletes, err := dataset.WriteDeletes(t.Context(), positions)
 	require.NoError(t, err)
-	_, err = dataset.Table.Commit(t.Context(), lake.Change{Operation: table.OpDelete, Add: deletes, Touch: slices.Collect(maps.Keys(positions))})
+	_, err = dataset.Table.Commit(t.Context(), lake.Change{Operation: tablemeta.OpDelete, Add: deletes, Touch: slices.Collect(maps.Keys(positions))})
 	return err
 }
 

@@ -27,6 +27,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -124,10 +125,10 @@ func (s *sweep) filesByKind(tbl *lake.Table) map[string][]string {
 	}
 	// The newest file of each kind comes first, and is chosen twice as often.
 	add("metadata", tbl.MetadataLocation())
-	for entry := range tbl.Metadata().PreviousFiles() {
+	for _, entry := range tbl.Metadata().PreviousFiles() {
 		add("metadata", entry.MetadataFile)
 	}
-	for _, snapshot := range slices.Backward(tbl.Metadata().Snapshots()) {
+	for _, snapshot := range slices.Backward(laketest.Library(tbl).Metadata().Snapshots()) {
 		add("manifest list", snapshot.ManifestList)
 		manifests, err := snapshot.Manifests(iceio.LocalFS{})
 		require.NoError(s, err)
@@ -294,7 +295,7 @@ func readCells(ctx context.Context, tbl *lake.Table) (map[string]string, error) 
 	if tbl.Metadata().Version() >= 3 {
 		options = append(options, table.WithRowLineage())
 	}
-	_, batches, err := libraryTable(tbl).Scan(options...).ToArrowRecords(ctx)
+	_, batches, err := laketest.Library(tbl).Scan(options...).ToArrowRecords(ctx)
 	if err != nil {
 		return nil, err
 	}

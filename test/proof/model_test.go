@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/apache/arrow-go/v18/arrow/array"
-	iceio "github.com/apache/iceberg-go/io"
 	"github.com/apache/iceberg-go/table"
 
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/lake/laketest"
 )
 
 // row is a point and the low edge of its stored box, which is x unless a test damaged it.
@@ -75,13 +75,8 @@ func (r rows) oneOf(allowed []rows) error {
 	return fmt.Errorf("the rows match no allowed state: %w", errors.Join(mismatches...))
 }
 
-// libraryTable opens a version with iceberg-go's reader, which shares no manifest, delete or row code with geoberg.
-func libraryTable(tbl *lake.Table) *table.Table {
-	return table.New([]string{tableName}, tbl.Metadata(), tbl.MetadataLocation(), iceio.LoadFSFunc(nil, "/"), nil)
-}
-
 func readRows(ctx context.Context, tbl *lake.Table, snapshotID int64) (rows, error) {
-	scan := libraryTable(tbl).Scan(table.WithSnapshotID(snapshotID), table.WithSelectedFields("asset_id", "geom_wkb", "bbox_min_x"))
+	scan := laketest.Library(tbl).Scan(table.WithSnapshotID(snapshotID), table.WithSelectedFields("asset_id", "geom_wkb", "bbox_min_x"))
 	_, batches, err := scan.ToArrowRecords(ctx)
 	if err != nil {
 		return nil, err

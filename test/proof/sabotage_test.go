@@ -6,11 +6,11 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // onCommit replaces the catalog's commit.
@@ -62,7 +62,7 @@ func TestTheChecksCatchBrokenGuarantees(t *testing.T) {
 		// Expiry deletes what only an old, tagged snapshot needs.
 		"snapshot 1 (append)": func(w *world) (step, storage.Interceptor) {
 			first := w.table().Metadata().Snapshots()[0]
-			tagged, err := w.table().SetRef(w.Context(), "old", table.SnapshotRef{SnapshotID: first.SnapshotID, SnapshotRefType: table.TagRef})
+			tagged, err := w.table().SetRef(w.Context(), "old", tablemeta.SnapshotRef{SnapshotID: first.SnapshotID, SnapshotRefType: tablemeta.TagRef})
 			require.NoError(w, err)
 			files, err := tagged.FilesAt(w.Context(), &first)
 			require.NoError(w, err)

@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 const stepsPerSequence = 40
@@ -45,8 +45,8 @@ func (w *world) ourStep() (ours, theirs step) {
 	target := snapshots[w.random.IntN(len(snapshots))].SnapshotID
 	others := []step{w.appending("b"), w.upserting("b"), compacting(true), w.deleting("b"), expiring(2, false)}
 	steps := []step{
-		pointing(table.MainBranch, table.BranchRef, target, func(rows) rows { return w.history[target] }),
-		pointing(fmt.Sprint("tag", w.random.IntN(2)), table.TagRef, target, unchanged),
+		pointing(tablemeta.MainBranch, tablemeta.BranchRef, target, func(rows) rows { return w.history[target] }),
+		pointing(fmt.Sprint("tag", w.random.IntN(2)), tablemeta.TagRef, target, unchanged),
 		w.appending("a"), w.upserting("a"), w.deleting("a"), compacting(true), expiring(1+w.random.IntN(4), false), repairing(),
 		w.syncing(job.Sync), w.syncing(job.Replace),
 	}
@@ -58,11 +58,11 @@ func (w *world) ourStep() (ours, theirs step) {
 	return steps[choice], others[w.random.IntN(len(others))]
 }
 
-func pointing(name string, kind table.RefType, snapshotID int64, effect func(rows) rows) step {
+func pointing(name string, kind tablemeta.RefType, snapshotID int64, effect func(rows) rows) step {
 	return step{args: []string{"point", name}, effect: effect, call: func(ctx context.Context, _ job.Env, catalog *lake.Catalog) error {
 		tbl, err := catalog.Load(ctx, tableName)
 		if err == nil {
-			_, err = tbl.SetRef(ctx, name, table.SnapshotRef{SnapshotID: snapshotID, SnapshotRefType: kind})
+			_, err = tbl.SetRef(ctx, name, tablemeta.SnapshotRef{SnapshotID: snapshotID, SnapshotRefType: kind})
 		}
 		return err
 	}}

@@ -14,6 +14,7 @@ import (
 	"github.com/twmb/avro/ocf"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -24,7 +25,7 @@ func TestGarbledDeleteManifestBringsNoRowsBack(t *testing.T) {
 			w := newWorld(t, 200, formatVersion)
 			w.do(w.appending("a"))
 			w.do(w.upserting("a"))
-			manifests, err := w.table().Metadata().CurrentSnapshot().Manifests(iceio.LocalFS{})
+			manifests, err := laketest.Library(w.table()).CurrentSnapshot().Manifests(iceio.LocalFS{})
 			require.NoError(t, err)
 			originals := map[string][]byte{}
 			for _, manifest := range manifests {

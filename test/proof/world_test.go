@@ -16,7 +16,6 @@ import (
 	"testing/fstest"
 
 	iceio "github.com/apache/iceberg-go/io"
-	"github.com/apache/iceberg-go/table"
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/audit"
@@ -34,6 +33,7 @@ import (
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/sortkeys"
 	"github.com/geoberg/geoberg/test/harness"
 )
@@ -62,7 +62,7 @@ func newWorld(t *testing.T, stream uint64, formatVersion int) *world {
 	w.catalog = laketest.Open(t, catalog.Config{Warehouse: w.site.Warehouse})
 	_, err := tabledef.Create(t.Context(), w.catalog, tableName, job.TableSpec{
 		PartitionBy: "bucket(2, asset_id)", FormatVersion: formatVersion,
-		Properties: map[string]string{table.MetadataPreviousVersionsMaxKey: "2", table.ManifestMinMergeCountKey: "3"},
+		Properties: map[string]string{tablemeta.MetadataPreviousVersionsMaxKey: "2", tablemeta.ManifestMinMergeCountKey: "3"},
 	})
 	require.NoError(t, err)
 	return w
@@ -208,7 +208,7 @@ func (w *world) damage() {
 		return true, nil
 	})
 	require.NoError(w, err)
-	_, err = tbl.Commit(w.Context(), lake.Change{Operation: table.OpOverwrite, Remove: files, Add: written})
+	_, err = tbl.Commit(w.Context(), lake.Change{Operation: tablemeta.OpOverwrite, Remove: files, Add: written})
 	require.NoError(w, err)
 	require.NoError(w, w.verify(w.rows.with(rows{id: wrong})))
 }
@@ -236,13 +236,13 @@ func (w *world) checkpoint() (restore func()) {
 func (w *world) garbage() (paths []string) {
 	tbl := w.table()
 	needed := map[string]bool{tbl.MetadataLocation(): true}
-	for entry := range tbl.Metadata().PreviousFiles() {
+	for _, entry := range tbl.Metadata().PreviousFiles() {
 		needed[entry.MetadataFile] = true
 	}
 	for _, snapshot := range tbl.Metadata().Snapshots() {
 		needed[snapshot.ManifestList] = true
 	}
-	for manifest, err := range libraryTable(tbl).AllManifests(w.Context()) {
+	for manifest, err := range laketest.Library(tbl).AllManifests(w.Context()) {
 		require.NoError(w, err)
 		needed[manifest.FilePath()] = true
 		for entry, err := range manifest.Entries(iceio.LocalFS{}, true) {

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // change is what one commit does to the rows of one kind.
@@ -51,9 +50,9 @@ func (c *companion) commit(ctx context.Context, ch change) error {
 		if err != nil {
 			return err
 		}
-		operation := table.OpAppend
+		operation := tablemeta.OpAppend
 		if replaced = append(replaced, lost...); len(replaced) > 0 {
-			operation = table.OpOverwrite
+			operation = tablemeta.OpOverwrite
 		}
 		landed, err := t.Commit(ctx, lake.Change{Operation: operation, Add: written, Remove: replaced})
 		if errors.Is(err, catalog.ErrUnknownOutcome) {

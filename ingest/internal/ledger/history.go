@@ -6,10 +6,9 @@ import (
 	"sort"
 	"strconv"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // loadKey numbers a load in the summary of a format 1 snapshot, which has no sequence number.
@@ -18,21 +17,23 @@ const loadKey = "geoberg.load"
 // history is what the retained snapshots say of the commits that loaded texts.
 type history struct {
 	// main has the current snapshot and its ancestors, newest first.
-	main     []*table.Snapshot
+	main     []*tablemeta.Snapshot
 	depth    map[int64]int
-	byID     map[int64]*table.Snapshot
-	byCommit map[int64]*table.Snapshot
+	byID     map[int64]*tablemeta.Snapshot
+	byCommit map[int64]*tablemeta.Snapshot
 	// So many of main's newest snapshots have removed no row without replacing it, and
 	// so many cannot have brought back the rows of another snapshot.
 	keeping, bringingNothing int
 }
 
-func summaryOf(s *table.Snapshot) table.Summary { return *cmp.Or(s.Summary, &table.Summary{}) }
+func summaryOf(s *tablemeta.Snapshot) tablemeta.Summary {
+	return *cmp.Or(s.Summary, &tablemeta.Summary{})
+}
 
-func isOurs(s *table.Snapshot) bool { return summaryOf(s).Properties["engine-name"] == "geoberg" }
+func isOurs(s *tablemeta.Snapshot) bool { return summaryOf(s).Properties["engine-name"] == "geoberg" }
 
 // commitOf returns the number by which entries know a snapshot.
-func commitOf(s *table.Snapshot) int64 {
+func commitOf(s *tablemeta.Snapshot) int64 {
 	if s.SequenceNumber != 0 {
 		return s.SequenceNumber
 	}
@@ -46,7 +47,7 @@ func (l *Ledger) readHistory() *history {
 	}
 	meta := l.table.Metadata()
 	snapshots := meta.Snapshots()
-	h := &history{depth: map[int64]int{}, byID: map[int64]*table.Snapshot{}, byCommit: map[int64]*table.Snapshot{}}
+	h := &history{depth: map[int64]int{}, byID: map[int64]*tablemeta.Snapshot{}, byCommit: map[int64]*tablemeta.Snapshot{}}
 	for i := range snapshots {
 		s := &snapshots[i]
 		if h.byID[s.SnapshotID] = s; commitOf(s) != 0 {
@@ -56,12 +57,12 @@ func (l *Ledger) readHistory() *history {
 	for s := meta.CurrentSnapshot(); s != nil && len(h.main) < len(snapshots); s = h.parent(s) {
 		h.depth[s.SnapshotID], h.main = len(h.main), append(h.main, s)
 	}
-	h.keeping, h.bringingNothing = h.newest(table.OpAppend), h.newest(table.OpDelete)
+	h.keeping, h.bringingNothing = h.newest(tablemeta.OpAppend), h.newest(tablemeta.OpDelete)
 	l.history = h
 	return h
 }
 
-func (h *history) parent(s *table.Snapshot) *table.Snapshot {
+func (h *history) parent(s *tablemeta.Snapshot) *tablemeta.Snapshot {
 	if s.ParentSnapshotID == nil {
 		return nil
 	}
@@ -72,13 +73,13 @@ func (h *history) parent(s *table.Snapshot) *table.Snapshot {
 var removingJobs = []string{string(job.Delete), "sync", "replace"}
 
 // newest counts the snapshots at main's head that are rewrites, geoberg's loads and repairs, or of one more operation.
-func (h *history) newest(also table.Operation) int {
+func (h *history) newest(also tablemeta.Operation) int {
 	for i, s := range h.main {
 		op := summaryOf(s).Operation
-		if op == table.OpOverwrite && slices.Contains(removingJobs, summaryOf(s).Properties[lake.JobKey]) {
-			op = table.OpDelete
+		if op == tablemeta.OpOverwrite && slices.Contains(removingJobs, summaryOf(s).Properties[lake.JobKey]) {
+			op = tablemeta.OpDelete
 		}
-		if (!isOurs(s) || op == table.OpDelete) && op != table.OpReplace && op != also {
+		if (!isOurs(s) || op == tablemeta.OpDelete) && op != tablemeta.OpReplace && op != also {
 			return i
 		}
 	}
@@ -120,7 +121,7 @@ func (h *history) fateOf(commit int64) fate {
 }
 
 // sinceFork counts main's snapshots since the last one before a commit that is not part of main.
-func (h *history) sinceFork(commit int64, own *table.Snapshot) (since int, found bool) {
+func (h *history) sinceFork(commit int64, own *tablemeta.Snapshot) (since int, found bool) {
 	if commit > 0 {
 		since = sort.Search(len(h.main), func(i int) bool { return h.main[i].SequenceNumber < commit })
 		return since, since < len(h.main)

@@ -16,10 +16,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/iceberg-go/table"
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Version 1 kept entries, sorted by hash, in the property and in a segment file, and a file of
@@ -110,7 +110,7 @@ func (l *Ledger) isCopy() bool {
 	meta := l.table.Metadata()
 	snapshots := meta.Snapshots()
 	whole := len(snapshots) == 0 || int64(len(snapshots)) == meta.LastSequenceNumber()
-	return whole && !slices.ContainsFunc(snapshots, func(s table.Snapshot) bool { return isOurs(&s) })
+	return whole && !slices.ContainsFunc(snapshots, func(s tablemeta.Snapshot) bool { return isOurs(&s) })
 }
 
 // isWholeSegment stands in for the checksum that segments lack. Their hashes

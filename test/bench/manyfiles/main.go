@@ -10,8 +10,6 @@ import (
 	"math/rand/v2"
 	"os"
 
-	"github.com/apache/iceberg-go/table"
-
 	"github.com/geoberg/geoberg/internal/catalog"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/geometry"
@@ -23,6 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/scratch"
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Each commit has one file in each of 16 buckets of 25 days. Every partition ends up with 20 files.
@@ -61,7 +60,7 @@ func fill(ctx context.Context, warehouse string, files int) error {
 			*added, err = link(tbl, *added)
 		}
 		if err == nil {
-			tbl, err = tbl.Commit(ctx, lake.Change{Operation: table.OpAppend, Add: *added})
+			tbl, err = tbl.Commit(ctx, lake.Change{Operation: tablemeta.OpAppend, Add: *added})
 		}
 	}
 	return err
