@@ -50,7 +50,12 @@ type share struct {
 type tile struct {
 	points []point
 	file   int
+	// continues says that the tile is in one row group with the one before it.
+	continues bool
 }
+
+// blockRows is how many rows DuckDB decodes at a time, unless none of them matches. So a row group is tiled too.
+const blockRows = 2048
 
 type spread struct {
 	low, high [2]float32
@@ -83,8 +88,15 @@ func measure(points []point) spread {
 func split(points []point, s share, groupBytes int64) []tile {
 	extent := measure(points)
 	s.groups = min(max(s.groups, int((extent.bytes+groupBytes-1)/groupBytes)), len(points))
-	if s.groups == 1 {
-		return []tile{{points, s.firstFile}}
+	if s.groups == 1 && len(points) <= blockRows {
+		return []tile{{points: points, file: s.firstFile}}
+	} else if s.groups == 1 {
+		s.groups = (len(points) + blockRows - 1) / blockRows
+		blocks := split(points, s, groupBytes)
+		for i := range blocks {
+			blocks[i].continues = i > 0
+		}
+		return blocks
 	}
 	shares := [2]share{{s.groups / 2, s.firstFile, 1}, {0, s.firstFile, 1}}
 	if s.files > 1 {
@@ -168,5 +180,13 @@ func inInputOrder(tiles []tile, rows []int32, allRows int) []Group {
 		g := &groups[tileOf[row]]
 		g.Rows = append(g.Rows, row)
 	}
-	return groups
+	joined := groups[:0]
+	for t, g := range groups {
+		if last := len(joined) - 1; tiles[t].continues {
+			joined[last].Rows = append(joined[last].Rows, g.Rows...)
+		} else {
+			joined = append(joined, g)
+		}
+	}
+	return joined
 }
