@@ -32,7 +32,7 @@ func Bounds(wkb []byte) (extent Extent, err error) {
 // Measure is Bounds in place, for loops in which copying an Extent would cost as much as measuring it.
 func (e *Extent) Measure(wkb []byte) error {
 	*e = emptyExtent
-	if typ, coords := onlyPart(wkb); coords != nil && e.addPlain(coords) {
+	if typ, coords := onlyPart(wkb); coords != nil && widenBox(&e.Box, coords) {
 		e.Type = typ
 		return nil
 	}
@@ -71,7 +71,7 @@ func (e *Extent) add(p part) {
 	if len(p.coords) == 0 {
 		return
 	}
-	if p.typ < withZ && !p.bigEndian && e.addPlain(p.coords) {
+	if p.typ < withZ && !p.bigEndian && widenBox(&e.Box, p.coords) {
 		return
 	}
 	stride := p.typ.stride()
@@ -90,23 +90,6 @@ func (e *Extent) add(p part) {
 			widen(&e.MinM, &e.MaxM, p.ordinate(at+stride-8))
 		}
 	}
-}
-
-// addPlain takes little-endian x and y without a branch that depends on them.
-// It declines positions that hold a NaN, which min and max would spread.
-func (e *Extent) addPlain(coords []byte) bool {
-	// Negated maxima, because Go compiles a float's max as three negations around its min.
-	minX, minY, negMaxX, negMaxY := e.MinX, e.MinY, -e.MaxX, -e.MaxY
-	for ; len(coords) >= 16; coords = coords[16:] {
-		x := math.Float64frombits(binary.LittleEndian.Uint64(coords))
-		y := math.Float64frombits(binary.LittleEndian.Uint64(coords[8:]))
-		minX, minY, negMaxX, negMaxY = min(minX, x), min(minY, y), min(negMaxX, -x), min(negMaxY, -y)
-	}
-	if math.IsNaN(minX) || math.IsNaN(minY) {
-		return false
-	}
-	e.Box = Box{minX, minY, -negMaxX, -negMaxY}
-	return true
 }
 
 // widen ignores NaN.
