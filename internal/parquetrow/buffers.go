@@ -34,6 +34,15 @@ func appendShort(dst, src []byte) []byte {
 	return dst[:n+len(src)]
 }
 
+// copyShort copies n bytes, without the cost of a call for a few. It may overwrite up to shortBytes after them.
+func copyShort(dst []byte, to int, src []byte, from, n int) {
+	if n <= shortBytes && from+shortBytes <= len(src) {
+		*(*[shortBytes]byte)(dst[to : to+shortBytes]) = [shortBytes]byte(src[from : from+shortBytes])
+	} else {
+		copy(dst[to:], src[from:from+n])
+	}
+}
+
 // copyFixed copies one value, without the cost of a call for the usual widths.
 func copyFixed(dst, src []byte, width int) {
 	switch width {

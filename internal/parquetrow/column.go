@@ -21,6 +21,8 @@ type columnReader struct {
 	store              []byte
 	// level says how far the rows have used reps and defs.
 	level int
+	// spans are those of the rows in the making.
+	spans []span
 }
 
 func (c *columnReader) open(view *prefetched, group int, leaf *Leaf, source leafSource) error {
@@ -165,33 +167,4 @@ func (c *columnReader) appendConstants(firstLevel int) {
 		}
 	}
 	c.values = c.store
-}
-
-// appendRepeated appends the next row's cell.
-func (c *columnReader) appendRepeated(data []byte) []byte {
-	from, to, maxDef, values := c.level, c.level, c.leaf.maxDef, 0
-	reps, defs := c.reps, c.defs[:len(c.reps)]
-	for ; to < len(reps) && (to == from || reps[to] != 0); to++ {
-		if defs[to] == maxDef {
-			values++
-		}
-	}
-	size := plainSize(c.values, values, c.leaf.physical.width)
-	data = appendShort(appendShort(le.AppendUint32(data, uint32(to-from)), reps[from:to]), defs[from:to])
-	data = append(data, c.values[:size]...)
-	c.level, c.values = to, c.values[size:]
-	return data
-}
-
-// scatter writes a fixed-width leaf into the cleared head of each row.
-func (c *columnReader) scatter(rows []Row) {
-	width, slot, maxDef, values := c.leaf.physical.width, c.leaf.slot, c.leaf.maxDef, c.values
-	for i, def := range c.defs[:len(rows)] {
-		row := rows[i]
-		if row[slot] = def; def == maxDef {
-			copyFixed(row[slot+1:], values, width)
-			values = values[width:]
-		}
-	}
-	c.level, c.values = len(rows), values
 }

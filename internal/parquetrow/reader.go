@@ -28,12 +28,11 @@ type Reader struct {
 	// Pages bounds the pages on the heap, unless it is zero. Further ones go to its folder.
 	Pages scratch.Budget
 
-	columns  []columnReader
-	prefetch []byte
-	pages    pageMemory
-	data     []byte
-	starts   []int
-	batch    Batch
+	columns   []columnReader
+	prefetch  []byte
+	pages     pageMemory
+	assembler rowAssembler
+	batch     Batch
 	// batchRows follows the size of the rows just read from last.
 	batchRows int
 	last      *Source
@@ -94,7 +93,7 @@ func (r *Reader) release() {
 	}
 	r.unwanted.close()
 	r.pages.release()
-	r.data = scratch.Recycle(r.data)
+	r.assembler.data = scratch.Recycle(r.assembler.data)
 	clear(r.batch.Rows[:cap(r.batch.Rows)])
 }
 
@@ -111,12 +110,13 @@ func (r *Reader) readGroup(ctx context.Context, view *prefetched, group int, sou
 		if err := r.fill(n, done+int64(n) == meta.NumRows); err != nil {
 			return p.source.Blame(err)
 		}
-		r.assemble(p.shape, n)
+		r.batch.Rows = scratch.Resize(r.batch.Rows, n)
+		r.assembler.assemble(r.batch.Rows, p.shape, r.columns)
 		bytes := batchBytes
 		if r.pages.hasMapped() {
 			bytes *= 8 // Each batch pays to bring those pages back.
 		}
-		r.batchRows = min(max(n*bytes/len(r.data), 1), 4*r.batchRows, maxBatchRows)
+		r.batchRows = min(max(n*bytes/len(r.assembler.data), 1), 4*r.batchRows, maxBatchRows)
 		r.batch.Group = group
 		r.batch.Positions = scratch.Resize(r.batch.Positions, n)
 		for i := range r.batch.Positions {
@@ -147,45 +147,6 @@ func (r *Reader) fill(n int, last bool) error {
 		}
 	}
 	return nil
-}
-
-// assemble turns the next n rows of every column into the batch's rows.
-func (r *Reader) assemble(shape *Shape, n int) {
-	r.starts = scratch.Resize(r.starts, n+1)
-	data := r.data[:0]
-	for i := range n {
-		start := len(data)
-		r.starts[i] = start
-		data = append(data, make([]byte, shape.headSize)...)
-		for _, leaf := range shape.variable {
-			switch c := &r.columns[leaf.Index]; {
-			case c.blank && leaf.Repeated:
-				data = appendShort(data, nullCell)
-			case c.blank:
-			case leaf.Repeated:
-				data = c.appendRepeated(data)
-			default:
-				def := c.defs[c.level]
-				if c.level++; def == leaf.maxDef {
-					var value []byte
-					value, c.values = cutPlain(c.values, 0)
-					data = appendShort(data, value)
-				}
-				data[start+leaf.slot] = def
-			}
-			le.PutUint32(data[start+leaf.slot+1:], uint32(len(data)-start))
-		}
-	}
-	r.starts[n], r.data = len(data), data
-	r.batch.Rows = scratch.Resize(r.batch.Rows, n)
-	for i := range r.batch.Rows {
-		r.batch.Rows[i] = data[r.starts[i]:r.starts[i+1]:r.starts[i+1]]
-	}
-	for i := range r.columns {
-		if c := &r.columns[i]; c.leaf.isFixed() && !c.blank {
-			c.scatter(r.batch.Rows)
-		}
-	}
 }
 
 // inheritLineage fills in the row ids and sequence numbers that format 3 leaves implicit.

@@ -53,31 +53,35 @@ func (m *StringMap) appendKeys(dst []Entry, cell []byte) []Entry {
 }
 
 func (m *StringMap) setValues(entries []Entry, row Row) {
-	_, defs, values := splitRepeated(m.Value.cell(row))
-	present := m.Value.maxDef
+	cell := m.Value.cell(row)
+	n, present := int(le.Uint32(cell)), m.Value.maxDef
+	defs, at := cell[4+n:4+2*n], 4+2*n
 	for i := range entries {
 		entry := &entries[i]
 		if entry.Null = i >= len(defs) || defs[i] != present; entry.Null {
 			entry.Value = nil
 		} else {
-			entry.Value, values = cutPlain(values, 0)
+			end := at + 4 + int(le.Uint32(cell[at:at+4]))
+			entry.Value, at = cell[at+4:end], end
 		}
 	}
 }
 
-// MapReader reads one map of successive rows, which mostly have the same keys.
-type MapReader struct {
-	keys    []byte
+// MapReader reads one map of successive rows, among which few lists of keys differ. It keeps a T for each list.
+type MapReader[T any] struct{ lists Memo[keyList[T]] }
+
+type keyList[T any] struct {
 	entries []Entry
+	about   T
 }
 
-// Read returns entries that last until the next call, and whether their keys are those of the last.
-func (r *MapReader) Read(m *StringMap, row Row) (_ []Entry, sameKeys bool) {
+// Read returns entries that last until the next call, and the T of their keys. That is zero unless known.
+func (r *MapReader[T]) Read(m *StringMap, row Row) (_ []Entry, about *T, known bool) {
 	keys := m.Key.cell(row)
-	if sameKeys = bytes.Equal(keys, r.keys); !sameKeys {
-		r.keys = append(r.keys[:0], keys...)
-		r.entries = m.appendKeys(r.entries[:0], r.keys)
+	list, known := r.lists.Of(keys)
+	if !known {
+		list.entries = m.appendKeys(nil, bytes.Clone(keys))
 	}
-	m.setValues(r.entries, row)
-	return r.entries, sameKeys
+	m.setValues(list.entries, row)
+	return list.entries, &list.about, known
 }

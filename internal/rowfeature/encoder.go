@@ -1,7 +1,6 @@
 package rowfeature
 
 import (
-	"bytes"
 	"encoding/binary"
 	"slices"
 
@@ -12,9 +11,6 @@ import (
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
-
-// maxCachedExtras bounds, in bytes, the values of geojson_extra that a worker keeps parsed.
-const maxCachedExtras = 256 << 10
 
 // Encoder turns rows into GeoJSON features, for one goroutine.
 type Encoder struct {
@@ -28,13 +24,10 @@ type Encoder struct {
 	// MeasuresDropped counts the geometries that had an M and no Z.
 	MeasuresDropped int64
 
-	checker    geojson.Checker
-	extras     map[string]*geojson.ParsedExtra
-	extraBytes int
-	lastExtra  *geojson.ParsedExtra
-	lastText   []byte
-	keys       mapKeys
-	value      []byte
+	checker geojson.Checker
+	extras  parquetrow.Memo[parsedExtra]
+	entries parquetrow.MapReader[mapKeys]
+	value   []byte
 	// written has the keys that columns gave the current row. A column wins over the map.
 	written []string
 }
@@ -79,37 +72,23 @@ func (e *Encoder) Append(text []byte, file *spatial.Profile, row parquetrow.Row)
 	return append(text, '}'), nil
 }
 
+type parsedExtra struct {
+	extra *geojson.ParsedExtra
+	err   error
+}
+
 func (e *Encoder) extraOf(row parquetrow.Row) (*geojson.ParsedExtra, error) {
 	var text []byte
 	if e.extra != nil {
 		text, _ = e.extra.Bytes(row)
 	}
-	if e.lastExtra == nil || !bytes.Equal(text, e.lastText) {
-		extra, err := e.parseExtra(text)
-		if err != nil {
-			return nil, err
+	parsed, known := e.extras.Of(text)
+	if !known {
+		if parsed.extra, parsed.err = e.checker.ParseExtra(text); parsed.err == nil && e.Moved.SRID != 0 {
+			e.checker.RenewParsedBBoxes(parsed.extra)
 		}
-		e.lastExtra, e.lastText = extra, append(e.lastText[:0], text...)
 	}
-	return e.lastExtra, nil
-}
-
-func (e *Encoder) parseExtra(text []byte) (*geojson.ParsedExtra, error) {
-	if extra := e.extras[string(text)]; extra != nil {
-		return extra, nil
-	}
-	extra, err := e.checker.ParseExtra(text)
-	if err != nil {
-		return nil, err
-	}
-	if e.Moved.SRID != 0 {
-		e.checker.RenewParsedBBoxes(extra)
-	}
-	if e.extraBytes += len(text); e.extras == nil || e.extraBytes > maxCachedExtras {
-		e.extras, e.extraBytes = map[string]*geojson.ParsedExtra{}, 0
-	}
-	e.extras[string(text)] = extra
-	return extra, nil
+	return parsed.extra, parsed.err
 }
 
 // readID puts the feature's id in e.value, if it has one.

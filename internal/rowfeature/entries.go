@@ -7,11 +7,10 @@ import (
 	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
-// mapKeys is what follows from a row's map keys and geojson_extra alone. It serves the next rows too, while those stay the same.
+// mapKeys is what follows from a row's map keys and geojson_extra alone. It serves every row that has the same.
 type mapKeys struct {
-	reader parquetrow.MapReader
-	extra  *geojson.ParsedExtra
-	keys   []mapKey
+	extra *geojson.ParsedExtra
+	keys  []mapKey
 	// openings has each key as JSON with its colon, once a feature has needed them.
 	openings []byte
 }
@@ -23,12 +22,11 @@ type mapKey struct {
 	openingEnd                   int
 }
 
-// readMap returns a row's entries, which e.keys then describes.
-func (e *Encoder) readMap(row parquetrow.Row, extra *geojson.ParsedExtra) []parquetrow.Entry {
-	k := &e.keys
-	entries, sameKeys := k.reader.Read(e.properties, row)
-	if sameKeys && extra == k.extra {
-		return entries
+// readMap returns a row's entries, and what follows from their keys.
+func (e *Encoder) readMap(row parquetrow.Row, extra *geojson.ParsedExtra) ([]parquetrow.Entry, *mapKeys) {
+	entries, k, _ := e.entries.Read(e.properties, row)
+	if extra == k.extra {
+		return entries, k
 	}
 	k.extra, k.keys, k.openings = extra, k.keys[:0], k.openings[:0]
 	// Ingest lists the unquoted keys in the map's order. Only a map that another engine has reordered needs look-ups.
@@ -44,7 +42,7 @@ func (e *Encoder) readMap(row parquetrow.Row, extra *geojson.ParsedExtra) []parq
 	for i := 0; len(expected) > 0 && i < len(entries); i++ {
 		k.keys[i].unquoted = extra.IsUnquoted(entries[i].Key)
 	}
-	return entries
+	return entries, k
 }
 
 // hides reports whether the current feature already has a property of this key, or is not to have one.
@@ -53,7 +51,7 @@ func (e *Encoder) hides(key *mapKey, name []byte) bool {
 }
 
 func (e *Encoder) appendMap(text []byte, row parquetrow.Row, extra *geojson.ParsedExtra) []byte {
-	entries, k := e.readMap(row, extra), &e.keys
+	entries, k := e.readMap(row, extra)
 	if len(k.openings) == 0 {
 		for i := range entries {
 			k.openings = append(geojson.AppendString(k.openings, entries[i].Key), ':')

@@ -29,9 +29,9 @@ func (e *Encoder) Split(row parquetrow.Row, to Values) error {
 		}
 	}
 	if e.properties != nil {
-		entries := e.readMap(row, extra)
+		entries, k := e.readMap(row, extra)
 		for i := range entries {
-			if key := &e.keys.keys[i]; !e.hides(key, entries[i].Key) {
+			if key := &k.keys[i]; !e.hides(key, entries[i].Key) {
 				to.Entry(&entries[i], key.unquoted)
 			}
 		}

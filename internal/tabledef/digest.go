@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json/jsontext"
+	"math"
 	"slices"
 
 	"github.com/apache/iceberg-go"
@@ -22,16 +23,18 @@ type Digester struct {
 	properties *parquetrow.StringMap
 	extra      *parquetrow.Leaf
 
-	// extras has the values of geojson_extra seen lately, since few differ.
-	extras   map[string]*digestedExtra
-	last     *digestedExtra
-	lastText []byte
-	checker  geojson.Checker
-	entries  parquetrow.MapReader
-	// seeds are the hashes of the last row's keys.
-	seeds []uint64
-	parts []byte
-	json  jsontext.Value
+	extras  parquetrow.Memo[digestedExtra]
+	entries parquetrow.MapReader[digestedKeys]
+	checker geojson.Checker
+	parts   []byte
+	json    jsontext.Value
+}
+
+// digestedKeys stands for the keys of a map, whatever their order.
+type digestedKeys struct {
+	// sorted has the indexes of the entries, in the order of their keys.
+	sorted []int
+	hash   uint64
 }
 
 type digestedExtra struct {
@@ -42,7 +45,7 @@ type digestedExtra struct {
 
 // NewDigester returns a digester of all content but some leaves.
 func NewDigester(dataset *datafile.Dataset, ignore ...*parquetrow.Leaf) *Digester {
-	d := &Digester{properties: dataset.StringMap(Properties), extra: ExtraLeaf(dataset), extras: map[string]*digestedExtra{}}
+	d := &Digester{properties: dataset.StringMap(Properties), extra: ExtraLeaf(dataset)}
 	ignore = slices.Concat(ignore, dataset.BoxLeaves(), d.unordered(),
 		[]*parquetrow.Leaf{dataset.LeafNamed(IngestionTime), dataset.LeafNamed(PartitionDate), SourceLeaf(dataset)})
 	d.plain = slices.DeleteFunc(slices.Clone(dataset.Leaves), func(l *parquetrow.Leaf) bool {
@@ -73,38 +76,41 @@ func (d *Digester) Of(row parquetrow.Row) xxh3.Uint128 {
 	extra := &noExtra
 	if d.extra != nil {
 		text, _ := d.extra.Bytes(row)
-		if d.last == nil || !bytes.Equal(text, d.lastText) {
-			d.last, d.lastText = d.digestExtra(text), append(d.lastText[:0], text...)
+		var known bool
+		if extra, known = d.extras.Of(text); !known {
+			*extra = d.digestExtra(text)
 		}
-		extra = d.last
 	}
-	sum := extra.hash
+	parts := binary.LittleEndian.AppendUint64(d.parts, extra.hash)
 	if d.properties != nil {
-		sum += d.sumEntries(row, extra)
+		parts = d.appendEntries(parts, row, extra)
 	}
-	d.parts = binary.LittleEndian.AppendUint64(d.parts, sum)
-	return xxh3.Hash128(d.parts)
+	d.parts = parts
+	return xxh3.Hash128(parts)
 }
 
-func (d *Digester) sumEntries(row parquetrow.Row, extra *digestedExtra) (sum uint64) {
-	entries, sameKeys := d.entries.Read(d.properties, row)
-	if !sameKeys {
-		d.seeds = d.seeds[:0]
+func (d *Digester) appendEntries(parts []byte, row parquetrow.Row, extra *digestedExtra) []byte {
+	entries, keys, known := d.entries.Read(d.properties, row)
+	if !known {
 		for i := range entries {
-			d.seeds = append(d.seeds, xxh3.Hash(entries[i].Key))
+			keys.sorted, keys.hash = append(keys.sorted, i), keys.hash+xxh3.Hash(entries[i].Key)
 		}
+		slices.SortStableFunc(keys.sorted, func(a, b int) int { return bytes.Compare(entries[a].Key, entries[b].Key) })
 	}
-	for i, seed := range d.seeds {
+	parts = binary.LittleEndian.AppendUint64(parts, keys.hash)
+	for _, i := range keys.sorted {
 		entry := &entries[i]
 		value := entry.Value
 		if entry.Null {
-			seed++
-		} else if len(value) > 0 && (value[0] == '{' || value[0] == '[') && (extra.parsed == nil || extra.parsed.IsUnquoted(entry.Key)) {
+			parts = binary.LittleEndian.AppendUint32(parts, math.MaxUint32) // No value has this length.
+			continue
+		}
+		if len(value) > 0 && (value[0] == '{' || value[0] == '[') && (extra.parsed == nil || extra.parsed.IsUnquoted(entry.Key)) {
 			value = d.inOrder(value)
 		}
-		sum += xxh3.HashSeed(value, seed)
+		parts = parquetrow.AppendValueToDigest(parts, value)
 	}
-	return sum
+	return parts
 }
 
 var noExtra digestedExtra
@@ -118,23 +124,14 @@ func (d *Digester) inOrder(text []byte) []byte {
 	return d.json
 }
 
-func (d *Digester) digestExtra(text []byte) *digestedExtra {
-	const mostExtras, longestExtra = 4096, 2048
-	if known := d.extras[string(text)]; known != nil {
-		return known
+func (d *Digester) digestExtra(text []byte) digestedExtra {
+	parsed, err := d.checker.ParseExtra(text)
+	if err != nil {
+		return digestedExtra{hash: xxh3.Hash(text)}
 	}
-	extra := &digestedExtra{hash: xxh3.Hash(text)}
-	if parsed, err := d.checker.ParseExtra(text); err == nil {
-		extra.parsed, extra.hash = parsed, xxh3.Hash(d.inOrder(parsed.AppendTo(nil)))
-		for _, key := range parsed.UnquotedKeys {
-			extra.hash += xxh3.HashString(key)
-		}
+	hash := xxh3.Hash(d.inOrder(parsed.AppendTo(nil)))
+	for _, key := range parsed.UnquotedKeys {
+		hash += xxh3.HashString(key)
 	}
-	if len(d.extras) == mostExtras {
-		clear(d.extras)
-	}
-	if len(text) <= longestExtra {
-		d.extras[string(text)] = extra
-	}
-	return extra
+	return digestedExtra{parsed, hash}
 }
