@@ -8,32 +8,44 @@ import (
 	"strconv"
 )
 
+// FloatRoom is the space that PutFloat needs.
+const FloatRoom = 32
+
 // AppendFloat appends the shortest text that reads back as the finite value.
 func AppendFloat(dst []byte, value float64) []byte {
+	dst = slices.Grow(dst, FloatRoom)
+	return dst[:len(dst)+PutFloat((*[FloatRoom]byte)(dst[len(dst):cap(dst)]), value)]
+}
+
+// PutFloat is AppendFloat in place. It returns the text's length.
+func PutFloat(text *[FloatRoom]byte, value float64) int {
 	// Most coordinates have at most eight places. With up to 15 digits in all, no other such text reads back the same.
 	const scale = 1e8
 	size := math.Abs(value)
 	scaled := int64(size*scale + 0.5)
 	if size >= 1e7 || float64(scaled)/scale != size {
 		if size < 1e-6 || size >= 1e21 {
-			return strconv.AppendFloat(dst, value, 'e', -1, 64)
+			return len(strconv.AppendFloat(text[:0], value, 'e', -1, 64))
 		}
-		return strconv.AppendFloat(dst, value, 'f', -1, 64)
+		return len(strconv.AppendFloat(text[:0], value, 'f', -1, 64))
 	}
-	start := len(dst)
-	dst = slices.Grow(dst, 32)
-	text := (*[32]byte)(dst[start : start+32])
-	whole, fraction := eightDigits(uint64(scaled)/scale), eightDigits(uint64(scaled)%scale)
+	units := uint64(scaled) / scale
+	whole, fraction := uint64(0), eightDigits(uint64(scaled)-units*scale)
+	if units < 1e4 {
+		whole = uint64(fourDigits[units]) << 32
+	} else {
+		whole = eightDigits(units)
+	}
 	zeros := bits.TrailingZeros64(whole|1<<56) / 8
 	n := int(math.Float64bits(value) >> 63)
 	text[0] = '-'
 	binary.LittleEndian.PutUint64(text[n:], (whole|asciiZeros)>>(8*zeros&63))
 	if n += 8 - zeros; fraction != 0 {
-		text[n] = '.'
-		binary.LittleEndian.PutUint64(text[n+1:], fraction|asciiZeros)
+		text[n&15] = '.'
+		binary.LittleEndian.PutUint64(text[n&15+1:], fraction|asciiZeros)
 		n += 9 - bits.LeadingZeros64(fraction)/8
 	}
-	return dst[:start+n]
+	return n
 }
 
 const asciiZeros = 0x3030303030303030

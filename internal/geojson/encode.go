@@ -1,9 +1,11 @@
 package geojson
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geometry"
@@ -154,25 +156,35 @@ func (e *geometryEncoder) positions(dst []byte, n int, code geometry.Type) []byt
 		e.err = errMalformedWKB
 		return append(dst, ',')
 	}
-	shown := width
-	if !code.HasZ() {
-		shown = 2
+	data, start := e.take(n*8*width), len(dst)
+	closes := n > 2 && bytes.Equal(data[:8*width], data[len(data)-8*width:])
+	if closes {
+		data = data[:len(data)-8*width]
 	}
-	for data := e.take(n * 8 * width); len(data) > 0; data = data[8*width:] {
-		dst = append(dst, '[')
-		for i := range shown {
-			value := floatAt(data[8*i:])
-			if math.IsNaN(value) || math.IsInf(value, 0) {
-				// JTS writes NaN for a missing Z.
-				if i < 2 {
-					e.err = geometry.ErrNotFinite
-				}
-				break
-			}
-			dst = append(feature.AppendFloat(dst, value), ',')
+	for ; len(data) > 0; data = data[8*width:] {
+		dst = slices.Grow(dst, 4*feature.FloatRoom)
+		text := (*[4 * feature.FloatRoom]byte)(dst[len(dst):cap(dst)])
+		text[0] = '['
+		end := e.ordinate(text, e.ordinate(text, 1, floatAt(data)), floatAt(data[8:]))
+		// JTS writes NaN for a missing Z.
+		for i := 2; i < width && code.HasZ() && math.Abs(floatAt(data[8*i:])) <= math.MaxFloat64; i++ {
+			end = e.ordinate(text, end, floatAt(data[8*i:]))
 		}
-		dst[len(dst)-1] = ']'
-		dst = append(dst, ',')
+		text[end-1], text[end] = ']', ','
+		dst = dst[:len(dst)+end+1]
+	}
+	if closes {
+		dst = append(dst, dst[start:start+bytes.IndexByte(dst[start:], ']')+2]...)
 	}
 	return dst
+}
+
+// ordinate puts a number and a comma at a place in text, and returns their end.
+func (e *geometryEncoder) ordinate(text *[4 * feature.FloatRoom]byte, at int, value float64) int {
+	if !(math.Abs(value) <= math.MaxFloat64) {
+		e.err, value = geometry.ErrNotFinite, 0
+	}
+	at += feature.PutFloat((*[feature.FloatRoom]byte)(text[at:]), value)
+	text[at] = ','
+	return at + 1
 }

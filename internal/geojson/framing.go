@@ -78,7 +78,9 @@ const (
 
 // advance reads the record or bracket at i into s.
 func (w *worker) advance(i int, in frame, s *step) {
-	*s, w.multiline = step{frame: in, edges: s.edges[:0]}, !in.isTop()
+	edges := s.edges[:0]
+	*s = step{} // A literal with fields would be built elsewhere and copied.
+	s.frame, s.edges, w.multiline = in, edges, !in.isTop()
 	defer catch(&s.syntax)
 	switch c := w.b[i]; {
 	case c == ']' && in.inCollection:
@@ -114,6 +116,9 @@ func (w *worker) advance(i int, in frame, s *step) {
 
 // checkLineEnd keeps the inside of a line whose start is lost from passing for a record.
 func (w *worker) checkLineEnd(end int) {
+	if w.b[end] == '\n' {
+		return
+	}
 	next := w.separators(end)
 	if c := w.b[next]; c != '{' && c != '[' && next < w.size() && !bytes.ContainsAny(w.b[end:next], "\n\r\x1e") {
 		fail(next, "the end of the line")

@@ -137,12 +137,6 @@ var kindNames = [...]string{
 func (k kind) isGeometry() bool { return k >= point && k <= geometryCollection }
 
 func kindNamed(name string) kind {
-	switch name {
-	case "Feature":
-		return featureKind
-	case "Polygon":
-		return polygon
-	}
 	name = strings.TrimSpace(name)
 	for k := point; k < unknownKind; k++ {
 		if len(name) == len(kindNames[k]) && strings.EqualFold(name, kindNames[k]) {
@@ -154,6 +148,15 @@ func kindNamed(name string) kind {
 
 // kind reads a type member. It rejects one that GeoJSON does not have.
 func (d *decoder) kind(i int) (k kind, end int) {
+	const usualFeature, usualPolygon, usualPoint = `"Feature"`, `"Polygon"`, `"Point"`
+	switch head := view(d.b[i : i+len(usualFeature)]); {
+	case head == usualFeature:
+		return featureKind, i + len(usualFeature)
+	case head == usualPolygon:
+		return polygon, i + len(usualPolygon)
+	case head[:len(usualPoint)] == usualPoint:
+		return point, i + len(usualPoint)
+	}
 	name, _, end := d.value(i)
 	if k = kindNamed(view(name)); k == unknownKind {
 		d.reject(fmt.Sprintf("GeoJSON has no type %+.40q", name))

@@ -97,10 +97,10 @@ func (d *decoder) surveyPlace(name, value int) (end int) {
 // usePlace settles which of a feature's place and geometry is stored. A place that is not stays a foreign member.
 func (d *decoder) usePlace() bool {
 	p := &d.placed
-	scope := p.own.within(p.scope).within(d.collectionScope)
-	if p.isJSONFG = scope.coordRefSys != ""; !p.found {
+	if p.isJSONFG = p.own.coordRefSys != "" || p.scope.coordRefSys != "" || d.collectionScope.coordRefSys != ""; !p.found {
 		return false
 	}
+	scope := p.own.within(p.scope).within(d.collectionScope)
 	if d.meaning.read(scope); p.isJSONFG {
 		// Any crs member is the one that the quarantine gave the place.
 		d.featureSRID = geometry.WGS84
