@@ -125,7 +125,7 @@ func (v *validity) addIDs(input *pairing.Input, b *datafile.Batch) error {
 			continue
 		}
 		key = parquetrow.AppendToDigest(key[:0], row, v.ids)
-		if err := input.Add(pairing.Record{ID: xxh3.Hash128(key), Place: file | uint64(b.Positions[i])}); err != nil {
+		if err := input.Add(pairing.NewRecord(xxh3.Hash128(key), 0, file|uint64(b.Positions[i]), 0)); err != nil {
 			return err
 		}
 	}

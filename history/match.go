@@ -73,7 +73,7 @@ func (c *comparison) pair(ctx context.Context) error {
 			file := side.dataset.ProfileOf(b)
 			for j, row := range b.Rows {
 				id, content := hashers[worker].hash(file, row)
-				record := pairing.Record{ID: id, Digest: content, Place: uint64(set)<<positionBits | uint64(b.Positions[j]), Mark: uint8(i)}
+				record := pairing.NewRecord(id, content, uint64(set)<<positionBits|uint64(b.Positions[j]), uint8(i))
 				if err := inputs[worker].Add(record); err != nil {
 					return err
 				}
@@ -101,7 +101,7 @@ func withoutEqual(group []pairing.Record) []pairing.Record {
 	slices.SortFunc(group, func(a, b pairing.Record) int { return cmp.Compare(a.Digest, b.Digest) })
 	rest := group[:0]
 	for _, record := range group {
-		if last := len(rest) - 1; last >= 0 && rest[last].Digest == record.Digest && rest[last].Mark != record.Mark {
+		if last := len(rest) - 1; last >= 0 && rest[last].Digest == record.Digest && rest[last].Mark() != record.Mark() {
 			rest = rest[:last]
 		} else {
 			rest = append(rest, record)
@@ -114,18 +114,18 @@ func withoutEqual(group []pairing.Record) []pairing.Record {
 func (c *comparison) markChanges(rows []pairing.Record) {
 	var counts [2]int
 	for _, row := range rows {
-		counts[row.Mark]++
+		counts[row.Mark()]++
 	}
 	pairs := min(counts[before], counts[after])
 	toPair := [2]int{pairs, pairs}
 	for _, row := range rows {
-		set, position := c.sides[row.Mark].sets[row.Place>>positionBits], int64(row.Place&(1<<positionBits-1))
-		paired := toPair[row.Mark] > 0
-		toPair[row.Mark]--
-		if row.Mark == after || !paired {
+		set, position := c.sides[row.Mark()].sets[row.Place>>positionBits], int64(row.Place&(1<<positionBits-1))
+		paired := toPair[row.Mark()] > 0
+		toPair[row.Mark()]--
+		if row.Mark() == after || !paired {
 			set.marked.set(position)
 		}
-		if row.Mark == after && paired {
+		if row.Mark() == after && paired {
 			set.changed.set(position)
 		}
 	}

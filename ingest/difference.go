@@ -51,12 +51,12 @@ func (p *pairer) sort(group []pairing.Record) {
 	p.rows, p.features, p.spared = p.rows[:0], p.features[:0], false
 	for _, r := range group {
 		switch {
-		case r.Mark == rowInScope || r.Mark == rowOutside:
-			if p.rows = append(p.rows, r); r.Mark == rowInScope {
+		case r.Mark() == rowInScope || r.Mark() == rowOutside:
+			if p.rows = append(p.rows, r); r.Mark() == rowInScope {
 				p.inScope++
 			}
 		case !p.batch.isLoading(r.Place):
-		case r.Mark == quarantinedFeature:
+		case r.Mark() == quarantinedFeature:
 			p.spared = true
 		default:
 			p.features = append(p.features, r)
@@ -73,10 +73,10 @@ func (p *pairer) sort(group []pairing.Record) {
 var errUnwritten = errors.New("a feature was taken for a row that the table does not have. Nothing was committed; please report this as a bug")
 
 func (p *pairer) decide(feature pairing.Record, write bool) error {
-	if feature.Mark == knownFeature && write {
+	if feature.Mark() == knownFeature && write {
 		return errUnwritten
 	}
-	if feature.Mark == newFeature && write == p.listsWritten {
+	if feature.Mark() == newFeature && write == p.listsWritten {
 		p.listed = append(p.listed, feature.Place)
 	}
 	return nil
@@ -84,7 +84,7 @@ func (p *pairer) decide(feature pairing.Record, write bool) error {
 
 func (p *pairer) remove(rows []pairing.Record) {
 	for _, row := range rows {
-		if row.Mark == rowInScope {
+		if row.Mark() == rowInScope {
 			p.removed = append(p.removed, int64(row.Place))
 		}
 	}
@@ -103,7 +103,7 @@ func (p *pairer) byID() error {
 		p.superseded++
 		_ = p.decide(earlier, false) // Only writing can fail.
 	}
-	same := slices.IndexFunc(p.rows, func(row pairing.Record) bool { return row.Mark == rowInScope && row.Digest == last.Digest })
+	same := slices.IndexFunc(p.rows, func(row pairing.Record) bool { return row.Mark() == rowInScope && row.Digest == last.Digest })
 	switch {
 	case same >= 0:
 		p.Unchanged++
@@ -128,7 +128,7 @@ func (p *pairer) byContent() error {
 	missing := len(p.features) - kept
 	p.Unchanged, p.Added = p.Unchanged+int64(kept), p.Added+int64(missing)
 	for _, feature := range p.features {
-		write := missing > 0 && feature.Mark == newFeature
+		write := missing > 0 && feature.Mark() == newFeature
 		if _ = p.decide(feature, write); write {
 			missing--
 		}
@@ -141,7 +141,8 @@ func (p *pairer) byContent() error {
 
 // pair works out the difference, once all features have been read.
 func (s *syncer) pair(ctx context.Context, b *batch) error {
-	s.listsWritten, s.known = s.known.forgot.Load(), nil
+	s.listsWritten = s.known.forgot.Load()
+	s.known.close()
 	pairers := make([]*pairer, parallel.Workers())
 	for i := range pairers {
 		pairers[i] = &pairer{batch: b, listsWritten: s.listsWritten}

@@ -5,12 +5,16 @@ import (
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // digestSet holds the digests of a table's rows, so that a feature that is already there need not go to the writer.
 // It is only a shortcut: one that is full forgets rows, which are then told apart later, at more cost.
 type digestSet struct {
-	slots []atomic.Uint64
+	// slots lie in memory, whose huge pages make a random access cheaper.
+	memory []byte
+	slots  []atomic.Uint64
 	// room is how many more it takes, and forgot says that it has left one out.
 	room   atomic.Int64
 	forgot atomic.Bool
@@ -22,10 +26,21 @@ const (
 	longestProbe = 128
 )
 
-func newDigestSet(rows, memory int64) *digestSet {
-	s := &digestSet{slots: make([]atomic.Uint64, max(min(rows+rows/2, memory/8), 1))}
+// newDigestSet returns a set that must be closed.
+func newDigestSet(rows, most int64) (*digestSet, error) {
+	memory, err := scratch.Map(8 * int(max(min(2*rows, most/8), 1)))
+	clear(memory)
+	s := &digestSet{memory: memory, slots: scratch.As[atomic.Uint64](memory)}
 	s.room.Store(int64(len(s.slots)) * 7 / 8)
-	return s
+	return s, err
+}
+
+// close does nothing the second time.
+func (s *digestSet) close() {
+	if s != nil && s.memory != nil {
+		scratch.Unmap(s.memory)
+		s.memory, s.slots = nil, nil
+	}
 }
 
 func (s *digestSet) home(digest xxh3.Uint128) int {
@@ -40,14 +55,14 @@ func (s *digestSet) warm(digests []xxh3.Uint128) {
 	}
 }
 
-// probe offers a digest's slots to settle until that has dealt with one, or one is empty.
-func (s *digestSet) probe(digest xxh3.Uint128, settle func(slot *atomic.Uint64, held, want uint64) bool) bool {
+// swap finds a digest's first slot that holds old, and puts another value there. It stops at an empty one.
+func (s *digestSet) swap(digest xxh3.Uint128, old, next uint64) bool {
 	i := s.home(digest)
 	for range longestProbe {
-		slot := &s.slots[i]
-		if settle(slot, slot.Load(), digest.Lo|2) {
+		held := s.slots[i].Load()
+		if held == old && s.slots[i].CompareAndSwap(old, next) {
 			return true
-		} else if slot.Load() == emptySlot {
+		} else if held == emptySlot && old != emptySlot {
 			break
 		}
 		if i++; i == len(s.slots) {
@@ -64,9 +79,7 @@ func (s *digestSet) add(digests []xxh3.Uint128) {
 	}
 	s.warm(digests)
 	for _, digest := range digests {
-		if !s.probe(digest, func(slot *atomic.Uint64, held, want uint64) bool {
-			return held == emptySlot && slot.CompareAndSwap(emptySlot, want)
-		}) {
+		if !s.swap(digest, emptySlot, digest.Lo|2) {
 			s.forgot.Store(true)
 		}
 	}
@@ -74,7 +87,5 @@ func (s *digestSet) add(digests []xxh3.Uint128) {
 
 // take reports whether the set has a digest, and removes it, so that of equal features only as many count as there are rows.
 func (s *digestSet) take(digest xxh3.Uint128) bool {
-	return s.probe(digest, func(slot *atomic.Uint64, held, want uint64) bool {
-		return held == want && slot.CompareAndSwap(want, takenSlot)
-	})
+	return s.swap(digest, digest.Lo|2, takenSlot)
 }

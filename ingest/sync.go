@@ -78,11 +78,12 @@ func newSyncer(ctx context.Context, env job.Env, opts job.IngestOptions, t *targ
 func (s *syncer) close() {
 	if s != nil {
 		s.pairs.Close()
+		s.known.close()
 	}
 }
 
 // readTable takes the records of the table's rows. Of files outside the scope it needs the ids at most.
-func (s *syncer) readTable(ctx context.Context) error {
+func (s *syncer) readTable(ctx context.Context) (err error) {
 	var inside, outside []*manifest.File
 	numbers := make(map[*manifest.File]int, len(s.files))
 	for i, f := range s.files {
@@ -92,7 +93,9 @@ func (s *syncer) readTable(ctx context.Context) error {
 			outside = append(outside, f)
 		}
 	}
-	s.known = newDigestSet(datafile.RowsIn(inside), s.env.Memory/3)
+	if s.known, err = newDigestSet(datafile.RowsIn(inside), s.env.Memory/3); err != nil {
+		return err
+	}
 	sieves := make([]*sieve, parallel.Workers())
 	for i := range sieves {
 		sieves[i] = s.newSieve()
@@ -109,7 +112,7 @@ func (s *syncer) readTable(ctx context.Context) error {
 		})
 		return err
 	}
-	err := scan(inside, slices.Concat(sieves[0].digester.Leaves(), s.scope.Leaves()), true)
+	err = scan(inside, slices.Concat(sieves[0].digester.Leaves(), s.scope.Leaves()), true)
 	if err == nil && len(outside) > 0 {
 		err = scan(outside, []*parquetrow.Leaf{s.target.ID}, false)
 	}
@@ -147,14 +150,14 @@ func (v *sieve) digest(row parquetrow.Row) xxh3.Uint128 {
 }
 
 func (v *sieve) record(row parquetrow.Row, digest xxh3.Uint128, place uint64, mark uint8) pairing.Record {
-	r := pairing.Record{ID: digest, Digest: digest.Lo, Place: place, Mark: mark}
+	key := digest
 	if v.opts.Mode == job.Sync {
 		id, given := v.target.ID.Bytes(row)
-		if r.ID = xxh3.Hash128(id); !given {
-			r.ID = xxh3.Hash128Seed(nil, place+1)
+		if key = xxh3.Hash128(id); !given {
+			key = xxh3.Hash128Seed(nil, place+1)
 		}
 	}
-	return r
+	return pairing.NewRecord(key, digest.Lo, place, mark)
 }
 
 func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error {
@@ -192,7 +195,7 @@ func (v *sieve) addFeatures(m *rowMaker) error {
 		}
 	}
 	for _, id := range m.spared.ids {
-		if err := v.input.Add(pairing.Record{ID: id, Place: m.pass.tag, Mark: quarantinedFeature}); err != nil {
+		if err := v.input.Add(pairing.NewRecord(id, 0, m.pass.tag, quarantinedFeature)); err != nil {
 			return err
 		}
 	}

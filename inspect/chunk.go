@@ -162,7 +162,7 @@ func (s *slot) repeatsEarly(seen int64) bool {
 func (c *chunk) Deliver() error {
 	for _, s := range append(c.slots, &c.id) {
 		for _, hash := range s.hashes {
-			if err := c.input.Add(pairing.Record{ID: hash, Digest: s.seed, Place: c.scan.number}); err != nil {
+			if err := c.input.Add(pairing.NewRecord(hash, s.seed, c.scan.number, 0)); err != nil {
 				return err
 			}
 		}

@@ -5,47 +5,48 @@
 package pairing
 
 import (
-	"encoding/binary"
 	"fmt"
 	"os"
 	"sync"
+	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
-// Record stands for one row. Only its ID means anything to this package, which keeps 120 bits of it.
+// Record stands for one row. Only its id means anything to this package. It has four words, which Go keeps in registers.
 type Record struct {
-	ID            xxh3.Uint128
+	// These hold 120 bits of the id, and the mark.
+	high, low     uint64
 	Digest, Place uint64
-	Mark          uint8
 }
+
+// NewRecord takes the hash of an id.
+func NewRecord(id xxh3.Uint128, digest, place uint64, mark uint8) Record {
+	return Record{id.Hi, id.Lo<<8 | uint64(mark), digest, place}
+}
+
+// Mark is the caller's.
+func (r Record) Mark() uint8 { return uint8(r.low) }
+
+func (r Record) hasIDOf(other Record) bool { return r.high == other.high && r.low>>8 == other.low>>8 }
+
+func (r Record) part() uint8 { return uint8(r.high) }
 
 const (
-	recordSize = 32
+	recordSize = int(unsafe.Sizeof(Record{}))
 	parts      = 256
-	runRecords = 32 << 10
-	runSize    = runRecords * recordSize
+	// A run fills one huge page.
+	runSize    = 2 << 20
+	runRecords = runSize / recordSize
 )
-
-var le = binary.LittleEndian
-
-func (r *Record) put(to []byte) {
-	le.PutUint64(to, r.ID.Hi)
-	le.PutUint64(to[8:], r.ID.Lo&^0xff|uint64(r.Mark))
-	le.PutUint64(to[16:], r.Digest)
-	le.PutUint64(to[24:], r.Place)
-}
-
-func recordAt(from []byte) Record {
-	return Record{xxh3.Uint128{Hi: le.Uint64(from), Lo: le.Uint64(from[8:]) &^ 0xff}, le.Uint64(from[16:]), le.Uint64(from[24:]), from[8]}
-}
 
 // run is some records in the order of their parts: in memory, or else at an offset in the file.
 type run struct {
 	memory []byte
 	offset int64
+	// starts count records.
 	starts [parts + 1]int32
 }
 
@@ -95,20 +96,18 @@ func (in *Input) flush() (err error) {
 		}
 	}
 	r := &run{}
-	for i := range in.pending {
-		r.starts[int(uint8(in.pending[i].ID.Hi))+1] += recordSize
+	for _, record := range in.pending {
+		r.starts[int(record.part())+1]++
 	}
 	for part := range parts {
 		r.starts[part+1] += r.starts[part]
 	}
-	next := r.starts
-	for i := range in.pending {
-		at := &next[uint8(in.pending[i].ID.Hi)]
-		in.pending[i].put(in.spare[*at:])
-		*at += recordSize
+	next, dealt := r.starts, scratch.As[Record](in.spare)
+	for _, record := range in.pending {
+		dealt[next[record.part()]] = record
+		next[record.part()]++
 	}
-	in.pending = in.pending[:0]
-	err = in.pairer.keep(r, in.spare[:r.starts[parts]])
+	err, in.pending = in.pairer.keep(r, in.spare[:len(in.pending)*recordSize]), in.pending[:0]
 	if r.memory != nil {
 		in.spare = nil
 	}

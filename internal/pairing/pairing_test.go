@@ -23,7 +23,7 @@ func TestEachIDComesOnceWithAllItsRecords(t *testing.T) {
 			for place := range uint64(records) {
 				n := chance.Uint64N(records / 2)
 				want[n] += place
-				require.NoError(t, inputs[place%2].Add(Record{xxh3.HashString128(fmt.Sprint(n)), n, place, uint8(place)}))
+				require.NoError(t, inputs[place%2].Add(NewRecord(xxh3.HashString128(fmt.Sprint(n)), n, place, uint8(place))))
 			}
 			var mu sync.Mutex
 			require.NoError(t, p.Visit(t.Context(), func(_ int, group []Record) error {
@@ -34,7 +34,7 @@ func TestEachIDComesOnceWithAllItsRecords(t *testing.T) {
 					return fmt.Errorf("id %d came twice", n)
 				}
 				for _, r := range group {
-					if got[n] += r.Place; r.Digest != n || r.Mark != uint8(r.Place) {
+					if got[n] += r.Place; r.Digest != n || r.Mark() != uint8(r.Place) {
 						return fmt.Errorf("%v is in the group of %d", r, n)
 					}
 				}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/scratch"
 )
 
 // grouper is one worker's buffers.
@@ -30,7 +31,7 @@ func (p *Pairer) Visit(ctx context.Context, visit func(worker int, group []Recor
 		}
 		in.pending = nil
 	}
-	each := (p.held+p.size)/recordSize/parts*bytesToGroup + 1
+	each := (p.held+p.size)/int64(recordSize)/parts*bytesToGroup + 1
 	groupers := make([]grouper, max(min(int64(parallel.Workers()), p.budget.Bytes/2/each), 1))
 	return parallel.Each(ctx, parts, len(groupers), func(_ context.Context, worker, part int) error {
 		g := &groupers[worker]
@@ -57,7 +58,7 @@ func (p *Pairer) Visit(ctx context.Context, visit func(worker int, group []Recor
 func (g *grouper) load(p *Pairer, part int) error {
 	g.records = g.records[:0]
 	for _, r := range p.runs {
-		from, to := int(r.starts[part]), int(r.starts[part+1])
+		from, to := int(r.starts[part])*recordSize, int(r.starts[part+1])*recordSize
 		var encoded []byte
 		if r.memory != nil {
 			encoded = r.memory[from:to]
@@ -68,9 +69,7 @@ func (g *grouper) load(p *Pairer, part int) error {
 			}
 			encoded = g.read
 		}
-		for ; len(encoded) > 0; encoded = encoded[recordSize:] {
-			g.records = append(g.records, recordAt(encoded))
-		}
+		g.records = append(g.records, scratch.As[Record](encoded)...)
 	}
 	return nil
 }
@@ -81,10 +80,9 @@ func (g *grouper) link() {
 	size := n + n/2 + 1
 	g.slots, g.earlier = slices.Grow(g.slots[:0], size)[:size], slices.Grow(g.earlier[:0], n)[:n]
 	clear(g.slots)
-	for i := range g.records {
-		id := g.records[i].ID
-		slot, _ := bits.Mul64(id.Hi, uint64(size))
-		for g.slots[slot] != 0 && g.records[g.slots[slot]-1].ID != id {
+	for i, record := range g.records {
+		slot, _ := bits.Mul64(record.high, uint64(size))
+		for g.slots[slot] != 0 && !g.records[g.slots[slot]-1].hasIDOf(record) {
 			if slot++; slot == uint64(size) {
 				slot = 0
 			}

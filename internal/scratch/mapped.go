@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,6 +44,11 @@ func Map(size int) ([]byte, error) {
 	adviseHugePages(memory)
 	CountMapped(size)
 	return memory, nil
+}
+
+// As views memory as values, which must hold no pointers.
+func As[T any](memory []byte) []T {
+	return unsafe.Slice((*T)(unsafe.Pointer(unsafe.SliceData(memory))), len(memory)/int(unsafe.Sizeof(*new(T)))) //nolint:gosec // It stays within memory.
 }
 
 // Unmap gives back what Map returned.
