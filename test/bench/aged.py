@@ -12,19 +12,17 @@ from pathlib import Path
 from typing import Any
 
 import peers
-import pyarrow as pa
-from harness import REFERENCE, ROOT
+from harness import REFERENCE
 from layout import centres, share_read, show
+from real_sets import FIRST_ID, PACKED
 from workbench import Workbench, Workload, ask
 
-REAL_DATA = ROOT.parent / "shared" / "real-data" / "large"
 DAYS = [dt.date(2026, 1, 1) + dt.timedelta(day) for day in range(365)]
-FIRST_ID = re.compile(rb'^\{"type":"Feature",(?:"id":(?:"[^"]*"|\d+),)?')
 
 
 def write_drops(source: Path, folder: Path) -> list[Path]:
     """Deal a sequence's features out to the days, shuffled and with random ids."""
-    lines = pa.input_stream(str(source)).read().splitlines()
+    lines = source.read_bytes().splitlines()
     chance = random.Random(1)
     chance.shuffle(lines)
     folder.mkdir(exist_ok=True)
@@ -149,7 +147,7 @@ def after_a_small_upsert(b: Workbench) -> None:
 
 def report(b: Workbench) -> None:
     print("\n| Check | Measured | Target |\n|---|---|---|")
-    for source in sorted(REAL_DATA.glob("*.geojsonl.zst")):
-        report_year(b, source.name.split(".")[0], source)
+    for name in PACKED:
+        report_year(b, name, b.source(Workload(real=name)))
     report_year(b, "1M generated", b.source(Workload()))
     after_a_small_upsert(b)

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import aged
 import checks
@@ -18,6 +19,7 @@ import formats
 import growth
 import layout
 import nightly
+import real_sets
 import s3_distant
 from harness import BINARY, REFERENCE
 from race import HEADER, Side, program, race, run
@@ -91,6 +93,13 @@ def main_suite(b: Workbench) -> None:
     ingest(b, "1M, reference partitioning", USUAL, *REFERENCE, target=2)
     maintain(b, "1M", USUAL, target=2, sedona=True)
     maintain(b, "1M, reference partitioning", USUAL, *REFERENCE, target=2)
+
+
+def real_suite(b: Workbench) -> None:
+    for name in (*real_sets.PACKED, real_sets.SHORELINES):
+        with patch.dict(os.environ, BENCH_LONG_LINES="1" * (name == real_sets.SHORELINES)):
+            ingest(b, name, Workload(real=name), target=2)
+            maintain(b, name, Workload(real=name), target=2)
 
 
 def pyiceberg_suite(b: Workbench) -> None:

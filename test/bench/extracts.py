@@ -7,10 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import peers
-from aged import REAL_DATA
-from nightly import first_night
 from race import Side, program, race
-from workbench import Workbench
+from workbench import Workbench, Workload
 
 # DuckDB takes minutes for all 500,000.
 SIZES = [int(size) for size in os.environ.get("BENCH_EXTRACTS", "5000,200000").split(",")]
@@ -52,7 +50,7 @@ def fills(result: dict[str, Any]) -> tuple[object, int]:
 
 
 def race_extracts(b: Workbench) -> None:
-    whole, source = first_night(b, REAL_DATA / "tokyo-buildings.geojsonl.zst"), b.folder / "buildings.geojsonl"
+    whole, source = b.source(Workload(real="tokyo-buildings")), b.folder / "buildings.geojsonl"
     for size in SIZES:
         with whole.open("rb") as lines, source.open("wb") as file:
             file.writelines(islice(lines, size))

@@ -12,12 +12,12 @@ from pathlib import Path
 from typing import Any
 
 import peers
-from aged import REAL_DATA
+import real_sets
 from harness import ROOT
 from race import Side, program, race, run
 from workbench import Workbench
 
-TOKYO = REAL_DATA / "tokyo-buildings.geojsonl.zst"
+TOKYO = real_sets.FOLDER / "tokyo-buildings.geojsonl.zst"
 UTM = 32654
 # The properties that most buildings have, under names that fit a .dbf.
 COLUMNS = {

@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
-from aged import FIRST_ID, REAL_DATA
 from harness import REFERENCE
 from layout import show
 from race import Side, program, race
+from real_sets import FIRST_ID, PACKED
 from workbench import Workbench, Workload
 
 CHANGES = ("added", "changed", "removed")
@@ -33,15 +32,6 @@ def next_night(lines: Iterable[bytes], night: int) -> Iterator[bytes]:
 def write_next(last: Path, night: int, path: Path) -> Path:
     with last.open("rb") as lines, path.open("wb") as file:
         file.writelines(next_night(lines, night))
-    return path
-
-
-def first_night(b: Workbench, source: Path) -> Path:
-    """Unpack a real set, and number its features."""
-    path = b.folder / "night-0.geojsonl"
-    with path.open("wb") as file:
-        for number, line in enumerate(pa.input_stream(str(source)).read().splitlines(keepends=True)):
-            file.write(FIRST_ID.sub(b'{"type":"Feature","id":"%d",' % number, line))
     return path
 
 
@@ -71,8 +61,8 @@ def race_a_night(b: Workbench, label: str, first: Path, *flags: str, spark: bool
 def race_nights(b: Workbench) -> None:
     race_a_night(b, "1M", b.source(Workload()), spark=True)
     race_a_night(b, "1M, reference partitioning", b.source(Workload()), *REFERENCE)
-    for source in sorted(REAL_DATA.glob("*.geojsonl.zst")):
-        race_a_night(b, source.name.split(".")[0], first_night(b, source))
+    for name in PACKED:
+        race_a_night(b, name, b.source(Workload(real=name)))
     race_a_night(b, "1,000", b.source(Workload(1000)))
 
 
@@ -86,9 +76,9 @@ def content(rows: Any) -> dict[str, object]:
     return dict(found)
 
 
-def fourteen_nights(b: Workbench, source: Path) -> None:
+def fourteen_nights(b: Workbench, name: str) -> None:
     b.clear()
-    extract = first_night(b, source)
+    extract = b.source(Workload(real=name))
     b.geoberg("ingest", "gis.assets", extract, "--mode", "sync")
     one_night = bytes_in(b.warehouse)
     for night in range(1, 15):
@@ -98,10 +88,10 @@ def fourteen_nights(b: Workbench, source: Path) -> None:
     ratio = bytes_in(b.warehouse) / one_night
     b.geoberg("ingest", "gis.last", extract)
     columns = ("asset_id", "geom_wkb", "properties")
-    synced, last_night = (b.table(name).scan(selected_fields=columns).to_arrow() for name in ("gis.assets", "gis.last"))
+    synced, last_night = (b.table(t).scan(selected_fields=columns).to_arrow() for t in ("gis.assets", "gis.last"))
     assert content(synced) == content(last_night)
     assert program("spark_peer.py", "compare", b.warehouse, "gis.last")()["rows"] == len(synced)
-    label = f"{source.name.split('.')[0]}: bytes on disk after 14 nights, equal to the last in PyIceberg and Spark"
+    label = f"{name}: bytes on disk after 14 nights, equal to the last in PyIceberg and Spark"
     show(label, f"{ratio:.2f}x {one_night / 1e6:.0f} MB", "at most 1.4x", ratio <= 1.4)
 
 
@@ -122,6 +112,6 @@ def ten_million(b: Workbench) -> None:
 
 def report(b: Workbench) -> None:
     print("\n| Check | Measured | Target |\n|---|---|---|")
-    for source in sorted(REAL_DATA.glob("*.geojsonl.zst")):
-        fourteen_nights(b, source)
+    for name in PACKED:
+        fourteen_nights(b, name)
     ten_million(b)

@@ -45,7 +45,9 @@ def connect(spatial: bool = True) -> Any:
 def features(source: str, framing: str) -> str:
     """Return DuckDB's fastest reading of a framing. GDAL's reader is slower than each of these."""
     if framing == "seq":
-        return f"read_json('{source}', format = 'nd', columns = {MEMBERS})"
+        # A higher limit on a line makes DuckDB's buffers larger, so it is set only where one needs it.
+        limit = f", maximum_object_size = {32 << 20}" if os.environ.get("BENCH_LONG_LINES") else ""
+        return f"read_json('{source}', format = 'nd', columns = {MEMBERS}{limit})"
     if framing == "collection":  # It has a feature on each line, so both cores can read it.
         return f"""(SELECT unnest(from_json(rtrim(line, ','), '{json.dumps(MEMBERS)}'))
             FROM read_csv('{source}', columns = {{line: 'VARCHAR'}}, delim = e'\\x01', quote = '', escape = '',

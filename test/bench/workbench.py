@@ -9,10 +9,12 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import peers
+import real_sets
 from harness import BINARY, ROOT
 from pyiceberg.catalog.sql import SqlCatalog
 from race import run
@@ -20,7 +22,7 @@ from race import run
 
 @dataclass(frozen=True)
 class Workload:
-    """A generated GeoJSON file."""
+    """A generated GeoJSON file, or a real set."""
 
     features: int = 1_000_000
     kind: str = "mixed"
@@ -28,6 +30,7 @@ class Workload:
     flags: tuple[str, ...] = ()
     gzipped: bool = False
     seed: int = 1
+    real: str = ""
 
 
 def ask(socket: Path, kind: str, table: str, **options: object) -> Any:
@@ -57,8 +60,11 @@ class Workbench:
     def source(self, w: Workload) -> Path:
         """Return a workload's file, generating it if need be."""
         name = "-".join([w.kind, w.framing, str(w.features), str(w.seed), *w.flags]) + ".json" + ".gz" * w.gzipped
-        path = self.folder / name
-        if not path.exists():
+        path = self.folder / (f"{w.real}.geojsonl" if w.real else name)
+        if w.real and not path.exists():
+            with path.open("wb") as lines:
+                lines.writelines(real_sets.lines_of(w.real))
+        elif not path.exists():
             flags = [f"-features={w.features}", f"-kind={w.kind}", f"-framing={w.framing}", f"-seed={w.seed}", *w.flags]
             command = [str(ROOT / "build" / "generate"), f"-first-id={(w.seed - 1) * w.features}", *flags]
             with subprocess.Popen(command, stdout=subprocess.PIPE) as generator:
@@ -89,7 +95,13 @@ class Workbench:
     def load(self, w: Workload, *flags: str, drops: int = 10, table: str = "gis.assets") -> None:
         """Fill a table as successive drops do: with files that all cover the whole extent."""
         for seed in range(1, drops + 1):
-            self.geoberg("ingest", table, self.source(replace(w, features=w.features // drops, seed=seed)), *flags)
+            if w.real:
+                drop = self.folder / "drop.geojsonl"
+                with self.source(w).open("rb") as lines:
+                    drop.write_bytes(b"".join(islice(lines, seed - 1, None, drops)))
+            else:
+                drop = self.source(replace(w, features=w.features // drops, seed=seed))
+            self.geoberg("ingest", table, drop, *flags)
 
     def clear(self) -> None:
         """Empty the warehouse and the peers' output."""
