@@ -42,10 +42,11 @@ linters:
           deny:
             - {pkg: github.com/apache/iceberg-go/table$, desc: &slow "loading iceberg-go/table slows the start of every command; use internal/tablemeta"}
             - {pkg: github.com/apache/iceberg-go/catalog, desc: *slow}
+            - {pkg: github.com/apache/arrow-go/v18/parquet/pqarrow, desc: "it loads Arrow Flight, which slows the start of every command"}
         # The base imports only itself.
         base:
           list-mode: lax
-          files: ["**/internal/errgroup/*.go", "**/internal/parallel/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "**/internal/scratch/*.go", "**/internal/geometry/*.go", "**/internal/crs/*.go", "**/sortkeys/*.go", "**/internal/feature/*.go", "**/internal/display/*.go", "**/internal/pairing/*.go", "**/internal/proj/*.go", "**/internal/reproject/*.go", "**/internal/filter/syntax/*.go", "**/internal/notation/*.go", "**/internal/transport/*.go", "!$test"]
+          files: ["**/internal/errgroup/*.go", "**/internal/parallel/*.go", "**/internal/fault/*.go", "**/internal/pathname/*.go", "**/internal/scratch/*.go", "**/internal/geometry/*.go", "**/internal/crs/*.go", "**/sortkeys/*.go", "**/internal/feature/*.go", "**/internal/display/*.go", "**/internal/pairing/*.go", "**/internal/proj/*.go", "**/internal/reproject/*.go", "**/internal/filter/syntax/*.go", "**/internal/notation/*.go", "**/internal/lazy/*.go", "**/internal/startup/*.go", "**/internal/transport/*.go", "!$test"]
           deny: &layers
             - {pkg: github.com/geoberg/geoberg, desc: &why "it breaks the layers in docs/architecture.md"}
           allow:
@@ -55,6 +56,7 @@ linters:
             - github.com/geoberg/geoberg/internal/geometry
             - github.com/geoberg/geoberg/internal/scratch
             - github.com/geoberg/geoberg/internal/crs
+            - github.com/geoberg/geoberg/internal/lazy
             - github.com/geoberg/geoberg/internal/proj
         # Rows and input formats know no table.
         rows:
@@ -68,6 +70,7 @@ linters:
             - github.com/geoberg/geoberg/internal/scratch
             - github.com/geoberg/geoberg/internal/geometry
             - github.com/geoberg/geoberg/internal/crs
+            - github.com/geoberg/geoberg/internal/lazy
             - github.com/geoberg/geoberg/internal/reproject
             - github.com/geoberg/geoberg/sortkeys
             - github.com/geoberg/geoberg/internal/feature

@@ -4,6 +4,8 @@ package main
 import (
 	"context"
 	"os"
+
+	_ "github.com/geoberg/geoberg/internal/startup"
 )
 
 func main() {

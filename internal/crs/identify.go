@@ -4,12 +4,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/proj"
 )
 
@@ -41,7 +41,7 @@ func Identify(stated string) (int, error) {
 
 func identify(stated string) (int, error) {
 	switch {
-	case undefinedName.MatchString(stated):
+	case undefinedName().MatchString(stated):
 		return 0, nil
 	case stated[0] == '"':
 		var inner string
@@ -51,20 +51,20 @@ func identify(stated string) (int, error) {
 		return identify(strings.TrimSpace(inner))
 	case stated[0] == '{':
 		return identifyPROJJSON(stated)
-	case wktStart.MatchString(stated):
+	case wktStart().MatchString(stated):
 		return identifyWKT(stated)
 	}
 	return identifyName(stated)
 }
 
 var (
-	undefinedName = regexp.MustCompile(`(?i)^(|null|undefined|unknown|(none|srid|epsg):(0|-1))$`)
+	undefinedName = lazy.Regexp(`(?i)^(|null|undefined|unknown|(none|srid|epsg):(0|-1))$`)
 	// firstOfCompound finds the horizontal part of a compound URN, URL or code.
-	firstOfCompound = regexp.MustCompile(`(?i)^(?:urn:ogc:def:crs,crs:([^,]+),|https?://www\.opengis\.net/def/crs-compound\?1=([^&]+)&|(\w+:\d+)\+)`)
-	ogcName         = regexp.MustCompile(`(?i)^(?:urn:(?:x-)?ogc:def:crs:ogc:[0-9.]*:|ogc:(?:[0-9.]*:)?|` +
+	firstOfCompound = lazy.Regexp(`(?i)^(?:urn:ogc:def:crs,crs:([^,]+),|https?://www\.opengis\.net/def/crs-compound\?1=([^&]+)&|(\w+:\d+)\+)`)
+	ogcName         = lazy.Regexp(`(?i)^(?:urn:(?:x-)?ogc:def:crs:ogc:[0-9.]*:|ogc:(?:[0-9.]*:)?|` +
 		`https?://www\.opengis\.net/def/crs/ogc/[0-9.]+/)?(?:crs:?|wgs ?)(84|83|27)h?$`)
 	ogcCodes = map[string]int{"84": geometry.WGS84, "83": 4269, "27": 4267}
-	codeName = regexp.MustCompile(`(?i)^(?:urn:(?:x-)?ogc:def:crs:|https?://www\.opengis\.net/(?:def/crs/|gml/srs/))?` +
+	codeName = lazy.Regexp(`(?i)^(?:urn:(?:x-)?ogc:def:crs:|https?://www\.opengis\.net/(?:def/crs/|gml/srs/))?` +
 		`([a-z][a-z0-9_]*)(?::(?:[0-9.]*:)?|/[0-9.]+/|\.xml#)([a-z0-9_.]+)$`)
 	// webMercator has the codes that Google, Esri and OSGeo gave EPSG:3857 before it had its own.
 	webMercator = map[string]bool{"EPSG:900913": true, "EPSG:102100": true, "EPSG:102113": true,
@@ -75,13 +75,13 @@ func identifyName(name string) (int, error) {
 	if strings.HasPrefix(name, "[") { // JSON-FG allows a CURIE in brackets.
 		name = strings.Trim(name, "[]")
 	}
-	if parts := firstOfCompound.FindStringSubmatch(name); parts != nil {
+	if parts := firstOfCompound().FindStringSubmatch(name); parts != nil {
 		name = parts[1] + parts[2] + parts[3]
 	}
-	if match := ogcName.FindStringSubmatch(name); match != nil {
+	if match := ogcName().FindStringSubmatch(name); match != nil {
 		return ogcCodes[match[1]], nil
 	}
-	match := codeName.FindStringSubmatch(name)
+	match := codeName().FindStringSubmatch(name)
 	if match == nil {
 		return 0, errors.New("it is not a code such as EPSG:2056, nor WKT or PROJJSON")
 	}
@@ -95,7 +95,7 @@ func identifyName(name string) (int, error) {
 func epsgCode(authority, code string) int {
 	authority = strings.ToUpper(authority)
 	number, err := strconv.Atoi(code)
-	switch match := ogcName.FindStringSubmatch(authority + ":" + code); {
+	switch match := ogcName().FindStringSubmatch(authority + ":" + code); {
 	case match != nil:
 		return ogcCodes[match[1]]
 	case webMercator[authority+":"+code]:
@@ -177,4 +177,4 @@ func askPROJ(definition string) (answer, error) {
 }
 
 // IsOGC reports whether a name is one of the OGC's, such as CRS84, which have longitude first.
-func IsOGC(name string) bool { return ogcName.MatchString(strings.Trim(name, `"[] `)) }
+func IsOGC(name string) bool { return ogcName().MatchString(strings.Trim(name, `"[] `)) }

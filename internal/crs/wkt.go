@@ -3,17 +3,17 @@ package crs
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/proj"
 )
 
 var (
-	wktStart = regexp.MustCompile(`^[A-Za-z_]+\s*[\[(]`)
-	wktToken = regexp.MustCompile(`"(?:[^"]|"")*"|[\[\]()]|[^\s,"\[\]()]+`)
+	wktStart = lazy.Regexp(`^[A-Za-z_]+\s*[\[(]`)
+	wktToken = lazy.Regexp(`"(?:[^"]|"")*"|[\[\]()]|[^\s,"\[\]()]+`)
 )
 
 // maxWKTDepth is twice what a bound compound system needs.
@@ -57,7 +57,7 @@ func ForPROJ(srid int) []string {
 func parseWKT(text string) (*wktNode, error) {
 	top := &wktNode{}
 	open := []*wktNode{top}
-	for _, token := range wktToken.FindAllString(text, -1) {
+	for _, token := range wktToken().FindAllString(text, -1) {
 		parent := open[len(open)-1]
 		switch token {
 		case "[", "(":

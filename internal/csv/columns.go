@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/wkt"
 )
 
@@ -199,9 +199,9 @@ var (
 		"x": {east, false, "xy"}, "y": {north, false, "xy"}, "e": {east, false, "en"}, "n": {north, false, "en"},
 		"east": {direction: east}, "north": {direction: north},
 	}
-	spatialStem = regexp.MustCompile(`^(|[ck]oord[a-z]*|point|pos|position|location|centroid|geo|gps|utm|wgs|lv|etrs|epsg|m|\d+| )*$`)
-	gluedAxis   = regexp.MustCompile(`^([xy])([ck]oord[a-z]*)$|^([ck]oord[a-z]*?|utm|point)([xy])$`)
-	nameWord    = regexp.MustCompile(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}+|\d+`)
+	spatialStem = lazy.Regexp(`^(|[ck]oord[a-z]*|point|pos|position|location|centroid|geo|gps|utm|wgs|lv|etrs|epsg|m|\d+| )*$`)
+	gluedAxis   = lazy.Regexp(`^([xy])([ck]oord[a-z]*)$|^([ck]oord[a-z]*?|utm|point)([xy])$`)
+	nameWord    = lazy.Regexp(`\p{Lu}?\p{Ll}+|\p{Lu}+|\p{L}+|\d+`)
 )
 
 func axisOf(name string) (a axis) {
@@ -210,15 +210,15 @@ func axisOf(name string) (a axis) {
 		return a
 	}
 	var words []string
-	for _, word := range nameWord.FindAllString(name, -1) {
-		words = append(words, strings.Fields(gluedAxis.ReplaceAllString(strings.ToLower(word), "$1$3 $2$4"))...)
+	for _, word := range nameWord().FindAllString(name, -1) {
+		words = append(words, strings.Fields(gluedAxis().ReplaceAllString(strings.ToLower(word), "$1$3 $2$4"))...)
 	}
 	for i, word := range words {
 		stem := strings.Join(slices.Delete(slices.Clone(words), i, i+1), " ")
 		if known, ok := axisWords[word]; ok {
 			return axis{known.direction, known.degrees, stem}
 		}
-		if short, ok := shortAxes[word]; ok && spatialStem.MatchString(stem) {
+		if short, ok := shortAxes[word]; ok && spatialStem().MatchString(stem) {
 			a = axis{direction: short.direction, stem: short.stem + stem}
 		}
 	}

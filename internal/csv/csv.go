@@ -7,11 +7,11 @@ import (
 	"context"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"unicode/utf8"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
 
@@ -23,15 +23,15 @@ var Format = &feature.Format{
 }
 
 // jsonMember is in GeoJSON that has lost its start, and not in a cell, where quotes are doubled.
-var jsonMember = regexp.MustCompile(`[{,]\s*"\w+"\s*:`)
+var jsonMember = lazy.Regexp(`[{,]\s*"\w+"\s*:`)
 
 // systemText begins a .prj, whose false easting and northing would pass for the names of columns.
-var systemText = regexp.MustCompile(`^[A-Z_]+CR?S\s*\[`)
+var systemText = lazy.Regexp(`^[A-Z_]+CR?S\s*\[`)
 
 // sniff also takes a table that shows no geometry, since that may lie beyond the head, or in columns that options name.
 func sniff(head []byte) bool {
 	text := bytes.TrimSpace(head)
-	if len(text) == 0 || bytes.ContainsAny(text[:1], "{[<\x1e") || bytes.IndexByte(head, 0) >= 0 || jsonMember.Match(head) || systemText.Match(text) {
+	if len(text) == 0 || bytes.ContainsAny(text[:1], "{[<\x1e") || bytes.IndexByte(head, 0) >= 0 || jsonMember().Match(head) || systemText().Match(text) {
 		return false
 	}
 	all, from := dialects(head)

@@ -3,12 +3,12 @@ package csv
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/lazy"
 )
 
 // maxWhole is the most digits of a whole number. Longer ones are codes, which no integer type holds.
@@ -48,14 +48,14 @@ func isGrouped(cell []byte, decimalComma bool) bool {
 	if cell = bytes.TrimPrefix(cell, []byte("-")); len(cell) < len("1'000") || cell[0]-'1' > 8 || digitsEnd(cell, 0) > 3 {
 		return false
 	} else if decimalComma {
-		return groupedWithComma.Match(cell)
+		return groupedWithComma().Match(cell)
 	}
-	return groupedWithPoint.Match(cell)
+	return groupedWithPoint().Match(cell)
 }
 
 var (
-	groupedWithPoint = regexp.MustCompile(`^\d{1,3}(([, ]\d{3})+\.\d+|(['’\x{a0}\x{202f}]\d{3})+(\.\d+)?)$`)
-	groupedWithComma = regexp.MustCompile(`^\d{1,3}(([. ]\d{3})+,\d+|(['’\x{a0}\x{202f}]\d{3})+(,\d+)?)$`)
+	groupedWithPoint = lazy.Regexp(`^\d{1,3}(([, ]\d{3})+\.\d+|(['’\x{a0}\x{202f}]\d{3})+(\.\d+)?)$`)
+	groupedWithComma = lazy.Regexp(`^\d{1,3}(([. ]\d{3})+,\d+|(['’\x{a0}\x{202f}]\d{3})+(,\d+)?)$`)
 )
 
 // appendPlain appends a number with a decimal point and no separators. Of its points and commas, the last is the decimal one.
@@ -147,11 +147,11 @@ func coordinate(cell []byte, decimalComma, degrees bool) (float64, error) {
 }
 
 // styled matches a number as a spreadsheet shows it: with groups of thousands, a typographic minus or a degree sign.
-var styled = regexp.MustCompile(`^([-+−]?)(\d+|\d{1,3}(?:(,)\d{3})+|\d{1,3}(?:(\.)\d{3})+|\d{1,3}(?:['’ \x{a0}\x{202f}]\d{3})+)(?:([.,])(\d+))?°?$`)
+var styled = lazy.Regexp(`^([-+−]?)(\d+|\d{1,3}(?:(,)\d{3})+|\d{1,3}(?:(\.)\d{3})+|\d{1,3}(?:['’ \x{a0}\x{202f}]\d{3})+)(?:([.,])(\d+))?°?$`)
 
 func styledCoordinate(cell string) (float64, error) {
 	const sign, whole, commaGroups, pointGroups, mark, fraction = 1, 2, 3, 4, 5, 6
-	parts := styled.FindStringSubmatch(cell)
+	parts := styled().FindStringSubmatch(cell)
 	if parts == nil || parts[mark] != "" && parts[mark] == parts[commaGroups]+parts[pointGroups] {
 		return 0, errNoNumber
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobs"
 	"github.com/geoberg/geoberg/internal/jobspec"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -50,7 +50,7 @@ func confine(req jobs.Request, c *config.Config) error {
 	return nil
 }
 
-var steeringKeys = regexp.MustCompile(`^(?:` + strings.Join([]string{
+var steeringKeys = lazy.Regexp(`^(?:` + strings.Join([]string{
 	// Where files go, and the code that decides it in other engines.
 	`write\..*\.(?:path|impl)`, `location`, `io-impl`,
 	// Hive and Glue keep a table's pointer among its properties.
@@ -71,5 +71,5 @@ func steersFiles(key, value string) bool {
 	case strings.HasPrefix(key, "geoberg."):
 		return !slices.Contains(settableKeys, key)
 	}
-	return steeringKeys.MatchString(key)
+	return steeringKeys().MatchString(key)
 }

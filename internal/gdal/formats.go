@@ -3,10 +3,10 @@ package gdal
 import (
 	"bytes"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/lazy"
 )
 
 // The formats that GDAL reads.
@@ -16,7 +16,7 @@ var (
 		IsLayer: func(*io.SectionReader) bool { return true },
 	})
 	FlatGeobuf = newFormat(&kind{driver: "FlatGeobuf"}, feature.Format{
-		Name: "FlatGeobuf", Extensions: []string{".fgb"}, Sniff: flatGeobufHead.Match,
+		Name: "FlatGeobuf", Extensions: []string{".fgb"}, Sniff: flatGeobufHead().Match,
 	})
 	Geodatabase = newFormat(&kind{driver: "OpenFileGDB", isFolder: true}, feature.Format{
 		Name: "File Geodatabase", Sniff: func([]byte) bool { return false }, Bundle: geodatabaseParts,
@@ -59,13 +59,13 @@ func newFormat(k *kind, format feature.Format) *feature.Format {
 }
 
 var (
-	flatGeobufHead = regexp.MustCompile(`^fgb[\x00-\x08]fgb`)
+	flatGeobufHead = lazy.Regexp(`^fgb[\x00-\x08]fgb`)
 	// rootElement finds the name of the first element, without its prefix.
-	rootElement = regexp.MustCompile(`(?s)^\x{feff}?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*<(?:[\w.-]+:)?([\w.-]+)`)
+	rootElement = lazy.Regexp(`(?s)^\x{feff}?(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^>]*>)*<(?:[\w.-]+:)?([\w.-]+)`)
 )
 
 func rootOf(head []byte) string {
-	if match := rootElement.FindSubmatch(head); match != nil {
+	if match := rootElement().FindSubmatch(head); match != nil {
 		return string(match[1])
 	}
 	return ""

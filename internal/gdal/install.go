@@ -9,10 +9,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/geoberg/geoberg/internal/lazy"
 )
 
 // ErrUnavailable is in the errors that are the fault of this machine's GDAL, and not of the data.
@@ -70,9 +71,9 @@ func find(ctx context.Context, drivers ...string) (*installation, error) {
 }
 
 var (
-	driverLine = regexp.MustCompile(`(?m)^  (.+?) -[a-z, ]+- \(`)
+	driverLine = lazy.Regexp(`(?m)^  (.+?) -[a-z, ]+- \(`)
 	// cachedLibrary finds the folder of a library in the dynamic linker's cache.
-	cachedLibrary = regexp.MustCompile(`\x00(/[^\x00]+)/[^/\x00]+\.so`)
+	cachedLibrary = lazy.Regexp(`\x00(/[^\x00]+)/[^/\x00]+\.so`)
 )
 
 func (g *installation) survey(ctx context.Context) error {
@@ -83,7 +84,7 @@ func (g *installation) survey(ctx context.Context) error {
 		g.readable = append(g.readable, root+"/lib", root+"/lib64", root+"/share/gdal", root+"/share/proj")
 	}
 	cache, _ := os.ReadFile(linkerCache) // Not every system has one.
-	for _, match := range cachedLibrary.FindAllSubmatch(cache, -1) {
+	for _, match := range cachedLibrary().FindAllSubmatch(cache, -1) {
 		g.readable = append(g.readable, string(match[1]))
 	}
 	g.readable = slices.Compact(slices.Sorted(slices.Values(g.readable)))
@@ -99,7 +100,7 @@ func (g *installation) survey(ctx context.Context) error {
 	} else if err != nil {
 		return fmt.Errorf("%w, and %s/ogrinfo does not run: %s. %s", ErrUnavailable, g.bin, err.Error(), howToInstall)
 	}
-	for _, match := range driverLine.FindAllStringSubmatch(listing, -1) {
+	for _, match := range driverLine().FindAllStringSubmatch(listing, -1) {
 		g.drivers = append(g.drivers, match[1])
 	}
 	return nil

@@ -2,12 +2,12 @@ package gdal
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/lazy"
 )
 
 // layer is what ogrinfo says of one. Debian's GDAL cannot say it in JSON.
@@ -26,24 +26,24 @@ type layer struct {
 type geometryColumn struct{ name, crs string }
 
 var (
-	countLine    = regexp.MustCompile(`(?m)^Feature Count: (\d+)$`)
-	idColumnLine = regexp.MustCompile(`(?m)^FID Column = (.+)$`)
+	countLine    = lazy.Regexp(`(?m)^Feature Count: (\d+)$`)
+	idColumnLine = lazy.Regexp(`(?m)^FID Column = (.+)$`)
 	// A definition goes on in indented lines.
-	crsLines = regexp.MustCompile(`(?m)^(?:Layer SRS WKT|SRS WKT \((.*)\)):\n(.*(?:\n .*)*)`)
+	crsLines = lazy.Regexp(`(?m)^(?:Layer SRS WKT|SRS WKT \((.*)\)):\n(.*(?:\n .*)*)`)
 )
 
 func parseLayers(listing string) (layers []layer) {
 	for _, description := range strings.Split(listing, "\nLayer name: ")[1:] {
 		l := layer{features: -1, description: description}
 		l.name, _, _ = strings.Cut(description, "\n")
-		if match := countLine.FindStringSubmatch(description); match != nil {
+		if match := countLine().FindStringSubmatch(description); match != nil {
 			l.features, _ = strconv.ParseInt(match[1], 10, 64)
 		}
-		if match := idColumnLine.FindStringSubmatch(description); match != nil {
+		if match := idColumnLine().FindStringSubmatch(description); match != nil {
 			l.idColumn = match[1]
 		}
 		if !strings.Contains(description, "\nGeometry: None\n") {
-			for _, match := range crsLines.FindAllStringSubmatch(description, -1) {
+			for _, match := range crsLines().FindAllStringSubmatch(description, -1) {
 				l.geometries = append(l.geometries, geometryColumn{match[1], strings.TrimPrefix(match[2], "(unknown)")})
 			}
 		}

@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"syscall"
 	"time"
 	"unicode"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/lazy"
 )
 
 // failure says why GDAL could not deal with some data.
@@ -36,11 +36,11 @@ type messages struct {
 const longestMessage = 400
 
 var (
-	messageStart = regexp.MustCompile(`^(ERROR|Warning) \d+: `)
+	messageStart = lazy.Regexp(`^(ERROR|Warning) \d+: `)
 	// changedValue matches the warnings with which GDAL goes on without a value, or with another.
-	changedValue = regexp.MustCompile(`(?i)couldn't be converted|recode from .* not supported|parsed incompletely|integer overflow`)
-	outOfMemory  = regexp.MustCompile(`(?i)bad_alloc|out of memory|cannot allocate|memory allocation fail|could not allocate`)
-	outOfRoom    = regexp.MustCompile(`(?i)disk is full|no space left|quota exceeded|disk I/O error|too many open files`)
+	changedValue = lazy.Regexp(`(?i)couldn't be converted|recode from .* not supported|parsed incompletely|integer overflow`)
+	outOfMemory  = lazy.Regexp(`(?i)bad_alloc|out of memory|cannot allocate|memory allocation fail|could not allocate`)
+	outOfRoom    = lazy.Regexp(`(?i)disk is full|no space left|quota exceeded|disk I/O error|too many open files`)
 )
 
 func (m *messages) Write(p []byte) (int, error) {
@@ -55,14 +55,14 @@ func (m *messages) Write(p []byte) (int, error) {
 }
 
 func (m *messages) take(line string) {
-	start := messageStart.FindString(line)
+	start := messageStart().FindString(line)
 	text := m.tidy(line[len(start):])
 	m.first = cmp.Or(m.first, text)
 	isWarning := strings.HasPrefix(start, "Warning")
 	switch {
 	case isWarning && m.command.warn != nil:
 		m.command.warn(text)
-	case isWarning && changedValue.MatchString(text), strings.HasPrefix(start, "ERROR"), !isWarning && outOfMemory.MatchString(text):
+	case isWarning && changedValue().MatchString(text), strings.HasPrefix(start, "ERROR"), !isWarning && outOfMemory().MatchString(text):
 		m.fatal = cmp.Or(m.fatal, text, "an error without a message")
 		m.stop()
 	}
@@ -87,9 +87,9 @@ func (m *messages) tidy(text string) string {
 func (m *messages) explain(state *os.ProcessState, bounds limits) error {
 	status, _ := state.Sys().(syscall.WaitStatus)
 	switch signal := status.Signal(); {
-	case outOfRoom.MatchString(m.fatal):
+	case outOfRoom().MatchString(m.fatal):
 		return fault.Errorf(fault.Transient, "GDAL cannot write a temporary file: %s; make room, or choose another --spill-dir", m.fatal)
-	case outOfMemory.MatchString(m.fatal):
+	case outOfMemory().MatchString(m.fatal):
 		return &failure{fmt.Sprintf("GDAL needs more than %d MiB for it. Raise --memory, unless it is damaged", bounds.memory>>20)}
 	case m.fatal != "":
 		return &failure{"GDAL reports: " + m.fatal}

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
@@ -74,7 +74,7 @@ func (d *dataset) lacksCodePage() bool {
 }
 
 // longInteger matches a column of a .dbf that GDAL takes for floats, as it might not fit in 64 bits.
-var longInteger = regexp.MustCompile(`: Real \((19|20)\.0\)`)
+var longInteger = lazy.Regexp(`: Real \((19|20)\.0\)`)
 
 func (d *dataset) copyArguments(to string) []string {
 	args := []string{
@@ -82,7 +82,7 @@ func (d *dataset) copyArguments(to string) []string {
 		"-gt", "10000", "-a_srs", "NONE", "-forceNullable", "-unsetDefault", "-nomd", "-unsetFid",
 	}
 	if d.namedByFile {
-		if longInteger.MatchString(d.layer.description) {
+		if longInteger().MatchString(d.layer.description) {
 			args = append(args, "-oo", "ADJUST_TYPE=YES")
 		}
 		if d.lacksCodePage() && d.source.Encoding != "" {

@@ -5,13 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/geoberg/geoberg/internal/filter/syntax"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/reproject"
 )
 
@@ -145,9 +144,7 @@ func (w Window) Validate() error {
 	return err
 }
 
-var wktOpening = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\s*((multi)?(point|linestring|polygon)|geometrycollection)\s*(zm?|m)?\s*(\(|empty\s*$)`)
-})
+var wktOpening = lazy.Regexp(`(?i)^\s*((multi)?(point|linestring|polygon)|geometrycollection)\s*(zm?|m)?\s*(\(|empty\s*$)`)
 
 // IsWKT tells WKT, right or wrong, from a file's name and from other formats.
 func IsWKT(text []byte) bool { return wktOpening().Match(text) }

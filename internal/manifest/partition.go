@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/tablemeta"
@@ -143,8 +142,9 @@ func (f partitionField) toAvro(value []byte, literal iceberg.Literal) any {
 	return literal.Any()
 }
 
+// decimalSize is the number of bytes for the digits and a sign. pqarrow knows it too, but would load Arrow Flight.
 func decimalSize(typ iceberg.DecimalType) int {
-	return int(pqarrow.DecimalSize(int32(typ.Precision())))
+	return int(math.Ceil((float64(typ.Precision())*math.Log2(10) + 1) / 8))
 }
 
 // avroType is the field's type in a manifest, as JSON.

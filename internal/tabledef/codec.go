@@ -3,7 +3,6 @@ package tabledef
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"strconv"
 	"time"
 
@@ -11,6 +10,7 @@ import (
 	"github.com/apache/iceberg-go"
 
 	"github.com/geoberg/geoberg/internal/feature"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/notation"
 )
 
@@ -117,10 +117,10 @@ func (bits integerCodec) parse(text []byte, how notation.Options) (value, error)
 func (integerCodec) format(dst []byte, v value) []byte { return strconv.AppendInt(dst, v.integer, 10) }
 
 // plainNumber bounds the digits and the exponent, which big.Rat would expand at any cost.
-var plainNumber = regexp.MustCompile(`^[+-]?(\d{1,100}\.?\d{0,100}|\.\d{1,100})([eE][+-]?\d{1,3})?$`)
+var plainNumber = lazy.Regexp(`^[+-]?(\d{1,100}\.?\d{0,100}|\.\d{1,100})([eE][+-]?\d{1,3})?$`)
 
 func exactOf(plain string) (*big.Rat, bool) {
-	if !plainNumber.MatchString(plain) {
+	if !plainNumber().MatchString(plain) {
 		return nil, false
 	}
 	return new(big.Rat).SetString(plain)

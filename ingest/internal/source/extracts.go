@@ -4,12 +4,12 @@ import (
 	"context"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
@@ -40,11 +40,11 @@ func (e Edition) Compare(other Edition) int {
 	return e.Modified.Compare(other.Modified)
 }
 
-var dateInName = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[T_ -]?([01]\d|2[0-3])[-_.:]?([0-5]\d)(?:[-_.:]?([0-5]\d))?)?(?:\D|$)`)
+var dateInName = lazy.Regexp(`(?:^|\D)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?:[T_ -]?([01]\d|2[0-3])[-_.:]?([0-5]\d)(?:[-_.:]?([0-5]\d))?)?(?:\D|$)`)
 
 // datedBy passes over a number that is no date, or one over a year ahead, which would hold back every later extract.
 func datedBy(name string) string {
-	for _, match := range dateInName.FindAllStringSubmatch(name, -1) {
+	for _, match := range dateInName().FindAllStringSubmatch(name, -1) {
 		if day, err := time.Parse("20060102", strings.Join(match[1:4], "")); err == nil && time.Until(day) < 366*24*time.Hour {
 			return strings.Join(match[1:], "")
 		}

@@ -3,22 +3,22 @@ package source
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/geoberg/geoberg/internal/fault"
+	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/pathname"
 )
 
 var (
 	// metadataName matches what shows a folder named metadata to be an Iceberg table's.
-	metadataName = regexp.MustCompile(`/metadata/(?:(?:v\d+|\d+-[0-9a-f-]{36})(?:\.\w+)?\.metadata\.json|\.?snap-\d[^/]*\.avro|[^/]*-m\d+\.avro)[^/]*$`)
+	metadataName = lazy.Regexp(`/metadata/(?:(?:v\d+|\d+-[0-9a-f-]{36})(?:\.\w+)?\.metadata\.json|\.?snap-\d[^/]*\.avro|[^/]*-m\d+\.avro)[^/]*$`)
 	// tableFileName matches the kinds of file of which tables are made.
-	tableFileName = regexp.MustCompile(`\.(?:parquet|avro|orc|puffin|stats|metadata\.json)$`)
+	tableFileName = lazy.Regexp(`\.(?:parquet|avro|orc|puffin|stats|metadata\.json)$`)
 	// writtenName matches the UUID that engines put in the name of a table's file.
-	writtenName = regexp.MustCompile(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}[^/]*$`)
+	writtenName = lazy.Regexp(`[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}[^/]*$`)
 )
 
 // catalogPatience is how long a silent table holds up the drops that are not named like its files.
@@ -32,7 +32,7 @@ func (s *Set) checkNoTables(ctx context.Context, files []*File) error {
 	}
 	drop := pathname.Real(s.drop())
 	for _, f := range files {
-		if at := metadataName.FindStringIndex(f.Path); at != nil {
+		if at := metadataName().FindStringIndex(f.Path); at != nil {
 			return overlapError("drop folder", s.drop(), f.Path[:at[0]])
 		}
 	}
@@ -44,7 +44,7 @@ func (s *Set) checkNoTables(ctx context.Context, files []*File) error {
 			return overlapError("archive", archive.path, table)
 		}
 	}
-	if slices.ContainsFunc(files, func(f *File) bool { return tableFileName.MatchString(f.Path) }) {
+	if slices.ContainsFunc(files, func(f *File) bool { return tableFileName().MatchString(f.Path) }) {
 		return s.checkCatalog(ctx, drop, files)
 	}
 	return nil
@@ -64,7 +64,7 @@ func (s *Set) tableAround(ctx context.Context, folder string) string {
 			if seen++; err != nil || seen > enough {
 				break
 			}
-			if metadataName.FindString(object.Path) == strings.TrimPrefix(object.Path, folder) {
+			if metadataName().FindString(object.Path) == strings.TrimPrefix(object.Path, folder) {
 				return folder
 			}
 		}
@@ -74,7 +74,7 @@ func (s *Set) tableAround(ctx context.Context, folder string) string {
 
 // checkCatalog finds the tables that keep files away from their location. It loads every table, so it runs only on suspicion.
 func (s *Set) checkCatalog(ctx context.Context, drop string, files []*File) error {
-	asking, mayBeTheirs := ctx, slices.ContainsFunc(files, func(f *File) bool { return writtenName.MatchString(f.Path) })
+	asking, mayBeTheirs := ctx, slices.ContainsFunc(files, func(f *File) bool { return writtenName().MatchString(f.Path) })
 	if !mayBeTheirs {
 		var cancel func()
 		asking, cancel = context.WithTimeout(ctx, catalogPatience)
