@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
@@ -178,6 +179,8 @@ func (a *alteration) nativeSRID(ctx context.Context, tbl *lake.Table) (int, erro
 		return 0, fault.Errorf(fault.Usage, "table %s has SRID %d, not %d, and a migration does not reproject; leave out --srid", tbl.Name(), srid, a.opts.SRID)
 	case dataset.Spherical && !geometry.InDegrees(srid):
 		return 0, fault.Errorf(fault.Usage, "geographies are in longitude and latitude, and SRID %d is not; set columns.edges to planar", srid)
+	case common == 0 && crs.CheckKnown(srid) != nil:
+		return 0, fault.Errorf(fault.Usage, "%w", crs.CheckKnown(srid))
 	default:
 		return srid, nil
 	}

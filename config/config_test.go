@@ -164,3 +164,12 @@ func TestMistakesInTheCatalogAreFoundWithoutOpeningIt(t *testing.T) {
 		require.NotContains(t, err.Error(), "s3cret")
 	}
 }
+
+func TestAnSRIDMayHaveItsAuthority(t *testing.T) {
+	const start = "warehouse: w\ntables:\n  - name: gis.assets\n    ingest: {srid: "
+	c, _, err := load(t, start+"'EPSG:2056'}")
+	require.NoError(t, err)
+	require.Equal(t, 2056, c.Tables[0].Ingest().SRID)
+	_, _, err = load(t, start+"Swiss}")
+	require.ErrorContains(t, err, "give an EPSG code")
+}

@@ -13,6 +13,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 )
@@ -170,7 +171,11 @@ func (d *decoder) value(node *yaml.Node, v reflect.Value, key string) error {
 	if expanded.Value != node.Value && v.Kind() != reflect.String {
 		expanded.Tag, expanded.Style = "", 0 // let the variable's text be a number or a boolean
 	}
-	if err := expanded.Decode(v.Addr().Interface()); err != nil {
+	if srid, ok := v.Addr().Interface().(*int); ok && strings.HasSuffix(key, ".srid") {
+		if err := (*crs.Code)(srid).Set(expanded.Value); err != nil {
+			return d.errorf(key, "%v", err)
+		}
+	} else if err := expanded.Decode(v.Addr().Interface()); err != nil {
 		return d.errorf(key, "%s", libraryMessage(err))
 	}
 	return nil

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
@@ -46,7 +47,9 @@ type rowMaker struct {
 	sampleText, sampleWKB []byte
 	sampleRow             int
 
-	mover reproject.Worker
+	// reaches has what the systems that were met can mean.
+	reaches crs.Reaches
+	mover   reproject.Worker
 	// moved is the current feature once it is reprojected, and operation says how.
 	moved     feature.Feature
 	operation *reproject.Operation

@@ -159,7 +159,7 @@ func TestAShapefilesEncodingAndSystemAreHonoured(t *testing.T) {
 
 func TestAShapefileThatLacksWhatItNeedsLoadsNothing(t *testing.T) {
 	s := newGDALSite(t)
-	path := s.convert("in/a.shp", named("plain")+named("Zürich"), "-lco", "ENCODING=CP1252", "-a_srs", "EPSG:2056")
+	path := s.convert("in/a.shp", named("plain")+named("Zürich"), "-lco", "ENCODING=CP1252", "-a_srs", "EPSG:27700")
 	require.NoError(t, os.Remove(filepath.Join(s.dir, "in/a.cpg")))
 	_, err := s.try(plain, path)
 	require.ErrorContains(t, err, `feature 2: its "id" is "Z\xfcrich", which is not UTF-8. Send the Shapefile with its .cpg`)

@@ -312,7 +312,7 @@ func TestQuarantine(t *testing.T) {
 	retry := job.IngestOptions{FromQuarantine: true}
 	require.EqualValues(t, 2, s.ingest(retry).Quarantined)
 	require.Equal(t, listed, s.quarantine())
-	retry.AllowMixedSRID = true
+	retry.AllowMixedSRID, retry.Extent = true, "0,0,1e8,10"
 	for range 2 {
 		s.ingest(retry)
 		require.Equal(t, []string{"a/4326", "metres/3857"}, s.rows("asset_id", "srid"))

@@ -32,6 +32,8 @@ func (m *rowMaker) place(source *feature.Feature) (f *feature.Feature, srid int,
 			problem = fmt.Sprintf("it has no crs, and the table's SRID is %d. If it is in %[1]d, pass --srid %[1]d. Taken as 4326: %s", wanted, problem)
 		}
 		f, srid = &m.moved, wanted
+	} else if problem == "" && m.target.extent == nil {
+		problem = m.checkReach(f.Box, srid)
 	}
 	if problem != "" {
 		return source, srid, problem
@@ -52,6 +54,18 @@ func (m *rowMaker) checkCoordinates(f *feature.Feature, srid int) (problem strin
 		m.misplace(problem)
 	}
 	return problem
+}
+
+// checkReach holds a feature that stays in its system to the range that reprojection would, unless --extent gives another.
+func (m *rowMaker) checkReach(box geometry.Box, srid int) (problem string) {
+	if m.reaches.Hold(box, srid) {
+		return ""
+	}
+	remedy := "Check the coordinates and their crs, or if they are right, pass an --extent that covers them"
+	if m.reaches.Hold(box.Swapped(), srid) {
+		remedy = "If its axes are swapped, pass --swap-axes; if they are right, an --extent that covers it"
+	}
+	return fmt.Sprintf("it lies at %s, outside the valid range of %s. %s", describe(box), crs.EPSG(srid), remedy)
 }
 
 // move reprojects a feature into m.moved.

@@ -50,6 +50,34 @@ func TestANewTableTakesItsFirstSystemAndReprojectsTheRest(t *testing.T) {
 	require.Contains(t, s.quarantine()[0].Text, "[151.2,-33.9]")
 }
 
+func TestAPointOutsideItsOwnSystemIsQuarantinedUnlessAnExtentCoversIt(t *testing.T) {
+	s := newSite(t)
+	result := s.load(job.IngestOptions{SRID: 2056}, pointIn("bern", "", 2600000, 1200000)+pointIn("milan", "", 2736000, 1036000)+
+		pointIn("swapped", "", 1200000, 2600000)+pointIn("degrees", "", 7.4, 46.9))
+	require.EqualValues(t, []int64{2, 2}, []int64{result.Rows, result.Quarantined})
+	reasons := fmt.Sprint(s.quarantine())
+	require.Contains(t, reasons, "1200000, 2600000, outside the valid range of EPSG:2056. If its axes are swapped")
+	require.Contains(t, reasons, "7.4, 46.9, outside the valid range of EPSG:2056. Check")
+	s.ingest(job.IngestOptions{FromQuarantine: true, Extent: "0,0,3e6,2e6"})
+	require.Equal(t, []string{"bern/2056/2600000", "degrees/2056/7", "milan/2056/2736000"}, s.places(0))
+}
+
+func TestAnSRIDThatStandsForNothingMakesNoTable(t *testing.T) {
+	s := newSite(t)
+	source := s.write("a.json", pointIn("a", "", 1, 2))
+	_, err := s.try(job.IngestOptions{SRID: 99999}, source)
+	require.ErrorContains(t, err, "srid 99999 is not the EPSG code")
+	s.spec.SRID = 102100
+	_, err = s.try(plain, source)
+	require.ErrorContains(t, err, "that system is 3857")
+	_, err = s.catalog.Load(s.Context(), tableName)
+	require.Error(t, err)
+
+	s.spec.SRID = 0
+	s.load(plain, pointIn("stated", "EPSG:99999", 1, 2))
+	require.EqualValues(t, 1, s.ingest(job.IngestOptions{SRID: 99999}, source).Rows, "a table that has it keeps working")
+}
+
 func TestKeptBBoxesGiveWayToRenewedOnes(t *testing.T) {
 	s := newSite(t)
 	projtest.Need(t)

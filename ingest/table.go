@@ -8,6 +8,7 @@ import (
 
 	"github.com/geoberg/geoberg/ingest/internal/ledger"
 	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
@@ -41,6 +42,11 @@ func (r *run) openTarget(ctx context.Context, started time.Time) (*target, error
 	t, err := newTarget(ctx, r.env, l, r.opts, started)
 	if err != nil {
 		return nil, err
+	}
+	if r.opts.SRID != t.existingSRID { // Another engine may have given its table any number.
+		if err := crs.CheckKnown(r.opts.SRID); err != nil {
+			return nil, fault.Errorf(fault.Usage, "%w", err)
+		}
 	}
 	t.isDraft = isDraft
 	return t, nil

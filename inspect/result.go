@@ -60,6 +60,8 @@ func (s system) describe() job.System {
 	switch srid := cmp.Or(s.srid, geometry.WGS84); {
 	case srid == crs.Unread:
 		described.SRID, described.CRS, described.Warning = 0, "", "the crs has no EPSG code, and reading it needs PROJ"
+	case !new(crs.Reaches).Hold(s.box, srid):
+		described.Warning = "some coordinates are outside the valid range of the CRS; if they are right, ingest needs an --extent that covers them"
 	case geometry.CheckCoordinates(s.box, srid) == nil:
 	case geometry.CheckCoordinates(s.box.Swapped(), srid) == nil:
 		described.Warning = "some coordinates are out of range; if latitude comes first, pass --swap-axes"

@@ -16,34 +16,43 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
-// catalog has a line of code, tab and PROJJSON for each geographic, projected and
+// catalog has a line of code, PROJJSON and area of use, with tabs between, for each geographic, projected and
 // compound system in the EPSG Geodetic Parameter Dataset v12.029 (© IOGP, used under
 // the terms at epsg.org), as PROJ 9.8 writes them. test/interop/epsg_catalog.py makes it.
 //
 //go:embed epsg.tsv.zst
 var catalog []byte
 
+// entry is a line of the catalogue. area is a box in the system's coordinates, if it is projected.
+type entry struct {
+	definition json.RawMessage
+	area       string
+}
+
 var found sync.Map
 
 // PROJJSON returns the definition of an SRID, or nil if there is none.
-func PROJJSON(srid int) json.RawMessage {
+func PROJJSON(srid int) json.RawMessage { return entryOf(srid).definition }
+
+func entryOf(srid int) entry {
 	if IsCustom(srid) {
-		return customOf(srid).definition
+		return entry{definition: customOf(srid).definition}
 	}
-	lookUp, _ := found.LoadOrStore(srid, sync.OnceValue(func() json.RawMessage { return search(srid) }))
-	return lookUp.(func() json.RawMessage)() //nolint:forcetypeassert // the only type stored
+	lookUp, _ := found.LoadOrStore(srid, sync.OnceValue(func() entry { return search(srid) }))
+	return lookUp.(func() entry)() //nolint:forcetypeassert // the only type stored
 }
 
-func search(srid int) json.RawMessage {
+func search(srid int) entry {
 	text := zstd.NewReader(bytes.NewReader(catalog))
 	defer text.Close()
 	prefix := []byte(strconv.Itoa(srid) + "\t")
 	for lines := bufio.NewScanner(text); lines.Scan(); {
-		if definition, ok := bytes.CutPrefix(lines.Bytes(), prefix); ok {
-			return bytes.Clone(definition)
+		if rest, ok := bytes.CutPrefix(lines.Bytes(), prefix); ok {
+			definition, area, _ := bytes.Cut(rest, []byte("\t"))
+			return entry{bytes.Clone(definition), string(area)}
 		}
 	}
-	return nil
+	return entry{}
 }
 
 // Name returns the CRS of a native geometry or geography type with this SRID.

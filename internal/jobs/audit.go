@@ -11,6 +11,7 @@ import (
 
 	"github.com/geoberg/geoberg/audit"
 	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobspec"
@@ -51,7 +52,7 @@ func auditCommand(opts *job.AuditOptions) *cobra.Command {
 	flags := cmd.Flags()
 	flags.BoolVar(&opts.Repair, "repair", false, "rewrite the files whose boxes, statistics or partition values are wrong")
 	flags.BoolVar(&opts.Full, "full", false, "also read the files that passed an earlier audit")
-	flags.IntVar(&opts.SRID, "srid", 0, "expect this EPSG `CODE` (default the table's, or else the commonest)")
+	flags.Var((*crs.Code)(&opts.SRID), "srid", "expect this EPSG `CODE` (default the table's, or else the commonest)")
 	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "accept rows and files of any CRS")
 	flags.StringVar(&opts.Findings, "findings", "", "write the full list to `FILE` (default _geoberg/audit/findings.jsonl in the table's folder)")
 	flags.BoolVar(&opts.Validity, "validity", false, "also report self-intersections, other faults by the OGC's rules, and repeated ids")

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/alter"
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/job"
@@ -75,7 +76,7 @@ func createCommand(opts *CreateOptions) *cobra.Command {
 	flags := cmd.Flags()
 	flags.Var(columnsFlag{&spec.Columns}, "column", columnUsage+"; :required may follow")
 	flags.StringVar(&spec.PartitionBy, "partition-by", "", partitionUsage+" (default none)")
-	flags.IntVar(&spec.SRID, "srid", 0, "EPSG `CODE` of the coordinates (default that of the first data, or 4326 for a native type)")
+	flags.Var((*crs.Code)(&spec.SRID), "srid", "EPSG `CODE` of the coordinates (default that of the first data, or 4326 for a native type)")
 	flags.StringVar(&spec.Geometry, "geometry", "", "`FORM` of the geometry: wkb, ewkb, sedona, sedona-geography, or the native geometry or geography (default wkb)")
 	flags.StringVar(&spec.Edges, "edges", "", "`KIND` of edges in a binary column: planar or spherical (default planar)")
 	flags.StringVar(&spec.Box, "box", "", "`LAYOUT` of the box: flat, float, box2d, box3d or none (default flat)")

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/export"
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
@@ -61,7 +62,7 @@ func exportCommand(opts *job.ExportOptions) *cobra.Command {
 	flags.StringSliceVar(&opts.Columns, "columns", nil, "only the properties `NAME,...`; the id and the geometry always come")
 	limit := flags.Int64("limit", 0, "at most `N` features")
 	flags.BoolVar(&opts.Count, "count", false, "write only the number of features")
-	flags.IntVar(&opts.SRID, "srid", 0, "reproject to this EPSG `CODE`, or take only its rows from a table of mixed SRIDs; a window is then in its coordinates")
+	flags.Var((*crs.Code)(&opts.SRID), "srid", "reproject to this EPSG `CODE`, or take only its rows from a table of mixed SRIDs; a window is then in its coordinates")
 	flags.BoolVar(&opts.Reproject, "reproject", false, "with --srid, reproject the other rows of a mixed table, and leave none out")
 	addAccuracyFlag(cmd, &opts.Accuracy)
 	flags.StringVar(&opts.Format, "format", "", "`FORMAT`: geojson, seq for one feature a line, geoparquet, gpkg, csv, fgb or shp (default by the suffix of -o, else geojson)")

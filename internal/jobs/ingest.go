@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/ingest"
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobspec"
@@ -93,7 +94,7 @@ func ingestCommand(opts *IngestOptions) *cobra.Command {
 	flags.Float64Var(&maxRemoveShare, "max-remove-share", job.DefaultMaxRemoveShare, "refuse a sync or replace that would remove more than this `SHARE` of the rows")
 	flags.BoolVar(&opts.Force, "force", false, "load content again that was loaded before, or a dropped extract that is older than the table's")
 	flags.StringVar(&opts.IDProperty, "id-property", "", "take each feature's id from the property `KEY`")
-	flags.IntVar(&opts.SRID, "srid", 0, "EPSG code `N` of files that state no crs (default 4326)")
+	flags.Var((*crs.Code)(&opts.SRID), "srid", "EPSG `CODE` of files that state no crs (default 4326)")
 	flags.BoolVar(&opts.AllowMixedSRID, "allow-mixed-srid", false, "store features whose SRID is not the table's as they are, without reprojecting")
 	flags.StringVar((*string)(&opts.Extent), "extent", "", "quarantine features that lie outside `MINX,MINY,MAXX,MAXY`")
 	flags.Float64Var(&maxBadShare, "max-bad-share", 1, "refuse a file if more than this `SHARE` of its features cannot be stored")

@@ -13,6 +13,7 @@ import (
 	"github.com/geoberg/geoberg/ingest"
 	"github.com/geoberg/geoberg/inspect"
 	"github.com/geoberg/geoberg/internal/catalog"
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobspec"
@@ -66,7 +67,7 @@ func inspectCommand(opts *InspectOptions) *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&opts.table, "table", "", "inspect the table `NAME`, or read SOURCE with its ingest options from the config")
-	cmd.Flags().IntVar(&opts.Read.SRID, "srid", 0, "EPSG code `N` of files that state no crs")
+	cmd.Flags().Var((*crs.Code)(&opts.Read.SRID), "srid", "EPSG `CODE` of files that state no crs")
 	addReadFlags(cmd, &opts.Read)
 	return cmd
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/geoberg/geoberg/alter"
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/display"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/jobspec"
@@ -90,7 +91,7 @@ func migrateCommand(opts *job.AlterOptions) *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&opts.Column, "column", "", "`NAME` of the native column (default geom)")
-	flags.IntVar(&opts.SRID, "srid", 0, "EPSG `CODE` of the coordinates, for a table that states none")
+	flags.Var((*crs.Code)(&opts.SRID), "srid", "EPSG `CODE` of the coordinates, for a table that states none")
 	flags.BoolVar(&opts.DropWKB, "drop-wkb", false, "drop the old column once every row has the new one")
 	return cmd
 }

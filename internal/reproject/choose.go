@@ -26,7 +26,7 @@ func outOfRange(x, y float64, srid int) error {
 // choose returns the index of the operation for a position. Each position has its own, as
 // in PROJ, so that neighbours still share their borders. Failed are those that gave it no result.
 func (p *plan) choose(x, y, accepted float64, failed []int) (int, error) {
-	if !holds(p.source.valid, x, y) {
+	if !holds(p.source.Valid, x, y) {
 		return 0, outOfRange(x, y, p.from)
 	}
 	atX, atY := p.source.wrapped(x), y
@@ -82,7 +82,7 @@ func (p *plan) nearestPlace(x, y float64, failed []int) (nearX, nearY float64) {
 		}
 		for _, place := range o.places {
 			atX, atY := min(max(x, place.MinX), place.MaxX), min(max(y, place.MinY), place.MaxY)
-			if distance := max(math.Abs(atX-x), math.Abs(atY-y)); distance < least && distance <= p.source.margin(place) {
+			if distance := max(math.Abs(atX-x), math.Abs(atY-y)); distance < least && distance <= p.source.Margin(place) {
 				nearX, nearY, least = atX, atY, distance
 			}
 		}

@@ -36,9 +36,9 @@ func (w *Worker) Cover(window geometry.Box, windowSRID, storedSRID int) []geomet
 
 // around allows for what lies between the points of a lattice, for any other operation, and for longitudes beyond 180.
 func (s *system) around(box geometry.Box) []geometry.Box {
-	box = box.Grown(2*max(box.MaxX-box.MinX, box.MaxY-box.MinY)/latticeSteps + 2*ballparkError/s.metres)
+	box = box.Grown(2*max(box.MaxX-box.MinX, box.MaxY-box.MinY)/latticeSteps + 2*ballparkError/s.Metres)
 	boxes := []geometry.Box{box}
-	if s.degrees {
+	if s.Degrees {
 		for _, turn := range []float64{-360, 360} {
 			boxes = append(boxes, geometry.Box{MinX: box.MinX + turn, MinY: box.MinY, MaxX: box.MaxX + turn, MaxY: box.MaxY})
 		}

@@ -15,7 +15,9 @@ import (
 	"github.com/twpayne/go-geom/encoding/wkbcommon"
 	"github.com/twpayne/go-geom/encoding/wkt"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
+	"github.com/geoberg/geoberg/internal/proj"
 	"github.com/geoberg/geoberg/internal/proj/projtest"
 )
 
@@ -52,6 +54,21 @@ func TestCommonCasesNeedNoOption(t *testing.T) {
 		result, err := w.Apply(geometry.AppendPoint(nil, c.x, c.y), c.from, c.to)
 		require.NoError(t, err, c.place)
 		require.InEpsilonSlice(t, []float64{c.toX, c.toY}, []float64{result.Box.MinX, result.Box.MinY}, 2e-5, c.place)
+	}
+}
+
+func TestTheCataloguesRangesAreThoseOfPROJ(t *testing.T) {
+	w := newWorker(t, 0)
+	// Among them are feet, northing first, the meridian of Paris, the antimeridian and a pole.
+	for _, srid := range []int{2056, 2263, 31467, 27572, 3460, 3031, 3857, 7415} {
+		route, err := proj.FindRoute(crs.ForPROJ(srid), crs.ForPROJ(geometry.WGS84))
+		require.NoError(t, err)
+		w.proj, err = proj.NewWorker()
+		require.NoError(t, err)
+		s := newSystem(w.proj, srid, route.From)
+		want := crs.ReachAround(srid, s.boxAround(route.From.Area)).Valid
+		slack := (want.MaxX - want.MinX) / 20
+		require.True(t, want.Grown(slack).Contains(s.Valid) && s.Valid.Grown(slack).Contains(want), "%d: %v, not %v", srid, s.Valid, want)
 	}
 }
 
@@ -142,7 +159,7 @@ func TestACoverHoldsAllThatLandsInItsWindow(t *testing.T) {
 			x, y := c.area.MinX+random.Float64()*(c.area.MaxX-c.area.MinX), c.area.MinY+random.Float64()*(c.area.MaxY-c.area.MinY)
 			result, err := w.Apply(geometry.AppendPoint(nil, x, y), c.stored, c.output)
 			require.NoError(t, err)
-			window, size := result.Box, math.Pow(10, 6.5*random.Float64())/w.plan.target.metres
+			window, size := result.Box, math.Pow(10, 6.5*random.Float64())/w.plan.target.Metres
 			window.MinX, window.MaxY = window.MinX-size, window.MaxY+size*random.Float64()
 			cover := w.Cover(window, c.output, c.stored)
 			require.True(t, slices.ContainsFunc(cover, func(box geometry.Box) bool { return holds(box, x, y) }), "%v, %v in %v", x, y, window)

@@ -2,7 +2,6 @@ package reproject
 
 import (
 	"math"
-	"strings"
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
@@ -12,53 +11,28 @@ import (
 // system is one end of a plan.
 type system struct {
 	srid int
-	// metres is about the length of a unit. Degrees says that the unit is one.
-	metres  float64
-	degrees bool
-	// valid bounds the coordinates that the system can mean.
-	valid geometry.Box
+	crs.Reach
 	// fromDegrees may be nil, and serves only while the plan is made.
 	fromDegrees *proj.Pipeline
 }
 
-const (
-	metresInDegree = 111_000
-	// No system has coordinates beyond this, whatever its false origin.
-	maxMetres = 1e8
-	// Agencies use a grid well past its area: Norway has one UTM zone for four. These bound how far, in metres.
-	minMargin, maxMargin = 250e3, 1500e3
-)
-
 func newSystem(worker *proj.Worker, srid int, described proj.System) system {
-	unit := crs.UnitOf(srid)
-	s := system{srid: srid, metres: unit.Metres, degrees: strings.HasPrefix(strings.ToLower(unit.Name), "degree")}
+	s := system{srid: srid, Reach: crs.ReachOf(srid)}
 	if described.FromDegrees != "" {
 		s.fromDegrees, _ = worker.Compile(described.FromDegrees) // Without it, every area is the whole world.
 	}
-	switch {
-	case s.degrees:
-		s.metres, s.valid = metresInDegree, geometry.Box{MinX: -360, MinY: -90, MaxX: 360, MaxY: 90}
-		return s
-	case unit.Name == "":
-		s.metres = 1
-	case unit.Metres == 0:
-		s.metres = metresInDegree
-	}
-	s.valid = geometry.EmptyBox()
-	for _, box := range s.boxesOf(described.Area) {
-		s.valid = s.valid.Union(box)
-	}
-	if limit := (geometry.Box{}).Grown(maxMetres / s.metres); limit.Contains(s.valid) {
-		s.valid = s.valid.Grown(s.margin(s.valid))
-	} else {
-		s.valid = limit
+	if crs.IsCustom(srid) || crs.PROJJSON(srid) == nil {
+		s.Reach = crs.ReachAround(srid, s.boxAround(described.Area))
 	}
 	return s
 }
 
-// margin is how far outside a box its operation or system is still used.
-func (s *system) margin(box geometry.Box) float64 {
-	return min(max(box.MaxX-box.MinX, box.MaxY-box.MinY, minMargin/s.metres), maxMargin/s.metres)
+func (s *system) boxAround(area geometry.Box) geometry.Box {
+	around := geometry.EmptyBox()
+	for _, box := range s.boxesOf(area) {
+		around = around.Union(box)
+	}
+	return around
 }
 
 // boxesOf covers an area that is given in degrees, in the system's coordinates.
@@ -116,7 +90,7 @@ func holds(box geometry.Box, x, y float64) bool {
 
 // wrapped brings a longitude within ±180.
 func (s *system) wrapped(x float64) float64 {
-	if s.degrees && math.Abs(x) > 180 {
+	if s.Degrees && math.Abs(x) > 180 {
 		return x - math.Copysign(360, x)
 	}
 	return x

@@ -88,7 +88,7 @@ func (w *Worker) run(operation int, xy, source []float64, failed []int) error {
 	}
 	pipeline.Transform(xy)
 	for i := 0; i < len(xy); i += 2 {
-		if holds(w.plan.target.valid, xy[i], xy[i+1]) {
+		if holds(w.plan.target.Valid, xy[i], xy[i+1]) {
 			w.worst = max(w.worst, operation)
 			continue
 		}
@@ -125,16 +125,16 @@ func (w *Worker) pipelineOf(o *Operation) (pipeline *proj.Pipeline, err error) {
 
 // longestEdge is the span in x beyond which an edge may have been torn at the edge of the target's map.
 func (w *Worker) longestEdge() float64 {
-	if w.plan.target.degrees {
+	if w.plan.target.Degrees {
 		return 180
 	}
-	return 90 * metresInDegree / w.plan.target.metres
+	return 90 * crs.MetresInDegree / w.plan.target.Metres
 }
 
 // mendTear keeps a geometry that crosses the antimeridian whole, with longitudes beyond 180. Its edges would otherwise span the world.
 func (w *Worker) mendTear() error {
 	torn, err := w.isTorn()
-	if torn && w.plan.target.degrees {
+	if torn && w.plan.target.Degrees {
 		for i := 0; i < len(w.positions.XY); i += 2 {
 			if w.positions.XY[i] < 0 {
 				w.positions.XY[i] += 360
@@ -162,7 +162,7 @@ func (w *Worker) isTorn() (bool, error) {
 			if err := w.transform(middle, source); err != nil {
 				return false, err
 			}
-			if high > 180 && middle[0] < 0 && w.plan.target.degrees {
+			if high > 180 && middle[0] < 0 && w.plan.target.Degrees {
 				middle[0] += 360
 			}
 			if middle[0] <= low || middle[0] >= high {

@@ -56,6 +56,8 @@ type Fit struct {
 	ruledOut       types
 	seen           signs
 	digits, places int
+	// Of the fractions that are text, shortest has the fewest places, and padded the most with a 0 at the end.
+	shortest, padded int
 	// doubt is set if the types that are left fit only with another option.
 	doubt *notation.Doubt
 }
@@ -85,6 +87,9 @@ func (f *Fit) typesOf(text []byte, kind feature.Kind, how notation.Options) type
 	case err == nil && number.MayBeCode && kind != feature.Number:
 		return 0
 	case err == nil:
+		if kind == feature.String && number.Places > 0 && !number.Exponent {
+			f.noteText(&number)
+		}
 		return f.typesOfNumber(&number, text)
 	case f.noteDoubt(err):
 		return doubleType
@@ -108,6 +113,17 @@ func (f *Fit) typesOf(text []byte, kind feature.Kind, how notation.Options) type
 	}
 	return dateType | timestampType
 }
+
+func (f *Fit) noteText(fraction *notation.Number) {
+	if f.shortest = leastAboveZero(f.shortest, fraction.Places); bytes.HasSuffix(fraction.Plain, []byte("0")) {
+		f.padded = max(f.padded, fraction.Places)
+	}
+}
+
+func leastAboveZero(a, b int) int { return cmp.Or(min(a, b), max(a, b)) }
+
+// mayBeVersions is true of texts such as "1.10" and "1.1". No format of numbers gives both, and as numbers they would be one.
+func (f *Fit) mayBeVersions() bool { return f.padded > f.shortest }
 
 func signOfBoolean(text []byte) signs {
 	if len(text) > len("no") {
@@ -192,6 +208,7 @@ func isAtMost(digits []byte, limit string) bool {
 func (f *Fit) Merge(other *Fit) {
 	f.given, f.words, f.ruledOut, f.seen = f.given+other.given, f.words+other.words, f.ruledOut|other.ruledOut, f.seen|other.seen
 	f.digits, f.places, f.doubt = max(f.digits, other.digits), max(f.places, other.places), surer(f.doubt, other.doubt)
+	f.shortest, f.padded = leastAboveZero(f.shortest, other.shortest), max(f.padded, other.padded)
 }
 
 // Type is as a ColumnSpec has it, or empty if every value was null or blank.
@@ -199,7 +216,7 @@ func (f *Fit) Type() string {
 	switch {
 	case f.given == 0:
 		return ""
-	case f.doubt != nil:
+	case f.doubt != nil || f.mayBeVersions():
 		return "string"
 	}
 	return f.narrowest()
@@ -251,6 +268,8 @@ func (f *Fit) Hint() string {
 	switch typ := f.narrowest(); {
 	case f.doubt != nil && typ != "string":
 		return "to make it a " + typ + ", " + f.doubt.Remedy
+	case f.mayBeVersions() && typ != "string":
+		return `it fits ` + typ + ` too, unless "1.10" and "1.1" mean different things`
 	case typ == "long" && f.seen&(recentMillis|notMillis) == recentMillis:
 		return "as milliseconds since 1970, it fits timestamptz too"
 	}

@@ -31,6 +31,7 @@ var narrowestTypes = map[string]string{
 	"1|2.5|NaN": "double", "12.0": "double", "1.5e300": "double", "1.5e999": "string", "1,234.5": "double",
 	"007|12": "string", "+4930123456": "string", "12E3": "string", "100 200": "string", "1,234": "string", "12,5": "string",
 	"2015-10-15|2015/1/5|2015-10-15T00:00:00Z": "date", "2015-10-15|2015-10-15 10:00": "timestamp", "2015-10-15 10:00|2015-10-15T10:00+02": "timestamptz",
+	"1.10|1.1": "string", "2.3|1.100": "string", "1.10|2.25|3": "double", "1.0|2.25": "double",
 	"2015-10-15|12": "string", "03/04/2021": "string",
 }
 
@@ -41,6 +42,7 @@ func TestNarrowestType(t *testing.T) {
 	require.Equal(t, "to make it a date, pass --date-order dmy", fitOf(notation.Options{}, "03/04/2021", "25/04/2021").Hint())
 	require.Equal(t, "date", fitOf(notation.Options{DateOrder: notation.DayFirst}, "03/04/2021", "25/04/2021").Type())
 	require.Equal(t, "to make it a double, pass --decimal-mark comma", fitOf(notation.Options{}, "1,234", "2,5", "3").Hint())
+	require.Contains(t, fitOf(notation.Options{}, "1.10", "1.1").Hint(), "fits double too")
 	require.Empty(t, fitOf(notation.Options{}, "1,234", "many").Hint())
 	require.Contains(t, fitOf(notation.Options{}, "1714213354016", "-86400000000").Hint(), "timestamptz")
 	require.EqualValues(t, 1, fitOf(notation.Options{}, "1", "NA", "").Filled())

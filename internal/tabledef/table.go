@@ -67,7 +67,7 @@ func Define(spec job.TableSpec) (Definition, error) {
 }
 
 func define(spec job.TableSpec) (def Definition, err error) {
-	if err := spec.Validate(); err != nil {
+	if err := cmp.Or(spec.Validate(), crs.CheckKnown(spec.SRID)); err != nil {
 		return def, err
 	}
 	def.Properties = iceberg.Properties{

@@ -14,6 +14,7 @@ import geopandas
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyproj
 import pytest
 import sedona
 import shapely
@@ -309,4 +310,8 @@ def test_plain_geoparquet_for_duckdb(site: Site) -> None:
 
 def test_the_embedded_crs_definitions_are_projs() -> None:
     """The catalog in the binary is what its generator writes."""
-    assert zstandard.decompress((ROOT / "internal/crs/epsg.tsv.zst").read_bytes()) == epsg_catalog.catalog()
+    text = zstandard.decompress((ROOT / "internal/crs/epsg.tsv.zst").read_bytes()).decode()
+    lines = [line.split("\t") for line in text.removesuffix("\n").split("\n")]
+    assert [(int(code), definition) for code, definition, _ in lines] == list(epsg_catalog.definitions().items())
+    for code, _, area in lines[::200]:  # All of them would take a minute.
+        assert area == epsg_catalog.area_of(pyproj.CRS.from_epsg(code))
