@@ -41,6 +41,10 @@ func (w *Worker) Compile(pipeline string) (*Pipeline, error) {
 
 // Transform changes pairs of x and y in place. A pair that has no result is no longer finite.
 func (p *Pipeline) Transform(xy []float64) {
+	if last := len(xy) - 2; last > 0 && xy[0] == xy[last] && xy[1] == xy[last+1] {
+		defer copy(xy[last:], xy) // A ring ends where it began.
+		xy = xy[:last]
+	}
 	if len(xy) > 1 {
 		C.dl_transform(p.object, (*C.double)(&xy[0]), C.size_t(len(xy)/2))
 		runtime.KeepAlive(p.worker)
