@@ -3,12 +3,9 @@ package geopackage
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"encoding/binary"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"sync/atomic"
 
@@ -22,61 +19,28 @@ var Format = &feature.Format{
 	Name: "GeoPackage", Extensions: []string{".gpkg"}, Binary: true,
 	Sniff:      func(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) },
 	NewScanner: feature.Parallel(cut), Layer: pickedLayer,
-	Bundle: feature.SideFiles(".gpkg", []string{".gpkg-wal"}, []string{".gpkg-shm", ".gpkg-journal"}),
+	Bundle: feature.SideFiles(".gpkg", []string{logPart}, []string{".gpkg-shm", ".gpkg-journal"}),
 }
 
 func pickedLayer(ctx context.Context, source *feature.Source) (name string, err error) {
-	path, _, err := locate(ctx, source)
-	if err != nil {
-		return "", err
-	}
-	err = inspect(ctx, path, source.Layer, func(_ *metadata, l *layer) error {
-		if !l.alone {
-			name = l.name
-		}
-		return nil
+	err = withFile(ctx, source, func(address string, _ int64) error {
+		return inspect(ctx, address, source.Layer, func(_ *metadata, l *layer) error {
+			if !l.alone {
+				name = l.name
+			}
+			return nil
+		})
 	})
 	return name, err
-}
-
-// locate returns the source's file, unless its header shows that it is something else, or only a part.
-func locate(ctx context.Context, source *feature.Source) (path string, size int64, err error) {
-	if path, err = source.Path(ctx); err != nil {
-		return "", 0, err
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return "", 0, err
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err = cmp.Or(err, feature.CheckMagic(file, magic, "a GeoPackage")); err != nil {
-		return "", 0, err
-	}
-	var header [100]byte
-	if size = info.Size(); size < int64(len(header)) {
-		return "", 0, feature.Truncated("inside its header")
-	}
-	if _, err := file.ReadAt(header[:], 0); err != nil {
-		return "", 0, err
-	}
-	pageSize, pages := int64(binary.BigEndian.Uint16(header[16:])), int64(binary.BigEndian.Uint32(header[28:]))
-	if pageSize == 1 {
-		pageSize = 1 << 16
-	}
-	// The count is right only if the last writer kept it up, which these two counters tell.
-	if counted := bytes.Equal(header[24:28], header[92:96]); counted && size < pages*pageSize {
-		return "", 0, feature.Truncated("before the last of the pages that its header counts")
-	}
-	return path, size + logSize(path), nil
 }
 
 // scan is the reading of one layer.
 type scan struct {
 	*layer
 	feature.Options
-	path string
-	size int64
+	// address is SQLite's for the file.
+	address string
+	size    int64
 	// names are those of the columns, and id the index of the one that gives ids, or -1.
 	names []string
 	id    int
@@ -100,14 +64,17 @@ func (p piece) mayHave(row, key int64) bool {
 	return row < p.count-1 || key == p.to
 }
 
-func cut(ctx context.Context, source *feature.Source, pieces *feature.Pieces) (err error) {
-	s := &scan{Options: source.Options, readers: make([]*rowReader, pieces.Workers())}
-	if s.path, s.size, err = locate(ctx, source); err != nil {
-		return err
-	}
-	err = inspect(ctx, s.path, source.Layer, func(m *metadata, l *layer) error {
+func cut(ctx context.Context, source *feature.Source, pieces *feature.Pieces) error {
+	return withFile(ctx, source, func(address string, size int64) error {
+		s := &scan{Options: source.Options, address: address, size: size, readers: make([]*rowReader, pieces.Workers())}
+		return s.run(ctx, pieces)
+	})
+}
+
+func (s *scan) run(ctx context.Context, pieces *feature.Pieces) error {
+	err := inspect(ctx, s.address, s.Layer, func(m *metadata, l *layer) error {
 		s.layer = l
-		return m.describe(l, source.Options)
+		return m.describe(l, s.Options)
 	})
 	if err != nil {
 		return err
@@ -116,7 +83,7 @@ func cut(ctx context.Context, source *feature.Source, pieces *feature.Pieces) (e
 		s.names = append(s.names, c.name)
 	}
 	s.id = slices.Index(s.names, feature.IDColumn)
-	db, err := openDatabase(ctx, s.path)
+	db, err := openDatabase(ctx, s.address)
 	if err != nil {
 		return err
 	}

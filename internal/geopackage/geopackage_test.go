@@ -1,9 +1,11 @@
 package geopackage
 
 import (
+	"bytes"
 	"context"
 	"database/sql"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -92,18 +94,24 @@ func TestSystems(t *testing.T) {
 
 func TestChangesInTheLogAreRead(t *testing.T) {
 	path := create(t, points(1)+`PRAGMA journal_mode = WAL; UPDATE "a""b" SET t = 'new'`)
-	copied := filepath.Join(t.TempDir(), "a?b#c.gpkg")
+	copied, parts := filepath.Join(t.TempDir(), "a?b#c.gpkg"), map[string][]byte{}
 	for _, suffix := range []string{"", "-wal"} {
 		data, err := os.ReadFile(path + suffix)
 		require.NoError(t, err)
 		require.NoError(t, os.WriteFile(copied+suffix, data, 0o600))
+		parts[suffix] = data
 	}
+	got, err := featuretest.Scan(t, Format, parts[""], feature.Options{})
+	require.NoError(t, err)
+	require.Equal(t, []string{`[1,2] {"n":0,"t":"x"} in 2056`}, got, "without its log")
+
 	logged := *Format
 	logged.NewScanner = feature.Parallel(func(ctx context.Context, source *feature.Source, pieces *feature.Pieces) error {
 		source.Path = func(context.Context) (string, error) { return copied, nil }
+		source.Sides = map[string]*io.SectionReader{logPart: io.NewSectionReader(bytes.NewReader(parts["-wal"]), 0, int64(len(parts["-wal"])))}
 		return cut(ctx, source, pieces)
 	})
-	got, err := featuretest.Scan(t, &logged, nil, feature.Options{})
+	got, err = featuretest.Scan(t, &logged, parts[""], feature.Options{})
 	require.NoError(t, err)
 	require.Equal(t, []string{`[1,2] {"n":0,"t":"new"} in 2056`}, got)
 }

@@ -49,10 +49,10 @@ type metadata struct {
 }
 
 // inspect calls read with the layer that the options pick.
-func inspect(ctx context.Context, path, wanted string, read func(*metadata, *layer) error) error {
+func inspect(ctx context.Context, address, wanted string, read func(*metadata, *layer) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, metadataTime, damaged("its metadata cannot be read in %v", metadataTime))
 	defer cancel()
-	db, err := openDatabase(ctx, path)
+	db, err := openDatabase(ctx, address)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ func (s *scan) readerOf(ctx context.Context, out *feature.Emitter) (*rowReader, 
 	if r := s.readers[out.Worker]; r != nil {
 		return r, nil
 	}
-	db, err := openDatabase(ctx, s.path)
+	db, err := openDatabase(ctx, s.address)
 	if err != nil {
 		return nil, err
 	}

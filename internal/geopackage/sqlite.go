@@ -5,9 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"modernc.org/libc"
@@ -31,17 +28,9 @@ type database struct {
 const maxValue = 256 << 20
 
 // openDatabase trusts nothing in the file: no view, trigger or virtual table of it ever runs.
-func openDatabase(ctx context.Context, path string) (*database, error) {
-	path, err := filepath.Abs(path)
-	if err != nil {
-		return nil, err
-	}
+func openDatabase(ctx context.Context, address string) (_ *database, err error) {
 	d := &database{ctx: ctx, tls: libc.NewTLS(), stopWatching: func() {}}
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "immutable=1"}
-	if logSize(path) > 0 {
-		address.RawQuery = "" // SQLite would ignore the log.
-	}
-	d.handle, err = d.create(address.String(), func(text, result uintptr) int32 {
+	d.handle, err = d.create(address, func(text, result uintptr) int32 {
 		return sqlite.Xsqlite3_open_v2(d.tls, text, result, sqlite.SQLITE_OPEN_READONLY|sqlite.SQLITE_OPEN_URI|sqlite.SQLITE_OPEN_NOMUTEX, 0)
 	})
 	if err == nil {
@@ -53,14 +42,6 @@ func openDatabase(ctx context.Context, path string) (*database, error) {
 		return nil, err
 	}
 	return d, nil
-}
-
-// logSize is that of the write-ahead log, in which a program that has the file open keeps its latest changes.
-func logSize(path string) int64 {
-	if info, err := os.Stat(path + "-wal"); err == nil {
-		return info.Size()
-	}
-	return 0
 }
 
 // create calls a function that takes a text and the place for a new handle.

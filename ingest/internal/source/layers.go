@@ -66,7 +66,7 @@ func (s *Set) hashLayers(ctx context.Context, f *File) error {
 			continue
 		}
 		name, err := c.Format.Layer(ctx, &feature.Source{
-			Name: c.Name, Bytes: c.Bytes(), Path: c.Path, Memory: s.Env.Memory, SpillDir: s.Env.SpillDir, Layer: wanted})
+			Name: c.Name, Bytes: c.Bytes(), Path: c.Path, Sides: c.sides, Memory: s.Env.Memory, SpillDir: s.Env.SpillDir, Layer: wanted})
 		switch refusal, refused := errors.AsType[*feature.Refusal](err); {
 		case refused && (refusal.NoGeometry || refusal.Foreign):
 			// The scan says so again, and it may be passed over.
