@@ -16,9 +16,9 @@ def area_of(system: pyproj.CRS) -> str:
     """Return a box around a projected system's areas of use in its own coordinates, or nothing."""
     definition = system.to_json_dict()
     areas = [usage["bbox"] for usage in definition.get("usages", [definition]) if "bbox" in usage]
-    if not system.is_projected or not areas:
-        return ""
     flat = system.to_2d()
+    if not system.is_projected or not areas or not flat.ellipsoid:
+        return ""
     try:
         # Longitudes are from Greenwich and in degrees, whatever the system's own are. The datum hardly matters.
         degrees = {"proj": "longlat", "a": flat.ellipsoid.semi_major_metre, "b": flat.ellipsoid.semi_minor_metre}
@@ -30,11 +30,12 @@ def area_of(system: pyproj.CRS) -> str:
     return " ".join(str(round(side)) for side in (x.min(), y.min(), x.max(), y.max())) if len(x) else ""
 
 
-def lattice(area: dict[str, float]) -> list[np.ndarray]:
+def lattice(area: dict[str, float]) -> tuple[np.ndarray, np.ndarray]:
     west, east = area["west_longitude"], area["east_longitude"]
     longitudes = np.linspace(west, east + 360 * (east < west), 33)
     latitudes = np.linspace(area["south_latitude"], area["north_latitude"], 33)
-    return [grid.ravel() for grid in np.meshgrid(longitudes, latitudes)]
+    x, y = np.meshgrid(longitudes, latitudes)
+    return x.ravel(), y.ravel()
 
 
 def definitions() -> dict[int, str]:

@@ -32,8 +32,7 @@ func writeCSV(ctx context.Context, s *Sheet) error {
 	// Without the byte order mark, Excel takes UTF-8 for the local code page.
 	header, quoted := &csvLines{text: []byte("\ufeff")}, make([]bool, len(s.columns))
 	for i, c := range s.columns {
-		header.addText([]byte(c.name))
-		header.text, quoted[i] = append(header.text, ','), c.typ.Equals(textType)
+		header.text, quoted[i] = append(header.appendText(header.text, []byte(c.name)), ','), c.typ.Equals(textType)
 	}
 	header.text = append(header.text, csvGeometry+"\r\n"...)
 	emit := func(lines *csvLines) error {
@@ -44,11 +43,12 @@ func writeCSV(ctx context.Context, s *Sheet) error {
 	if err := emit(header); err != nil {
 		return err
 	}
-	workers := make([]csvLines, parallel.Workers())
+	buffers := make([][]byte, parallel.Workers())
 	err = s.eachGroup(ctx, func(worker int, features *group) (func() error, error) {
-		lines := &workers[worker]
-		*lines = csvLines{text: lines.text[:0]}
-		return func() error { return emit(lines) }, features.each(func(r *record) error { return lines.add(r, quoted) })
+		lines := csvLines{text: buffers[worker][:0]} // Neighbours in a slice would share a line of the cache.
+		err := features.each(func(r *record) error { return lines.add(r, quoted) })
+		buffers[worker] = lines.text
+		return func() error { return emit(&lines) }, err
 	})
 	if err != nil || s.parts == nil {
 		return err
@@ -57,38 +57,40 @@ func writeCSV(ctx context.Context, s *Sheet) error {
 }
 
 func (l *csvLines) add(r *record, quoted []bool) error {
+	line := l.text
 	for i, text := range r.values {
-		if text != nil && quoted[i] {
-			l.addText(text)
-		} else {
-			l.text = append(l.text, text...)
+		switch {
+		case text == nil:
+		case quoted[i]:
+			line = l.appendText(line, text)
+		default:
+			line = append(line, text...)
 		}
-		l.text = append(l.text, ',')
+		line = append(line, ',')
 	}
 	if r.wkb != nil {
-		text, err := geometry.AppendWKT(append(l.text, '"'), r.wkb, feature.AppendFloat)
+		text, err := geometry.AppendWKT(append(line, '"'), r.wkb, feature.AppendFloat)
 		if err != nil {
 			return err
 		}
-		l.text = append(text, '"')
+		line = append(text, '"')
 	} else if len(r.values) == 0 {
-		l.text = append(l.text, `""`...) // Readers pass over an empty line.
+		line = append(line, `""`...) // Readers pass over an empty line.
 	}
-	l.text = append(l.text, "\r\n"...)
+	l.text = append(line, "\r\n"...)
 	return nil
 }
 
-func (l *csvLines) addText(text []byte) {
-	if l.text = append(l.text, '"'); isFormula(text) {
-		l.text, l.escaped = append(l.text, '\''), l.escaped+1
+func (l *csvLines) appendText(line, text []byte) []byte {
+	if line = append(line, '"'); isFormula(text) {
+		line, l.escaped = append(line, '\''), l.escaped+1
 	}
 	for {
 		quote := bytes.IndexByte(text, '"')
 		if quote < 0 {
-			l.text = append(append(l.text, text...), '"')
-			return
+			return append(append(line, text...), '"')
 		}
-		l.text, text = append(append(l.text, text[:quote+1]...), '"'), text[quote+1:]
+		line, text = append(append(line, text[:quote+1]...), '"'), text[quote+1:]
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -103,6 +104,9 @@ func integerOf(t iceberg.Type, text []byte) int64 {
 
 // floatOf reads a number, NaN or an infinity.
 func floatOf(text []byte, bits int) float64 {
+	if f, size := feature.CutFloat(text); size == len(text) && bits == 64 {
+		return f
+	}
 	f, ok := tabledef.ParseFloat(text, bits)
 	if !ok {
 		f, _ = strconv.ParseFloat(string(text), bits)
