@@ -74,6 +74,7 @@ func (s *Summary) MarshalJSONTo(encoder *jsontext.Encoder) error {
 
 // UnmarshalJSONFrom takes a summary without an operation for an overwrite, as Java does, since that promises least.
 func (s *Summary) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	s.Properties = make(iceberg.Properties, 24) // Summaries are most of a file, and few have more.
 	if err := json.UnmarshalDecode(decoder, &s.Properties); err != nil {
 		return err
 	}

@@ -185,6 +185,29 @@ def test_a_tag_made_during_expirys_commit_is_kept(lake: Lake, version: int, kill
 
 
 @on("rest_s3")
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_server_applies_changes_of_definition(lake: Lake, version: int) -> None:
+    name = lake.table
+    lake.run("table", "create", f"{name}_model", "--partition-by", "bucket(4, asset_id)")
+    model = lake.load(f"{name}_model")
+    properties = {**model.properties, "format-version": str(version)}
+    lake.catalog.reader().create_table(name, model.schema(), partition_spec=model.spec(), properties=properties)
+    lake.run("ingest", name, lake.write_drop(range(10), floors="3"))
+    lake.run("table", "alter", name, "--add-column", "floors:string", "--add-column", "x:int", "--partition-by", "none")
+    lake.run("table", "alter", name, "--rename-column", "floors=levels", "--drop-column", "x")
+    lake.run("table", "alter", name, "--partition-by", "bucket(4, asset_id)")
+    lake.assert_rows()
+    table = lake.load()
+    assert table.scan().to_arrow()["levels"].to_pylist() == ["3"] * 10
+    assert "x" not in table.schema().column_names
+    assert [str(field.transform) for field in table.spec().fields] == ["void", "bucket[4]"][version - 1 :]
+
+    lake.run("table", "migrate", name, "--drop-wkb")
+    assert lake.json("status", name)["tables"][0]["format_version"] == 3
+    assert lake.run("export", name).stdout.count('"floors":"3"') == 10
+
+
+@on("rest_s3")
 def test_rollbacks_and_their_undoing(lake: Lake) -> None:
     """The server keeps the snapshot log."""
     name = lake.table
