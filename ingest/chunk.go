@@ -55,7 +55,7 @@ type rowMaker struct {
 	operation *reproject.Operation
 	checker   geojson.Checker
 
-	entries                    []parquetrow.Entry
+	entries                    mapEntries
 	extra                      geojson.Extra
 	extraText, members, idText []byte
 }
@@ -69,6 +69,7 @@ type madeRow struct {
 
 func (m *rowMaker) start(p *pass) *rowMaker {
 	m.chunks++
+	m.entries.settled = 0 // Each chunk notes its keys.
 	m.pass, m.tally, m.sampleRow, m.numberIDs, m.rejectErr = p, tally{}, -1, false, nil
 	m.spared = spared{ids: m.spared.ids[:0]}
 	m.rows, m.made, m.rejected, m.keys = m.rows[:0], m.made[:0], m.rejected[:0], m.keys[:0]
@@ -179,7 +180,7 @@ func (m *rowMaker) Deliver() error {
 		}
 	}
 	if cap(m.rows) > keptBuffer {
-		m.rows, m.entries, m.extra, m.extraText, m.builder = nil, nil, geojson.Extra{}, nil, m.target.NewBuilder()
+		m.rows, m.entries, m.extra, m.extraText, m.builder = nil, mapEntries{}, geojson.Extra{}, nil, m.target.NewBuilder()
 	}
 	return nil
 }

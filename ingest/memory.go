@@ -26,8 +26,8 @@ func (r *run) sizeFor(t *target, files []*source.File) {
 				bytes += programBytes
 			}
 			switch {
-			case !content.Streaming():
-				bytes += max(content.Data.Size()-f.Size, 0)
+			case !content.Streaming() || content.Size() > 0:
+				bytes += max(content.Size()-f.Size, 0)
 			case f.Size > 0:
 				bytes += usualExpansion * f.Size
 			default:

@@ -3,7 +3,6 @@ package ingest
 import (
 	"bytes"
 	"fmt"
-	"slices"
 
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
@@ -88,8 +87,7 @@ func (m *rowMaker) build(f *feature.Feature, srid int) (problem string) {
 func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem string) {
 	t := m.target
 	var date feature.Value
-	entries, mapped := slices.Grow(m.entries[:0], len(f.Properties))[:len(f.Properties)], 0
-	m.entries = entries
+	m.entries.count = 0
 	for i := range f.Properties {
 		p := &f.Properties[i]
 		use := m.useOf(p.Key)
@@ -108,16 +106,7 @@ func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem 
 		}
 		switch {
 		case t.properties != nil:
-			// Field by field: copying a struct that was just put together stalls the processor.
-			entry := &entries[mapped]
-			entry.Key, entry.Value, entry.Null = p.Key.Name, p.Text, p.Kind == feature.Null
-			mapped++
-			if p.Kind >= feature.Number {
-				m.extra.Unquoted = append(append(m.extra.Unquoted, use.quoted...), ',')
-			}
-			if use.notedIn != m.chunks {
-				use.notedIn, m.keys = m.chunks, append(m.keys, p.Key.Name)
-			}
+			m.entries.add(use, p)
 		case use.namesID && p.CanIdentify() && (f.ID.Kind == feature.Absent || bytes.Equal(f.ID.Text, p.Text)):
 			id = p.Value
 		case p.Kind != feature.Null && !use.isID && !use.isDate:
@@ -125,7 +114,7 @@ func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem 
 		}
 	}
 	if t.properties != nil {
-		m.builder.SetMap(t.properties, entries[:mapped])
+		m.setMap()
 	}
 	if name := m.opts.PartitionDateProperty; name != "" && m.opts.PartitionDate == "" {
 		day, problem := t.dayOfProperty(name, date.Text)

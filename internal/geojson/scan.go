@@ -79,8 +79,8 @@ func (sc *scanner) Scan(ctx context.Context, source *feature.Source, open func(w
 	group, running := errgroup.WithContext(ctx)
 	turn := make(chan place, 1)
 	turn <- place{}
-	// The first chunk is short because the others wait for its hint.
-	for from, limit := int64(0), sc.chunkSize/8; from < source.Reach(limit) && running.Err() == nil; from, limit = limit, limit+sc.chunkSize {
+	// The first chunk is short because the others wait for its hint. They end at round offsets, as the blocks of a source's hash do.
+	for from, limit := int64(0), sc.chunkSize/8; from < source.Reach(limit) && running.Err() == nil; from, limit = limit, (limit/sc.chunkSize+1)*sc.chunkSize {
 		w, mine, next := <-sc.idle, turn, make(chan place, 1)
 		turn = next
 		work := func() error { return w.work(running, s, from, source.Reach(limit), mine, next) }

@@ -155,34 +155,51 @@ func (b *Builder) SetMap(m *StringMap, entries []Entry) {
 	if m.Value.Required {
 		entries = slices.DeleteFunc(slices.Clone(entries), func(e Entry) bool { return e.Null })
 	}
-	n := max(len(entries), 1)
-	keys := startMapCell(b.scratch[m.Key.Index], n, m.Key.maxDef)
-	values := startMapCell(b.scratch[m.Value.Index], n, m.Value.maxDef)
-	if len(entries) == 0 {
-		keys[4+n], values[4+n] = m.Key.maxDef-1, m.Key.maxDef-1
-	}
+	keys := m.startCell(b.scratch[m.Key.Index], len(entries), m.Key.maxDef)
 	for i := range entries {
-		entry := &entries[i]
-		keys = AppendByteArray(keys, entry.Key)
-		if entry.Null {
-			values[4+n+i]--
+		keys = AppendByteArray(keys, entries[i].Key)
+	}
+	b.scratch[m.Key.Index] = keys
+	b.setMapValues(m, entries)
+}
+
+// SetMapAgain is SetMap for entries with the same keys as in the builder's last call of that.
+func (b *Builder) SetMapAgain(m *StringMap, entries []Entry) {
+	if m.Value.Required {
+		b.SetMap(m, entries)
+	} else {
+		b.setMapValues(m, entries)
+	}
+}
+
+func (b *Builder) setMapValues(m *StringMap, entries []Entry) {
+	values := m.startCell(b.scratch[m.Value.Index], len(entries), m.Value.maxDef)
+	for i := range entries {
+		if entry := &entries[i]; entry.Null {
+			values[4+len(entries)+i]--
 		} else {
 			values = AppendByteArray(values, entry.Value)
 		}
 	}
-	b.scratch[m.Key.Index], b.cells[m.Key.Index] = keys, keys
-	b.scratch[m.Value.Index], b.cells[m.Value.Index] = values, values
+	b.scratch[m.Value.Index], b.cells[m.Value.Index], b.cells[m.Key.Index] = values, values, b.scratch[m.Key.Index]
 }
 
-func startMapCell(buf []byte, n int, def byte) []byte {
-	cell := slices.Grow(buf[:0], 4+2*n)[:4+2*n]
-	le.PutUint32(cell, uint32(n))
-	reps, defs := cell[4:4+n], cell[4+n:]
-	for i := range reps {
-		reps[i], defs[i] = 1, def
+// startCell writes the levels of n entries, all at one definition level.
+func (m *StringMap) startCell(buf []byte, n int, def byte) []byte {
+	if n == 0 {
+		n, def = 1, m.Key.maxDef-1
 	}
-	reps[0] = 0
-	return cell
+	const eachByte = 0x0101010101010101
+	cell := slices.Grow(buf[:0], 4+2*n+8)[:4+2*n+8]
+	for i := 0; i < n; i += 8 {
+		le.PutUint64(cell[4+i:], eachByte)
+	}
+	for i := 0; i < n; i += 8 {
+		le.PutUint64(cell[4+n+i:], eachByte*uint64(def))
+	}
+	le.PutUint32(cell, uint32(n))
+	cell[4] = 0
+	return cell[:4+2*n]
 }
 
 // AppendByteArray appends a value in Parquet's PLAIN encoding: its length, then its bytes.

@@ -65,7 +65,9 @@ func (f *File) Refuse(why *feature.Refusal) {
 
 func (f *File) dropContents() {
 	for _, c := range f.Contents {
-		c.stream.close()
+		if c.Streaming() {
+			c.stream.close()
+		}
 		c.folder.Close()
 	}
 	f.Contents = nil
@@ -77,11 +79,11 @@ func (f *File) FinishUnpacking() error {
 		if !c.Streaming() {
 			continue
 		}
-		err := c.stream.await()
+		text, hash, err := c.stream.await()
 		if c.stream.close(); err != nil {
 			return f.failed(err)
 		}
-		c.Data, c.Hash, c.stream = c.stream.text, c.stream.hash, nil
+		c.Data, c.Hash, c.stream = text, hash, nil
 	}
 	return nil
 }
@@ -128,7 +130,7 @@ type Content struct {
 	// Undecoded has the Data and Hash of a text before it was turned into UTF-8, if it was.
 	Undecoded *Content
 
-	stream *stream
+	stream arrival
 	// sides has the parts that are read beside Data, and picked says that --layer chose the content among members.
 	sides  map[string]*io.SectionReader
 	picked bool
@@ -137,7 +139,7 @@ type Content struct {
 	spillDir string
 }
 
-// Streaming is true of a content that can be scanned while it is unpacked, until File.FinishUnpacking.
+// Streaming is true of a content that is scanned before its hash is known, until File.FinishUnpacking.
 func (c *Content) Streaming() bool { return c.stream != nil }
 
 // Bytes returns what a scanner reads.
@@ -151,15 +153,16 @@ func (c *Content) Bytes() feature.Bytes {
 // Size is 0 while it is not known.
 func (c *Content) Size() int64 {
 	if c.Streaming() {
-		return 0
+		return c.stream.Size()
 	}
 	return c.Data.Size()
 }
 
 // AwaitHash returns the Hash, for which it waits while the content is Streaming.
 func (c *Content) AwaitHash() Hash {
-	if c.Streaming() && c.stream.await() == nil {
-		return c.stream.hash
+	if !c.Streaming() {
+		return c.Hash
 	}
-	return c.Hash
+	_, hash, _ := c.stream.await() // FinishUnpacking reports a fault.
+	return hash
 }

@@ -6,7 +6,17 @@ import (
 	"sync"
 
 	"github.com/geoberg/geoberg/internal/errgroup"
+	"github.com/geoberg/geoberg/internal/feature"
 )
+
+// arrival is a text that is scanned before its hash is known.
+type arrival interface {
+	feature.Bytes
+	// Size is 0 while it is not known.
+	Size() int64
+	await() (*io.SectionReader, Hash, error)
+	close()
+}
 
 // stream is a text that is scanned while it is still being unpacked. A compressed
 // stream takes only one core, and the others would wait for longer than they then work.
@@ -62,13 +72,16 @@ func (s *stream) ReadAt(p []byte, offset int64) (int, error) {
 	return io.NewSectionReader(s.spool, s.start, s.Reach(offset+int64(len(p)))).ReadAt(p, offset)
 }
 
+func (s *stream) Size() int64 { return 0 }
+
 // await waits for the text's end.
-func (s *stream) await() error { return s.unpacking.Wait() }
+func (s *stream) await() (*io.SectionReader, Hash, error) {
+	err := s.unpacking.Wait()
+	return s.text, s.hash, err
+}
 
 // close stops the unpacking, so that the spool can be closed.
 func (s *stream) close() {
-	if s != nil {
-		s.stop()
-		_ = s.await() // Whoever needed the text has seen this.
-	}
+	s.stop()
+	_ = s.unpacking.Wait() // Whoever needed the text has seen this.
 }

@@ -129,6 +129,11 @@ func (u *unwrapper) addContent(ctx context.Context, l layer, head []byte) (err e
 		c.Format = u.formatOf(l, head)
 	}
 	c.spillDir, u.file.Contents = u.set.Env.SpillDir, append(u.file.Contents, c)
+	// A sync reads even a text that it has had before, and derives no ids, so it has no early need of the hash.
+	if u.set.Options.Mode == job.Sync && c.Format.Streams && l.group == nil && u.alone && l.depth == 0 {
+		c.Data, c.stream = nil, hashedLater{newHasher(c.Data), ctx}
+		return nil
+	}
 	if c.Hash, err = u.set.hashOf(ctx, c.Data); err != nil {
 		return explainEOF(err)
 	}
