@@ -24,8 +24,8 @@ const (
 	// Files are well sized between these shares of the target, as in Iceberg's own rewrite.
 	smallShare, oversizedShare = 0.75, 1.8
 	// tierRatio bounds write amplification: good files are merged only with at
-	// least half their size, unless they are tiny. Runs so settle in levels.
-	tierRatio = 2
+	// least a third of their size, unless they are tiny. Runs so settle in levels.
+	tierRatio = 3
 	tinyBytes = 256 << 10
 	// Rewriting a whole partition must save minGain of what a window reads, and a part of it
 	// proportionally less.

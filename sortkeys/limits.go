@@ -34,7 +34,7 @@ const (
 
 	// A window meets a row group or two in every run of a partition, so a small run gets smaller groups.
 	// An exponent of 1 would read the fewest rows. One of 0.5 would take the least time, as readers parse every footer.
-	runExponent = 0.7
+	runExponent = 0.62
 	// A run is cut no finer than this, as its footer would cost a reader more than it saves.
 	minRunGroupRows, maxRunGroups = 64, 256
 )

@@ -14,8 +14,8 @@ func TestRowGroupsAreSizedToTheData(t *testing.T) {
 		{rows: 150_000, want: 2084},
 		{rows: 5_000_000, want: MaxGroupRows},
 		{rows: 64_000, table: 1_024_000, want: 2000},
-		{rows: 100_000, staying: 900_000, want: 1634},
-		{rows: 500, staying: 900_000, want: minRunGroupRows},
+		{rows: 100_000, staying: 900_000, want: 1965},
+		{rows: 300, staying: 900_000, want: minRunGroupRows},
 	} {
 		limits := defaultLimits
 		limits.Staying, limits.TableRows = c.staying, c.table
