@@ -61,6 +61,8 @@ type groupCheck struct {
 	file    *manifest.File
 	group   int
 	profile *spatial.Profile
+	// isPlain says that the file has a flat box and an SRID for each planar geometry, and nothing else to check.
+	isPlain bool
 	// partitions has a function for each spec, or nil where geoberg cannot compute its values.
 	partitions       map[int]func(parquetrow.Row) ([][]byte, error)
 	partitionOf      func(parquetrow.Row) ([][]byte, error)
@@ -202,6 +204,7 @@ func (v *Verdict) count(finding job.Finding) {
 func (g *groupCheck) start(b *datafile.Batch) {
 	s := g.dataset.ProfileOf(b)
 	g.file, g.group, g.profile = b.File, b.Group, s
+	g.isPlain = s.MinX != nil && s.SRID != nil && s.MinZ == nil && s.Mirror == nil && !s.Spherical
 	if f := g.rules.crsFault(s); f.kind != "" {
 		g.whole = append(g.whole, newFinding(b.File, f))
 	}
@@ -226,7 +229,9 @@ func (g *groupCheck) checkBatch(b *datafile.Batch) error {
 	for i, row := range b.Rows {
 		g.position = b.Positions[i]
 		g.facts.load(g.profile, row)
-		g.checkRow()
+		if !g.isPlain || !g.facts.isUsual(g.profile, g.rules.SRID) {
+			g.checkRow()
+		}
 		if !g.window.admits(&g.facts) {
 			g.checkClaims()
 		}

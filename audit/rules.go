@@ -96,6 +96,13 @@ func (f *facts) load(s *spatial.Profile, row parquetrow.Row) {
 	}
 }
 
+// isUsual spares most rows the rules: those in the table's SRID whose box is exactly their geometry's, and within the world.
+func (f *facts) isUsual(s *spatial.Profile, srid int) bool {
+	stated, ok := s.SRID.Int(f.row)
+	return ok && int(stated) == srid && f.err == nil && f.extent.SRID == 0 && !f.extent.HasNaN &&
+		f.stored == f.extent.Box && f.hasBox && f.stored.IsInWorld()
+}
+
 func (f *facts) isNull() bool { return f.err != nil && errors.Is(f.err, spatial.ErrNullGeometry) }
 
 func (f *facts) isEmpty() bool { return !(f.extent.MinY <= f.extent.MaxY) }

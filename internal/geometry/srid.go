@@ -35,10 +35,15 @@ func (b Box) IsLonLat() bool {
 	return b.IsEmpty() || Box{-180, -90, 180, 90}.Grown(degreeRounding).Contains(b)
 }
 
+// IsInWorld reports whether a box is not empty, and could be in degrees.
+func (b Box) IsInWorld() bool {
+	return -180 <= b.MinX && b.MinX <= b.MaxX && b.MaxX <= 180 && -90 <= b.MinY && b.MinY <= b.MaxY && b.MaxY <= 90
+}
+
 // CheckCoordinates is the one rule for which coordinates a table accepts,
 // given the box of a geometry. The box of an empty geometry passes.
 func CheckCoordinates(b Box, srid int) error {
-	if (Box{-180, -90, 180, 90}).Contains(b) && !b.IsEmpty() || b == EmptyBox() {
+	if b.IsInWorld() || b == EmptyBox() {
 		return nil
 	}
 	x, y := max(-b.MinX, b.MaxX), max(-b.MinY, b.MaxY)
