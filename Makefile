@@ -10,13 +10,24 @@ export GEOBERG_BIN := $(CURDIR)/bin/geoberg
 
 .PHONY: build demo soak test test-interop lint clean
 
-BUILD = go build -ldflags '-s -w -X main.version=$(VERSION)' -o bin/geoberg ./cmd/geoberg
+# The profile lets the compiler inline hot calls. With -pgo it would compile every library a second time.
+# Its checksum is a flag so that Go's cache notices a new one.
+PROFILE = cmd/geoberg/hot.profile
+PROFILED = -env=PROFILE=$(firstword $(shell cksum $(PROFILE))) "-pgoprofile=$(CURDIR)/$(PROFILE)"
+BUILD = go build -gcflags 'github.com/geoberg/geoberg/...=$(PROFILED)' -ldflags '-s -w -X main.version=$(VERSION)' -o bin/geoberg ./cmd/geoberg
 
 build:
 	$(BUILD)
 
 bin/geoberg: go.mod $(shell find . -path ./build -prune -o -type f \( -name '*.go' -o -name '*.html' -o -name '*.css' -o -name '*.js' -o -name '*.py' \) -print)
 	$(BUILD) && touch $@
+
+# Record it again after changing a hot path.
+.PHONY: profile
+profile:
+	mkdir -p build
+	go test -run NONE -bench UsualWork -benchtime 2x -o build/profiled -cpuprofile build/cpu.pprof ./cmd/geoberg
+	go tool preprofile -i build/cpu.pprof -o $(PROFILE)
 
 demo: build
 	test/demo.sh build/demo
