@@ -47,6 +47,23 @@ type pairer struct {
 	spared         bool
 }
 
+// takesUnchanged counts the usual group, a row and the feature that equals it, and declines any other.
+func (p *pairer) takesUnchanged(group []pairing.Record) bool {
+	if len(group) != 2 {
+		return false
+	}
+	row, feature := group[0], group[1]
+	if feature.Mark() == rowInScope {
+		row, feature = feature, row
+	}
+	if row.Mark() != rowInScope || feature.Mark() != knownFeature || row.Digest != feature.Digest || !p.batch.isLoading(feature.Place) {
+		return false
+	}
+	p.inScope++
+	p.Unchanged++
+	return true
+}
+
 func (p *pairer) sort(group []pairing.Record) {
 	p.rows, p.features, p.spared = p.rows[:0], p.features[:0], false
 	for _, r := range group {
@@ -149,6 +166,9 @@ func (s *syncer) pair(ctx context.Context, b *batch) error {
 	}
 	err := s.pairs.Visit(ctx, func(worker int, group []pairing.Record) error {
 		p := pairers[worker]
+		if p.takesUnchanged(group) {
+			return nil
+		}
 		if p.sort(group); s.opts.Mode == job.Replace {
 			return p.byContent()
 		}

@@ -4,6 +4,10 @@
 // Go initialises this package early because it imports so little.
 package startup
 
-import "runtime/debug"
+import (
+	"runtime/debug"
+
+	_ "github.com/geoberg/geoberg/internal/startup/clock"
+)
 
 func init() { debug.SetGCPercent(400) }
