@@ -34,7 +34,7 @@ type scanner struct {
 }
 
 func newScanner(workers int) *scanner {
-	s := &scanner{idle: make(chan *worker, workers), chunkSize: 512 << 10}
+	s := &scanner{idle: make(chan *worker, workers), chunkSize: 256 << 10}
 	for number := range workers {
 		s.idle <- &worker{number: number}
 	}
