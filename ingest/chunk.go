@@ -106,6 +106,9 @@ func (m *rowMaker) Add(source *feature.Feature) {
 		}
 	}
 	m.made = append(m.made, madeRow{end: len(m.rows), offset: f.Offset})
+	if i := len(m.made) - 1; m.sieve != nil {
+		m.sieve.note(i, m.row(i), m.pass.tag|uint64(f.Offset))
+	}
 	m.notePlace(f, srid)
 	m.note(f, srid)
 	if len(f.WKB) > keptBuffer {

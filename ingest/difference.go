@@ -216,28 +216,35 @@ func (b *batch) compare(ctx context.Context) error {
 		s.unmatched = min(s.unmatched, s.last.Unmatched) // They must not pass for usual tomorrow.
 	}
 	s.Removed += int64(len(s.removed))
-	if reason := s.checkRemovals(0); reason != "" {
-		b.turnAway(job.Refused, reason)
+	if s.removesTooMuch(0) {
+		b.turnAway(job.Refused, s.describeLoss())
 	} else if s.outdated != "" && s.changesRows() {
 		b.env.Log.Warn("the table goes back to an older extract", "extract", s.extract.edition.Name, "cause", s.outdated)
 	}
 	return nil
 }
 
-// checkRemovals guards against an extract that was cut short, or is of other data.
-// In a replace a changed feature is a removed row and an added one, so only the shortfall counts.
-func (s *syncer) checkRemovals(pending int) (reason string) {
-	lost, most := s.Removed+int64(pending), job.DefaultMaxRemoveShare
-	if s.opts.Mode == job.Replace {
-		lost -= s.Added
+// loss is how many rows would go, with some still to be counted, and their share. In a replace
+// a changed feature is a removed row and an added one, so only the shortfall counts.
+func (s *syncer) loss(pending int) (rows int64, share float64) {
+	if rows = s.Removed + int64(pending); s.opts.Mode == job.Replace {
+		rows -= s.Added
 	}
-	if s.opts.MaxRemoveShare != nil {
-		most = *s.opts.MaxRemoveShare
-	}
-	share := float64(lost) / float64(max(s.inScope, 1))
-	if min(share, 1) <= most {
-		return ""
-	}
+	return rows, float64(rows) / float64(max(s.inScope, 1))
+}
+
+func (s *syncer) maxRemoveShare() float64 {
+	return *cmp.Or(s.opts.MaxRemoveShare, new(job.DefaultMaxRemoveShare))
+}
+
+// removesTooMuch guards against an extract that was cut short, or is of other data.
+func (s *syncer) removesTooMuch(pending int) bool {
+	_, share := s.loss(pending)
+	return !(min(share, 1) <= s.maxRemoveShare())
+}
+
+func (s *syncer) describeLoss() string {
+	lost, share := s.loss(0)
 	hint := ""
 	switch {
 	case s.opts.Mode == job.Sync && s.Added > 0 && s.Changed+s.Unchanged == 0:
@@ -247,6 +254,6 @@ func (s *syncer) checkRemovals(pending int) (reason string) {
 	}
 	return fmt.Sprintf("it would remove %s of %s (%.1f%%), and --max-remove-share is %v; it has %s added, %s changed and %s unchanged. "+
 		"Nothing was changed. %sIf the rows should go, give it to `geoberg ingest` with --max-remove-share %v",
-		humanize.Comma(lost), display.Count(s.inScope, "row"), 100*share, most,
+		humanize.Comma(lost), display.Count(s.inScope, "row"), 100*share, s.maxRemoveShare(),
 		humanize.Comma(s.Added), humanize.Comma(s.Changed), humanize.Comma(s.Unchanged), hint, min(math.Ceil(100*share)/100, 1))
 }

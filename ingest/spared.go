@@ -91,7 +91,7 @@ func (b *batch) whyIncomplete() string {
 	}
 	// One that the guard refuses anyway may be other data altogether, and must not even add rows.
 	if s := b.sync; b.sources.IsDrop() && !b.opts.Force && (b.opts.Mode == job.Sync || s.extract.Loose) &&
-		s.extract.MayLackFiles(s.last.Edition) && s.checkRemovals(len(s.removed)) == "" {
+		s.extract.MayLackFiles(s.last.Edition) && !s.removesTooMuch(len(s.removed)) {
 		return fmt.Sprintf("it has %s where the last extract had %d, and a part may be late", display.Count(len(s.extract.Files), "file"), s.last.Files)
 	}
 	extensions := map[string]bool{}

@@ -129,7 +129,8 @@ type sieve struct {
 	digester *tabledef.Digester
 	// withoutID serves the rows of a replace whose ids were derived, and so differ from one extract to the next.
 	withoutID *tabledef.Digester
-	digests   []xxh3.Uint128
+	// digests are those of the batch or chunk in hand, and keys what its features are paired by.
+	digests, keys []xxh3.Uint128
 }
 
 func (s *syncer) newSieve() *sieve {
@@ -149,15 +150,15 @@ func (v *sieve) digest(row parquetrow.Row) xxh3.Uint128 {
 	return v.digester.Of(row)
 }
 
-func (v *sieve) record(row parquetrow.Row, digest xxh3.Uint128, place uint64, mark uint8) pairing.Record {
-	key := digest
-	if v.opts.Mode == job.Sync {
-		id, given := v.target.ID.Bytes(row)
-		if key = xxh3.Hash128(id); !given {
-			key = xxh3.Hash128Seed(nil, place+1)
-		}
+// key is what a row is paired by. One without an id equals no other.
+func (v *sieve) key(row parquetrow.Row, digest xxh3.Uint128, place uint64) xxh3.Uint128 {
+	if v.opts.Mode != job.Sync {
+		return digest
 	}
-	return pairing.NewRecord(key, digest.Lo, place, mark)
+	if id, given := v.target.ID.Bytes(row); given {
+		return xxh3.Hash128(id)
+	}
+	return xxh3.Hash128Seed(nil, place+1)
 }
 
 func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error {
@@ -170,7 +171,8 @@ func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error
 		} else if v.opts.Mode == job.Replace {
 			continue
 		}
-		if err := v.input.Add(v.record(row, digest, file|uint64(b.Positions[i]), mark)); err != nil {
+		place := file | uint64(b.Positions[i])
+		if err := v.input.Add(pairing.NewRecord(v.key(row, digest, place), digest.Lo, place, mark)); err != nil {
 			return err
 		}
 	}
@@ -178,19 +180,22 @@ func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error
 	return nil
 }
 
+// note hashes the ith row of a chunk while it is in the processor's cache.
+func (v *sieve) note(i int, row parquetrow.Row, tag uint64) {
+	digest := v.digest(row)
+	v.digests, v.keys = append(v.digests[:i], digest), append(v.keys[:i], v.key(row, digest, tag))
+}
+
 // addFeatures takes the records of a chunk, and marks the rows that the table has already.
 func (v *sieve) addFeatures(m *rowMaker) error {
-	v.digests = v.digests[:0]
-	for i := range m.made {
-		v.digests = append(v.digests, v.digest(m.row(i)))
-	}
+	v.digests = v.digests[:len(m.made)]
 	v.known.warm(v.digests)
 	for i, digest := range v.digests {
 		made, mark := &m.made[i], uint8(newFeature)
 		if made.known = v.known.take(digest); made.known {
 			mark = knownFeature
 		}
-		if err := v.input.Add(v.record(m.row(i), digest, m.pass.tag|uint64(made.offset), mark)); err != nil {
+		if err := v.input.Add(pairing.NewRecord(v.keys[i], digest.Lo, m.pass.tag|uint64(made.offset), mark)); err != nil {
 			return err
 		}
 	}

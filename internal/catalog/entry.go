@@ -30,6 +30,14 @@ func (v *Version) IsAt(parameters map[string]string) bool {
 	return IsIceberg(parameters) && parameters[PointerParameter] == v.Location
 }
 
+// Follows checks that an entry is at base, and so may move on to the version. Landed says that an earlier try has moved it.
+func (v *Version) Follows(base *Version, parameters map[string]string) (landed bool, err error) {
+	if landed = v.IsAt(parameters); !landed && !base.IsAt(parameters) {
+		return false, ErrStale
+	}
+	return landed, nil
+}
+
 // Parameters returns an entry's parameters once the version has followed base. For a new entry, old and base are nil.
 func (v *Version) Parameters(old map[string]string, base *Version) map[string]string {
 	parameters := map[string]string{}

@@ -153,8 +153,13 @@ func (r *pageReader) lookUp(n int) ([]byte, error) {
 			copyFixed(free[at*width:], dictionary[int(i)*width:], width)
 		}
 	default:
-		for _, i := range r.numbers {
-			values = appendShort(values, dictionary[r.offsets[i]:r.offsets[i+1]])
+		// A map's keys mostly come in the dictionary's own order, so a row of them takes one copy.
+		for numbers, offsets := r.numbers, r.offsets; len(numbers) > 0; {
+			first, n := numbers[0], 1
+			for n < len(numbers) && numbers[n] == first+uint32(n) {
+				n++
+			}
+			values, numbers = appendShort(values, dictionary[offsets[first]:offsets[int(first)+n]]), numbers[n:]
 		}
 	}
 	r.expanded = values

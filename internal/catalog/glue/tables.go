@@ -89,14 +89,13 @@ func (m *metastore) Insert(ctx context.Context, name string, version *catalog.Ve
 
 func (m *metastore) Swap(ctx context.Context, name string, base, next *catalog.Version) error {
 	entry, err := m.get(ctx, name)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case next.IsAt(entry.Parameters):
-		return nil
-	case !base.IsAt(entry.Parameters):
-		return catalog.ErrStale
-	case aws.ToString(entry.VersionId) == "":
+	}
+	if landed, err := next.Follows(base, entry.Parameters); landed || err != nil {
+		return err
+	}
+	if aws.ToString(entry.VersionId) == "" {
 		return catalog.Refused(fmt.Errorf("%w: this Glue gives tables no VersionId, so a commit could undo another writer's", catalog.ErrUnsupported))
 	}
 	return m.update(ctx, name, describe(entry, base, next), entry.VersionId)

@@ -85,13 +85,11 @@ func (m *metastore) alter(ctx context.Context, old, changed *hms.Table) error {
 func (m *metastore) Swap(ctx context.Context, name string, base, next *catalog.Version) error {
 	return m.exclusively(ctx, name, base.Metadata.Properties(), func() error {
 		entry, err := m.get(ctx, name)
-		switch {
-		case err != nil:
+		if err != nil {
 			return err
-		case next.IsAt(entry.Parameters):
-			return nil
-		case !base.IsAt(entry.Parameters):
-			return catalog.ErrStale
+		}
+		if landed, err := next.Follows(base, entry.Parameters); landed || err != nil {
+			return err
 		}
 		changed := describe(*entry, base, next)
 		// Hive compares columns by position, so it takes a dropped one for a change of type. No reader relies on its copy.
