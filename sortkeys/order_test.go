@@ -175,3 +175,16 @@ func TestH3RefusesProjectedCoordinates(t *testing.T) {
 	require.NoError(t, Hilbert.Accepts(3857))
 	require.ErrorContains(t, H3.Accepts(3857), "SRID 3857 is projected")
 }
+
+func TestARowGroupIsTiledToo(t *testing.T) {
+	boxes, sizes := sampleBoxes(t, sample.Points, 4*blockRows)
+	groups := Packed.Arrange(boxes, sizes, defaultLimits.exactly(4*blockRows))
+	require.Len(t, groups, 1)
+	blocks := slices.Collect(slices.Chunk(groups[0].Rows, blockRows))
+	for i, block := range blocks {
+		inside := boundsOf(Group{Rows: block}, boxes).Grown(-1e-4)
+		for _, other := range blocks[:i] {
+			assert.False(t, inside.Meets(boundsOf(Group{Rows: other}, boxes)))
+		}
+	}
+}

@@ -2,8 +2,10 @@ package geojson
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"strconv"
@@ -131,11 +133,54 @@ func checkProperties(t *testing.T, r record) {
 
 func FuzzAppendString(f *testing.F) {
 	f.Add("plain text of some length, é \"q\" \\ \n \x00 \xff\xfe end")
+	for length := range 18 {
+		for _, odd := range []string{"", `"`, `\`, "\x1f", "é", "\xc3"} {
+			f.Add(strings.Repeat("a", length) + odd)
+		}
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		var back string
 		require.NoError(t, json.Unmarshal(AppendString(nil, []byte(text)), &back))
 		require.Equal(t, strings.ToValidUTF8(text, "\ufffd"), back)
 	})
+}
+
+func TestOnlyNumbersOfJSONArePlain(t *testing.T) {
+	chance := rand.New(rand.NewPCG(1, 1))
+	for range 5000 {
+		text := make([]byte, chance.IntN(6))
+		for i := range text {
+			text[i] = "-.0017"[chance.IntN(6)]
+		}
+		require.Equal(t, json.Valid(text), isPlainNumber(text), "%s", text)
+	}
+}
+
+func TestPositionsEqualParseFloat(t *testing.T) {
+	chance := rand.New(rand.NewPCG(2, 2))
+	for range 300 {
+		var positions []string
+		var want []float64
+		for range 2 + chance.IntN(12) {
+			var pair []string
+			for _, whole := range []string{"-12", "1234567"} {
+				text := fmt.Sprintf("%s.%010d", whole, chance.Int64N(1e10))[:len(whole)+2+chance.IntN(10)]
+				if chance.IntN(10) == 0 {
+					text = []string{"7", "-0.0", "3.5e1", " 1.5", "12.25"}[chance.IntN(5)]
+				}
+				value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+				require.NoError(t, err)
+				pair, want = append(pair, text), append(want, value)
+			}
+			positions = append(positions, "["+strings.Join(pair, ",")+"]")
+		}
+		text := `{"type":"LineString","coordinates":[` + strings.Join(positions, ",") + "]}"
+		records, err := scanAlike(t, text, feature.Options{})
+		require.NoError(t, err)
+		wkb, err := binary.Append(binary.LittleEndian.AppendUint32([]byte{1, 2, 0, 0, 0}, uint32(len(positions))), binary.LittleEndian, want)
+		require.NoError(t, err)
+		require.Equal(t, wkb, records[0].WKB, text)
+	}
 }
 
 func TestVerifyNoticesAChangedGeometry(t *testing.T) {

@@ -232,7 +232,9 @@ func (d *decoder) path(i int, ring bool) (end, n int) {
 	count := d.openCount()
 	for i = d.space(i + 1); d.b[i] != ']'; n++ {
 		if i = d.position(i); d.b[i] == ',' && d.b[i+1] == '[' {
-			i++
+			var more int
+			i, more = d.usualPositions(i + 1)
+			n += more
 		} else {
 			i = d.next(i, ']')
 		}

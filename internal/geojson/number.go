@@ -151,23 +151,37 @@ func (p *wholePart) read(b []byte) {
 	}
 }
 
+// begins reports whether a number starts with this whole part.
+func (p *wholePart) begins(text *[padding]byte) bool {
+	return p.mask != 0 && binary.LittleEndian.Uint64(text[:])&p.mask == p.text
+}
+
+// places reads up to eight digits after the whole part, with zeros for those that are missing. That makes at most exactDigits.
+func (p *wholePart) places(text *[padding]byte) (word uint64, end int) {
+	w := binary.LittleEndian.Uint64(text[p.size&15:])
+	others := notDigits(w)
+	return w & ((others&-others)>>7 - 1), p.size + bits.TrailingZeros64(others)/8
+}
+
+// with returns the bits of the number that has these places.
+func (p *wholePart) with(places uint64) uint64 {
+	return math.Float64bits(float64(int64(p.value*1e8+wordValue(places)))/1e8) | p.sign
+}
+
 // decimal reads a number of up to 19 digits that has no exponent, correctly rounded.
 // For anything else it returns i as the end.
 func (l *lexer) decimal(i int, whole *wholePart) (value float64, end int) {
-	text := (*[padding]byte)(l.b[i : i+padding])
-	if whole.mask == 0 || binary.LittleEndian.Uint64(text[:])&whole.mask != whole.text {
-		whole.read(l.b[i:])
-		return l.fraction(i, whole)
+	text := (*[padding]byte)(l.b[i : i+padding : i+padding])
+	if !whole.begins(text) {
+		if whole.read(l.b[i:]); whole.mask == 0 {
+			return l.fraction(i, whole)
+		}
 	}
-	w := binary.LittleEndian.Uint64(text[whole.size&15:])
-	others := notDigits(w)
-	size := whole.size + bits.TrailingZeros64(others|1<<63)/8
+	places, size := whole.places(text)
 	if inWord[text[size&31]] {
 		return l.fraction(i, whole)
 	}
-	// Up to seven places are read as eight, with zeros after them. That makes at most exactDigits.
-	digits := whole.value*1e8 + wordValue(w&((others&-others)>>7-1))
-	return math.Float64frombits(math.Float64bits(float64(int64(digits))/1e8) | whole.sign), i + size
+	return math.Float64frombits(whole.with(places)), i + size
 }
 
 // fraction finishes a decimal with any number of places.

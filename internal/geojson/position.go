@@ -28,6 +28,37 @@ func (d *decoder) position(i int) int {
 	return d.ordinates(i)
 }
 
+// usualPositions appends the positions from i on that are flat, without white space, and near the last one.
+// It returns their count, and where the next one or the end of their list is.
+func (d *decoder) usualPositions(i int) (next, n int) {
+	if d.width != 2 || d.swapAxes {
+		return i, 0
+	}
+	b, wkb, x, y := d.b, d.feature.WKB, &d.wholeParts[0], &d.wholeParts[1]
+	for b[i] == '[' && i+1+2*padding <= len(b) {
+		first := (*[padding]byte)(b[i+1 : i+1+padding : i+1+padding])
+		xPlaces, comma := x.places(first)
+		if !x.begins(first) || first[comma&31] != ',' {
+			break
+		}
+		at := i + 2 + comma&31
+		second := (*[padding]byte)(b[at : at+padding : at+padding])
+		yPlaces, end := y.places(second)
+		follows := second[(end+1)&31]
+		if !y.begins(second) || second[end&31] != ']' || follows != ']' && (follows != ',' || second[(end+2)&31] != '[') {
+			break
+		}
+		wkb = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(wkb, x.with(xPlaces)), y.with(yPlaces))
+		if i, n = at+end+1, n+1; follows == ',' {
+			i++
+		}
+	}
+	if d.feature.WKB = wkb; n > 0 {
+		d.widths |= 1 << 2
+	}
+	return i, n
+}
+
 // ordinates reads a position that is not just two plain numbers.
 func (d *decoder) ordinates(i int) int {
 	var ordinates [4]float64

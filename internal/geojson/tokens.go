@@ -63,7 +63,7 @@ func (l *lexer) reject(problem string) {
 	}
 }
 
-func (l *lexer) word64(i int) uint64 { return binary.LittleEndian.Uint64(l.b[i:]) }
+func (l *lexer) word64(i int) uint64 { return binary.LittleEndian.Uint64(l.b[i : i+8 : i+8]) }
 
 func (l *lexer) space(i int) int {
 	if l.b[i] > ' ' {

@@ -63,7 +63,7 @@ func (c *columnReader) measureArrays(sizes []int) {
 	values, maxDef, at := c.values, c.leaf.maxDef, 0
 	for i, def := range c.defs[:len(sizes)] {
 		if def == maxDef {
-			size := int(le.Uint32(values[at : at+4]))
+			size := sizeAt(values, at)
 			sizes[i], at = sizes[i]+size, at+4+size
 		}
 	}
@@ -117,7 +117,7 @@ func (a *rowAssembler) addArrays(c *columnReader) {
 	data, ends, defs, values, slot, maxDef, at := a.data, a.ends[:n], c.defs[:n], c.values, c.leaf.slot, c.leaf.maxDef, 0
 	for i, start := range a.starts {
 		if defs[i] == maxDef {
-			size := int(le.Uint32(values[at : at+4]))
+			size := sizeAt(values, at)
 			copyShort(data, ends[i], values, at+4, size)
 			ends[i], at = ends[i]+size, at+4+size
 		}

@@ -133,7 +133,7 @@ func plainSize(values []byte, n, width int) (size int) {
 		return n * width
 	}
 	for ; n > 0 && size+4 <= len(values); n-- {
-		size += 4 + int(le.Uint32(values[size:]))
+		size += 4 + sizeAt(values, size)
 	}
 	return size + 4*n
 }

@@ -18,12 +18,15 @@ type Row []byte
 
 var le = binary.LittleEndian
 
+// sizeAt reads four bytes. A slice of fixed capacity spares Go four steps, which a walk from value to value would wait for.
+func sizeAt(data []byte, at int) int { return int(le.Uint32(data[at : at+4 : at+4])) }
+
 func (l *Leaf) cell(row Row) []byte {
 	start := l.headSize
 	if l.previous >= 0 {
-		start = int(le.Uint32(row[l.previous+1:]))
+		start = sizeAt(row, l.previous+1)
 	}
-	return row[start:le.Uint32(row[l.slot+1:])]
+	return row[start:sizeAt(row, l.slot+1)]
 }
 
 func splitRepeated(cell []byte) (reps, defs, values []byte) {

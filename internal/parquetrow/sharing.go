@@ -101,7 +101,7 @@ func (s *Sharer) AppendRow(dst []byte, row Row) []byte {
 	copied, start, removed := s.headSize, s.headSize, 0
 	for i := range s.leaves {
 		l := &s.leaves[i]
-		end := int(le.Uint32(row[l.slot+1:]))
+		end := sizeAt(row, l.slot+1)
 		if cell := row[start:end]; l.credit > 0 && len(cell) >= minSharedCell && (string(cell) == string(l.last) || s.find(l, cell)) {
 			l.credit++
 			dst, head[l.slot] = append(dst, row[copied:start]...), sharedMark|l.lastNumber

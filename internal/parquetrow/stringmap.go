@@ -61,7 +61,7 @@ func (m *StringMap) setValues(entries []Entry, row Row) {
 		if entry.Null = i >= len(defs) || defs[i] != present; entry.Null {
 			entry.Value = nil
 		} else {
-			end := at + 4 + int(le.Uint32(cell[at:at+4]))
+			end := at + 4 + sizeAt(cell, at)
 			entry.Value, at = cell[at+4:end], end
 		}
 	}
