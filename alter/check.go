@@ -21,6 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -29,7 +30,7 @@ type trial struct {
 	spec     job.ColumnSpec
 	property string
 	// present is the property's column, if it has one. Its own values fit if it stays.
-	present *move
+	present *rowfeature.Move
 	stays   bool
 	// wanted is a column of the type, in a shape of its own.
 	wanted tabledef.Column
@@ -50,7 +51,7 @@ func newTrial(dataset *datafile.Dataset, spec job.ColumnSpec, opts job.AlterOpti
 	t := &trial{spec: spec, property: spec.Name, tallies: make([]tally, parallel.Workers())}
 	for _, m := range movesOf(dataset, opts) {
 		if m.Name == spec.Name {
-			t.present, t.property, t.stays = &m, m.property, widens(m.Type, typeOf(spec))
+			t.present, t.property, t.stays = &m, m.Property, widens(m.Type, typeOf(spec))
 		}
 	}
 	if t.shape, err = parquetrow.NewShape(iceberg.NewSchema(0, iceberg.NestedField{ID: 1, Name: t.property, Type: typeOf(spec)}), false); err != nil {
@@ -64,14 +65,14 @@ func newTrial(dataset *datafile.Dataset, spec job.ColumnSpec, opts job.AlterOpti
 	return t, nil
 }
 
-func (t *trial) add(worker int, d *draft) {
+func (t *trial) add(worker int, d *rowfeature.Draft) {
 	var v feature.Value
 	if t.present != nil {
-		v = d.inColumn(t.present)
+		v = d.FromColumn(t.present)
 	}
 	fits := v.Kind != feature.Absent && t.stays
 	if v.Kind == feature.Absent {
-		v = d.inMap(t.property)
+		v = d.FromMap(t.property)
 	}
 	tally := &t.tallies[worker]
 	if tally.fit.Add(&v, &t.wanted.Notation); fits || v.Kind <= feature.Null {
@@ -127,7 +128,7 @@ func (a *alteration) checkValues(ctx context.Context, tbl *lake.Table) error {
 		if t.present == nil && sum.fit.Type() == "" {
 			a.advise(fmt.Sprintf("No row has a value for %q yet. Names match by case, and geoberg inspect %s lists those in the map.", t.property, tbl.Name()))
 		}
-		if a.misfits[t.spec.Name] = sum.misfits; sum.misfits > 0 && !a.opts.KeepMisfits && (!t.stays || !t.present.keepsMisfits) {
+		if a.misfits[t.spec.Name] = sum.misfits; sum.misfits > 0 && !a.opts.KeepMisfits && (!t.stays || !t.present.KeepsMisfits) {
 			refusals = append(refusals, t.refusal(&sum))
 		}
 	}
@@ -146,24 +147,24 @@ func (a *alteration) runTrials(ctx context.Context, dataset *datafile.Dataset, t
 		return err
 	}
 	newNames := slices.DeleteFunc(slices.Collect(maps.Values(a.opts.RenameColumns)), func(name string) bool { return tabledef.LeafFor(dataset, name) != nil })
-	m := newMover(dataset, movesOf(dataset, a.opts))
+	m, properties := rowfeature.NewMover(dataset, movesOf(dataset, a.opts)), dataset.StringMap(tabledef.Properties)
 	var done atomic.Int64
 	total := datafile.RowsIn(files)
 	// The fill names the files that cannot be read.
 	opts := datafile.ScanOptions{
-		Only: append(m.leaves(), m.properties.Key, m.properties.Value, m.extra), Budget: a.env.Budget().Part(2), OnFileError: new(datafile.FaultLog).Note,
+		Only: append(m.Leaves(), properties.Key, properties.Value, tabledef.ExtraLeaf(dataset)), Budget: a.env.Budget().Part(2), OnFileError: new(datafile.FaultLog).Note,
 	}
 	_, err = dataset.Scan(ctx, files, opts, func(worker int, b *datafile.Batch) error {
 		a.env.ReportRows("check", done.Add(int64(len(b.Rows))), total)
 		for _, row := range b.Rows {
-			d := m.read(row)
-			if taken := slices.IndexFunc(newNames, func(name string) bool { return d.inMap(name).Kind != feature.Absent }); taken >= 0 {
+			d := m.Read(row)
+			if taken := slices.IndexFunc(newNames, func(name string) bool { return d.FromMap(name).Kind != feature.Absent }); taken >= 0 {
 				return fault.Errorf(fault.Usage, "the map has a property %q, which a column of that name would hide from filters; choose another name", newNames[taken])
 			}
 			for _, t := range trials {
 				t.add(worker, d)
 			}
-			m.readers.Put(d)
+			m.Release(d)
 		}
 		return nil
 	})

@@ -12,6 +12,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
+	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tablemeta"
 )
@@ -158,7 +159,7 @@ func (p *planner) retypeColumns() error {
 		switch typ := typeOf(spec); {
 		case err != nil:
 		case !widens(column.Type, typ):
-			err = p.prepareToLeave(column, toMap)
+			err = p.prepareToLeave(column, rowfeature.ToMap)
 		case column.Type.Equals(typ):
 			err = p.markFilling(spec.Name, column.ID, false)
 		default:
@@ -173,9 +174,9 @@ func (p *planner) retypeColumns() error {
 }
 
 func (p *planner) dropColumns() error {
-	to := toMap
+	to := rowfeature.ToMap
 	if p.opts.Discard {
-		to = discarded
+		to = rowfeature.Discarded
 	}
 	for _, name := range p.opts.DropColumns {
 		if p.isGone(name) && tabledef.LeafFor(p.dataset, name) == nil {
@@ -193,7 +194,7 @@ func (p *planner) dropColumns() error {
 }
 
 // settle records, for filters, that the columns just filled have all their values as of a snapshot.
-func settle(tx *tablemeta.Transaction, moves []move, filled *tablemeta.Metadata, rewrote bool) error {
+func settle(tx *tablemeta.Transaction, moves []rowfeature.Move, filled *tablemeta.Metadata, rewrote bool) error {
 	meta := tx.Metadata()
 	var millis int64
 	if snapshot := filled.CurrentSnapshot(); snapshot != nil {
@@ -202,7 +203,7 @@ func settle(tx *tablemeta.Transaction, moves []move, filled *tablemeta.Metadata,
 	settled := iceberg.Properties{}
 	for _, m := range moves {
 		key := tabledef.InMapKey(m.ID)
-		if state := meta.Properties()[key]; m.to == toColumn && (state == tabledef.Filling || rewrote && state != tabledef.Misfits && state != tabledef.Leaving) {
+		if state := meta.Properties()[key]; m.To == rowfeature.ToColumn && (state == tabledef.Filling || rewrote && state != tabledef.Misfits && state != tabledef.Leaving) {
 			settled[key] = strconv.FormatInt(millis, 10)
 		}
 	}

@@ -11,15 +11,16 @@ import (
 	"github.com/geoberg/geoberg/internal/amend"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // prepareToLeave refuses a column that the table cannot do without, and otherwise lets its values move to the map.
-func (p *planner) prepareToLeave(column tabledef.Column, to destination) error {
+func (p *planner) prepareToLeave(column tabledef.Column, to rowfeature.Destination) error {
 	err := checkUnused(p.tx.Metadata(), column.ID, column.Name)
 	switch {
-	case err != nil || to == discarded:
+	case err != nil || to == rowfeature.Discarded:
 		return err
 	case p.dataset.StringMap(tabledef.Properties) == nil:
 		return fault.Errorf(fault.Usage, "column %q stays, because the table has no properties map to take its values; only --drop-column with --discard can do without one", column.Name)
@@ -117,10 +118,10 @@ func (p *planner) dropLeaving() error {
 		var err error
 		if spec, isTyped := specOf(p.opts, m.Name); !isTyped {
 			err = p.drop(m.Name)
-		} else if m.to == toMap {
+		} else if m.To == rowfeature.ToMap {
 			err = p.replace(&m, typeOf(spec))
 		}
-		if err == nil && m.to == toMap {
+		if err == nil && m.To == rowfeature.ToMap {
 			err = p.tx.SetProperties(iceberg.Properties{tabledef.InMapKey(m.ID): tabledef.LeftAt(snapshotID(p.dataset.Table.Metadata()))})
 		}
 		if err != nil {
@@ -131,15 +132,15 @@ func (p *planner) dropLeaving() error {
 }
 
 // replace gives a new column the name, the place and the comment of an old one, as Iceberg changes no other type in place.
-func (p *planner) replace(m *move, typ iceberg.Type) error {
+func (p *planner) replace(m *rowfeature.Move, typ iceberg.Type) error {
 	meta := p.tx.Metadata()
 	if err := checkNoBranch(meta, m.Name); err != nil {
 		return err
 	}
 	id := meta.LastColumnID() + 1
 	err := p.tx.ReplaceColumn(m.Name, typ)
-	if err == nil && m.property != m.Name {
-		err = p.tx.SetProperties(iceberg.Properties{tabledef.PropertyKey(id): m.property})
+	if err == nil && m.Property != m.Name {
+		err = p.tx.SetProperties(iceberg.Properties{tabledef.PropertyKey(id): m.Property})
 	}
 	if err != nil {
 		return fmt.Errorf("retype column %s: %w", m.Name, err)

@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/spatial"
 )
 
@@ -23,27 +24,27 @@ import (
 // it shows in the row itself, so any run can finish what another began.
 type filler struct {
 	*datafile.Dataset
-	mover *mover
+	mover *rowfeature.Mover
 	// moves is false if the mover has nothing to do.
 	moves, box, mirror bool
 }
 
 func newFiller(dataset *datafile.Dataset, opts job.AlterOptions) *filler {
-	mover := newMover(dataset, movesOf(dataset, opts))
-	return &filler{dataset, mover, len(mover.leaves()) > 0, opts.AddBox != "" && dataset.MinX != nil, opts.Migrate && dataset.Mirror != nil}
+	mover := rowfeature.NewMover(dataset, movesOf(dataset, opts))
+	return &filler{dataset, mover, len(mover.Leaves()) > 0, opts.AddBox != "" && dataset.MinX != nil, opts.Migrate && dataset.Mirror != nil}
 }
 
 // leaves lists what fill reads. It is empty if there is nothing to fill.
 func (f *filler) leaves() []*parquetrow.Leaf {
 	if f.box || f.mirror {
-		return append(f.SpatialLeaves(), f.mover.leaves()...)
+		return append(f.SpatialLeaves(), f.mover.Leaves()...)
 	}
-	return f.mover.leaves()
+	return f.mover.Leaves()
 }
 
 // fill sets what the row lacks. It passes each value that does not fit to unfit, and leaves that value in place.
 func (f *filler) fill(s *spatial.Profile, b *parquetrow.Builder, row parquetrow.Row, unfit func(error), isSurvey bool) (changed bool) {
-	changed = f.moves && f.mover.apply(b, row, unfit, isSurvey)
+	changed = f.moves && f.mover.Apply(b, row, unfit, isSurvey)
 	if f.box {
 		if _, filled := s.StoredBox(row); !filled {
 			if extent, err := s.Extent(row); err != nil && !errors.Is(err, spatial.ErrNullGeometry) {
@@ -90,7 +91,7 @@ func (f *filler) survey(ctx context.Context, env job.Env, files []*manifest.File
 		profile := f.ProfileOf(batch)
 		for i, row := range batch.Rows {
 			unfit := func(err error) {
-				if errors.As(err, new(strayError)) {
+				if errors.As(err, new(rowfeature.StrayError)) {
 					found.strays++
 				}
 				if found.unfit++; found.example == "" {

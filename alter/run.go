@@ -21,6 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
+	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/spatial"
 	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tablemeta"
@@ -221,7 +222,7 @@ func (a *alteration) finishColumns(ctx context.Context, tbl *lake.Table) error {
 		return err
 	}
 	moves := movesOf(dataset, a.opts)
-	if slices.ContainsFunc(moves, func(m move) bool { return m.to != toColumn }) {
+	if slices.ContainsFunc(moves, func(m rowfeature.Move) bool { return m.To != rowfeature.ToColumn }) {
 		if tbl, err = a.evolveFilled(ctx, tbl, (*planner).dropLeaving); err != nil {
 			return err
 		}

@@ -45,7 +45,7 @@ func newComparison(ctx context.Context, env job.Env, from, to *lake.Table) (*com
 		return nil, err
 	}
 	snapshots := withoutCompactions(to, from.Metadata().CurrentSnapshot(), to.Metadata().CurrentSnapshot())
-	c.relocated = c.relocated || fillsBetween(to, snapshots)
+	c.relocated = c.relocated || fillsBetween(to, snapshots) || c.sides[before].mayBeUnfilled() || c.sides[after].mayBeUnfilled()
 	var files [2][]*manifest.File
 	for i, snapshot := range snapshots {
 		if c.env, err = c.env.Holding(to.AtSnapshot(snapshot).ListMemory(ctx, jobspec.ScanBytes)); err != nil {
@@ -126,6 +126,10 @@ func withoutCompactions(t *lake.Table, from, to *tablemeta.Snapshot) [2]*tableme
 		}
 	}
 	return ends
+}
+
+func (s *side) mayBeUnfilled() bool {
+	return slices.ContainsFunc(tabledef.Promoted(s.dataset), func(c tabledef.Column) bool { return tabledef.MayBeInMap(s.dataset, c.Leaf) })
 }
 
 // fillsBetween reports whether table alter may have filled columns between two snapshots.

@@ -9,11 +9,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/geoberg/geoberg/history"
+	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/lake/laketest"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/internal/tabletest"
 )
@@ -189,4 +191,26 @@ func TestTagsKeepTheirSnapshotsUntilRemoved(t *testing.T) {
 	f.tag(history.TagOptions{Name: "kept", Remove: true})
 	f.expire()
 	require.Len(t, f.table().Metadata().Snapshots(), 1)
+}
+
+func TestRowsThatARollbackLeavesUnfilledAreUnchanged(t *testing.T) {
+	f := newFixture(t, job.TableSpec{})
+	night := []string{point("a", `"n":1,"s":"x"`), point("b", `"n":"2"`), point("c", `"n":null`), point("d", `"n":4`)}
+	first := f.load(job.Sync, night...)
+	f.alter(job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "n", Type: "int"}}})
+	f.alter(job.AlterOptions{RenameColumns: map[string]string{"n": "count"}})
+	require.True(t, f.rollBack(first).Refill)
+	require.Equal(t, first, f.load(job.Sync, night...), "an identical extract commits nothing")
+
+	upserted := f.load(job.Upsert, night[0], point("d", `"n":5`))
+	require.Len(t, f.diff(first, upserted), 1)
+
+	unfilled := func() []string {
+		dataset, err := datafile.Describe(f.table(), f.env.Columns)
+		require.NoError(t, err)
+		return tabledef.Unfilled(dataset)
+	}
+	require.Equal(t, []string{"count:int"}, unfilled())
+	f.alter(job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "count", Type: "int"}}})
+	require.Empty(t, unfilled())
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/geoberg/geoberg/internal/pairing"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
+	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -34,6 +35,9 @@ type syncer struct {
 	files []*manifest.File
 	// live counts the rows of each file that was read.
 	live []atomic.Int64
+
+	// filler is set if rows may have values in the map that a feature would have in columns.
+	filler *rowfeature.Mover
 
 	pairs *pairing.Pairer
 	known *digestSet
@@ -70,6 +74,9 @@ func newSyncer(ctx context.Context, env job.Env, opts job.IngestOptions, t *targ
 	}
 	if s.scope, err = filter.Bind(ctx, condition, t.Dataset, s.files, env.Budget().Part(4)); err != nil {
 		return nil, err
+	}
+	if fills := rowfeature.Fills(t.Dataset, t.notation); len(fills) > 0 {
+		s.filler = rowfeature.NewMover(t.Dataset, fills)
 	}
 	s.live, s.pairs = make([]atomic.Int64, len(s.files)), pairing.New(env.Budget().Part(6))
 	return s, nil
@@ -126,6 +133,7 @@ func (s *syncer) readTable(ctx context.Context) (err error) {
 type sieve struct {
 	*syncer
 	input    *pairing.Input
+	builder  *parquetrow.Builder
 	digester *tabledef.Digester
 	// withoutID serves the rows of a replace whose ids were derived, and so differ from one extract to the next.
 	withoutID *tabledef.Digester
@@ -134,7 +142,7 @@ type sieve struct {
 }
 
 func (s *syncer) newSieve() *sieve {
-	v := &sieve{syncer: s, input: s.pairs.NewInput(), digester: s.target.newDigester()}
+	v := &sieve{syncer: s, input: s.pairs.NewInput(), builder: s.target.NewBuilder(), digester: s.target.newDigester()}
 	if s.opts.Mode == job.Replace && s.opts.IDProperty == "" && s.target.ID != nil {
 		v.withoutID = s.target.newDigester(s.target.ID)
 	}
@@ -148,6 +156,17 @@ func (v *sieve) digest(row parquetrow.Row) xxh3.Uint128 {
 		}
 	}
 	return v.digester.Of(row)
+}
+
+// filled returns a row of the table as ingest would store it today.
+func (v *sieve) filled(row parquetrow.Row) parquetrow.Row {
+	if v.filler == nil {
+		return row
+	}
+	if v.builder.Load(row); v.filler.Apply(v.builder, row, func(error) {}, false) {
+		return v.builder.Draft()
+	}
+	return row
 }
 
 // key is what a row is paired by. One without an id equals no other.
@@ -166,7 +185,7 @@ func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error
 	for i, row := range b.Rows {
 		digest, mark := xxh3.Uint128{}, uint8(rowOutside)
 		if mayBeInScope && v.scope.Matches(row) {
-			digest, mark = v.digest(row), rowInScope
+			digest, mark = v.digest(v.filled(row)), rowInScope
 			v.digests = append(v.digests, digest)
 		} else if v.opts.Mode == job.Replace {
 			continue

@@ -100,6 +100,14 @@ func (a adviser) onTrouble() {
 	if a.Quarantined > 0 {
 		a.say("Its quarantine holds %s that ingest could not store. Run %s to see why.", plural(a.Quarantined, "feature"), a.command("quarantine list"))
 	}
+	if len(a.Unfilled) > 0 {
+		var flags []string
+		for _, column := range a.Unfilled {
+			flags = append(flags, "--add-column="+column)
+		}
+		a.say("Other engines see nulls in %s, as the values of some rows are still in the map. Run %s.",
+			plural(int64(len(a.Unfilled)), "column"), a.command("table alter", flags...))
+	}
 	if len(a.LeftOut) > 0 {
 		a.say("Compaction leaves out %s, such as %s: %s. Run %s to list them.",
 			plural(int64(len(a.LeftOut)), "file"), path.Base(a.LeftOut[0].File), a.LeftOut[0].Reason, a.command("audit"))

@@ -11,6 +11,7 @@ import (
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/layout"
 	"github.com/geoberg/geoberg/internal/manifest"
+	"github.com/geoberg/geoberg/internal/tabledef"
 	"github.com/geoberg/geoberg/internal/tablemeta"
 	"github.com/geoberg/geoberg/sortkeys"
 )
@@ -32,6 +33,7 @@ func Describe(ctx context.Context, env job.Env, tbl *lake.Table, order sortkeys.
 	if err != nil {
 		return err
 	}
+	s.Unfilled = tabledef.Unfilled(dataset)
 	measured, err := layout.Measure(ctx, dataset, env.Budget(), files)
 	if err != nil {
 		return err

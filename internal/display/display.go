@@ -12,10 +12,17 @@ import (
 )
 
 // Columns writes aligned rows.
-type Columns struct{ writer *tabwriter.Writer }
+type Columns struct {
+	writer  *tabwriter.Writer
+	aligned *strings.Builder
+	to      io.Writer
+}
 
 // NewColumns returns rows that go to w at Flush.
-func NewColumns(w io.Writer) Columns { return Columns{tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)} }
+func NewColumns(w io.Writer) Columns {
+	aligned := new(strings.Builder)
+	return Columns{tabwriter.NewWriter(aligned, 0, 0, 2, ' ', 0), aligned, w}
+}
 
 // Add adds a row.
 func (c Columns) Add(cells ...any) {
@@ -23,11 +30,17 @@ func (c Columns) Add(cells ...any) {
 	for i, cell := range cells {
 		texts[i] = fmt.Sprint(cell)
 	}
-	fmt.Fprintln(c.writer, strings.TrimRight(strings.Join(texts, "\t"), "\t"))
+	fmt.Fprintln(c.writer, strings.Join(texts, "\t"))
 }
 
 // Flush cannot fail, as results are shown to memory first.
-func (c Columns) Flush() { _ = c.writer.Flush() }
+func (c Columns) Flush() {
+	_ = c.writer.Flush()
+	for line := range strings.Lines(c.aligned.String()) {
+		fmt.Fprintln(c.to, strings.TrimRight(line, " \n"))
+	}
+	c.aligned.Reset()
+}
 
 // Count writes "1 file" or "1,204 files".
 func Count[N int | int64](n N, noun string) string {

@@ -63,6 +63,8 @@ type TableStatus struct {
 	Findings     int64 `json:"findings,omitempty"`
 	DamagedFiles int64 `json:"damaged_files,omitempty"`
 	Quarantined  int64 `json:"quarantined,omitempty"`
+	// Unfilled has the name and type of each column whose values are partly still in the map.
+	Unfilled []string `json:"unfilled,omitempty"`
 	// Only the daemon knows the next four. Awaited marks a table that expects drops, and that the catalog does not list.
 	Awaited bool        `json:"awaited,omitempty"`
 	Feed    *FeedStatus `json:"feed,omitempty"`

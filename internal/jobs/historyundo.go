@@ -75,7 +75,8 @@ func showRollback(w io.Writer, call jobspec.Call[history.RollbackOptions], r *hi
 		fmt.Fprintln(w, "It also undoes the commits in between whose snapshots have expired.")
 	}
 	if r.Refill {
-		fmt.Fprintln(w, "The columns that `table alter` or `table migrate` added since stay. Run that command again to fill them.")
+		fmt.Fprintln(w, "The columns that `table alter` or `table migrate` added since stay. Run that command again to fill them; "+
+			"for typed columns, `geoberg status` gives it.")
 	}
 	if !call.DryRun && r.From != nil {
 		fmt.Fprintf(w, "To undo this: geoberg table rollback %s --to %d\n", call.Table, r.From.Snapshot)

@@ -160,7 +160,11 @@ func showIngest(w io.Writer, call jobspec.Call[IngestOptions], r *job.IngestResu
 	showReprojections(w, r.Report)
 	if len(r.NewKeys) > 0 {
 		const shown = 12
-		keys := strings.Join(r.NewKeys[:min(len(r.NewKeys), shown)], ", ")
+		var names []string
+		for _, key := range r.NewKeys[:min(len(r.NewKeys), shown)] {
+			names = append(names, printable(key))
+		}
+		keys := strings.Join(names, ", ")
 		if len(r.NewKeys) > shown {
 			keys += fmt.Sprintf(" and %d more", len(r.NewKeys)-shown)
 		}

@@ -78,6 +78,16 @@ func isBefore(snapshot *tablemeta.Snapshot, millis int64) bool {
 	return snapshot != nil && snapshot.TimestampMs < millis
 }
 
+// Unfilled lists the columns that table alter has yet to fill, as it takes them.
+func Unfilled(dataset *datafile.Dataset) (specs []string) {
+	for _, column := range Promoted(dataset) {
+		if dataset.Table.Metadata().Properties()[InMapKey(column.ID)] == Filling {
+			specs = append(specs, column.Name+":"+strings.ReplaceAll(column.Type.String(), " ", ""))
+		}
+	}
+	return specs
+}
+
 // KeepsMisfits reports whether a value that does not fit a column belongs in the map.
 func KeepsMisfits(dataset *datafile.Dataset, leaf *parquetrow.Leaf) bool {
 	return dataset.Table.Metadata().Properties()[InMapKey(leaf.ID)] == Misfits
