@@ -97,6 +97,9 @@ func (a adviser) onTrouble() {
 	if a.Feed != nil && a.Feed.Quiet {
 		a.say("No drop has come for over %s. Check its producer, or change expect_drops_every in the config.", a.Feed.ExpectedEvery)
 	}
+	if a.RefusedFiles > 0 {
+		a.say("The last ingest refused %s. Run %s to find that job, whose result says why.", plural(int64(a.RefusedFiles), "file"), a.command("jobs list"))
+	}
 	if a.Quarantined > 0 {
 		a.say("Its quarantine holds %s that ingest could not store. Run %s to see why.", plural(a.Quarantined, "feature"), a.command("quarantine list"))
 	}

@@ -175,3 +175,17 @@ func TestADrainingDaemonIsAliveButNotReady(t *testing.T) {
 	f.eventually(func() bool { return probe("/readyz") == http.StatusServiceUnavailable })
 	require.Equal(t, http.StatusOK, probe("/healthz"))
 }
+
+func TestStatusTellsOfARefusedFileUntilTheNextLoad(t *testing.T) {
+	f := started(t, "")
+	adviceAfter := func(result job.IngestResult) []string {
+		f.play(job.Ingest, "gis.a", &result, nil)
+		wait := f.attach(t.Context(), jobs.Request{Kind: job.Status, Table: "gis.a"}, quietEnv())
+		f.expect(job.Status, "gis.a").end(&job.StatusResult{Tables: []job.TableStatus{{Name: "gis.a"}}}, nil)
+		record, err := wait()
+		require.NoError(t, err)
+		return resultOf[job.StatusResult](lastRun{Result: record.Result}).Tables[0].Advice
+	}
+	require.Contains(t, adviceAfter(job.IngestResult{Refused: 1})[0], "The last ingest refused 1 file.")
+	require.Empty(t, adviceAfter(job.IngestResult{Loaded: 1}))
+}

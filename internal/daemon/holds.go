@@ -95,6 +95,7 @@ func (d *daemon) addRuns(result *job.StatusResult) {
 				run.Next = entry.Schedules()[run.Kind].Next(fired)
 			}
 		}
+		table.RefusedFiles = resultOf[job.IngestResult](d.state.runs.values[tableJob{table.Name, job.Ingest}.key()]).Refused
 		if audit, ok := d.state.runs.values[tableJob{table.Name, job.Audit}.key()]; ok {
 			last := resultOf[job.AuditResult](audit)
 			table.Findings, table.DamagedFiles = max(table.Findings, last.Unrepaired), max(table.DamagedFiles, last.DamagedFiles)

@@ -111,7 +111,9 @@ func (s *state) noteRun(record admin.Job) error {
 	if record.State == admin.Done {
 		run.LastSuccess = record.Finished
 	}
-	if record.Result != nil && d.Kind != job.Ingest {
+	if d.Kind == job.Ingest {
+		run.Result = countsOf(record.Result)
+	} else if record.Result != nil {
 		run.Result = abridged(record).Result
 	}
 	return s.runs.set(d.key(), run)

@@ -65,6 +65,8 @@ type TableStatus struct {
 	Quarantined  int64 `json:"quarantined,omitempty"`
 	// Unfilled has the name and type of each column whose values are partly still in the map.
 	Unfilled []string `json:"unfilled,omitempty"`
+	// RefusedFiles counts those of the daemon's last ingest.
+	RefusedFiles int `json:"refused_files,omitempty"`
 	// Only the daemon knows the next four. Awaited marks a table that expects drops, and that the catalog does not list.
 	Awaited bool        `json:"awaited,omitempty"`
 	Feed    *FeedStatus `json:"feed,omitempty"`
