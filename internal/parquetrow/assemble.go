@@ -105,8 +105,7 @@ func (a *rowAssembler) addBlank(leaf *Leaf) {
 	data, ends, slot := a.data, a.ends[:len(a.starts)], leaf.slot+1
 	for i, start := range a.starts {
 		if leaf.Repeated {
-			data[ends[i]] = 1 // The rest of nullCell is zeros.
-			ends[i] += len(nullCell)
+			ends[i] += copy(data[ends[i]:], nullCell)
 		}
 		le.PutUint32(data[start+slot:start+slot+4], uint32(ends[i]-start))
 	}
