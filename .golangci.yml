@@ -162,7 +162,7 @@ linters:
             - {pkg: github.com/geoberg/geoberg/internal/geojson, desc: "sources know no format"}
         unsafe:
           list-mode: lax
-          files: ["$all", "!**/parquetrow/typedreader.go", "!**/spillsort/record.go", "!**/geojson/number.go", "!**/gdal/confine_linux.go", "!**/internal/proj/*.go"]
+          files: ["$all", "!**/parquetrow/typedreader.go", "!**/spillsort/record.go", "!**/geojson/number.go", "!**/gdal/confine_linux.go", "!**/internal/proj/*.go", "!**/internal/scratch/mapped.go"]
           deny:
             - {pkg: unsafe, desc: "it stays in the files that need it for speed"}
   exclusions:

@@ -30,7 +30,8 @@ func PutFloat(text *[FloatRoom]byte, value float64) int {
 		return len(strconv.AppendFloat(text[:0], value, 'f', -1, 64))
 	}
 	units := uint64(scaled) / scale
-	whole, fraction := uint64(0), eightDigits(uint64(scaled)-units*scale)
+	fraction := eightDigits(uint64(scaled) - units*scale)
+	var whole uint64
 	if units < 1e4 {
 		whole = uint64(fourDigits[units]) << 32
 	} else {

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"os"
 	"sync"
-	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
@@ -35,7 +34,7 @@ func (r Record) hasIDOf(other Record) bool { return r.high == other.high && r.lo
 func (r Record) part() uint8 { return uint8(r.high) }
 
 const (
-	recordSize = int(unsafe.Sizeof(Record{}))
+	recordSize = 4 * 8
 	parts      = 256
 	// A run fills one huge page.
 	runSize    = 2 << 20

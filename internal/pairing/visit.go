@@ -31,7 +31,7 @@ func (p *Pairer) Visit(ctx context.Context, visit func(worker int, group []Recor
 		}
 		in.pending = nil
 	}
-	each := (p.held+p.size)/int64(recordSize)/parts*bytesToGroup + 1
+	each := (p.held+p.size)/recordSize/parts*bytesToGroup + 1
 	groupers := make([]grouper, max(min(int64(parallel.Workers()), p.budget.Bytes/2/each), 1))
 	return parallel.Each(ctx, parts, len(groupers), func(_ context.Context, worker, part int) error {
 		g := &groupers[worker]

@@ -7,7 +7,7 @@ package startup
 import (
 	"runtime/debug"
 
-	_ "github.com/geoberg/geoberg/internal/startup/clock"
+	_ "github.com/geoberg/geoberg/internal/startup/clock" // It must run before the hash library loads.
 )
 
 func init() { debug.SetGCPercent(400) }
