@@ -6,6 +6,7 @@ import (
 	"os"
 
 	_ "github.com/geoberg/geoberg/internal/startup"
+	_ "github.com/geoberg/geoberg/internal/startup/clock"
 )
 
 func main() {

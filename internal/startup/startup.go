@@ -4,10 +4,6 @@
 // Go initialises this package early because it imports so little.
 package startup
 
-import (
-	"runtime/debug"
-
-	_ "github.com/geoberg/geoberg/internal/startup/clock" // It must run before the hash library loads.
-)
+import "runtime/debug"
 
 func init() { debug.SetGCPercent(400) }
