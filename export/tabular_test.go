@@ -74,7 +74,9 @@ func TestAGeoPackageHasAWholeIndexInAnyMemory(t *testing.T) {
 		require.NoError(t, db.QueryRow(`SELECT rtreecheck('rtree_assets_geom'), count(DISTINCT n),
 			count(*) FILTER (WHERE fid IN (SELECT id FROM rtree_assets_geom WHERE minx <= n * 10.0 / 6000 AND maxx >= n * 10.0 / 6000 AND miny = 50))
 			FROM assets`).Scan(&check, &rows, &found))
+		var counted int64
+		require.NoError(t, db.QueryRow("SELECT feature_count FROM gpkg_ogr_contents WHERE table_name = 'assets'").Scan(&counted))
 		require.NoError(t, db.Close())
-		require.Equal(t, []any{"ok", c.rows, c.rows}, []any{check, rows, found})
+		require.Equal(t, []any{"ok", c.rows, c.rows, c.rows}, []any{check, rows, found, counted})
 	}
 }

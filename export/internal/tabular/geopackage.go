@@ -83,7 +83,7 @@ func buildGeoPackage(ctx context.Context, s *Sheet, path string) error {
 	if err := cmp.Or(err, file.Close()); err != nil {
 		return err
 	}
-	return g.inSQL(ctx, g.noteLastID, g.completeIndex)
+	return g.inSQL(ctx, g.noteLastID, g.noteCount, g.completeIndex)
 }
 
 func (g *geoPackage) inSQL(ctx context.Context, steps ...func(context.Context) error) error {
@@ -116,6 +116,18 @@ func (g *geoPackage) findRoots(ctx context.Context) (err error) {
 // noteLastID does what AUTOINCREMENT would have.
 func (g *geoPackage) noteLastID(ctx context.Context) error {
 	return g.exec(ctx, "INSERT INTO sqlite_sequence VALUES (?, ?)", g.layer, g.lastID)
+}
+
+// noteCount keeps the count of features as GDAL does. Without it, DuckDB's GDAL reads a large layer in a way that crashes.
+func (g *geoPackage) noteCount(ctx context.Context) error {
+	trigger := func(event, change string) error {
+		return g.exec(ctx, fmt.Sprintf("CREATE TRIGGER %s AFTER %s ON %s BEGIN UPDATE gpkg_ogr_contents SET feature_count = feature_count %s WHERE table_name = '%s'; END",
+			quoteName("trigger_"+event+"_feature_count_"+g.layer), event, quoteName(g.layer), change, strings.ReplaceAll(g.layer, "'", "''")))
+	}
+	return cmp.Or(
+		g.exec(ctx, "CREATE TABLE gpkg_ogr_contents (table_name TEXT NOT NULL PRIMARY KEY, feature_count INTEGER DEFAULT NULL)"),
+		g.exec(ctx, "INSERT INTO gpkg_ogr_contents VALUES (?, ?)", g.layer, g.lastID),
+		trigger("insert", "+ 1"), trigger("delete", "- 1"))
 }
 
 // layerName is the table's without its namespace. SQLite and GeoPackage keep some beginnings for themselves.
