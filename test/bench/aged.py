@@ -12,10 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import peers
+from client import ask
 from harness import REFERENCE
 from layout import centres, share_read, show
 from real_sets import FIRST_ID, PACKED
-from workbench import Workbench, Workload, ask
+from workbench import Workbench, Workload
 
 DAYS = [dt.date(2026, 1, 1) + dt.timedelta(day) for day in range(365)]
 

@@ -1,10 +1,8 @@
-"""Times geoberg against its peers: bench.py [--runs N] [--dir FOLDER] [--features N] [SUITE...]"""
+"""Times geoberg against its peers: bench.py [--runs N] [--dir FOLDER] [OPTION...] [SUITE...]"""
 
 import argparse
 import os
-import shutil
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -21,8 +19,10 @@ import layout
 import nightly
 import real_sets
 import s3_distant
-from harness import BINARY, REFERENCE
-from race import HEADER, Side, program, race, run
+import scale
+import wide
+from harness import REFERENCE
+from race import HEADER, Side, program, race
 from workbench import Workbench, Workload
 
 USUAL = Workload()
@@ -37,7 +37,6 @@ FRAMINGS = {
     "collection, a feature a line": Workload(framing="collection"),
     "collection on one line": Workload(framing="one-line"),
     "pretty-printed": Workload(framing="pretty"),
-    "gzipped": Workload(gzipped=True),
 }
 
 
@@ -161,13 +160,6 @@ def framings_suite(b: Workbench) -> None:
         ingest(b, label, workload)
 
 
-def sizes_suite(b: Workbench) -> None:
-    ingest(b, "1,000", Workload(1000))
-    maintain(b, "1,000", Workload(1000))
-    ingest(b, "10M", Workload(10_000_000))
-    maintain(b, "10M", Workload(10_000_000))
-
-
 def s3_suite(b: Workbench) -> None:
     with s3_distant.distant(b) as remote:
         ingest(remote, "1M, S3 at 30 ms", USUAL, target=2)
@@ -175,60 +167,35 @@ def s3_suite(b: Workbench) -> None:
         s3_distant.count_requests(remote)
 
 
-def daemon_suite(b: Workbench) -> None:
-    def by_socket(*args: object) -> dict[str, Any]:
-        with b.daemon() as socket:
-            return {"wall": run(BINARY, *args, "--socket", socket, "--json")["wall"]}
-
-    def by_drop(source: Path) -> dict[str, Any]:
-        staged = b.folder / "staged.json"
-        shutil.copy2(source, staged)
-        os.utime(staged, (0, 0))  # A file that has just changed would wait to settle.
-        os.sync()
-        with b.daemon({"name": "gis.assets", "ingest": {"drop": str(b.out)}}):
-            started = time.perf_counter()
-            dropped = staged.rename(b.out / "drop.json")
-            while dropped.exists():
-                time.sleep(0.002)
-            return {"wall": time.perf_counter() - started}
-
-    for label, workload in {"1,000": Workload(1000), "1M": USUAL}.items():
-        source = b.source(workload)
-        duckdb = Side("DuckDB", peer("duckdb_ingest", source, "seq", b.parquet), b.in_parquet, 1)
-        socket = Side("geoberg", partial(by_socket, "ingest", "gis.assets", source), b.in_table)
-        drop = Side("geoberg", partial(by_drop, source), b.in_table)
-        race(f"Ingest, {label}, socket", b.clear, b.runs, socket, duckdb)
-        race(f"Ingest, {label}, drop folder", b.clear, b.runs, drop, duckdb)
-    b.clear()
-    b.load(USUAL)
-    duckdb = Side("DuckDB", peer("duckdb_compact", b.files(), b.parquet), b.in_parquet, 1)
-    race(
-        "Compact, 1M, socket",
-        b.keep(),
-        b.runs,
-        Side("geoberg", lambda: by_socket("compact", "gis.assets"), b.in_table),
-        duckdb,
-    )
-
-
 SUITES = {name.removesuffix("_suite"): suite for name, suite in globals().copy().items() if name.endswith("_suite")}
 SUITES |= {"layout": layout.report, "aged": aged.report, "checks": checks.report, "growth": growth.report}
 SUITES |= {"sync": nightly.race_nights, "nights": nightly.report, "extracts": extracts.race_extracts}
-SUITES |= {"formats": formats.report}
+SUITES |= {"formats": formats.report, "wide": wide.report, "scale": scale.report}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, help="3 by default; in the suite wide, 1 from 100,000 features")
     parser.add_argument("--dir", help="where to work; it needs 20 GB")
     parser.add_argument("--features", type=int, default=1_000_000, help="the larger size in the suite formats")
+    parser.add_argument(
+        "--sizes",
+        type=lambda text: [int(size) for size in text.split(",")],
+        metavar="N,N",
+        help="the numbers of features in the suite wide, or the two in the suite scale",
+    )
+    parser.add_argument("--every-cell", action="store_true", help="in the suite wide, skip no load above 1M features")
     parser.add_argument("suites", nargs="*", metavar="SUITE", help=", ".join(SUITES))
     arguments = parser.parse_args()
     if unknown := set(arguments.suites) - set(SUITES):
         parser.error(f"no suite is named {min(unknown)}; choose from {', '.join(SUITES)}")
     SUITES["formats"] = partial(formats.report, features=arguments.features)
+    SUITES["wide"] = partial(
+        wide.report, sizes=arguments.sizes or wide.SIZES, runs=arguments.runs, every_cell=arguments.every_cell
+    )
+    SUITES["scale"] = partial(scale.report, sizes=arguments.sizes or scale.SIZES)
     for extension in ("spatial", "httpfs", "avro", "iceberg"):
         duckdb_extensions.import_extension(extension)
     print(HEADER)
     for name in arguments.suites or SUITES:
         with tempfile.TemporaryDirectory(prefix="geoberg-bench-", dir=arguments.dir) as folder:
-            SUITES[name](Workbench(Path(folder), arguments.runs))
+            SUITES[name](Workbench(Path(folder), arguments.runs or 3))

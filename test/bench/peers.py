@@ -87,23 +87,37 @@ def duckdb_convert(source: str, target: str, srid: str = "") -> None:
         ) TO '{target}' {ZSTD}""")
 
 
-def duckdb_difference(files: str, source: str) -> None:
-    """Find the features that an extract adds and changes, whatever the order of their keys, and the ids that it lacks.
-
-    The difference stays in memory: nothing is written or committed.
-    """
+def print_changes(old: str, new: str, *kept: str, db: Any) -> None:
+    """Count the rows that came, changed and went, whatever the order of their keys. The difference stays in memory."""
     content = "hash(geom_wkb, list_sum(list_transform(map_entries(properties), lambda entry: hash(entry))))"
-    db = connect()
-    db.execute(f"""CREATE TABLE difference AS SELECT asset_id AS old_id, id, geom_wkb, properties
-        FROM (SELECT *, {content} AS content FROM (
-            SELECT id, properties, ST_AsWKB(ST_GeomFromGeoJSON(geometry))::BLOB AS geom_wkb
-            FROM {features(source, "seq")})) new
-        FULL JOIN (SELECT asset_id, {content} AS content FROM read_parquet({files}, hive_partitioning = false)) old
-            ON id = asset_id
+    db.execute(f"""CREATE TABLE difference AS SELECT {", ".join(["old.asset_id AS old_id, new.asset_id AS id", *kept])}
+        FROM (SELECT *, {content} AS content FROM {new}) new
+        FULL JOIN (SELECT asset_id, {content} AS content FROM {old}) old ON new.asset_id = old.asset_id
         WHERE old.content IS DISTINCT FROM new.content""")
     counts = "count_if(old_id IS NULL), count_if(old_id = id), count_if(id IS NULL)"
     changes = db.execute(f"SELECT {counts} FROM difference").fetchone()
     print(json.dumps(dict(zip(("added", "changed", "removed"), changes, strict=True))))
+
+
+def duckdb_difference(files: str, source: str) -> None:
+    """Find the features that an extract adds and changes, and the ids that it lacks. Nothing is written."""
+    extract = f"""(SELECT id AS asset_id, properties, ST_AsWKB(ST_GeomFromGeoJSON(geometry))::BLOB AS geom_wkb
+        FROM {features(source, "seq")})"""
+    print_changes(f"read_parquet({files}, hive_partitioning = false)", extract, "geom_wkb", "properties", db=connect())
+
+
+def duckdb_diff(metadata: str, *snapshots: str) -> None:
+    db = connect(spatial=False)
+    for extension in ("avro", "iceberg"):
+        db.load_extension(extension)
+    CONNECTED[0] = time.perf_counter()
+    print_changes(*(f"iceberg_scan('{metadata}', snapshot_from_id = {each})" for each in snapshots), db=db)
+
+
+def duckdb_delete(files: str, where: str, target: str) -> None:
+    """Write the places of the rows that match, as a file of position deletes has them."""
+    connect(spatial=False).execute(f"""COPY (SELECT filename AS file_path, file_row_number AS pos
+        FROM read_parquet({files}, hive_partitioning = false) WHERE {where} ORDER BY ALL) TO '{target}' {ZSTD}""")
 
 
 def pyiceberg_ingest(source: str, framing: str, warehouse: str) -> None:

@@ -31,6 +31,10 @@ def program(script: str, *arguments: object) -> Callable[[], dict[str, Any]]:
     return lambda: run(sys.executable, HERE / script, *arguments)
 
 
+def seconds(wall: float) -> str:
+    return f"{wall:.2f}" if wall >= 0.1 else f"{wall:.3f}"
+
+
 @dataclass
 class Side:
     """One way to do the work."""
@@ -63,7 +67,7 @@ def race(label: str, reset: Callable[[], None], runs: int, *sides: Side) -> None
         cells = [
             label if ours else "",
             side.name,
-            f"{wall:.2f}" if wall >= 0.1 else f"{wall:.3f}",
+            seconds(wall),
             f"{cpu:.2f}" if cpu else "",
             f"{rss / 1e6:.0f}" if rss else "",
             f"{written / 1e6:.1f}" if written else "",

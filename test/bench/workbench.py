@@ -1,6 +1,5 @@
 """The benchmark's folder: generated inputs, a warehouse that can be put back, and checks of outputs."""
 
-import gzip
 import json
 import os
 import shutil
@@ -28,18 +27,13 @@ class Workload:
     kind: str = "mixed"
     framing: str = "seq"
     flags: tuple[str, ...] = ()
-    gzipped: bool = False
     seed: int = 1
     real: str = ""
 
 
-def ask(socket: Path, kind: str, table: str, **options: object) -> Any:
-    """Return the result of a job that the daemon runs."""
-    request = json.dumps({"kind": kind, "table": table, kind: options})
-    command = ["curl", "-sS", "--unix-socket", str(socket), "http://geoberg/v1/jobs?follow=true", "-d", request]
-    last = json.loads(subprocess.run(command, capture_output=True, check=True).stdout.splitlines()[-1])
-    assert last.get("job", {}).get("state") == "done", last
-    return last["job"]["result"]
+def link_or_copy(source: str, target: str) -> None:
+    """Data files never change, so two warehouses can share them."""
+    (os.link if source.endswith(".parquet") else shutil.copy2)(source, target)
 
 
 class Workbench:
@@ -59,7 +53,7 @@ class Workbench:
 
     def source(self, w: Workload) -> Path:
         """Return a workload's file, generating it if need be."""
-        name = "-".join([w.kind, w.framing, str(w.features), str(w.seed), *w.flags]) + ".json" + ".gz" * w.gzipped
+        name = "-".join([w.kind, w.framing, str(w.features), str(w.seed), *w.flags]) + ".json"
         path = self.folder / (f"{w.real}.geojsonl" if w.real else name)
         if w.real and not path.exists():
             with path.open("wb") as lines:
@@ -67,11 +61,8 @@ class Workbench:
         elif not path.exists():
             flags = [f"-features={w.features}", f"-kind={w.kind}", f"-framing={w.framing}", f"-seed={w.seed}", *w.flags]
             command = [str(ROOT / "build" / "generate"), f"-first-id={(w.seed - 1) * w.features}", *flags]
-            with subprocess.Popen(command, stdout=subprocess.PIPE) as generator:
-                assert generator.stdout
-                with gzip.open(path, "wb", compresslevel=6) if w.gzipped else path.open("wb") as file:
-                    shutil.copyfileobj(generator.stdout, file)
-            assert generator.returncode == 0
+            with path.open("wb") as file:
+                subprocess.run(command, stdout=file, check=True)
         return path
 
     def geoberg(self, *args: object) -> dict[str, Any]:
@@ -105,20 +96,25 @@ class Workbench:
 
     def clear(self) -> None:
         """Empty the warehouse and the peers' output."""
-        for folder in (self.warehouse, self.out):
-            shutil.rmtree(folder, ignore_errors=True)
-            folder.mkdir()
+        shutil.rmtree(self.warehouse, ignore_errors=True)
+        self.warehouse.mkdir()
+        self.clear_out()
+
+    def clear_out(self) -> None:
+        """Empty the peers' output."""
+        shutil.rmtree(self.out, ignore_errors=True)
+        self.out.mkdir()
         os.sync()
 
     def keep(self) -> Callable[[], None]:
         """Return a function that puts the warehouse back as it is now."""
         kept = self.folder / "kept"
         shutil.rmtree(kept, ignore_errors=True)
-        shutil.copytree(self.warehouse, kept)
+        shutil.copytree(self.warehouse, kept, copy_function=link_or_copy)
 
         def restore() -> None:
             self.clear()
-            shutil.copytree(kept, self.warehouse, dirs_exist_ok=True)
+            shutil.copytree(kept, self.warehouse, copy_function=link_or_copy, dirs_exist_ok=True)
             os.sync()
 
         return restore
