@@ -42,6 +42,8 @@ linters:
           deny:
             - {pkg: github.com/apache/iceberg-go/table$, desc: &slow "loading iceberg-go/table slows the start of every command; use internal/tablemeta"}
             - {pkg: github.com/apache/iceberg-go/catalog, desc: *slow}
+            - {pkg: text/template, desc: &large "its calls by name make the linker keep every method, which adds half to the binary"}
+            - {pkg: html/template, desc: *large}
             - {pkg: github.com/apache/arrow-go/v18/parquet/pqarrow, desc: "it loads Arrow Flight, which slows the start of every command"}
         # The base imports only itself.
         base:

@@ -14,7 +14,8 @@ export GEOBERG_BIN := $(CURDIR)/bin/geoberg
 # Its checksum is a flag so that Go's cache notices a new one.
 PROFILE = cmd/geoberg/hot.profile
 PROFILED = -env=PROFILE=$(firstword $(shell cksum $(PROFILE))) "-pgoprofile=$(CURDIR)/$(PROFILE)"
-BUILD = go build -gcflags 'github.com/geoberg/geoberg/...=$(PROFILED)' -ldflags '-s -w -X main.version=$(VERSION)' -o bin/geoberg ./cmd/geoberg
+# gRPC's tracing uses templates, whose calls by name make the linker keep every method: a third of the binary.
+BUILD = go build -tags grpcnotrace -gcflags 'github.com/geoberg/geoberg/...=$(PROFILED)' -ldflags '-s -w -X main.version=$(VERSION)' -o bin/geoberg ./cmd/geoberg
 
 build:
 	$(BUILD)

@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"context"
 	"embed"
+	"encoding/json"
 	"fmt"
-	"html/template"
+	"html"
 	"io"
 	"maps"
 	"slices"
@@ -95,16 +96,20 @@ func systemOf(ctx context.Context, env job.Env, dataset *datafile.Dataset, files
 	}, err
 }
 
+// write does without html/template, whose calls by name make the linker keep every method of every library.
 func (p *page) write(w io.Writer) error {
 	var script strings.Builder
 	for _, name := range pageScripts {
 		script.WriteString(pageFile(name+".js") + "\n")
 	}
-	return template.Must(template.New("map").Parse(pageFile("page.html"))).Execute(w, struct {
-		Page   *page
-		Style  template.CSS
-		Script template.JS
-	}{p, template.CSS(pageFile("page.css")), template.JS(script.String())})
+	data, err := json.Marshal(p) // It escapes <, > and &, so no text can end its element.
+	if err != nil {
+		return err
+	}
+	parts := strings.NewReplacer(
+		"{{table}}", html.EscapeString(p.Table), "{{style}}", pageFile("page.css"), "{{page}}", string(data), "{{script}}", script.String())
+	_, err = parts.WriteString(w, pageFile("page.html"))
+	return err
 }
 
 func pageFile(name string) string {

@@ -50,6 +50,9 @@ func (d *Document) Add(part *Part, e *Encoder, file *spatial.Profile, row parque
 	if d.Sequence {
 		separator = "\n"
 	}
+	if part.text == nil {
+		part.text = make([]byte, 0, 2*flushSize) // Growing to that would touch five times the memory.
+	}
 	text, err := e.Append(append(part.text, separator...), file, row)
 	if err == nil {
 		part.text, part.features = text, part.features+1

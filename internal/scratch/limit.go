@@ -24,8 +24,6 @@ func SetLimit(budget int64) int64 {
 	defer state.Unlock()
 	state.jobs = budget - binary - budget/16
 	apply()
-	// The heap is small beside the buffered rows, so by default it is collected far too often.
-	debug.SetGCPercent(200)
 	return state.jobs
 }
 
