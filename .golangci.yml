@@ -90,6 +90,8 @@ linters:
             - github.com/geoberg/geoberg/internal/parallel
             - github.com/geoberg/geoberg/internal/fault
             - github.com/geoberg/geoberg/internal/display
+            - github.com/geoberg/geoberg/internal/lazy
+            - github.com/geoberg/geoberg/internal/notation
             - github.com/geoberg/geoberg/internal/pathname
             - github.com/geoberg/geoberg/internal/storage
             - github.com/geoberg/geoberg/internal/transport

@@ -90,6 +90,7 @@ func TestConditionsMustAllHold(t *testing.T) {
 	}{
 		{job.DeleteOptions{Before: "2020-01-02"}, 2},
 		{job.DeleteOptions{Before: "2020-01-02T23:00:00Z"}, 2},
+		{job.DeleteOptions{Before: "2020/01/03 00:30 CET"}, 2},
 		{job.DeleteOptions{Before: "2020-01-03", Where: "owner = 'ann' OR owner = 'eve'"}, 2},
 		{job.DeleteOptions{Before: "2020-01-03", IDs: []string{"it's", "5"}}, 1},
 		{job.DeleteOptions{Before: "2020-01-03", DateColumn: "ingestion_ts"}, 0},
@@ -105,6 +106,7 @@ func TestConditionsMustAllHold(t *testing.T) {
 	s.refuses(job.DeleteOptions{Where: " "}, "")
 	s.refuses(job.DeleteOptions{IDs: []string{""}}, "empty")
 	s.refuses(job.DeleteOptions{Before: "yesterday"}, "not a date")
+	s.refuses(job.DeleteOptions{Before: "03/04/2021"}, "not a date")
 	s.refuses(job.DeleteOptions{Before: "2020-01-02", DateColumn: "asset_id"}, "no date or timestamp column")
 	s.refuses(job.DeleteOptions{Where: "ownr IS NULL"}, `did you mean "owner"`)
 

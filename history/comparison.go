@@ -129,7 +129,7 @@ func withoutCompactions(t *lake.Table, from, to *tablemeta.Snapshot) [2]*tableme
 }
 
 func (s *side) mayBeUnfilled() bool {
-	return slices.ContainsFunc(tabledef.Promoted(s.dataset), func(c tabledef.Column) bool { return tabledef.MayBeInMap(s.dataset, c.Leaf) })
+	return len(tabledef.PartlyInMap(s.dataset)) > 0
 }
 
 // fillsBetween reports whether table alter may have filled columns between two snapshots.

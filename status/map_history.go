@@ -50,21 +50,6 @@ func lastCompaction(history []*tablemeta.Snapshot) *compaction {
 	return c
 }
 
-// ancestry lists the current snapshot and its retained ancestors, newest first.
-func ancestry(meta *tablemeta.Metadata) (history []*tablemeta.Snapshot) {
-	byID := map[int64]*tablemeta.Snapshot{}
-	for _, snapshot := range meta.Snapshots() {
-		byID[snapshot.SnapshotID] = &snapshot
-	}
-	for snapshot := meta.CurrentSnapshot(); snapshot != nil; snapshot = byID[*snapshot.ParentSnapshotID] {
-		if history = append(history, snapshot); snapshot.ParentSnapshotID == nil {
-			break
-		}
-		delete(byID, snapshot.SnapshotID) // damaged metadata may loop
-	}
-	return history
-}
-
 // rewritesData is false of a rewrite of manifests or delete files alone.
 func rewritesData(snapshot *tablemeta.Snapshot) bool {
 	return operation(snapshot) == tablemeta.OpReplace && snapshot.Summary.Properties.GetInt("deleted-data-files", 0) > 0
@@ -81,7 +66,7 @@ func countChanges(snapshots []*tablemeta.Snapshot) (changes int) {
 
 // addLastCompaction adds the layout before it, and marks the files that came after it. On an error it adds nothing.
 func (p *page) addLastCompaction(ctx context.Context, env job.Env, dataset *datafile.Dataset) error {
-	last := lastCompaction(ancestry(dataset.Table.Metadata()))
+	last := lastCompaction(dataset.Table.Ancestry(dataset.Table.Metadata().CurrentSnapshot()))
 	if last == nil {
 		return nil
 	}

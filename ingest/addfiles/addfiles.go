@@ -16,8 +16,8 @@ import (
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
-	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // Options are those of Run.
@@ -152,12 +152,12 @@ func (r *run) refuseInside(t *lake.Table, files []*file) error {
 
 // nameMapping returns the property by which readers find the columns of files without field ids.
 func nameMapping(t *lake.Table) (iceberg.Properties, error) {
-	text := []byte(t.Metadata().Properties()[parquetrow.NameMappingProperty])
+	text := []byte(t.Metadata().Properties()[tablemeta.DefaultNameMappingKey])
 	var err error
 	if len(text) == 0 {
 		text, err = json.Marshal(t.Metadata().CurrentSchema().NameMapping())
 	}
-	return iceberg.Properties{parquetrow.NameMappingProperty: string(text)}, err
+	return iceberg.Properties{tablemeta.DefaultNameMappingKey: string(text)}, err
 }
 
 // describe checks the files against the table, and returns their manifest entries.

@@ -17,7 +17,6 @@ import (
 	"github.com/geoberg/geoberg/internal/geoparquet"
 	"github.com/geoberg/geoberg/internal/lake"
 	"github.com/geoberg/geoberg/internal/manifest"
-	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
@@ -95,7 +94,7 @@ func commit(ctx context.Context, known *ledger.Ledger, props iceberg.Properties,
 	_, err := t.Commit(ctx, lake.Change{
 		Operation: tablemeta.OpAppend, Add: entries, Summary: update.Summary,
 		Prepare: func(ctx context.Context, fresh *lake.Table) (iceberg.Properties, error) {
-			if t.Metadata().Properties()[parquetrow.NameMappingProperty] != fresh.Metadata().Properties()[parquetrow.NameMappingProperty] {
+			if t.Metadata().Properties()[tablemeta.DefaultNameMappingKey] != fresh.Metadata().Properties()[tablemeta.DefaultNameMappingKey] {
 				return nil, lake.ErrConflict
 			}
 			current, err := known.At(ctx, fresh)

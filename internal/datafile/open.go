@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"github.com/apache/iceberg-go"
@@ -11,6 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/manifest"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/storage"
+	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
 // openFile is a data or delete file of a table, open for reading.
@@ -50,6 +52,9 @@ func openWithTail(ctx context.Context, tbl *lake.Table, entry *manifest.File, sh
 	}
 	p := &openFile{entry: entry, stream: stream}
 	if p.File, err = parquetrow.Open(parquetrow.NewSource(entry.Path, stream, stream.Size()), shape, bindingOf(tbl, entry)); err != nil {
+		if errors.Is(err, parquetrow.ErrNoFieldIDs) {
+			err = fmt.Errorf("%w, and the table has no valid %s property to supply them; set it", err, tablemeta.DefaultNameMappingKey)
+		}
 		p.close()
 		return nil, err
 	}
@@ -58,7 +63,7 @@ func openWithTail(ctx context.Context, tbl *lake.Table, entry *manifest.File, sh
 
 func bindingOf(tbl *lake.Table, entry *manifest.File) parquetrow.Binding {
 	binding := parquetrow.Binding{
-		NameMapping: tbl.Metadata().Properties()[parquetrow.NameMappingProperty],
+		NameMapping: tbl.Metadata().Properties()[tablemeta.DefaultNameMappingKey],
 		Identities:  map[int][]byte{}, FirstRowID: entry.FirstRowID, Sequence: entry.Sequence,
 	}
 	if spec := tbl.Metadata().PartitionSpecByID(entry.SpecID); spec != nil && len(entry.Partition) == spec.NumFields() {

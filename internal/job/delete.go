@@ -6,6 +6,7 @@ import (
 
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/filter/syntax"
+	"github.com/geoberg/geoberg/internal/notation"
 )
 
 // The jobs that delete rows. The snapshots of both are marked as Delete's.
@@ -55,10 +56,8 @@ func checkCondition(where string) error {
 
 // BeforeTime reads Before. A date is its midnight in UTC.
 func (o DeleteOptions) BeforeTime() (time.Time, error) {
-	for _, pattern := range []string{time.DateOnly, time.RFC3339, "2006-01-02T15:04:05", time.DateTime} {
-		if t, err := time.Parse(pattern, o.Before); err == nil {
-			return t.UTC(), nil
-		}
+	if m, ok := notation.Calendar(o.Before); ok {
+		return m.At, nil
 	}
 	return time.Time{}, fault.Errorf(fault.Usage, "--before %.60q is not a date or a time; write it like 2027-01-31 or 2027-01-31T12:00:00Z", o.Before)
 }

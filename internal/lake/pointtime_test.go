@@ -17,6 +17,8 @@ func TestParseTime(t *testing.T) {
 		"2027-01-08 02:30:05Z":        "2027-01-08T02:30:05.999Z",
 		"2027-01-08T02:30:05.25+0100": "2027-01-08T01:30:05.25Z",
 		"2027-01-08T02:30-05:00":      "2027-01-08T07:30:00Z",
+		"2027/01/08 02:30:05.000":     "2027-01-08T02:30:05Z",
+		"8 Jan 2027 2:30 pm CET":      "2027-01-08T13:30:00Z",
 		"3h ago":                      "2027-01-09T12:00:00Z",
 		"90s ago":                     "2027-01-09T14:58:30Z",
 		"2 Days ago":                  "2027-01-07T15:00:00Z",
@@ -25,7 +27,7 @@ func TestParseTime(t *testing.T) {
 		require.True(t, ok, text)
 		require.Equal(t, want, when.UTC().Format(time.RFC3339Nano), text)
 	}
-	for _, text := range []string{"", "2027-02-30", "08/01/2027", "2027-01-08 25:00", "3 months ago", "5ms ago", "3h"} {
+	for _, text := range []string{"", "2027-02-30", "08/01/2027", "2027-01-08 25:00", "3 months ago", "5ms ago", "1799375405000", "3h"} {
 		_, ok := parseTime(text, now)
 		require.False(t, ok, text)
 	}

@@ -8,15 +8,16 @@ import (
 // Clock reads a time of day that has no zone, as the time since midnight.
 func Clock(text []byte) (time.Duration, bool) {
 	c := cursor{Trim(text)}
-	clock, ok := c.clock()
+	clock, _, ok := c.clock()
 	return clock, ok && c.done() && bytes.IndexByte(text, ':') > 0
 }
 
 // clock consumes hours and minutes, with any seconds, fraction, and AM or PM.
-func (c *cursor) clock() (time.Duration, bool) {
+func (c *cursor) clock() (_ time.Duration, wholeSeconds, ok bool) {
 	hours, minutes, seconds, ok := c.clockParts()
 	var fraction time.Duration
-	if len(seconds) > 0 && isDigit(c.peek(1)) && c.skip(".", ",") {
+	if wholeSeconds = len(seconds) > 0; wholeSeconds && isDigit(c.peek(1)) && c.skip(".", ",") {
+		wholeSeconds = false
 		unit := time.Second
 		for _, digit := range c.digits() {
 			unit /= 10
@@ -31,7 +32,7 @@ func (c *cursor) clock() (time.Duration, bool) {
 			hour += 12
 		}
 	}
-	return time.Duration((hour*60+minute)*60+second)*time.Second + fraction, ok && hour < 24 && minute < 60 && second < 60
+	return time.Duration((hour*60+minute)*60+second)*time.Second + fraction, wholeSeconds, ok && hour < 24 && minute < 60 && second < 60
 }
 
 func (c *cursor) clockParts() (hours, minutes, seconds []byte, ok bool) {

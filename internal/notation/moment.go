@@ -16,6 +16,8 @@ type Moment struct {
 	// since programs that write such counts have no other form for a date.
 	HasClock, Timed bool
 	Zoned           bool
+	// WholeSeconds says that the time of day has seconds, and no fraction of one.
+	WholeSeconds bool
 }
 
 const secondsPerDay = 24 * 60 * 60
@@ -65,6 +67,12 @@ func (o Options) Moment(text []byte) (Moment, error) {
 		}
 	}
 	return o.sinceEpoch(n)
+}
+
+// Calendar reads what Moment does, but for a count since 1970. It is for a date that a command is given.
+func Calendar(text string) (Moment, bool) {
+	m, err := Options{}.calendar(Trim([]byte(text)))
+	return m, err == nil
 }
 
 func (o Options) sinceEpoch(n Number) (Moment, error) {
@@ -118,7 +126,7 @@ func (o Options) calendar(text []byte) (m Moment, err error) {
 	}
 	var clock time.Duration
 	if ahead := c; joined || ahead.beforeClock() {
-		if clock, m.HasClock = ahead.clock(); m.HasClock {
+		if clock, m.WholeSeconds, m.HasClock = ahead.clock(); m.HasClock {
 			c = ahead
 		}
 	}

@@ -2,6 +2,7 @@ package parquetrow
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,8 +12,8 @@ import (
 	"github.com/apache/iceberg-go"
 )
 
-// NameMappingProperty is the table property that Binding.NameMapping comes from.
-const NameMappingProperty = "schema.name-mapping.default"
+// ErrNoFieldIDs is for a file that needs a valid Binding.NameMapping.
+var ErrNoFieldIDs = errors.New("has no field ids")
 
 // Binding is what a reader must be told of a file that the file does not say.
 type Binding struct {
@@ -60,7 +61,7 @@ func bind(name string, shape *Shape, fileSchema *schema.Schema, binding Binding)
 	if lacksID(root.node) {
 		err := json.Unmarshal([]byte(binding.NameMapping), &root.mapping)
 		if err != nil && !slices.ContainsFunc(fieldsOf(root.node), hasID) {
-			return nil, fmt.Errorf("%s has no field ids, and the table has no valid %s property to supply them; set it", name, NameMappingProperty)
+			return nil, fmt.Errorf("%s %w", name, ErrNoFieldIDs)
 		}
 	}
 	if err := b.bindStruct(shape.Root, root); err != nil {

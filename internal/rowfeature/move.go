@@ -32,10 +32,9 @@ type Move struct {
 
 // Fills are the moves that give columns the values that may still be in the map, as after a rollback or an interrupted alter.
 func Fills(dataset *datafile.Dataset, options notation.Options) (fills []Move) {
-	for _, column := range tabledef.Promoted(dataset) {
-		if column.Notation = options; tabledef.MayBeInMap(dataset, column.Leaf) {
-			fills = append(fills, Move{Column: column, Property: tabledef.PropertyIn(dataset, column.Leaf), KeepsMisfits: true})
-		}
+	for _, column := range tabledef.PartlyInMap(dataset) {
+		column.Notation = options
+		fills = append(fills, Move{Column: column, Property: tabledef.PropertyIn(dataset, column.Leaf), KeepsMisfits: true})
 	}
 	return fills
 }

@@ -1,6 +1,7 @@
 package tabledef
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -72,6 +73,11 @@ func MayBeInMap(dataset *datafile.Dataset, leaf *parquetrow.Leaf) bool {
 	state, marked := meta.Properties()[InMapKey(leaf.ID)]
 	filled, err := strconv.ParseInt(state, 10, 64)
 	return marked && (err != nil || isBefore(meta.CurrentSnapshot(), filled))
+}
+
+// PartlyInMap lists the promoted columns for which MayBeInMap holds.
+func PartlyInMap(dataset *datafile.Dataset) []Column {
+	return slices.DeleteFunc(Promoted(dataset), func(c Column) bool { return !MayBeInMap(dataset, c.Leaf) })
 }
 
 func isBefore(snapshot *tablemeta.Snapshot, millis int64) bool {

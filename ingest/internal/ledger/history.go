@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"slices"
 	"sort"
 	"strconv"
@@ -16,28 +15,26 @@ const loadKey = "geoberg.load"
 
 // history is what the retained snapshots say of the commits that loaded texts.
 type history struct {
+	table *lake.Table
 	// main has the current snapshot and its ancestors, newest first.
 	main     []*tablemeta.Snapshot
 	depth    map[int64]int
-	byID     map[int64]*tablemeta.Snapshot
 	byCommit map[int64]*tablemeta.Snapshot
 	// So many of main's newest snapshots have removed no row without replacing it, and
 	// so many cannot have brought back the rows of another snapshot.
 	keeping, bringingNothing int
 }
 
-func summaryOf(s *tablemeta.Snapshot) tablemeta.Summary {
-	return *cmp.Or(s.Summary, &tablemeta.Summary{})
+func isOurs(s *tablemeta.Snapshot) bool {
+	return lake.SummaryOf(s).Properties["engine-name"] == "geoberg"
 }
-
-func isOurs(s *tablemeta.Snapshot) bool { return summaryOf(s).Properties["engine-name"] == "geoberg" }
 
 // commitOf returns the number by which entries know a snapshot.
 func commitOf(s *tablemeta.Snapshot) int64 {
 	if s.SequenceNumber != 0 {
 		return s.SequenceNumber
 	}
-	load, _ := strconv.ParseInt(summaryOf(s).Properties[loadKey], 10, 64)
+	load, _ := strconv.ParseInt(lake.SummaryOf(s).Properties[loadKey], 10, 64)
 	return -load
 }
 
@@ -47,26 +44,18 @@ func (l *Ledger) readHistory() *history {
 	}
 	meta := l.table.Metadata()
 	snapshots := meta.Snapshots()
-	h := &history{depth: map[int64]int{}, byID: map[int64]*tablemeta.Snapshot{}, byCommit: map[int64]*tablemeta.Snapshot{}}
+	h := &history{table: l.table, main: l.table.Ancestry(meta.CurrentSnapshot()), depth: map[int64]int{}, byCommit: map[int64]*tablemeta.Snapshot{}}
 	for i := range snapshots {
-		s := &snapshots[i]
-		if h.byID[s.SnapshotID] = s; commitOf(s) != 0 {
+		if s := &snapshots[i]; commitOf(s) != 0 {
 			h.byCommit[commitOf(s)] = s
 		}
 	}
-	for s := meta.CurrentSnapshot(); s != nil && len(h.main) < len(snapshots); s = h.parent(s) {
-		h.depth[s.SnapshotID], h.main = len(h.main), append(h.main, s)
+	for depth, s := range h.main {
+		h.depth[s.SnapshotID] = depth
 	}
 	h.keeping, h.bringingNothing = h.newest(tablemeta.OpAppend), h.newest(tablemeta.OpDelete)
 	l.history = h
 	return h
-}
-
-func (h *history) parent(s *tablemeta.Snapshot) *tablemeta.Snapshot {
-	if s.ParentSnapshotID == nil {
-		return nil
-	}
-	return h.byID[*s.ParentSnapshotID]
 }
 
 // removingJobs make overwrites that remove rows without replacing them.
@@ -75,8 +64,8 @@ var removingJobs = []string{string(job.Delete), "sync", "replace"}
 // newest counts the snapshots at main's head that are rewrites, geoberg's loads and repairs, or of one more operation.
 func (h *history) newest(also tablemeta.Operation) int {
 	for i, s := range h.main {
-		op := summaryOf(s).Operation
-		if op == tablemeta.OpOverwrite && slices.Contains(removingJobs, summaryOf(s).Properties[lake.JobKey]) {
+		op := lake.SummaryOf(s).Operation
+		if op == tablemeta.OpOverwrite && slices.Contains(removingJobs, lake.SummaryOf(s).Properties[lake.JobKey]) {
 			op = tablemeta.OpDelete
 		}
 		if (!isOurs(s) || op == tablemeta.OpDelete) && op != tablemeta.OpReplace && op != also {
@@ -114,7 +103,7 @@ func (h *history) fateOf(commit int64) fate {
 		return undone
 	case !found && (own == nil || h.main[len(h.main)-1].ParentSnapshotID != nil):
 		return forgotten
-	case !found && h.bringingNothing >= len(h.main)-1 && summaryOf(h.main[len(h.main)-1]).Properties["total-records"] == "0":
+	case !found && h.bringingNothing >= len(h.main)-1 && lake.SummaryOf(h.main[len(h.main)-1]).Properties["total-records"] == "0":
 		return undone // The table was replaced by an empty one.
 	}
 	return leftBehind
@@ -126,8 +115,10 @@ func (h *history) sinceFork(commit int64, own *tablemeta.Snapshot) (since int, f
 		since = sort.Search(len(h.main), func(i int) bool { return h.main[i].SequenceNumber < commit })
 		return since, since < len(h.main)
 	}
-	for steps := 0; own != nil && !found && steps < len(h.byID); own, steps = h.parent(own), steps+1 {
-		since, found = h.depth[own.SnapshotID]
+	for _, s := range h.table.Ancestry(own) {
+		if since, found = h.depth[s.SnapshotID]; found {
+			break
+		}
 	}
 	return since, found
 }
