@@ -78,7 +78,7 @@ type Source struct {
 	// Name is what messages call it.
 	Name string
 	// Path returns a local file that has the Bytes, and beside it the source's side files. It may have to
-	// write them first. They are only to be read, and last as long as the Bytes.
+	// write them first. They are private copies, and last as long as the Bytes.
 	Path func(context.Context) (string, error)
 	// Sides has the parts of a Bundle that are read beside the Bytes.
 	Sides map[string]*io.SectionReader

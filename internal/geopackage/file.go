@@ -2,14 +2,18 @@ package geopackage
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"encoding/binary"
 	"io"
 	"io/fs"
 	"math"
 	"net/url"
+	"os"
 	"path/filepath"
 
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	sqlite "modernc.org/sqlite/lib"
 	"modernc.org/sqlite/vfs"
 
 	"github.com/geoberg/geoberg/internal/feature"
@@ -18,49 +22,100 @@ import (
 // logPart is the write-ahead log, in which a program that has the file open keeps its latest changes.
 const logPart = ".gpkg-wal"
 
-// withFile calls use with SQLite's address for the source, and the size of that. Only a source with a log is copied.
-func withFile(ctx context.Context, source *feature.Source, use func(address string, size int64) error) error {
-	data := io.NewSectionReader(source, 0, source.Reach(math.MaxInt64))
-	if err := checkHeader(data); err != nil {
+// file is a GeoPackage without a log.
+type file struct {
+	*io.SectionReader
+	// address is SQLite's for it.
+	address string
+	// usable is how much of each page is not reserved.
+	pageSize, usable int
+	encoding         uint32
+}
+
+// withFile copies only a source that has a log.
+func withFile(ctx context.Context, source *feature.Source, use func(file) error) error {
+	f, err := newFile(io.NewSectionReader(source, 0, source.Reach(math.MaxInt64)))
+	if err != nil {
 		return err
 	}
 	if log := source.Sides[logPart]; log != nil && log.Size() > 0 {
-		path, err := source.Path(ctx)
-		if err == nil {
-			path, err = filepath.Abs(path)
-		}
+		merged, size, err := mergeLog(ctx, source)
 		if err != nil {
 			return err
 		}
-		return use((&url.URL{Scheme: "file", Path: path}).String(), data.Size()+log.Size())
+		defer merged.Close()
+		if f, err = newFile(io.NewSectionReader(merged, 0, size)); err != nil {
+			return err
+		}
 	}
-	name, system, err := vfs.New(loneFile{SectionReader: data})
+	name, system, err := vfs.New(loneFile{SectionReader: f.SectionReader})
 	if err != nil {
 		return err
 	}
 	defer system.Close()
-	return use("file:"+loneName+"?immutable=1&vfs="+name, data.Size())
+	f.address = "file:" + loneName + "?mode=ro&immutable=1&vfs=" + name
+	return use(f)
 }
 
-// checkHeader refuses a file that is something else, or only a part.
-func checkHeader(data *io.SectionReader) error {
+// mergeLog has SQLite move the log's pages into the copy of the source, and opens that.
+func mergeLog(ctx context.Context, source *feature.Source) (_ *os.File, size int64, err error) {
+	path, err := source.Path(ctx)
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	db, err := openDatabase(ctx, (&url.URL{Scheme: "file", Path: path}).String())
+	if err != nil {
+		return nil, 0, err
+	}
+	defer db.close()
+	if err := cmp.Or(db.each("PRAGMA synchronous = OFF", nil), db.each("PRAGMA wal_checkpoint(TRUNCATE)", nil)); err != nil {
+		return nil, 0, err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	merged, err := os.Open(path)
+	return merged, info.Size(), err
+}
+
+// newFile refuses data that is something else, or only a part.
+func newFile(data *io.SectionReader) (file, error) {
 	if err := feature.CheckMagic(data, magic, "a GeoPackage"); err != nil {
-		return err
+		return file{}, err
 	}
 	var header [100]byte
 	if data.Size() < int64(len(header)) {
-		return feature.Truncated("inside its header")
+		return file{}, feature.Truncated("inside its header")
 	}
 	if _, err := data.ReadAt(header[:], 0); err != nil {
-		return err
+		return file{}, err
 	}
-	pageSize, pages := int64(binary.BigEndian.Uint16(header[16:])), int64(binary.BigEndian.Uint32(header[28:]))
+	pageSize, pages := int(be.Uint16(header[16:])), int64(be.Uint32(header[28:]))
 	if pageSize == 1 {
 		pageSize = 1 << 16
 	}
+	usable := pageSize - int(header[20])
+	if usable < 480 {
+		return file{}, damaged("its header gives a page %d bytes", usable)
+	}
 	// The count is right only if the last writer kept it up, which these two counters tell.
-	if counted := bytes.Equal(header[24:28], header[92:96]); counted && data.Size() < pages*pageSize {
-		return feature.Truncated("before the last of the pages that its header counts")
+	if counted := bytes.Equal(header[24:28], header[92:96]); counted && data.Size() < pages*int64(pageSize) {
+		return file{}, feature.Truncated("before the last of the pages that its header counts")
+	}
+	return file{SectionReader: data, pageSize: pageSize, usable: usable, encoding: be.Uint32(header[56:]) & 3}, nil
+}
+
+// newDecoder returns nil if the file's texts are UTF-8.
+func (f file) newDecoder() transform.Transformer {
+	switch f.encoding {
+	case sqlite.SQLITE_UTF16LE:
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM).NewDecoder()
+	case sqlite.SQLITE_UTF16BE:
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM).NewDecoder()
 	}
 	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"fmt"
 	"io"
+	"math/rand/v2"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,7 +21,7 @@ import (
 	"github.com/geoberg/geoberg/internal/geometry"
 )
 
-const tables = `PRAGMA page_size = 512; PRAGMA synchronous = OFF;
+const tables = `
 	CREATE TABLE gpkg_contents (table_name);
 	CREATE TABLE gpkg_geometry_columns (table_name, column_name, srs_id);
 	CREATE TABLE gpkg_spatial_ref_sys (srs_id, organization, organization_coordsys_id, definition);
@@ -29,15 +31,21 @@ const tables = `PRAGMA page_size = 512; PRAGMA synchronous = OFF;
 // point is 1, 2 as a literal, with an envelope.
 var point = fmt.Sprintf("x'4750000307000000%064x%x'", 0, geometry.AppendPoint(nil, 1, 2))
 
-func create(t *testing.T, statements string) (path string) {
-	path = filepath.Join(t.TempDir(), "a?b#c.gpkg")
-	db, err := sql.Open("sqlite", "file:"+filepath.Dir(path)+"/a%3Fb%23c.gpkg")
+func connect(t *testing.T, path string) *sql.DB {
+	db, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: path}).String())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, db.Close()) })
-	_, err = db.ExecContext(t.Context(), tables+statements)
+	return db
+}
+
+func createWith(t *testing.T, pragmas, statements string) (path string) {
+	path = filepath.Join(t.TempDir(), "a?b#c.gpkg")
+	_, err := connect(t, path).ExecContext(t.Context(), "PRAGMA page_size = 512; PRAGMA synchronous = OFF;"+pragmas+tables+statements)
 	require.NoError(t, err)
 	return path
 }
+
+func create(t *testing.T, statements string) (path string) { return createWith(t, "", statements) }
 
 func fileOf(t *testing.T, statements string) []byte {
 	data, err := os.ReadFile(create(t, statements))
@@ -80,6 +88,49 @@ func TestEveryRowComesOnceAndInOrder(t *testing.T) {
 	require.Len(t, got, rows, "keys without gaps")
 	for n, line := range got {
 		require.Equal(t, fmt.Sprintf(`[1,2] {"n":%d,"t":"x"} in 2056`, n), line)
+	}
+}
+
+// The pages are read without SQLite, so its own queries are the oracle.
+func TestRowsAreThoseThatSQLiteReads(t *testing.T) {
+	random := rand.New(rand.NewPCG(17, 2))
+	for pragmas, key := range map[string]string{
+		"":                              "k INTEGER PRIMARY KEY",
+		"PRAGMA encoding = 'UTF-16le';": "k INTEGER PRIMARY KEY DESC",
+		"PRAGMA encoding = 'UTF-16be';": "k INT PRIMARY KEY",
+		"PRAGMA auto_vacuum = FULL;":    "k INTEGER",
+		"PRAGMA page_size = 65536;":     "k INTEGER PRIMARY KEY AUTOINCREMENT",
+	} {
+		statements := `BEGIN; CREATE TABLE "a""b" (n INT, geom, ` + key + `, r DOUBLE, t TEXT, twice INT AS (n % 9 * 2) STORED);`
+		for i := range 400 {
+			if i == 200 {
+				statements += `ALTER TABLE "a""b" ADD late REAL DEFAULT '3'; ALTER TABLE "a""b" ADD word DEFAULT 'é'; ALTER TABLE "a""b" ADD none;`
+			}
+			statements += fmt.Sprintf(`INSERT INTO "a""b" (n, geom, k, r, t) VALUES (%d, %s, nullif(%d, 0), %d / 2.0, '%s');`, int64(random.Uint64())>>random.IntN(64),
+				point, (i-100)<<40, random.IntN(9)-4, strings.Repeat("東😀", random.IntN(1<<random.IntN(11))))
+		}
+		path := createWith(t, pragmas, statements+`DELETE FROM "a""b" WHERE n % 3 = 0; UPDATE "a""b" SET none = 1 WHERE n % 5 = 0; COMMIT;
+			CREATE TABLE oracle AS SELECT json_object('n', n, 'k', k, 'r', r, 't', t, 'twice', twice, 'late', late, 'word', word, 'none', none) AS line
+			FROM "a""b" ORDER BY rowid`)
+		var want string
+		require.NoError(t, connect(t, path).QueryRowContext(t.Context(), `SELECT group_concat('[1,2] ' || line || ' in 2056', char(10)) FROM oracle`).Scan(&want))
+		data, err := os.ReadFile(path)
+		require.NoError(t, err)
+		got, err := featuretest.Scan(t, Format, data, feature.Options{})
+		require.NoError(t, err)
+		require.Equal(t, strings.Split(want, "\n"), got, key)
+	}
+}
+
+func TestALoopAmongThePagesIsRefused(t *testing.T) {
+	const root = 5
+	data := fileOf(t, points(100))
+	page := data[(root-1)*512:]
+	require.EqualValues(t, interiorPage, page[0])
+	for _, last := range []uint32{root, be.Uint32(page[be.Uint16(page[12:]):]), 0, 1 << 30} {
+		be.PutUint32(page[8:], last)
+		_, err := featuretest.Scan(t, Format, data, feature.Options{})
+		require.ErrorContains(t, err, "the GeoPackage is damaged", last)
 	}
 }
 
@@ -142,5 +193,5 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestADamagedGeoPackageNeverPanics(t *testing.T) {
-	featuretest.Damage(t, Format, fileOf(t, points(20)), 300)
+	featuretest.Damage(t, Format, fileOf(t, points(20)+`UPDATE "a""b" SET t = hex(zeroblob(700)) WHERE n = 3; ALTER TABLE "a""b" ADD late DEFAULT 1`), 300)
 }

@@ -1,6 +1,7 @@
 package geopackage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,14 +22,25 @@ type layer struct {
 	// The rest is set by describe.
 	srid int
 	// rowID is a name for SQLite's row key that no column hides.
-	rowID   string
-	columns []column
+	rowID    string
+	rootPage uint32
+	columns  []column
+	// These index the columns. keyAt is that of the one which stands for the row key, or -1.
+	geometryAt, keyAt int
+	properties        []int
 }
 
-// column is a property. SQLite lets any value stand in any column, so its type only says how to spell those that fit it.
+// column is one of a table. SQLite lets any value stand in any column, so its type only says how to spell those that fit it.
 type column struct {
 	name, declared string
-	isKey          bool
+	// isReal says that its integers stand for floats, which SQLite stores so if they are whole.
+	isKey, isReal bool
+}
+
+// hasRealAffinity follows SQLite's rules, in which the other words come first.
+func hasRealAffinity(declared string) bool {
+	has := func(word string) bool { return strings.Contains(declared, word) }
+	return slices.ContainsFunc([]string{"REAL", "FLOA", "DOUB"}, has) && !slices.ContainsFunc([]string{"INT", "CHAR", "CLOB", "TEXT", "BLOB"}, has)
 }
 
 // The declared types that matter, and the one that stands for a text column that is marked as JSON.
@@ -83,7 +95,8 @@ func (m *metadata) columnsOf(table string) (columns []column, err error) {
 	const name, declared, key, hidden, computedOnReading = 1, 2, 5, 6, 2
 	var computed error
 	err = m.each("PRAGMA table_xinfo("+quoted(table)+")", func(row statement) {
-		c := column{string(row.column(name).text()), strings.ToUpper(row.column(declared).name()), row.column(key).integer() > 0}
+		c := column{name: string(row.column(name).text()), declared: strings.ToUpper(row.column(declared).name()), isKey: row.column(key).integer() > 0}
+		c.isReal = hasRealAffinity(c.declared)
 		if columns = append(columns, c); row.column(hidden).integer() == computedOnReading {
 			computed = &feature.Refusal{Reason: fmt.Sprintf("the column %.80q of %q is computed, and %s", c.name, table, remedy)}
 		}
@@ -125,23 +138,25 @@ func (m *metadata) pick(wanted string) (*layer, error) {
 // rowNumbers are the keys that only count rows, and so are no property. The second is in the files that GDAL writes for us.
 var rowNumbers = []string{"fid", "geoberg_row"}
 
-func (m *metadata) describe(l *layer, opts feature.Options) error {
-	columns, err := m.columnsOf(l.name)
-	if err != nil {
+func (m *metadata) describe(l *layer, opts feature.Options) (err error) {
+	if l.columns, err = m.columnsOf(l.name); err != nil {
 		return err
 	}
-	has := func(name string) bool {
-		return slices.ContainsFunc(columns, func(c column) bool { return strings.EqualFold(c.name, name) })
+	indexOf := func(name string) int {
+		return slices.IndexFunc(l.columns, func(c column) bool { return strings.EqualFold(c.name, name) })
 	}
-	free := slices.DeleteFunc([]string{"rowid", "_rowid_", "oid"}, has)
-	if !has(l.geometry) || len(free) == 0 {
+	free := slices.DeleteFunc([]string{"rowid", "_rowid_", "oid"}, func(name string) bool { return indexOf(name) >= 0 })
+	if l.geometryAt = indexOf(l.geometry); l.geometryAt < 0 || len(free) == 0 {
 		return damaged("the layer %q lacks its geometry column %q, or a key", l.name, l.geometry)
 	}
-	l.rowID, l.columns = free[0], slices.DeleteFunc(columns, func(c column) bool {
+	l.rowID = free[0]
+	for i, c := range l.columns {
 		countsRows := c.isKey && c.declared == "INTEGER" && slices.Contains(rowNumbers, strings.ToLower(c.name))
-		return strings.EqualFold(c.name, l.geometry) || countsRows && c.name != opts.IDProperty
-	})
-	if err := m.markJSON(l); err != nil {
+		if i != l.geometryAt && (!countsRows || c.name == opts.IDProperty) {
+			l.properties = append(l.properties, i)
+		}
+	}
+	if err := cmp.Or(m.locate(l), m.markJSON(l)); err != nil {
 		return err
 	}
 	stated, err := m.definition(l.srsID)
@@ -149,6 +164,20 @@ func (m *metadata) describe(l *layer, opts feature.Options) error {
 		l.srid, err = opts.SRIDOf(stated)
 	}
 	return err
+}
+
+// locate finds the layer's pages, and the column that is kept as their key: a primary one that has no index of its own.
+func (m *metadata) locate(l *layer) error {
+	const origin = 3
+	l.keyAt = slices.IndexFunc(l.columns, func(c column) bool { return c.isKey })
+	return cmp.Or(
+		m.each("PRAGMA index_list("+quoted(l.name)+")", func(row statement) {
+			if row.column(origin).name() == "pk" {
+				l.keyAt = -1
+			}
+		}),
+		m.each("SELECT rootpage FROM sqlite_schema WHERE type = 'table' AND name = '"+strings.ReplaceAll(l.name, "'", "''")+"' COLLATE NOCASE",
+			func(row statement) { l.rootPage = uint32(row.column(0).integer()) }))
 }
 
 func (m *metadata) markJSON(l *layer) error {

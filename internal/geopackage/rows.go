@@ -1,111 +1,140 @@
 package geopackage
 
 import (
-	"context"
+	"bytes"
+	"fmt"
 	"strconv"
-	"strings"
 
+	"golang.org/x/text/transform"
 	sqlite "modernc.org/sqlite/lib"
 
 	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/geojson"
 )
 
-// rowReader is one worker's connection.
+// rowReader is what one worker needs to turn rows into records.
 type rowReader struct {
-	rows statement
+	*scan
 	keys []*feature.Key
-	json geojson.Checker
+	// cells has the current row's value in each column. defaults has those that have been asked for, and else class 0.
+	cells, defaults []cell
+	// decoder is nil for UTF-8, and else recoded has the row's texts.
+	decoder transform.Transformer
+	recoded []byte
+	json    geojson.Checker
 }
 
-// The query gives the key, the geometry, and then the properties.
-const keyColumn, geometryColumn, firstProperty = 0, 1, 2
-
-func (s *scan) readerOf(ctx context.Context, out *feature.Emitter) (*rowReader, error) {
-	if r := s.readers[out.Worker]; r != nil {
-		return r, nil
+func (s *scan) readerOf(out *feature.Emitter) *rowReader {
+	if s.readers[out.Worker] == nil {
+		s.readers[out.Worker] = &rowReader{scan: s, keys: out.Keys(s.names), decoder: s.file.newDecoder(),
+			cells: make([]cell, len(s.columns)), defaults: make([]cell, len(s.columns))}
 	}
-	db, err := openDatabase(ctx, s.address)
-	if err != nil {
-		return nil, err
-	}
-	selected := []string{s.rowID, quoted(s.geometry)}
-	for _, name := range s.names {
-		selected = append(selected, quoted(name))
-	}
-	rows, err := db.prepare("SELECT " + strings.Join(selected, ", ") + " FROM " + quoted(s.name) + " NOT INDEXED WHERE " + s.rowID + " >= ? ORDER BY 1")
-	if err != nil {
-		db.close()
-		return nil, err
-	}
-	s.readers[out.Worker] = &rowReader{rows: rows, keys: out.Keys(s.names)}
-	return s.readers[out.Worker], nil
+	return s.readers[out.Worker]
 }
 
-func (s *scan) read(ctx context.Context, p piece, out *feature.Emitter) error {
-	r, err := s.readerOf(ctx, out)
-	if err == nil {
-		err = r.rows.restart(p.from)
-	}
-	if err != nil {
-		return err
-	}
+// read emits the rows in a worker's buffer, the first of which has a number.
+func (s *scan) read(out *feature.Emitter, number int64) error {
 	const perRow = 64
-	before, decoded := s.decoded.Load(), int64(0)
-	for i := range p.count {
-		if more, err := r.rows.step(); err != nil {
+	r, before, decoded := s.readerOf(out), s.decoded.Load(), int64(0)
+	for rest := out.Buffer; len(rest) > 0; number++ {
+		var key int64
+		var record []byte
+		key, record, rest = cutRow(rest)
+		if err := r.setCells(key, record); err != nil {
 			return err
-		} else if !more || !p.mayHave(i, r.rows.column(keyColumn).integer()) {
-			return s.outOfOrder()
 		}
-		if geometry := r.rows.column(geometryColumn); geometry.class() != sqlite.SQLITE_NULL {
-			setGeometry(out, geometry.blob())
+		if geometry := &r.cells[s.geometryAt]; geometry.class == sqlite.SQLITE_BLOB || geometry.class == sqlite.SQLITE_TEXT {
+			setGeometry(out, geometry.bytes)
 		}
-		for c := range s.columns {
-			if decoded += r.add(out, c, s.columns[c].declared); c == s.id {
+		for i, c := range s.properties {
+			if decoded += r.add(out, r.keys[i], &r.cells[c], &s.columns[c]); i == s.id {
 				out.IdentifyByLast()
 			}
 		}
 		decoded += perRow + int64(len(out.WKB)+len(out.Text))
 		out.SRID = s.srid
-		if err := s.CheckExpansion(before+decoded, s.size); err != nil {
+		if err := s.CheckExpansion(before+decoded, s.file.Size()); err != nil {
 			return err
 		}
-		if err := out.Emit(p.first+i, 0); err != nil {
+		if err := out.Emit(number, 0); err != nil {
 			return err
 		}
 	}
+	// They would keep a large row in memory.
+	clear(r.cells)
+	r.recoded = nil
 	s.decoded.Add(decoded)
-	s.rows.Add(p.count)
 	return nil
 }
 
-// add gives the record a column's value, and returns its size, unless that is in out.Text.
-func (r *rowReader) add(out *feature.Emitter, c int, declared string) int64 {
-	switch v, key := r.rows.column(firstProperty+c), r.keys[c]; v.class() {
-	case sqlite.SQLITE_INTEGER:
-		if n := v.integer(); declared == booleanType && n>>1 == 0 {
-			out.AddSpelled(key, feature.Other, strconv.AppendBool(out.Text, n == 1))
+func (r *rowReader) setCells(key int64, record []byte) error {
+	count, ok := r.split(record)
+	if !ok {
+		return damaged("the row of %q with the key %d is malformed", r.name, key)
+	}
+	// A record lacks the columns that were added after it.
+	for c := count; c < len(r.cells); c++ {
+		if r.defaults[c].class == 0 {
+			if err := r.askDefault(c, key); err != nil {
+				return err
+			}
+		}
+		r.cells[c] = r.defaults[c]
+	}
+	if r.keyAt >= 0 {
+		r.cells[r.keyAt].class, r.cells[r.keyAt].integer = sqlite.SQLITE_INTEGER, key
+	}
+	return nil
+}
+
+// askDefault has SQLite read a column of a row that lacks it.
+func (r *rowReader) askDefault(c int, key int64) error {
+	r.dbLock.Lock()
+	defer r.dbLock.Unlock()
+	query := fmt.Sprintf("SELECT %s FROM %s NOT INDEXED WHERE %s = %d", quoted(r.columns[c].name), quoted(r.name), r.rowID, key)
+	err := r.db.each(query, func(row statement) {
+		v := row.column(0)
+		r.defaults[c] = cell{v.class(), v.integer(), v.float(), nil}
+		if r.defaults[c].class == sqlite.SQLITE_BLOB {
+			r.defaults[c].bytes = bytes.Clone(v.blob())
 		} else {
-			out.AddSpelled(key, feature.Number, strconv.AppendInt(out.Text, n, 10))
+			r.defaults[c].bytes = bytes.Clone(v.text())
+		}
+	})
+	if err == nil && r.defaults[c].class == 0 {
+		return outOfOrder(r.name)
+	}
+	return err
+}
+
+// add gives the record a column's value, and returns its size, unless that is in out.Text.
+func (r *rowReader) add(out *feature.Emitter, key *feature.Key, v *cell, c *column) int64 {
+	if c.isReal && v.class == sqlite.SQLITE_INTEGER {
+		v.class, v.float = sqlite.SQLITE_FLOAT, float64(v.integer)
+	}
+	switch v.class {
+	case sqlite.SQLITE_INTEGER:
+		if c.declared == booleanType && v.integer>>1 == 0 {
+			out.AddSpelled(key, feature.Other, strconv.AppendBool(out.Text, v.integer == 1))
+		} else {
+			out.AddSpelled(key, feature.Number, strconv.AppendInt(out.Text, v.integer, 10))
 		}
 	case sqlite.SQLITE_FLOAT:
-		number, bits := v.float(), 64
-		if declared == float32Type && float64(float32(number)) == number {
+		bits := 64
+		if c.declared == float32Type && float64(float32(v.float)) == v.float {
 			bits = 32
 		}
-		text, kind := feature.AppendReal(out.Text, number, bits)
+		text, kind := feature.AppendReal(out.Text, v.float, bits)
 		out.AddSpelled(key, kind, text)
 	case sqlite.SQLITE_TEXT:
-		text := v.text()
-		if declared != jsonType {
-			out.Add(key, feature.String, text)
-			return int64(len(text))
+		if c.declared != jsonType {
+			out.Add(key, feature.String, v.bytes)
+			return int64(len(v.bytes))
 		}
-		text, kind := r.json.AppendEmbedded(out.Text, text)
+		text, kind := r.json.AppendEmbedded(out.Text, v.bytes)
 		out.AddSpelled(key, kind, text)
 	case sqlite.SQLITE_BLOB:
-		out.AddSpelled(key, feature.String, feature.AppendHex(out.Text, v.blob()))
+		out.AddSpelled(key, feature.String, feature.AppendHex(out.Text, v.bytes))
 	default:
 		out.AddNull(key)
 	}

@@ -13,8 +13,7 @@ import (
 	"github.com/geoberg/geoberg/internal/feature"
 )
 
-// database is a read-only connection for one goroutine. It calls SQLite's own
-// functions, as database/sql allocates for every value and rewrites dates.
+// database is a connection for one goroutine at a time. It calls SQLite's own functions, as database/sql has no way to distrust a file.
 type database struct {
 	ctx        context.Context
 	tls        *libc.TLS
@@ -24,14 +23,16 @@ type database struct {
 	stopWatching func()
 }
 
-// maxValue limits one geometry or text, as GeoJSON's limit does a feature.
-const maxValue = 256 << 20
+// maxRow is the limit that GeoJSON has for a feature.
+const maxRow = 256 << 20
 
-// openDatabase trusts nothing in the file: no view, trigger or virtual table of it ever runs.
+var errLargeRow = &feature.Refusal{Reason: "a row is larger than the limit of 256 MiB; split it"}
+
+// openDatabase trusts nothing in the file: no view, trigger or virtual table of it ever runs. The address may state a mode.
 func openDatabase(ctx context.Context, address string) (_ *database, err error) {
 	d := &database{ctx: ctx, tls: libc.NewTLS(), stopWatching: func() {}}
 	d.handle, err = d.create(address, func(text, result uintptr) int32 {
-		return sqlite.Xsqlite3_open_v2(d.tls, text, result, sqlite.SQLITE_OPEN_READONLY|sqlite.SQLITE_OPEN_URI|sqlite.SQLITE_OPEN_NOMUTEX, 0)
+		return sqlite.Xsqlite3_open_v2(d.tls, text, result, sqlite.SQLITE_OPEN_READWRITE|sqlite.SQLITE_OPEN_URI|sqlite.SQLITE_OPEN_NOMUTEX, 0)
 	})
 	if err == nil {
 		d.watch()
@@ -79,7 +80,7 @@ func (d *database) distrust() error {
 	set := func(option, value int32) error {
 		return d.check(sqlite.Xsqlite3_db_config(d.tls, d.handle, option, libc.VaList(arguments, value, uintptr(0))))
 	}
-	sqlite.Xsqlite3_limit(d.tls, d.handle, sqlite.SQLITE_LIMIT_LENGTH, maxValue)
+	sqlite.Xsqlite3_limit(d.tls, d.handle, sqlite.SQLITE_LIMIT_LENGTH, maxRow)
 	sqlite.Xsqlite3_limit(d.tls, d.handle, sqlite.SQLITE_LIMIT_SQL_LENGTH, 1<<20)
 	return cmp.Or(
 		set(sqlite.SQLITE_DBCONFIG_DEFENSIVE, 1), set(sqlite.SQLITE_DBCONFIG_TRUSTED_SCHEMA, 0),
@@ -105,10 +106,10 @@ func (d *database) check(code int32) error {
 	switch code & 0xff {
 	case sqlite.SQLITE_INTERRUPT:
 		return context.Cause(d.ctx)
-	case sqlite.SQLITE_NOMEM, sqlite.SQLITE_IOERR, sqlite.SQLITE_CANTOPEN:
+	case sqlite.SQLITE_NOMEM, sqlite.SQLITE_IOERR, sqlite.SQLITE_CANTOPEN, sqlite.SQLITE_FULL:
 		return fmt.Errorf("read the GeoPackage: %s", libc.GoString(sqlite.Xsqlite3_errstr(d.tls, code)))
 	case sqlite.SQLITE_TOOBIG:
-		return &feature.Refusal{Reason: "a value is larger than the limit of 256 MiB; split it"}
+		return errLargeRow
 	}
 	return damaged("SQLite says %.200q", libc.GoString(sqlite.Xsqlite3_errmsg(d.tls, d.handle)))
 }
@@ -154,12 +155,6 @@ func (s statement) step() (bool, error) {
 		return false, s.db.check(code)
 	}
 	return true, nil
-}
-
-// restart runs the statement afresh, with one parameter.
-func (s statement) restart(parameter int64) error {
-	sqlite.Xsqlite3_reset(s.db.tls, s.handle)
-	return s.db.check(sqlite.Xsqlite3_bind_int64(s.db.tls, s.handle, 1, parameter))
 }
 
 // value is a column of the current row, and is valid until the next.
