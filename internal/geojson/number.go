@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"strconv"
 	"unsafe"
+
+	"github.com/geoberg/geoberg/internal/feature"
 )
 
 // view lends b as a string to a call that does not keep it.
@@ -108,11 +110,8 @@ func wordValue(w uint64) uint64 {
 	return (w * (10000<<32 + 1)) >> 32
 }
 
-// The most digits that always fit 64 bits, and a double.
-const (
-	maxDigits   = 19
-	exactDigits = 15
-)
+// maxDigits always fit 64 bits.
+const maxDigits = 19
 
 var powersOfTen = func() (table [maxDigits + 1]uint64) {
 	table[0] = 1
@@ -156,7 +155,7 @@ func (p *wholePart) begins(text *[padding]byte) bool {
 	return p.mask != 0 && binary.LittleEndian.Uint64(text[:])&p.mask == p.text
 }
 
-// places reads up to eight digits after the whole part, with zeros for those that are missing. That makes at most exactDigits.
+// places reads up to eight digits after the whole part, with zeros for those that are missing. That makes at most 15, which a double holds.
 func (p *wholePart) places(text *[padding]byte) (word uint64, end int) {
 	w := binary.LittleEndian.Uint64(text[p.size&15:])
 	others := notDigits(w)
@@ -199,25 +198,8 @@ func (l *lexer) fraction(i int, whole *wholePart) (value float64, end int) {
 	if whole.digits == 0 || whole.digits+places > maxDigits || inWord[b[end]] {
 		return 0, i
 	}
-	if whole.digits+places <= exactDigits {
-		// Both operands are exact, so the division rounds once.
-		value = float64(int64(digits)) / float64(int64(powersOfTen[places]))
-	} else {
-		value = quotient(digits, powersOfTen[places])
-	}
+	value = feature.Decimal(digits, whole.digits+places, places)
 	return math.Float64frombits(math.Float64bits(value) | whole.sign), end
-}
-
-// quotient divides to at least 62 bits and folds the remainder into the last, so that the
-// conversion to 53 bits rounds as the exact quotient would.
-func quotient(a, b uint64) float64 {
-	shiftA, shiftB := bits.LeadingZeros64(a), bits.LeadingZeros64(b)
-	a <<= shiftA
-	q, remainder := bits.Div64(a>>2, a<<62, b<<shiftB)
-	if remainder != 0 {
-		q |= 1
-	}
-	return float64(int64(q)) * math.Float64frombits(uint64(1023+shiftB-shiftA-62)<<52)
 }
 
 // parseFloat is strconv.ParseFloat without Go's hexadecimal and underscore forms.
