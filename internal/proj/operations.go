@@ -16,8 +16,6 @@ type System struct {
 	Datum string
 	// Area is where the system is meant to be used, in degrees. It may wrap, and is empty if it is not known.
 	Area geometry.Box
-	// FromDegrees is a pipeline from longitude and latitude into the system, which ignores datums. It may be empty.
-	FromDegrees string
 }
 
 // Operation is one way from a system to another.
@@ -81,9 +79,6 @@ func (s *session) firstKnown(definitions []string) (system *C.PJ, err error) {
 func (s *session) describe(system *C.PJ) System {
 	described := System{Datum: s.datumName(system)}
 	described.Area, _ = s.areaOf(system)
-	if ways := s.operations(s.create("+proj=longlat +ellps=WGS84 +type=crs"), system, C.PROJ_GRID_AVAILABILITY_IGNORED); len(ways) > 0 {
-		described.FromDegrees = ways[0].Pipeline
-	}
 	return described
 }
 

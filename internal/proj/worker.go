@@ -39,6 +39,22 @@ func (w *Worker) Compile(pipeline string) (*Pipeline, error) {
 	return &Pipeline{w, object}, nil
 }
 
+// FromDegrees returns a pipeline from longitude and latitude into a system, which ignores datums, or nil.
+// Finding it takes PROJ longer than most routes do.
+func (w *Worker) FromDegrees(definitions []string) *Pipeline {
+	s := w.session
+	system, err := s.firstKnown(definitions)
+	if err != nil {
+		return nil
+	}
+	ways := s.operations(s.create("+proj=longlat +ellps=WGS84 +type=crs"), s.horizontal(system), C.PROJ_GRID_AVAILABILITY_IGNORED)
+	if len(ways) == 0 || ways[0].Pipeline == "" {
+		return nil
+	}
+	pipeline, _ := w.Compile(ways[0].Pipeline) // One that cannot run is as good as none.
+	return pipeline
+}
+
 // Transform changes pairs of x and y in place. A pair that has no result is no longer finite.
 func (p *Pipeline) Transform(xy []float64) {
 	if last := len(xy) - 2; last > 0 && xy[0] == xy[last] && xy[1] == xy[last+1] {

@@ -2,6 +2,7 @@ package reproject
 
 import (
 	"math"
+	"sync"
 
 	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/geometry"
@@ -12,15 +13,13 @@ import (
 type system struct {
 	srid int
 	crs.Reach
-	// fromDegrees may be nil, and serves only while the plan is made.
-	fromDegrees *proj.Pipeline
+	// fromDegrees serves only while the plan is made. If it gives nil, every area is the whole world.
+	fromDegrees func() *proj.Pipeline
 }
 
 func newSystem(worker *proj.Worker, srid int, described proj.System) system {
 	s := system{srid: srid, Reach: crs.ReachOf(srid)}
-	if described.FromDegrees != "" {
-		s.fromDegrees, _ = worker.Compile(described.FromDegrees) // Without it, every area is the whole world.
-	}
+	s.fromDegrees = sync.OnceValue(func() *proj.Pipeline { return worker.FromDegrees(crs.ForPROJ(srid)) })
 	if crs.IsCustom(srid) || crs.PROJJSON(srid) == nil {
 		s.Reach = crs.ReachAround(srid, s.boxAround(described.Area))
 	}
@@ -41,11 +40,11 @@ func (s *system) boxesOf(area geometry.Box) []geometry.Box {
 		west, east := halves(area)
 		return append(s.boxesOf(west), s.boxesOf(east)...)
 	}
-	if area.IsEmpty() || s.fromDegrees == nil {
+	if area.IsEmpty() || s.fromDegrees() == nil {
 		return []geometry.Box{everywhere}
 	}
 	xy := lattice(area)
-	s.fromDegrees.Transform(xy)
+	s.fromDegrees().Transform(xy)
 	if box, _ := finiteBox(xy); !box.IsEmpty() {
 		return []geometry.Box{box}
 	}
