@@ -82,7 +82,7 @@ func TestADropWaitsForItsSideFilesAndMovesWithThem(t *testing.T) {
 	require.Equal(t, "the Shapefile lacks its .shp and .shx", s.ingest(s.dropOptions(0)).Sources[0].Reason)
 	send("shp", "shx")
 	time.Sleep(500 * time.Millisecond)
-	require.Equal(t, "more of its files may be on their way", s.ingest(s.dropOptions(400 * time.Millisecond)).Sources[0].Reason)
+	require.Equal(t, "more of its files may be on their way, such as a .prj", s.ingest(s.dropOptions(400 * time.Millisecond)).Sources[0].Reason)
 	send("prj")
 	require.Equal(t, 1, s.ingest(s.dropOptions(0)).Loaded)
 	require.Equal(t, []string{"archive/a.dbf", "archive/a.prj", "archive/a.shp", "archive/a.shx"}, s.dropped())
@@ -123,6 +123,10 @@ func TestLayersArePickedAndLandOnceEach(t *testing.T) {
 		require.Equal(t, 1, s.ingest(job.IngestOptions{Layer: "ROADS"}, path).Duplicates, path)
 	}
 	require.EqualValues(t, 1, s.ingest(job.IngestOptions{Layer: "--version"}, kml).Rows)
+	s.convert("city.gpkg", named("lake"), "-nln", "lakes")
+	s.convert("city.gpkg", named("park")+named("lawn"), "-nln", "parks", "-update")
+	twins := s.write("twins.zip", s.zipped("city.gpkg", s.read("city.gpkg"), "city.geojson", named("city")))
+	require.EqualValues(t, 2, s.ingest(job.IngestOptions{Layer: "city.gpkg:parks"}, twins).Rows)
 	_, err := s.try(job.IngestOptions{Layer: "roads"}, filepath.Join(s.dir, "rivers.shp"))
 	require.ErrorContains(t, err, `it has no layer "roads"`)
 
@@ -155,6 +159,14 @@ func TestAShapefilesEncodingAndSystemAreHonoured(t *testing.T) {
 	_, err := s.try(plain, path)
 	require.ErrorContains(t, err, "--srid")
 	require.EqualValues(t, 1, s.ingest(job.IngestOptions{SRID: 4258}, path).Rows)
+}
+
+func TestAShapefileKeepsItsLongIntegersAndItsSystemOfHeights(t *testing.T) {
+	s := newGDALSite(t)
+	const long = `"n":9007199254740993001`
+	s.ingest(plain, s.convert("a.shp", point("a", 1, `"properties":{`+long+`}`), "-a_srs", "EPSG:5498"))
+	require.Contains(t, s.exported(), long)
+	require.Equal(t, []string{"5498"}, s.rows("srid"))
 }
 
 func TestAShapefileThatLacksWhatItNeedsLoadsNothing(t *testing.T) {

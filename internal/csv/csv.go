@@ -19,7 +19,7 @@ import (
 var Format = &feature.Format{
 	Name: "CSV", Extensions: []string{".csv", ".tsv", ".psv"},
 	Sniff: sniff, NewScanner: feature.Parallel(cut),
-	Bundle: feature.SideFiles(".csv", []string{systemPart, typesPart}, nil),
+	Bundle: feature.SideFiles(".csv", []string{systemPart, typesPart}, nil).Expecting(systemPart),
 }
 
 // jsonMember is in GeoJSON that has lost its start, and not in a cell, where quotes are doubled.

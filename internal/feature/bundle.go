@@ -18,8 +18,8 @@ type Bundle struct {
 	Reads func(part string) bool
 	// Lacks returns the parts without which these cannot be read, apart from Main. It may be nil.
 	Lacks func(parts []string) []string
-	// MayGrow is true if a part that matters may be yet to come, so that a drop waits longer. It may be nil.
-	MayGrow func(parts []string, options Options) bool
+	// Expected are the parts that a source can do without, and that change its rows if they come. A drop waits longer for them.
+	Expected []string
 }
 
 // SideFiles returns the Bundle of files whose names differ only in their endings.
@@ -37,6 +37,23 @@ func SideFiles(main string, read, carried []string) *Bundle {
 			return "", ""
 		},
 	}
+}
+
+// Expecting sets Expected, and returns the bundle.
+func (b *Bundle) Expecting(parts ...string) *Bundle {
+	b.Expected = parts
+	return b
+}
+
+// Awaited returns an Expected part that is not among these, and for which no option stands in, or "".
+func (b *Bundle) Awaited(parts []string, o Options) string {
+	stated := map[string]bool{".prj": o.SRID != 0, ".cpg": o.Encoding != ""}
+	for _, part := range b.Expected {
+		if !stated[part] && !slices.Contains(parts, part) {
+			return part
+		}
+	}
+	return ""
 }
 
 // Missing returns the parts that a source with these still needs.

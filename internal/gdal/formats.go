@@ -27,7 +27,7 @@ var (
 	GML = newFormat(&kind{driver: "GML", isXML: true, hasSchema: true}, feature.Format{
 		Name: "GML", Extensions: []string{".gml"}, Sniff: isGML,
 		// GDAL leaves a .gfs beside what it reads, which must not make that a new source.
-		Bundle: feature.SideFiles(".gml", []string{".xsd"}, []string{".gfs"}),
+		Bundle: feature.SideFiles(".gml", []string{".xsd"}, []string{".gfs"}).Expecting(".xsd"),
 	})
 )
 

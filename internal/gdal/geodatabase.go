@@ -47,7 +47,8 @@ var geodatabaseParts = &feature.Bundle{
 		}
 		return missing
 	},
-	MayGrow: func([]string, feature.Options) bool { return true },
+	// No part has this name, as there can always be another table.
+	Expected: []string{".gdbtable"},
 }
 
 func isTablePart(part string) bool {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/geoberg/geoberg/internal/errgroup"
 	"github.com/geoberg/geoberg/internal/feature"
-	"github.com/geoberg/geoberg/internal/lazy"
 	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/scratch"
 )
@@ -73,16 +72,13 @@ func (d *dataset) lacksCodePage() bool {
 	return err != nil
 }
 
-// longInteger matches a column of a .dbf that GDAL takes for floats, as it might not fit in 64 bits.
-var longInteger = lazy.Regexp(`: Real \((19|20)\.0\)`)
-
 func (d *dataset) copyArguments(to string) []string {
 	args := []string{
 		"-f", "SQLite", "-nln", tableName, "-lco", "LAUNDER=NO", "-lco", "FID=" + rowColumn, "-lco", "GEOMETRY_NAME=geoberg_geometry",
 		"-gt", "10000", "-a_srs", "NONE", "-forceNullable", "-unsetDefault", "-nomd", "-unsetFid",
 	}
 	if d.namedByFile {
-		if longInteger().MatchString(d.layer.description) {
+		if hasLongIntegers(d.path) {
 			args = append(args, "-oo", "ADJUST_TYPE=YES")
 		}
 		if d.lacksCodePage() && d.source.Encoding != "" {

@@ -45,6 +45,11 @@ func (k *kind) newScanner(workers int) feature.Scanner {
 }
 
 func (d *dataset) scan(ctx context.Context, out *feature.Emitter) error {
+	if d.namedByFile {
+		if d.layer, d.isAlone = plainLayer(d.path); d.isAlone {
+			return d.read(ctx, out)
+		}
+	}
 	// To describe a document, GDAL would parse it once more.
 	if d.isUndescribed = d.heldWhole && d.source.Layer == "" && hasOneLayer(io.NewSectionReader(d.source, 0, d.source.Reach(maxSize))); d.isUndescribed {
 		d.layer = layer{features: -1, geometries: []geometryColumn{{crs: "EPSG:4326"}}}
@@ -180,9 +185,7 @@ func (d *dataset) srid(ctx context.Context, column int) (_ int, err error) {
 		stated, err = d.gmlSystem(ctx, column)
 	} else if stated == "" && d.namedByFile {
 		// GDAL takes a .prj that it cannot read for none.
-		var text []byte
-		text, _, err = readStart(sideOf(d.path, ".prj"), 64<<10)
-		stated = strings.TrimRight(string(text), "\x00")
+		stated, err = statedSystem(d.path)
 	}
 	if err != nil {
 		return 0, err

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/geoberg/geoberg/internal/crs"
 	"github.com/geoberg/geoberg/internal/feature"
 )
 
@@ -21,10 +22,7 @@ func shapefileParts() *feature.Bundle {
 	parts.Lacks = func(present []string) []string {
 		return slices.DeleteFunc(slices.Clone(needed), func(part string) bool { return slices.Contains(present, part) })
 	}
-	parts.MayGrow = func(present []string, options feature.Options) bool {
-		return options.SRID == 0 && !slices.Contains(present, ".prj")
-	}
-	return parts
+	return parts.Expecting(".prj", ".cpg")
 }
 
 const shapeMagic = "\x00\x00\x27\x0a"
@@ -63,6 +61,48 @@ func checkShapefile(_ *feature.Source, path string) error {
 			"its .shx file has %d records and its .dbf file %d, so they do not belong together. Send all of its files again", records[1], records[2])}
 	}
 	return nil
+}
+
+// statedSystem returns the text of a Shapefile's .prj, or "".
+func statedSystem(path string) (string, error) {
+	text, _, err := readStart(sideOf(path, ".prj"), 64<<10)
+	return strings.TrimRight(string(text), "\x00"), err
+}
+
+// plainLayer describes a Shapefile without starting GDAL, if it has records, a kind of shape, and a .prj that is absent or has an EPSG code.
+func plainLayer(path string) (_ layer, ok bool) {
+	const headerSize, kindAt = 100, 32
+	head, size, headErr := readStart(path, headerSize)
+	stated, err := statedSystem(path)
+	// Esri's dialect has the system of heights as a second text, which GDAL joins to the first.
+	if headErr != nil || err != nil || size <= headerSize || head[kindAt] == 0 || strings.Contains(stated, "VERTCS") {
+		return layer{}, false
+	}
+	if stated != "" {
+		srid, err := crs.Identify(stated)
+		if err != nil || srid == 0 || crs.IsCustom(srid) {
+			return layer{}, false
+		}
+		stated = crs.EPSG(srid)
+	}
+	return layer{features: -1, geometries: []geometryColumn{{crs: stated}}}, true
+}
+
+// hasLongIntegers is true if a Shapefile has a column that GDAL takes for floats, as it might not fit in 64 bits.
+func hasLongIntegers(path string) bool {
+	const fieldSize, typeAt, widthAt, placesAt, endOfFields = 32, 11, 16, 17, '\r'
+	head, _, err := readStart(sideOf(path, ".dbf"), 64<<10)
+	if err != nil {
+		return false // GDAL meets that too.
+	}
+	for field := range slices.Chunk(head[fieldSize:], fieldSize) {
+		if field[0] == endOfFields {
+			break
+		} else if (field[typeAt] == 'N' || field[typeAt] == 'F') && (field[widthAt] == 19 || field[widthAt] == 20) && field[placesAt] == 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // readStart returns a file's first n bytes, padded with zeros, and its size. A missing file is empty.

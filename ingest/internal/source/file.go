@@ -131,9 +131,11 @@ type Content struct {
 	Undecoded *Content
 
 	stream arrival
-	// sides has the parts that are read beside Data, and picked says that --layer chose the content among members.
-	sides  map[string]*io.SectionReader
-	picked bool
+	// sides has the parts that are read beside Data.
+	sides map[string]*io.SectionReader
+	// picked says that --layer chose the content among members, and innerLayer is what it said after a colon.
+	picked     bool
+	innerLayer string
 	// folder lies in spillDir, and has what Path has written.
 	folder   *scratch.Folder
 	spillDir string

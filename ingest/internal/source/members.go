@@ -75,7 +75,7 @@ func (m *members) finish(ctx context.Context) error {
 			}
 		}
 	}
-	return m.pickMember(m.from)
+	return m.pickMember(ctx, m.from)
 }
 
 func (u *unwrapper) unzip(ctx context.Context, l layer) error {

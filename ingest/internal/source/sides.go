@@ -105,14 +105,15 @@ func (s *Set) whyWait(f *File) string {
 		}
 		return ""
 	}
-	quiet, bundle := f.quiet(), f.group.format.Bundle
+	quiet := f.quiet()
+	awaited := f.group.format.Bundle.Awaited(f.group.parts, feature.Options{SRID: s.Options.SRID, Encoding: s.Options.Encoding})
 	switch missing := describeMissing(f.group.format, f.group.parts); {
 	case missing != "" && quiet < longestWait:
 		return missing
 	case quiet < s.settleTime():
 		return young
-	case quiet < growTimes*s.settleTime() && bundle.MayGrow != nil && bundle.MayGrow(f.group.parts, feature.Options{SRID: s.Options.SRID}):
-		return "more of its files may be on their way"
+	case quiet < growTimes*s.settleTime() && awaited != "":
+		return "more of its files may be on their way, such as a " + awaited
 	}
 	return ""
 }
