@@ -56,6 +56,11 @@ func (d *decoder) validateCatalog(c *Config) error {
 	case endpoint != "" && !pathname.IsURL(endpoint):
 		return d.errorf("catalog.properties", "s3.endpoint must start with http:// or https://")
 	}
+	for _, key := range given.UnusedProperties() {
+		if meant := meantProperty(key); meant != "" {
+			return d.errorf("catalog.properties", "no catalog or store reads %q; write %q, or remove it", key, meant)
+		}
+	}
 	for _, key := range []string{transport.TimeoutProperty, "s3.connect-timeout"} {
 		if _, err := transport.Duration(given.Properties, key, 0); err != nil {
 			return d.errorf("catalog.properties", "%v", err)

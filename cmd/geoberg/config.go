@@ -67,9 +67,12 @@ func newConfigCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			schedules := summariseSchedules(c)
-			return a.print(map[string]any{"valid": true, "schedules": schedules}, func(w io.Writer) {
+			schedules, unused := summariseSchedules(c), append([]string{}, c.Catalog.UnusedProperties()...)
+			return a.print(map[string]any{"valid": true, "schedules": schedules, "unused_properties": unused}, func(w io.Writer) {
 				fmt.Fprintf(w, "%s is valid.\n", a.configFile)
+				for _, key := range unused {
+					fmt.Fprintf(w, "The catalog property %q has no effect on geoberg.\n", key)
+				}
 				rows := display.NewColumns(w)
 				for _, s := range schedules {
 					rows.Add(s.Table, s.Job, s.Schedule, "next "+display.Time(s.Next))
