@@ -194,8 +194,13 @@ func (a *alteration) finishMigration(ctx context.Context, tbl *lake.Table) error
 		return err
 	}
 	old, native := dataset.Geometry.Name, dataset.Mirror.Name
+	if strings.Contains(dataset.Mirror.Type.String(), "(") {
+		a.advise(fmt.Sprintf("PyIceberg 0.12 cannot read %s, nor even load a table with a column of type %s.", native, dataset.Mirror.Type))
+	} else {
+		a.advise(fmt.Sprintf("PyIceberg 0.12 cannot read %s, so its scans must leave that column out.", native))
+	}
 	if !a.opts.DropWKB {
-		a.result.Next = fmt.Sprintf("geoberg fills both %s and %s. Once no other reader or writer needs %[1]s, run this again with --drop-wkb.", old, native)
+		a.advise(fmt.Sprintf("geoberg fills both %s and %s. Once no other reader or writer needs %[1]s, run this again with --drop-wkb.", old, native))
 		return nil
 	}
 	_, err = a.evolveFilled(ctx, tbl, func(p *planner) error {
@@ -207,7 +212,7 @@ func (a *alteration) finishMigration(ctx context.Context, tbl *lake.Table) error
 	if err != nil {
 		return err
 	}
-	if a.result.Next = freeSpace; a.env.Columns.Geometry != "" {
+	if a.advise(freeSpace); a.env.Columns.Geometry != "" {
 		a.result.Next += fmt.Sprintf(" First set columns.geometry to %s in the table's config.", native)
 	}
 	return nil

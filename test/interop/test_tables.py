@@ -152,6 +152,7 @@ def test_duckdb_reads_a_migrated_table(site: Site) -> None:
     first, second = shapes(50), shapes(50, seed=2)
     site.run("ingest", NAME, write_geojson(site, first, prefix="a"))
     snapshot = site.table(NAME).snapshots()[0].snapshot_id
+    assert "PyIceberg 0.12 cannot read geom" in site.run("table", "migrate", NAME, "--dry-run").stdout
     assert site.json("table", "migrate", NAME)["rows_filled"] == 50
     site.run("ingest", NAME, write_geojson(site, second, prefix="b"))
     before = export(site)
