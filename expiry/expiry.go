@@ -198,15 +198,21 @@ func (s *survey) deleteFiles(ctx context.Context, files []job.TableFile, result 
 	}
 	total := int64(result.FilesDeleted + len(files))
 	for step := range slices.Chunk(files, deleteStep) {
-		paths := make([]string, len(step))
-		for i, file := range step {
-			paths[i] = file.Path
-		}
+		paths := pathsOf(step)
 		if err := s.table.Storage().Delete(ctx, paths...); err != nil {
 			return err
 		}
+		storage.RemoveEmptied(paths, s.table.DataFolder(), false)
 		countFiles(result, step)
 		s.env.Report(job.Progress{Stage: "deleting", Done: int64(result.FilesDeleted), Total: total, Unit: job.Files})
 	}
 	return nil
+}
+
+func pathsOf(files []job.TableFile) []string {
+	paths := make([]string, len(files))
+	for i, file := range files {
+		paths[i] = file.Path
+	}
+	return paths
 }

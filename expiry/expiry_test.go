@@ -186,3 +186,18 @@ func TestEachManifestIsReadOnce(t *testing.T) {
 		assert.Equal(t, 1, count, path)
 	}
 }
+
+func TestAFolderGoesWithItsLastFile(t *testing.T) {
+	f := newFixture(t, nil)
+	for _, name := range []string{"day=1/bucket=0/a", "day=1/bucket=1/b", "day=2/bucket=0/c", "day=2/bucket=1/d"} {
+		f.append(f.plant(f.table().DataFolder() + "/" + name + ".parquet"))
+	}
+	stray, awaiting := f.plant(f.path("data/day=2/bucket=1/notes.txt")), f.path("data/day=3")
+	require.NoError(t, os.Mkdir(awaiting, 0o777))
+	f.rewrite()
+	f.expire(allOld)
+	assert.NoDirExists(t, f.path("data/day=1"))
+	assert.NoDirExists(t, f.path("data/day=2/bucket=0"))
+	assert.DirExists(t, awaiting, "another writer may be about to fill it")
+	f.exist(stray)
+}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -14,7 +12,7 @@ import (
 	"github.com/geoberg/geoberg/internal/fault"
 	"github.com/geoberg/geoberg/internal/job"
 	"github.com/geoberg/geoberg/internal/lake"
-	"github.com/geoberg/geoberg/internal/pathname"
+	"github.com/geoberg/geoberg/internal/storage"
 	"github.com/geoberg/geoberg/internal/tablemeta"
 )
 
@@ -53,7 +51,7 @@ func Purge(ctx context.Context, env job.Env, tbl *lake.Table, ignoreTables []str
 			return err
 		}
 	}
-	defer removeEmptied(tbl, files)
+	defer storage.RemoveEmptied(pathsOf(files), tbl.Metadata().Location(), true)
 	return last(func() error { return s.deleteFiles(ctx, stages[4], result) })
 }
 
@@ -166,23 +164,4 @@ func (s *survey) condemnState(ctx context.Context, neighbours neighbourhood) err
 		}
 	}
 	return nil
-}
-
-// removeEmptied removes the local folders of a table that held only the deleted files.
-func removeEmptied(tbl *lake.Table, deleted []job.TableFile) {
-	root, local := pathname.Local(tbl.Metadata().Location())
-	seen := map[string]bool{}
-	for _, file := range deleted {
-		path, _ := pathname.Local(parent(file.Path))
-		if !local || seen[path] {
-			continue
-		}
-		seen[path] = true
-		for folder := filepath.Clean(path); pathname.Holds(root, folder); folder = filepath.Dir(folder) {
-			// Remove would also take a link.
-			if info, err := os.Lstat(folder); err == nil && (!info.IsDir() || os.Remove(folder) != nil) {
-				break
-			}
-		}
-	}
 }

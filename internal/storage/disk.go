@@ -72,12 +72,9 @@ func (w localWriter) Close() error { return w.finish() }
 
 func (localDisk) Create(ctx context.Context, location string) (io.WriteCloser, error) {
 	folder, name := filepath.Split(diskPath(location))
-	if err := makeFolder(filepath.Clean(folder)); err != nil {
-		return nil, err
-	}
 	// The name's end stays, as it tells which table the file was for.
 	hidden := folder + unfinishedPrefix + rand.Text() + strings.ToValidUTF8(name[max(0, len(name)-64):], "")
-	file, err := os.Create(hidden)
+	file, err := createWithFolder(hidden)
 	if err != nil {
 		return nil, err
 	}
@@ -94,6 +91,19 @@ func (localDisk) Create(ctx context.Context, location string) (io.WriteCloser, e
 		}
 		return syncFolder(filepath.Clean(folder))
 	}}, nil
+}
+
+// createWithFolder tries again if expiry removes the folder while that is empty. The bound is for a broken link.
+func createWithFolder(path string) (file *os.File, err error) {
+	for range 100 {
+		if err = makeFolder(filepath.Dir(path)); err == nil {
+			file, err = os.Create(path)
+		}
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return file, err
 }
 
 func (localDisk) ReadFile(_ context.Context, path string) ([]byte, error) {
