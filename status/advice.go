@@ -40,7 +40,14 @@ func AddCompaction(s *job.TableStatus, plan *job.CompactResult) {
 	}
 	slices.Sort(s.CompactionReasons)
 	s.CompactionReasons = slices.Compact(s.CompactionReasons)
+	// The planner only guesses from bounds that rows would lie better. The dry run has arranged them.
+	if !compactionPrunes(s) {
+		s.CompactionReasons = slices.DeleteFunc(s.CompactionReasons, func(reason string) bool { return reason == causeOverlap })
+	}
 }
+
+// compactionPrunes reports whether a window would read at least a hundredth less.
+func compactionPrunes(s *job.TableStatus) bool { return s.CompactedScore < 0.99*s.LayoutScore }
 
 // adviser writes the lines of advice on one table.
 type adviser struct {
@@ -181,7 +188,7 @@ func (a adviser) findCauses(byPartitions bool) {
 
 func (a adviser) onCompaction() {
 	var work []string
-	if a.CompactableFiles > 0 {
+	if len(a.CompactionReasons) > 0 {
 		work = append(work, fmt.Sprintf("rewrite %s (%s)", plural(int64(a.CompactableFiles), "file"), strings.Join(a.CompactionReasons, ", ")))
 	}
 	if a.MergeableDeletes > 0 {
@@ -193,7 +200,7 @@ func (a adviser) onCompaction() {
 	switch {
 	case a.GroupsLeft > 0:
 		a.say("It needs more compaction than max_bytes allows in one run. Run %s.", a.command("compact", "--max-bytes", "0"))
-	case a.CompactableFiles > 0:
+	case compactionPrunes(a.TableStatus):
 		a.say("Run %s to %s. A window would read about %s of the rows.", a.command("compact"), english.WordSeries(work, "and"), job.Percent(a.CompactedScore))
 	case work != nil:
 		a.say("Run %s to %s.", a.command("compact"), english.WordSeries(work, "and"))
