@@ -27,9 +27,9 @@ type hasher struct {
 	text jsontext.Value
 }
 
-func newHasher(dataset *datafile.Dataset, names spatial.Columns, asFeatures bool) *hasher {
+func newHasher(dataset *datafile.Dataset, names spatial.Columns, orders *parquetrow.KeyOrders, asFeatures bool) *hasher {
 	h := &hasher{ids: tabledef.IDLeaves(dataset, names), extra: tabledef.ExtraLeaf(dataset)}
-	h.content = tabledef.NewDigester(dataset, h.ids...)
+	h.content = tabledef.NewDigester(dataset, orders, h.ids...)
 	if asFeatures {
 		h.encoder = &rowfeature.Encoder{Mapping: rowfeature.NewMapping(dataset)}
 		h.rest = slices.DeleteFunc(h.content.Leaves(), func(leaf *parquetrow.Leaf) bool { return slices.Contains(h.encoder.Needs, leaf) })

@@ -9,6 +9,7 @@ import (
 	"github.com/geoberg/geoberg/internal/datafile"
 	"github.com/geoberg/geoberg/internal/pairing"
 	"github.com/geoberg/geoberg/internal/parallel"
+	"github.com/geoberg/geoberg/internal/parquetrow"
 )
 
 // Counts are the features that differ between two snapshots.
@@ -59,10 +60,11 @@ func (c *comparison) pair(ctx context.Context) error {
 		inputs[i] = pairer.NewInput()
 	}
 	var done atomic.Int64
+	var orders parquetrow.KeyOrders
 	for i, side := range c.sides {
 		hashers := make([]*hasher, len(inputs))
 		for worker := range hashers {
-			hashers[worker] = newHasher(side.dataset, c.env.Columns, c.relocated)
+			hashers[worker] = newHasher(side.dataset, c.env.Columns, &orders, c.relocated)
 		}
 		for _, set := range side.sets {
 			if set.marked = newBitset(set.file); i == after {

@@ -16,15 +16,36 @@ type mapEntries struct {
 	// It is 0 once a key differs.
 	settled  int
 	unquoted []byte
+	// takesAll says that the last feature's properties all went to the map, and nowhere else.
+	takesAll bool
 }
 
 type mapKey struct {
-	use      *keyUse
+	key      *feature.Key
 	unquoted bool
 }
 
-func (e *mapEntries) add(use *keyUse, p *feature.Property) {
-	i, key := e.count, mapKey{use, p.Kind >= feature.Number}
+func keyOf(p *feature.Property) mapKey { return mapKey{p.Key, p.Kind >= feature.Number} }
+
+// repeat adds the properties of a feature that is like the last in its keys, or else returns false.
+func (e *mapEntries) repeat(properties []feature.Property) bool {
+	if !e.takesAll || len(properties) != e.settled {
+		return false
+	}
+	keys, entries := e.keys[:len(properties)], e.entries[:len(properties)]
+	for i := range properties {
+		p := &properties[i]
+		if keys[i] != keyOf(p) {
+			return false
+		}
+		entries[i].Value, entries[i].Null = p.Text, p.Kind == feature.Null
+	}
+	e.count = len(properties)
+	return true
+}
+
+func (e *mapEntries) add(p *feature.Property) {
+	i, key := e.count, keyOf(p)
 	if i == len(e.keys) {
 		e.keys, e.entries = append(e.keys, mapKey{}), append(e.entries, parquetrow.Entry{})
 	}
@@ -45,11 +66,12 @@ func (m *rowMaker) setMap() {
 		m.builder.SetMap(m.target.properties, entries)
 		e.settled, e.unquoted = e.count, e.unquoted[:0]
 		for i, key := range e.keys[:e.count] {
+			use := m.useOf(key.key)
 			if key.unquoted {
-				e.unquoted = append(append(e.unquoted, key.use.quoted...), ',')
+				e.unquoted = append(append(e.unquoted, use.quoted...), ',')
 			}
-			if key.use.notedIn != m.chunks {
-				key.use.notedIn, m.keys = m.chunks, append(m.keys, entries[i].Key)
+			if use.notedIn != m.chunks {
+				use.notedIn, m.keys = m.chunks, append(m.keys, entries[i].Key)
 			}
 		}
 	}

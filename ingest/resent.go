@@ -72,7 +72,7 @@ func (u *upsert) compare(ctx context.Context, expected []expectedRow) (map[*cont
 		return nil, err
 	}
 	var mu sync.Mutex
-	digester := t.newDigester()
+	digester, builder := t.newDigester(), t.NewBuilder()
 	options := datafile.ScanOptions{Only: digester.Leaves(), Budget: u.env.Budget().Part(4)}
 	_, err = t.Scan(ctx, slices.Collect(maps.Keys(positions)), options, func(_ int, b *datafile.Batch) error {
 		mu.Lock()
@@ -81,7 +81,7 @@ func (u *upsert) compare(ctx context.Context, expected []expectedRow) (map[*cont
 			id, _ := t.ID.Bytes(row)
 			if place, found := u.latest[xxh3.Hash128(id)]; found {
 				o := &expected[place]
-				if o.rows++; o.digest != digester.Of(row).Lo {
+				if o.rows++; o.digest != digester.Of(t.filled(builder, row)).Lo {
 					changes[o.content] = true
 				}
 			}

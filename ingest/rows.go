@@ -86,44 +86,56 @@ func (m *rowMaker) build(f *feature.Feature, srid int) (problem string) {
 
 func (m *rowMaker) setProperties(f *feature.Feature) (id feature.Value, problem string) {
 	t := m.target
-	var date feature.Value
-	m.entries.count = 0
-	for i := range f.Properties {
-		p := &f.Properties[i]
-		use := m.useOf(p.Key)
-		if use.isID {
-			id = p.Value
-		}
-		if use.isDate {
-			date = p.Value
-		}
-		if use.column != nil {
-			if err := m.promote(use, p); err == nil {
-				continue
-			} else if !use.keepsMisfits {
-				return id, err.Error()
-			}
-		}
-		switch {
-		case t.properties != nil:
-			m.entries.add(use, p)
-		case use.namesID && p.CanIdentify() && (f.ID.Kind == feature.Absent || bytes.Equal(f.ID.Text, p.Text)):
-			id = p.Value
-		case p.Kind != feature.Null && !use.isID && !use.isDate:
-			return id, fmt.Sprintf("the table has neither a column for property %.60q nor a properties map; add one", p.Key.Name)
+	var date []byte
+	if !m.entries.repeat(f.Properties) {
+		if id, date, problem = m.sortProperties(f); problem != "" {
+			return id, problem
 		}
 	}
 	if t.properties != nil {
 		m.setMap()
 	}
 	if name := m.opts.PartitionDateProperty; name != "" && m.opts.PartitionDate == "" {
-		day, problem := t.dayOfProperty(name, date.Text)
+		day, problem := t.dayOfProperty(name, date)
 		if problem != "" {
 			return id, problem
 		}
 		m.builder.SetInt(t.date, day)
 	}
 	return id, ""
+}
+
+// sortProperties gives each property to its column or to the map's entries, and finds those of the id and the date.
+func (m *rowMaker) sortProperties(f *feature.Feature) (id feature.Value, date []byte, problem string) {
+	hasMap := m.target.properties != nil
+	m.entries.count, m.entries.takesAll = 0, hasMap
+	for i := range f.Properties {
+		p := &f.Properties[i]
+		use := m.useOf(p.Key)
+		if use.isID {
+			id, m.entries.takesAll = p.Value, false
+		}
+		if use.isDate {
+			date, m.entries.takesAll = p.Text, false
+		}
+		if use.column != nil {
+			m.entries.takesAll = false
+			if err := m.promote(use, p); err == nil {
+				continue
+			} else if !use.keepsMisfits {
+				return id, date, err.Error()
+			}
+		}
+		switch {
+		case hasMap:
+			m.entries.add(p)
+		case use.namesID && p.CanIdentify() && (f.ID.Kind == feature.Absent || bytes.Equal(f.ID.Text, p.Text)):
+			id = p.Value
+		case p.Kind != feature.Null && !use.isID && !use.isDate:
+			return id, date, fmt.Sprintf("the table has neither a column for property %.60q nor a properties map; add one", p.Key.Name)
+		}
+	}
+	return id, date, ""
 }
 
 func (m *rowMaker) promote(use *keyUse, p *feature.Property) (err error) {

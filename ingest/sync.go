@@ -16,7 +16,6 @@ import (
 	"github.com/geoberg/geoberg/internal/pairing"
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
-	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -35,9 +34,6 @@ type syncer struct {
 	files []*manifest.File
 	// live counts the rows of each file that was read.
 	live []atomic.Int64
-
-	// filler is set if rows may have values in the map that a feature would have in columns.
-	filler *rowfeature.Mover
 
 	pairs *pairing.Pairer
 	known *digestSet
@@ -74,9 +70,6 @@ func newSyncer(ctx context.Context, env job.Env, opts job.IngestOptions, t *targ
 	}
 	if s.scope, err = filter.Bind(ctx, condition, t.Dataset, s.files, env.Budget().Part(4)); err != nil {
 		return nil, err
-	}
-	if fills := rowfeature.Fills(t.Dataset, t.notation); len(fills) > 0 {
-		s.filler = rowfeature.NewMover(t.Dataset, fills)
 	}
 	s.live, s.pairs = make([]atomic.Int64, len(s.files)), pairing.New(env.Budget().Part(6))
 	return s, nil
@@ -158,17 +151,6 @@ func (v *sieve) digest(row parquetrow.Row) xxh3.Uint128 {
 	return v.digester.Of(row)
 }
 
-// filled returns a row of the table as ingest would store it today.
-func (v *sieve) filled(row parquetrow.Row) parquetrow.Row {
-	if v.filler == nil {
-		return row
-	}
-	if v.builder.Load(row); v.filler.Apply(v.builder, row, func(error) {}, false) {
-		return v.builder.Draft()
-	}
-	return row
-}
-
 // key is what a row is paired by. One without an id equals no other.
 func (v *sieve) key(row parquetrow.Row, digest xxh3.Uint128, place uint64) xxh3.Uint128 {
 	if v.opts.Mode != job.Sync {
@@ -185,8 +167,9 @@ func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error
 	for i, row := range b.Rows {
 		digest, mark := xxh3.Uint128{}, uint8(rowOutside)
 		if mayBeInScope && v.scope.Matches(row) {
-			digest, mark = v.digest(v.filled(row)), rowInScope
+			digest, mark = v.digest(v.target.filled(v.builder, row)), rowInScope
 			v.digests = append(v.digests, digest)
+			v.known.expect(digest)
 		} else if v.opts.Mode == job.Replace {
 			continue
 		}
@@ -202,13 +185,13 @@ func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error
 // note hashes the ith row of a chunk while it is in the processor's cache.
 func (v *sieve) note(i int, row parquetrow.Row, tag uint64) {
 	digest := v.digest(row)
+	v.known.expect(digest)
 	v.digests, v.keys = append(v.digests[:i], digest), append(v.keys[:i], v.key(row, digest, tag))
 }
 
 // addFeatures takes the records of a chunk, and marks the rows that the table has already.
 func (v *sieve) addFeatures(m *rowMaker) error {
 	v.digests = v.digests[:len(m.made)]
-	v.known.warm(v.digests)
 	for i, digest := range v.digests {
 		made, mark := &m.made[i], uint8(newFeature)
 		if made.known = v.known.take(digest); made.known {

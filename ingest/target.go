@@ -17,6 +17,7 @@ import (
 	"github.com/geoberg/geoberg/internal/notation"
 	"github.com/geoberg/geoberg/internal/parquetrow"
 	"github.com/geoberg/geoberg/internal/reproject"
+	"github.com/geoberg/geoberg/internal/rowfeature"
 	"github.com/geoberg/geoberg/internal/tabledef"
 )
 
@@ -49,6 +50,9 @@ type target struct {
 	constants []constant
 	extent    *geometry.Box
 	plans     *reproject.Plans
+	keyOrders parquetrow.KeyOrders
+	// filler is set if rows may have values in the map that a feature would have in columns.
+	filler *rowfeature.Mover
 }
 
 type constant struct {
@@ -99,6 +103,9 @@ func newTarget(ctx context.Context, env job.Env, l *ledger.Ledger, opts job.Inge
 	if err := t.supports(opts); err != nil {
 		return nil, err
 	}
+	if fills := rowfeature.Fills(t.Dataset, t.notation); len(fills) > 0 {
+		t.filler = rowfeature.NewMover(t.Dataset, fills)
+	}
 	t.existingSRID, err = t.findSRID(ctx, env)
 	return t, err
 }
@@ -111,11 +118,22 @@ func (t *target) newDigester(ignore ...*parquetrow.Leaf) *tabledef.Digester {
 			ignore = append(ignore, leaf)
 		}
 	}
-	digester := tabledef.NewDigester(t.Dataset, ignore...)
+	digester := tabledef.NewDigester(t.Dataset, &t.keyOrders, ignore...)
 	if t.dateIsContent {
 		digester.Also(t.date)
 	}
 	return digester
+}
+
+// filled returns a row of the table as ingest would store it today.
+func (t *target) filled(b *parquetrow.Builder, row parquetrow.Row) parquetrow.Row {
+	if t.filler == nil {
+		return row
+	}
+	if b.Load(row); t.filler.Apply(b, row, func(error) {}, false) {
+		return b.Draft()
+	}
+	return row
 }
 
 func (t *target) supports(opts job.IngestOptions) error {

@@ -155,8 +155,7 @@ func (d *decoder) foreignMember(m member, name, value int) (end int) {
 // id keeps an id that cannot name a row, such as null or an object, as a foreign member.
 func (d *decoder) id(name, value int) (end int) {
 	f := &d.feature
-	f.ID.Text, f.ID.Kind, end = d.value(value)
-	if f.ID.CanIdentify() {
+	if end = d.valueInto(&f.ID, value); f.ID.CanIdentify() {
 		return end
 	}
 	f.ID = feature.Value{}

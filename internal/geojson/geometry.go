@@ -149,7 +149,9 @@ func (d *decoder) openCount() int {
 	return len(d.feature.WKB) - 4
 }
 
-func (d *decoder) setCount(at, n int) { binary.LittleEndian.PutUint32(d.feature.WKB[at:], uint32(n)) }
+func (d *decoder) setCount(at, n int) {
+	binary.LittleEndian.PutUint32(d.feature.WKB[at:at+4:at+4], uint32(n))
+}
 
 func (d *decoder) collection(i, depth int) int {
 	if d.b[i] != '[' {
@@ -183,7 +185,8 @@ func (d *decoder) coordinates(i int, k kind) int {
 			}
 			return end + 1
 		}
-		return d.position(i)
+		end, _ := d.positions(i, 1)
+		return end
 	case lineString:
 		end, n := d.path(i, false)
 		if n == 1 {
@@ -197,7 +200,7 @@ func (d *decoder) coordinates(i int, k kind) int {
 	for i = d.space(i + 1); d.b[i] != ']'; n++ {
 		if k == multiPoint {
 			d.header(point)
-			i = d.position(i)
+			i, _ = d.positions(i, 1)
 		} else {
 			i = d.coordinates(i, k-multiPoint+point)
 		}
@@ -230,19 +233,14 @@ func (d *decoder) path(i int, ring bool) (end, n int) {
 		return d.misshapen(i), 0
 	}
 	count := d.openCount()
-	for i = d.space(i + 1); d.b[i] != ']'; n++ {
-		if i = d.position(i); d.b[i] == ',' && d.b[i+1] == '[' {
-			var more int
-			i, more = d.usualPositions(i + 1)
-			n += more
-		} else {
-			i = d.next(i, ']')
-		}
+	for i = d.space(i + 1); d.b[i] != ']'; {
+		end, read := d.positions(i, maxRun)
+		i, n = d.next(end, ']'), n+read
 	}
 	if wkb, size := d.feature.WKB, 8*d.width; ring && len(wkb) >= count+4+size {
-		first, last := wkb[count+4:][:size], wkb[len(wkb)-size:]
-		if floatAt(first) != floatAt(last) || floatAt(first[8:]) != floatAt(last[8:]) {
-			d.feature.WKB = append(wkb, first...)
+		first, last := (*[16]byte)(wkb[count+4:]), (*[16]byte)(wkb[len(wkb)-size:])
+		if floatAt(first[:]) != floatAt(last[:]) || floatAt(first[8:]) != floatAt(last[8:]) {
+			d.feature.WKB = append(wkb, wkb[count+4:][:size]...)
 			d.repairs |= feature.RingClosed
 			n++
 		}

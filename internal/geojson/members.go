@@ -56,18 +56,18 @@ func memberNamed(name []byte) member {
 }
 
 // usualMember recognises, with its colon, a name that nearly every feature has.
-func usualMember(text []byte) (m member, size int) {
+func usualMember(text *[padding]byte) (m member, size int) {
 	const typeName, id, properties, geometry, coordinates = `"type":`, `"id":`, `"properties":`, `"geometry":`, `"coordinates":`
-	switch head := view(text[:len(coordinates)]); {
-	case head[:len(typeName)] == typeName:
+	switch {
+	case string(text[:len(typeName)]) == typeName:
 		return typeMember, len(typeName)
-	case head[:len(id)] == id:
+	case string(text[:len(id)]) == id:
 		return idMember, len(id)
-	case head[:len(properties)] == properties:
+	case string(text[:len(properties)]) == properties:
 		return propertiesMember, len(properties)
-	case head[:len(geometry)] == geometry:
+	case string(text[:len(geometry)]) == geometry:
 		return geometryMember, len(geometry)
-	case head == coordinates:
+	case string(text[:len(coordinates)]) == coordinates:
 		return coordinatesMember, len(coordinates)
 	}
 	return foreign, 0
@@ -79,7 +79,7 @@ type memberSet struct{ seen, folded member }
 // member reads a name, and returns what it means among the wanted members and where its value starts.
 // Letter case is ignored, unless that makes two names one: then the record is read again, exactly.
 func (d *decoder) member(i int, wanted member, set *memberSet) (m member, value int) {
-	if m, size := usualMember(d.b[i:]); m&wanted&^set.seen != 0 {
+	if m, size := usualMember(d.ahead(i)); m&wanted&^set.seen != 0 {
 		set.seen |= m
 		return m, d.space(i + size)
 	}
@@ -149,12 +149,12 @@ func kindNamed(name string) kind {
 // kind reads a type member. It rejects one that GeoJSON does not have.
 func (d *decoder) kind(i int) (k kind, end int) {
 	const usualFeature, usualPolygon, usualPoint = `"Feature"`, `"Polygon"`, `"Point"`
-	switch head := view(d.b[i : i+len(usualFeature)]); {
-	case head == usualFeature:
+	switch text := d.ahead(i); {
+	case string(text[:len(usualFeature)]) == usualFeature:
 		return featureKind, i + len(usualFeature)
-	case head == usualPolygon:
+	case string(text[:len(usualPolygon)]) == usualPolygon:
 		return polygon, i + len(usualPolygon)
-	case head[:len(usualPoint)] == usualPoint:
+	case string(text[:len(usualPoint)]) == usualPoint:
 		return point, i + len(usualPoint)
 	}
 	name, _, end := d.value(i)

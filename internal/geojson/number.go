@@ -170,7 +170,7 @@ func (p *wholePart) with(places uint64) uint64 {
 // decimal reads a number of up to 19 digits that has no exponent, correctly rounded.
 // For anything else it returns i as the end.
 func (l *lexer) decimal(i int, whole *wholePart) (value float64, end int) {
-	text := (*[padding]byte)(l.b[i : i+padding : i+padding])
+	text := l.ahead(i)
 	if !whole.begins(text) {
 		if whole.read(l.b[i:]); whole.mask == 0 {
 			return l.fraction(i, whole)

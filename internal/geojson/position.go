@@ -10,6 +10,22 @@ import (
 
 const tooFewOrdinates = "a position has fewer than two numbers"
 
+// maxRun keeps the scheduler from waiting long for assembly code, which it cannot interrupt.
+const maxRun = 4096
+
+// positions appends from one to most of the positions that start at i, and returns the end of the last.
+func (d *decoder) positions(i, most int) (end, n int) {
+	const size = 16
+	if wkb := d.feature.WKB; readsPlain && d.width == 2 && !d.swapAxes {
+		if written, end := readPlain(wkb[len(wkb):min(len(wkb)+most*size, cap(wkb))], d.b[i:]); written > 0 {
+			d.feature.WKB = d.feature.WKB[:len(wkb)+written]
+			d.widths |= 1 << 2
+			return i + end, written / size
+		}
+	}
+	return d.position(i), 1
+}
+
 // position appends one position to the WKB, d.width ordinates wide.
 func (d *decoder) position(i int) int {
 	if d.b[i] != '[' {
@@ -26,37 +42,6 @@ func (d *decoder) position(i int) int {
 		}
 	}
 	return d.ordinates(i)
-}
-
-// usualPositions appends the positions from i on that are flat, without white space, and near the last one.
-// It returns their count, and where the next one or the end of their list is.
-func (d *decoder) usualPositions(i int) (next, n int) {
-	if d.width != 2 || d.swapAxes {
-		return i, 0
-	}
-	b, wkb, x, y := d.b, d.feature.WKB, &d.wholeParts[0], &d.wholeParts[1]
-	for b[i] == '[' && i+1+2*padding <= len(b) {
-		first := (*[padding]byte)(b[i+1 : i+1+padding : i+1+padding])
-		xPlaces, comma := x.places(first)
-		if !x.begins(first) || first[comma&31] != ',' {
-			break
-		}
-		at := i + 2 + comma&31
-		second := (*[padding]byte)(b[at : at+padding : at+padding])
-		yPlaces, end := y.places(second)
-		follows := second[(end+1)&31]
-		if !y.begins(second) || second[end&31] != ']' || follows != ']' && (follows != ',' || second[(end+2)&31] != '[') {
-			break
-		}
-		wkb = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(wkb, x.with(xPlaces)), y.with(yPlaces))
-		if i, n = at+end+1, n+1; follows == ',' {
-			i++
-		}
-	}
-	if d.feature.WKB = wkb; n > 0 {
-		d.widths |= 1 << 2
-	}
-	return i, n
 }
 
 // ordinates reads a position that is not just two plain numbers.

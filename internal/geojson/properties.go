@@ -18,9 +18,11 @@ func AppendValue(dst []byte, v feature.Value) []byte {
 // key is a property's name, with what finds it quickly.
 type key struct {
 	feature.Key
-	quoted []byte
-	// follower came next last time, and is tried first.
+	// follower came next last time, and is tried first. lead is the text from this key's value up to that one's.
 	follower *key
+	lead     []byte
+	// oneLine says that the name has no line break, which only some framings allow unescaped.
+	oneLine bool
 	// object and index say where the key was last seen, which finds duplicates.
 	object uint64
 	index  int
@@ -37,18 +39,27 @@ type keyTable struct {
 	objects uint64
 }
 
-func (d *decoder) key(i int, previous *key) (_ *key, value int) {
-	if k := previous.follower; k != nil && bytes.HasPrefix(d.b[i:], k.quoted) {
-		return k, d.colon(i + len(k.quoted))
+// nextKey reads from the end of a value, or from an opening brace, up to the next value. At the closing brace it returns nil.
+func (d *decoder) nextKey(end int, previous *key) (_ *key, i int) {
+	if previous == &d.opening {
+		i = d.space(end + 1)
+	} else {
+		i = d.next(end, '}')
+	}
+	if d.b[i] == '}' {
+		return nil, i
 	}
 	name, value := d.name(i)
 	k := d.keys[string(name)]
 	if k == nil {
-		k = &key{Name: append([]byte{}, name...), quoted: AppendString(nil, name)}
+		k = &key{Name: append([]byte{}, name...), oneLine: !bytes.ContainsAny(name, "\n\r")}
 		d.keys[string(name)] = k
-		d.keyBytes += 3*len(name) + 160
+		d.keyBytes += 2*len(name) + 160
 	}
-	previous.follower = k
+	if k.oneLine && d.problem == "" {
+		d.keyBytes += max(value-end-cap(previous.lead), 0)
+		previous.follower, previous.lead = k, append(previous.lead[:0], d.b[end:value]...)
+	}
 	return k, value
 }
 
@@ -67,32 +78,48 @@ func (d *decoder) properties(i int) int {
 	}
 	d.objects++
 	f.NullProperties = false
-	k := &d.opening
-	for i = d.space(i + 1); d.b[i] != '}'; i = d.next(i, '}') {
-		k, i = d.key(i, k)
+	for k := &d.opening; ; {
+		if end := i + len(k.lead); end > i && end < len(d.b) && string(d.b[i:end:end]) == string(k.lead) {
+			k, i = k.follower, d.space(end)
+		} else if k, i = d.nextKey(i, k); k == nil {
+			return i + 1
+		}
 		if k.object != d.objects {
 			k.object, k.index = d.objects, len(f.Properties)
-			f.Properties = slices.Grow(f.Properties, 1)[:k.index+1]
+			if k.index == cap(f.Properties) {
+				f.Properties = slices.Grow(f.Properties, 1)
+			}
+			f.Properties = f.Properties[:k.index+1]
 		}
 		p := &f.Properties[k.index]
 		p.Key = &k.Key
-		p.Text, p.Kind, i = d.value(i)
+		i = d.valueInto(&p.Value, i)
 	}
-	return i + 1
 }
 
 var wordKinds = [...]feature.Kind{invalidWord: feature.String, nullWord: feature.Null, boolWord: feature.Other, number: feature.Number, looseNumber: feature.LooseNumber}
 
 func (d *decoder) value(i int) (text []byte, _ feature.Kind, end int) {
+	var v feature.Value
+	end = d.valueInto(&v, i)
+	return v.Text, v.Kind, end
+}
+
+func (d *decoder) valueInto(v *feature.Value, i int) (end int) {
 	switch d.b[i] {
 	case '"':
-		text, end = d.text(i)
-		return text, feature.String, end
+		end, escaped := d.stringEnd(i)
+		if v.Text, v.Kind = d.b[i+1:end-1], feature.String; escaped {
+			v.Text = d.unescape(v.Text)
+		}
+		return end
 	case '{', '[':
 		start := len(d.nested)
 		d.nested, end = d.compact(d.nested, i, false)
-		return d.nested[start:], feature.Other, end
+		v.Text, v.Kind = d.nested[start:], feature.Other
+		return end
 	}
 	kind, end := d.word(i)
-	return d.b[i:end], wordKinds[kind], end
+	v.Text, v.Kind = d.b[i:end], wordKinds[kind]
+	return end
 }

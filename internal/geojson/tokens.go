@@ -63,6 +63,9 @@ func (l *lexer) reject(problem string) {
 	}
 }
 
+// ahead returns the bytes from i on as an array, in which no index needs a check.
+func (l *lexer) ahead(i int) *[padding]byte { return (*[padding]byte)(l.b[i : i+padding : i+padding]) }
+
 func (l *lexer) word64(i int) uint64 { return binary.LittleEndian.Uint64(l.b[i : i+8 : i+8]) }
 
 func (l *lexer) space(i int) int {

@@ -88,9 +88,8 @@ func (c *columnReader) measureRepeated(sizes []int) {
 
 // beforeZero counts the levels that come before the first 0, or the end.
 func beforeZero(levels []byte) (n int) {
-	const eachByte = 0x0101010101010101
 	for ; n+8 <= len(levels); n += 8 {
-		word := le.Uint64(levels[n : n+8])
+		word := le.Uint64(levels[n : n+8 : n+8])
 		if zeros := (word - eachByte) &^ word & (0x80 * eachByte); zeros != 0 {
 			return n + bits.TrailingZeros64(zeros)/8
 		}
@@ -107,7 +106,7 @@ func (a *rowAssembler) addBlank(leaf *Leaf) {
 		if leaf.Repeated {
 			ends[i] += copy(data[ends[i]:], nullCell)
 		}
-		le.PutUint32(data[start+slot:start+slot+4], uint32(ends[i]-start))
+		putSize(data, start+slot, ends[i]-start)
 	}
 }
 
@@ -120,7 +119,7 @@ func (a *rowAssembler) addArrays(c *columnReader) {
 			copyShort(data, ends[i], values, at+4, size)
 			ends[i], at = ends[i]+size, at+4+size
 		}
-		head := data[start+slot : start+slot+5]
+		head := data[start+slot : start+slot+5 : start+slot+5]
 		head[0] = defs[i]
 		le.PutUint32(head[1:], uint32(ends[i]-start))
 	}
@@ -131,13 +130,13 @@ func (a *rowAssembler) addRepeated(c *columnReader) {
 	data, slot, level, at := a.data, c.leaf.slot+1, 0, 0
 	for i, s := range c.spans {
 		start, end := a.starts[i], a.ends[i]
-		le.PutUint32(data[end:end+4], uint32(s.levels))
+		putSize(data, end, s.levels)
 		copyShort(data, end+4, c.reps, level, s.levels)
 		copyShort(data, end+4+s.levels, c.defs, level, s.levels)
 		end += 4 + 2*s.levels
-		copy(data[end:], c.values[at:at+s.bytes])
+		copy(data[end:end+s.bytes], c.values[at:at+s.bytes])
 		a.ends[i], level, at = end+s.bytes, level+s.levels, at+s.bytes
-		le.PutUint32(data[start+slot:start+slot+4], uint32(end+s.bytes-start))
+		putSize(data, start+slot, end+s.bytes-start)
 	}
 	c.level, c.values = level, c.values[at:]
 }
@@ -148,9 +147,9 @@ func (a *rowAssembler) addFixed(c *columnReader) {
 	at := 0
 	if width == 8 && count(defs, maxDef) == n {
 		for _, start := range a.starts {
-			head := data[start+slot : start+slot+9]
+			head := data[start+slot : start+slot+9 : start+slot+9]
 			head[0], at = maxDef, at+8
-			le.PutUint64(head[1:], le.Uint64(values[at-8:at]))
+			le.PutUint64(head[1:], le.Uint64(values[at-8:at:at]))
 		}
 	} else {
 		for i, start := range a.starts {

@@ -22,25 +22,28 @@ func repeat[T any](dst, pattern []T) {
 
 func fill[T any](dst []T, value T) { repeat(dst, []T{value}) }
 
-const shortBytes = 16
+const (
+	shortBytes = 16
+	eachByte   = 0x0101010101010101
+)
 
-// appendShort is append without the cost of a call for a few bytes. It may overwrite dst's spare capacity.
-func appendShort(dst, src []byte) []byte {
-	n := len(dst)
-	if len(src) > shortBytes || cap(src) < shortBytes || cap(dst)-n < shortBytes {
-		return append(dst, src...)
+// copyShort copies n bytes, without the cost of a call for a few. It may overwrite up to shortBytes after them, which dst must have.
+func copyShort(dst []byte, to int, src []byte, from, n int) {
+	if n <= shortBytes && from+shortBytes <= cap(src) {
+		*(*[shortBytes]byte)(dst[to : to+shortBytes : to+shortBytes]) = [shortBytes]byte(src[from : from+shortBytes : from+shortBytes])
+	} else {
+		copy(dst[to:to+n], src[from:from+n])
 	}
-	*(*[shortBytes]byte)(dst[n : n+shortBytes]) = [shortBytes]byte(src[:shortBytes])
-	return dst[:n+len(src)]
 }
 
-// copyShort copies n bytes, without the cost of a call for a few. It may overwrite up to shortBytes after them.
-func copyShort(dst []byte, to int, src []byte, from, n int) {
-	if n <= shortBytes && from+shortBytes <= len(src) {
-		*(*[shortBytes]byte)(dst[to : to+shortBytes]) = [shortBytes]byte(src[from : from+shortBytes])
-	} else {
-		copy(dst[to:], src[from:from+n])
+// appendShort is append by copyShort.
+func appendShort(dst, src []byte) []byte {
+	n := len(dst)
+	if cap(dst)-n < len(src)+shortBytes {
+		return append(dst, src...)
 	}
+	copyShort(dst, n, src, 0, len(src))
+	return dst[:n+len(src)]
 }
 
 // copyFixed copies one value, without the cost of a call for the usual widths.

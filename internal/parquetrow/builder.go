@@ -18,7 +18,7 @@ var nullCell = slices.Grow([]byte{1, 0, 0, 0, 0, 0}, shortBytes)
 type Builder struct {
 	shape *Shape
 	head  []byte
-	// cells and scratch are indexed by leaf.
+	// cells has one for each variable leaf, and scratch for each leaf.
 	cells, scratch [][]byte
 	blankHead      []byte
 	blankCells     [][]byte
@@ -36,7 +36,7 @@ type optionalStruct struct {
 func (s *Shape) NewBuilder() *Builder {
 	b := &Builder{
 		shape: s, head: make([]byte, s.headSize),
-		cells: make([][]byte, len(s.Leaves)), scratch: make([][]byte, len(s.Leaves)),
+		cells: make([][]byte, len(s.variable)), scratch: make([][]byte, len(s.Leaves)),
 	}
 	for _, l := range s.Leaves {
 		b.SetNull(l)
@@ -73,26 +73,27 @@ func (b *Builder) findStructs(parent *Node) {
 // Reset makes every column null, or its write default.
 func (b *Builder) Reset() {
 	copy(b.head, b.blankHead)
-	for _, l := range b.shape.variable {
-		b.cells[l.Index] = b.blankCells[l.Index]
-	}
+	copy(b.cells, b.blankCells)
 }
 
 // Load starts from an existing row.
 func (b *Builder) Load(row Row) {
 	copy(b.head, row)
 	for _, l := range b.shape.variable {
-		b.cells[l.Index] = l.cell(row)
+		b.cells[l.cellIndex] = l.cell(row)
 	}
 }
 
 // SetNull clears a leaf. A struct whose leaves are all cleared is null.
 func (b *Builder) SetNull(l *Leaf) {
-	b.head[l.slot], b.cells[l.Index] = 0, nil
-	switch {
-	case l.Repeated:
-		b.cells[l.Index] = nullCell
-	case l.isMandatory():
+	if b.head[l.slot] = 0; l.Repeated {
+		b.cells[l.cellIndex] = nullCell
+		return
+	}
+	if !l.isFixed() {
+		b.cells[l.cellIndex] = nil
+	}
+	if l.isMandatory() {
 		b.head[l.slot] = unset
 	}
 }
@@ -103,7 +104,7 @@ func (b *Builder) SetBytes(l *Leaf, value []byte) {
 	if width := l.physical.width; width > 0 {
 		copy(b.head[l.slot+1:l.slot+1+width], value)
 	} else {
-		b.cells[l.Index] = value
+		b.cells[l.cellIndex] = value
 	}
 }
 
@@ -112,7 +113,7 @@ func (b *Builder) Bytes(l *Leaf) []byte {
 	if width := l.physical.width; width > 0 {
 		return b.head[l.slot+1 : l.slot+1+width]
 	}
-	return b.cells[l.Index]
+	return b.cells[l.cellIndex]
 }
 
 // SetFloat sets a double leaf, or a float leaf to the nearest value.
@@ -126,11 +127,14 @@ func (b *Builder) SetFloat(l *Leaf, value float64) {
 
 // SetInt sets a leaf that is stored as a 32- or 64-bit integer.
 func (b *Builder) SetInt(l *Leaf, value int64) {
-	b.head[l.slot] = l.maxDef
 	if l.physical.width == 4 {
-		le.PutUint32(b.head[l.slot+1:], uint32(value))
+		slot := b.head[l.slot : l.slot+5 : l.slot+5]
+		slot[0] = l.maxDef
+		le.PutUint32(slot[1:], uint32(value))
 	} else {
-		le.PutUint64(b.head[l.slot+1:], uint64(value))
+		slot := b.head[l.slot : l.slot+9 : l.slot+9]
+		slot[0] = l.maxDef
+		le.PutUint64(slot[1:], uint64(value))
 	}
 }
 
@@ -173,15 +177,24 @@ func (b *Builder) SetMapAgain(m *StringMap, entries []Entry) {
 }
 
 func (b *Builder) setMapValues(m *StringMap, entries []Entry) {
-	values := m.startCell(b.scratch[m.Value.Index], len(entries), m.Value.maxDef)
+	n, size := len(entries), 0
+	for i := range entries {
+		size += 4 + len(entries[i].Value)
+	}
+	cell := m.startCell(b.scratch[m.Value.Index], n, m.Value.maxDef)
+	at := len(cell)
+	cell = slices.Grow(cell, size+shortBytes)
 	for i := range entries {
 		if entry := &entries[i]; entry.Null {
-			values[4+len(entries)+i]--
+			cell[4+n+i]--
 		} else {
-			values = AppendByteArray(values, entry.Value)
+			putSize(cell, at, len(entry.Value))
+			copyShort(cell, at+4, entry.Value, 0, len(entry.Value))
+			at += 4 + len(entry.Value)
 		}
 	}
-	b.scratch[m.Value.Index], b.cells[m.Value.Index], b.cells[m.Key.Index] = values, values, b.scratch[m.Key.Index]
+	cell = cell[:at]
+	b.scratch[m.Value.Index], b.cells[m.Value.cellIndex], b.cells[m.Key.cellIndex] = cell, cell, b.scratch[m.Key.Index]
 }
 
 // startCell writes the levels of n entries, all at one definition level.
@@ -189,7 +202,6 @@ func (m *StringMap) startCell(buf []byte, n int, def byte) []byte {
 	if n == 0 {
 		n, def = 1, m.Key.maxDef-1
 	}
-	const eachByte = 0x0101010101010101
 	cell := slices.Grow(buf[:0], 4+2*n+8)[:4+2*n+8]
 	for i := 0; i < n; i += 8 {
 		le.PutUint64(cell[4+i:], eachByte)
@@ -226,14 +238,16 @@ func (b *Builder) AppendTo(buf []byte) (Row, error) {
 func (b *Builder) Draft() Row { return b.appendRow(nil) }
 
 func (b *Builder) appendRow(buf []byte) Row {
-	end := len(b.head)
-	for _, l := range b.shape.variable {
-		end += len(b.cells[l.Index])
-		le.PutUint32(b.head[l.slot+1:], uint32(end))
+	head, cells := b.head, b.cells
+	end := len(head)
+	for i, l := range b.shape.variable[:len(cells)] {
+		end += len(cells[i])
+		putSize(head, l.slot+1, end)
 	}
-	buf = append(slices.Grow(buf, end), b.head...)
-	for _, l := range b.shape.variable {
-		buf = append(buf, b.cells[l.Index]...)
+	row := extend(&buf, end)
+	at := copy(row, head)
+	for _, cell := range cells {
+		at += copy(row[at:], cell)
 	}
 	return buf
 }
@@ -244,7 +258,7 @@ func errRequired(l *Leaf) error { return fmt.Errorf("required column %s has no v
 func (b *Builder) alignStruct(s optionalStruct) error {
 	def := func(l *Leaf) byte {
 		if l.Repeated {
-			_, defs, _ := splitRepeated(b.cells[l.Index])
+			_, defs, _ := splitRepeated(b.cells[l.cellIndex])
 			return defs[0]
 		}
 		return b.head[l.slot]
@@ -258,7 +272,7 @@ func (b *Builder) alignStruct(s optionalStruct) error {
 		case l.maxDef == s.node.Def:
 			return errRequired(l)
 		case l.Repeated:
-			b.cells[l.Index] = []byte{1, 0, 0, 0, 0, s.node.Def}
+			b.cells[l.cellIndex] = []byte{1, 0, 0, 0, 0, s.node.Def}
 		default:
 			b.head[l.slot] = s.node.Def
 		}

@@ -21,12 +21,19 @@ var le = binary.LittleEndian
 // sizeAt reads four bytes. A slice of fixed capacity spares Go four steps, which a walk from value to value would wait for.
 func sizeAt(data []byte, at int) int { return int(le.Uint32(data[at : at+4 : at+4])) }
 
+func putSize(data []byte, at, size int) { le.PutUint32(data[at:at+4:at+4], uint32(size)) }
+
 func (l *Leaf) cell(row Row) []byte {
-	start := l.headSize
+	start, end := l.cellSpan(row)
+	return row[start:end]
+}
+
+func (l *Leaf) cellSpan(row Row) (start, end int) {
+	start = l.headSize
 	if l.previous >= 0 {
 		start = sizeAt(row, l.previous+1)
 	}
-	return row[start:sizeAt(row, l.slot+1)]
+	return start, sizeAt(row, l.slot+1)
 }
 
 func splitRepeated(cell []byte) (reps, defs, values []byte) {

@@ -54,6 +54,8 @@ type Leaf struct {
 	// of the variable leaf before it, or -1.
 	slot, previous int
 	headSize       int
+	// cellIndex is a variable leaf's place among those.
+	cellIndex int
 }
 
 // Node is a field of the schema tree.
@@ -192,7 +194,7 @@ func (s *Shape) placeLeaves() {
 			continue
 		}
 		s.headSize += 1 + 4
-		l.previous, previous = previous, l.slot
+		l.previous, previous, l.cellIndex = previous, l.slot, len(s.variable)
 		s.variable = append(s.variable, l)
 	}
 	for _, l := range s.Leaves {

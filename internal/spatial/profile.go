@@ -206,14 +206,10 @@ func (s *Profile) CRSName(srid int) string { return cmp.Or(crs.EPSG(srid), s.Fil
 
 // SetGeometry fills every spatial column from little-endian ISO WKB and its planar box.
 func (s *Profile) SetGeometry(b *parquetrow.Builder, wkb []byte, box geometry.Box, srid int) error {
-	if err := s.checkNativeSRID(srid); err != nil {
-		return err
-	}
-	if s.Spherical && !geometry.InDegrees(srid) {
-		return fmt.Errorf("column %s holds geographies, and SRID %d is not in degrees", s.Geometry.Name, srid)
-	}
-	if err := s.CheckNativeRange(box); err != nil {
-		return fmt.Errorf("%w. Shift such longitudes by 360", err)
+	if srid != s.TableSRID || s.Spherical {
+		if err := s.checkHolds(box, srid); err != nil {
+			return err
+		}
 	}
 	stored, err := s.Encoding.Encode(wkb, srid)
 	if err != nil {
@@ -236,6 +232,19 @@ func (s *Profile) SetGeometry(b *parquetrow.Builder, wkb []byte, box geometry.Bo
 		}
 	}
 	s.SetBox(b, &extent)
+	return nil
+}
+
+func (s *Profile) checkHolds(box geometry.Box, srid int) error {
+	if err := s.checkNativeSRID(srid); err != nil {
+		return err
+	}
+	if s.Spherical && !geometry.InDegrees(srid) {
+		return fmt.Errorf("column %s holds geographies, and SRID %d is not in degrees", s.Geometry.Name, srid)
+	}
+	if err := s.CheckNativeRange(box); err != nil {
+		return fmt.Errorf("%w. Shift such longitudes by 360", err)
+	}
 	return nil
 }
 

@@ -50,13 +50,13 @@ func NewColumn(leaf *parquetrow.Leaf) (Column, bool) {
 }
 
 // Set is SetValue for a string.
-func (c Column) Set(b *parquetrow.Builder, text []byte) (exact bool, err error) {
+func (c *Column) Set(b *parquetrow.Builder, text []byte) (exact bool, err error) {
 	return c.SetValue(b, feature.Value{Text: text, Kind: feature.String})
 }
 
 // SetValue stores a property that is not null. Unless the column is a string, a blank or a word such as NaN stores null.
 // Exact says that AppendText gives the same text back. The builder may keep the text until its row is made.
-func (c Column) SetValue(b *parquetrow.Builder, property feature.Value) (exact bool, err error) {
+func (c *Column) SetValue(b *parquetrow.Builder, property feature.Value) (exact bool, err error) {
 	text := property.Text
 	if _, isText := c.Type.(iceberg.StringType); isText {
 		b.SetBytes(c.Leaf, text)

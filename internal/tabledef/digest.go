@@ -1,10 +1,8 @@
 package tabledef
 
 import (
-	"bytes"
 	"encoding/binary"
 	"encoding/json/jsontext"
-	"math"
 	"slices"
 
 	"github.com/apache/iceberg-go"
@@ -24,17 +22,12 @@ type Digester struct {
 	extra      *parquetrow.Leaf
 
 	extras  parquetrow.Memo[digestedExtra]
-	entries parquetrow.MapReader[digestedKeys]
+	entries parquetrow.MapDigester
+	// current is the geojson_extra of the row in hand.
+	current *digestedExtra
 	checker geojson.Checker
 	parts   []byte
 	json    jsontext.Value
-}
-
-// digestedKeys stands for the keys of a map, whatever their order.
-type digestedKeys struct {
-	// sorted has the indexes of the entries, in the order of their keys.
-	sorted []int
-	hash   uint64
 }
 
 type digestedExtra struct {
@@ -43,9 +36,10 @@ type digestedExtra struct {
 	hash   uint64
 }
 
-// NewDigester returns a digester of all content but some leaves.
-func NewDigester(dataset *datafile.Dataset, ignore ...*parquetrow.Leaf) *Digester {
+// NewDigester returns a digester of all content but some leaves. Those whose digests are compared must share their orders.
+func NewDigester(dataset *datafile.Dataset, orders *parquetrow.KeyOrders, ignore ...*parquetrow.Leaf) *Digester {
 	d := &Digester{properties: dataset.StringMap(Properties), extra: ExtraLeaf(dataset)}
+	d.entries, d.current = parquetrow.MapDigester{Map: d.properties, Orders: orders, Respell: d.respell}, &digestedExtra{}
 	ignore = slices.Concat(ignore, dataset.BoxLeaves(), d.unordered(),
 		[]*parquetrow.Leaf{dataset.LeafNamed(IngestionTime), dataset.LeafNamed(PartitionDate), SourceLeaf(dataset)})
 	d.plain = slices.DeleteFunc(slices.Clone(dataset.Leaves), func(l *parquetrow.Leaf) bool {
@@ -72,48 +66,29 @@ func (d *Digester) unordered() (leaves []*parquetrow.Leaf) {
 
 // Of is the same for a row as built and as read back.
 func (d *Digester) Of(row parquetrow.Row) xxh3.Uint128 {
-	d.parts = parquetrow.AppendToDigest(d.parts[:0], row, d.plain)
-	extra := &noExtra
+	parts := parquetrow.AppendToDigest(d.parts[:0], row, d.plain)
 	if d.extra != nil {
 		text, _ := d.extra.Bytes(row)
 		var known bool
-		if extra, known = d.extras.Of(text); !known {
-			*extra = d.digestExtra(text)
+		if d.current, known = d.extras.Of(text); !known {
+			*d.current = d.digestExtra(text)
 		}
+		parts = binary.LittleEndian.AppendUint64(parts, d.current.hash)
 	}
-	parts := binary.LittleEndian.AppendUint64(d.parts, extra.hash)
 	if d.properties != nil {
-		parts = d.appendEntries(parts, row, extra)
+		parts = d.entries.Append(parts, row)
 	}
 	d.parts = parts
 	return xxh3.Hash128(parts)
 }
 
-func (d *Digester) appendEntries(parts []byte, row parquetrow.Row, extra *digestedExtra) []byte {
-	entries, keys, known := d.entries.Read(d.properties, row)
-	if !known {
-		for i := range entries {
-			keys.sorted, keys.hash = append(keys.sorted, i), keys.hash+xxh3.Hash(entries[i].Key)
-		}
-		slices.SortStableFunc(keys.sorted, func(a, b int) int { return bytes.Compare(entries[a].Key, entries[b].Key) })
+// respell leaves a string alone, however much it looks like JSON.
+func (d *Digester) respell(key, value []byte) []byte {
+	if parsed := d.current.parsed; parsed != nil && !parsed.IsUnquoted(key) {
+		return value
 	}
-	parts = binary.LittleEndian.AppendUint64(parts, keys.hash)
-	for _, i := range keys.sorted {
-		entry := &entries[i]
-		value := entry.Value
-		if entry.Null {
-			parts = binary.LittleEndian.AppendUint32(parts, math.MaxUint32) // No value has this length.
-			continue
-		}
-		if len(value) > 0 && (value[0] == '{' || value[0] == '[') && (extra.parsed == nil || extra.parsed.IsUnquoted(entry.Key)) {
-			value = d.inOrder(value)
-		}
-		parts = parquetrow.AppendValueToDigest(parts, value)
-	}
-	return parts
+	return d.inOrder(value)
 }
-
-var noExtra digestedExtra
 
 // inOrder sorts the members of JSON objects, at any depth. What is no JSON stays as it is.
 func (d *Digester) inOrder(text []byte) []byte {
