@@ -48,8 +48,12 @@ func (s *digestSet) home(digest xxh3.Uint128) int {
 	return int(slot)
 }
 
-// expect has a digest's slot fetched from memory while other work goes on.
-func (s *digestSet) expect(digest xxh3.Uint128) { scratch.Prefetch(&s.memory[8*s.home(digest)]) }
+// warm loads the digests' slots. In a loop this short the processor waits for many at once.
+func (s *digestSet) warm(digests []xxh3.Uint128) {
+	for _, digest := range digests {
+		s.slots[s.home(digest)].Load()
+	}
+}
 
 // swap finds a digest's first slot that holds old, and puts another value there. It stops at an empty one.
 func (s *digestSet) swap(digest xxh3.Uint128, old, next uint64) bool {
@@ -73,6 +77,7 @@ func (s *digestSet) add(digests []xxh3.Uint128) {
 		s.forgot.Store(true)
 		return
 	}
+	s.warm(digests)
 	for _, digest := range digests {
 		if !s.swap(digest, emptySlot, digest.Lo|2) {
 			s.forgot.Store(true)

@@ -169,7 +169,6 @@ func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error
 		if mayBeInScope && v.scope.Matches(row) {
 			digest, mark = v.digest(v.target.filled(v.builder, row)), rowInScope
 			v.digests = append(v.digests, digest)
-			v.known.expect(digest)
 		} else if v.opts.Mode == job.Replace {
 			continue
 		}
@@ -185,13 +184,13 @@ func (v *sieve) addRows(b *datafile.Batch, file uint64, mayBeInScope bool) error
 // note hashes the ith row of a chunk while it is in the processor's cache.
 func (v *sieve) note(i int, row parquetrow.Row, tag uint64) {
 	digest := v.digest(row)
-	v.known.expect(digest)
 	v.digests, v.keys = append(v.digests[:i], digest), append(v.keys[:i], v.key(row, digest, tag))
 }
 
 // addFeatures takes the records of a chunk, and marks the rows that the table has already.
 func (v *sieve) addFeatures(m *rowMaker) error {
 	v.digests = v.digests[:len(m.made)]
+	v.known.warm(v.digests)
 	for i, digest := range v.digests {
 		made, mark := &m.made[i], uint8(newFeature)
 		if made.known = v.known.take(digest); made.known {

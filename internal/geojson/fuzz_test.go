@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -218,4 +219,47 @@ func TestRevisedExtra(t *testing.T) {
 	require.Empty(t, parse(`{"v":1,"unquoted":["a"]}`).Revised([]string{"a"}, &Extra{}))
 	_, err := new(Checker).ParseExtra([]byte(`{"v":2}`))
 	require.ErrorContains(t, err, "version 2")
+}
+
+func TestPlainPositionsEqualParseFloat(t *testing.T) {
+	if !readsPlain {
+		t.Skip("this processor lacks the instructions")
+	}
+	random := rand.New(rand.NewPCG(3, 4))
+	digits := func(n int) string { return fmt.Sprintf("%019d", random.Uint64N(1e19))[:n] }
+	number := func() string {
+		text := []string{"", "-"}[random.IntN(2)] + digits(random.IntN(1+random.IntN(18)))
+		return text + []string{"", "." + digits(random.IntN(17)), "." + digits(7), "e1", "-", ".1.1"}[random.IntN(6)]
+	}
+	space := func() string { return []string{"", " "}[random.IntN(2)] }
+	plain := regexp.MustCompile(`^-?\d+(\.\d*)?$`)
+	var c Checker
+	for range 100_000 {
+		var text string
+		var want []byte
+		end, stopped := 0, false
+		for range 3 {
+			x, y := number(), number()
+			text += "[" + space() + x + "," + space() + y + space() + "]"
+			for _, each := range []string{x, y} {
+				whole, _, _ := strings.Cut(each, ".")
+				stopped = stopped || !plain.MatchString(each) || len(each) > 16 || len(whole) > 15
+			}
+			if !stopped {
+				for _, each := range []string{x, y} {
+					value, _ := strconv.ParseFloat(each, 64)
+					want, end = binary.LittleEndian.AppendUint64(want, math.Float64bits(value)), len(text)
+				}
+			}
+			text += "," + space()
+		}
+		c.hold([]byte(text))
+		wkb := make([]byte, 48)
+		if written, got := readPlain(wkb, c.b); got != end || !bytes.Equal(wkb[:written], want) {
+			t.Fatalf("%s read as %x up to %d", text, wkb[:written], got)
+		}
+		if written, _ := readPlain(wkb[:31], c.b); written != min(len(want), 16) {
+			t.Fatalf("%s filled %d bytes of 31", text, written)
+		}
+	}
 }

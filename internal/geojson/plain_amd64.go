@@ -9,7 +9,7 @@ import (
 var readsPlain = cpu.X86.HasAVX && cpu.X86.HasBMI1
 
 // readPlain fills wkb with the positions at the start of a padded text, for as long as they are plain:
-// two numbers of up to 15 digits without exponents, with at most one space between tokens.
+// two numbers of up to 16 characters, without exponents, with at most one space between tokens.
 // It returns the end of the last one. Vector instructions take a third of the steps that decimal does.
 func readPlain(wkb, text []byte) (written, end int) { return readPlainWith(&plainTables, wkb, text) }
 
@@ -24,7 +24,7 @@ type digitTables struct {
 	tens, hundreds, tenThousands, hundredMillions [2]uint64
 	// With the bits of 2^52, a whole number below that is a double.
 	twoTo52 [2]uint64
-	// shapes are by a number's length and then by that of its whole part, without a sign.
+	// shapes are by a number's length and then by that of its whole part.
 	shapes [17][16]numberShape
 }
 

@@ -4,36 +4,41 @@
 // SI is the place in the text, DI that in the WKB, and R8 has the tables.
 
 #define EXPECT(char) CMPB (SI), $char; JNE done; INCQ SI
-#define SKIP_SPACE CMPB (SI), $' '; JNE 2(PC); INCQ SI
 
-// NUMBER leaves four groups of four digits in a vector, and the offset of their divisor in a register.
-// BX is the length of the whole part, from 1 to 15, and CX that of the number. The caller checks what follows.
-#define NUMBER(digits, divisor) \
-	XORL       divisor, divisor                               \
-	CMPB       (SI), $'-'                                     \
-	JNE        3(PC)                                          \
-	INCQ       SI                                             \
-	INCL       divisor                                        \
-	VMOVDQU    (SI), digits                                   \
-	VPSUBB     digitTables_zeros(R8), digits, digits          \
-	VPADDUSB   digitTables_overNine(R8), digits, X2           \
-	VPMOVMSKB  X2, AX                                         \
-	ORL        $0x10000, AX                                   \
-	TZCNTL     AX, BX                                         \
-	TESTL      $15, BX                                        \
-	JEQ        done                                           \
-	MOVL       BX, CX                                         \
-	CMPB       (SI)(BX*1), $'.'                               \
-	JNE        3(PC)                                          \
-	BLSRL      AX, AX                                         \
-	TZCNTL     AX, CX                                         \
-	ADDQ       CX, SI                                         \
-	SHLL       $4, CX                                         \
-	ADDL       BX, CX                                         \
-	IMUL3L     $numberShape__size, CX, CX                     \
-	LEAQ       numberShape_divisors(CX)(divisor*8), divisor   \
-	VPSHUFB    digitTables_shapes(R8)(CX*1), digits, digits   \
-	VPMADDUBSW digitTables_tens(R8), digits, digits           \
+// The usual text has no spaces, so one is skipped out of line.
+#define SKIP_SPACE(aside, back) CMPB (SI), $' '; JEQ aside; back:
+#define SPACE(aside, back) aside: INCQ SI; JMP back
+
+// NUMBER leaves four groups of four digits in a vector, and the offset of their divisor in a register. A minus
+// counts as a leading zero. BX is the length of the whole part, and CX that of the number. The caller checks what follows.
+#define NUMBER(digits, divisor, back) \
+	XORL       divisor, divisor                             \
+	CMPB       (SI), $'-'                                   \
+	SETEQ      divisor                                      \
+	VMOVDQU    (SI), digits                                 \
+	VPSUBB     digitTables_zeros(R8), digits, X2            \
+	VPADDUSB   digitTables_overNine(R8), X2, X2             \
+	VPMOVMSKB  X2, AX                                       \
+	LEAL       0x10000(divisor), BX                         \
+	XORL       BX, AX                                       \
+	TZCNTL     AX, BX                                       \
+	MOVL       BX, CX                                       \
+	ANDL       $15, CX                                      \
+	CMPL       CX, divisor                                  \
+	JLS        done                                         \
+	CMPB       (SI)(BX*1), $'.'                             \
+	JNE        back                                         \
+	BLSRL      AX, AX                                       \
+	TZCNTL     AX, CX                                       \
+back:                                                       \
+	ADDQ       CX, SI                                       \
+	SHLL       $4, CX                                       \
+	ADDL       BX, CX                                       \
+	IMUL3L     $numberShape__size, CX, CX                   \
+	LEAQ       numberShape_divisors(CX)(divisor*8), divisor \
+	VPSUBUSB   digitTables_zeros(R8), digits, digits        \
+	VPSHUFB    digitTables_shapes(R8)(CX*1), digits, digits \
+	VPMADDUBSW digitTables_tens(R8), digits, digits         \
 	VPMADDWD   digitTables_hundreds(R8), digits, digits
 
 // func readPlainWith(tables *digitTables, wkb, text []byte) (written, end int)
@@ -44,16 +49,18 @@ TEXT ·readPlainWith(SB), NOSPLIT, $0-72
 	MOVQ text_base+32(FP), SI
 	MOVQ SI, R9 // The end of the last whole position.
 
+	PCALIGN $32
+
 position:
 	SUBQ $16, DX
 	JLT  done
 	EXPECT('[')
-	SKIP_SPACE
-	NUMBER(X0, R10)
+	SKIP_SPACE(beforeX, x)
+	NUMBER(X0, R10, xEnd)
 	EXPECT(',')
-	SKIP_SPACE
-	NUMBER(X1, R11)
-	SKIP_SPACE
+	SKIP_SPACE(beforeY, y)
+	NUMBER(X1, R11, yEnd)
+	SKIP_SPACE(afterY, closer)
 	EXPECT(']')
 
 	VPACKUSDW X1, X0, X0
@@ -71,8 +78,14 @@ position:
 	MOVQ      SI, R9
 
 	EXPECT(',')
-	SKIP_SPACE
-	JMP position
+	CMPB (SI), $' '
+	JNE  position
+	INCQ SI
+	JMP  position
+
+	SPACE(beforeX, x)
+	SPACE(beforeY, y)
+	SPACE(afterY, closer)
 
 done:
 	SUBQ wkb_base+8(FP), DI
