@@ -42,10 +42,10 @@ func converterFor(column *schema.Column, leaf *Leaf) (converter, bool) {
 	case nanosPerTick(column.LogicalType()) == 1e6:
 		return nil, false // Engines disagree on whether such a number counts milliseconds or microseconds.
 	case from == types.Int32 && to == types.Int64:
-		return func(dst, value []byte) ([]byte, error) { return le.AppendUint64(dst, uint64(storedInt(value, 4))), nil }, true
+		return func(dst, value []byte) ([]byte, error) { return le.AppendUint64(dst, uint64(intAt(value, 0, 4))), nil }, true
 	case from == types.Float && to == types.Double:
 		return func(dst, value []byte) ([]byte, error) {
-			return le.AppendUint64(dst, math.Float64bits(storedFloat(value, 4))), nil
+			return le.AppendUint64(dst, math.Float64bits(floatAt(value, 0, 4))), nil
 		}, true
 	case from == types.FixedLenByteArray && to == types.ByteArray:
 		return func(dst, value []byte) ([]byte, error) { return AppendByteArray(dst, value), nil }, true
@@ -119,9 +119,9 @@ func timeConverter(column *schema.Column, leaf *Leaf, tick int64) (converter, bo
 	return func(dst, value []byte) ([]byte, error) {
 		var days, nanos int64
 		if from == parquet.Types.Int96 {
-			days, nanos = storedInt(value[8:], 4)-julianUnixEpoch, storedInt(value, 8)
+			days, nanos = intAt(value, 8, 4)-julianUnixEpoch, intAt(value, 0, 8)
 		} else {
-			stored, perDay := storedInt(value, len(value)), nanosPerDay/fileTick
+			stored, perDay := intAt(value, 0, len(value)), nanosPerDay/fileTick
 			days, nanos = stored/perDay, stored%perDay*fileTick
 		}
 		ticks, fits := ticksSinceEpoch(days, nanos, tick)

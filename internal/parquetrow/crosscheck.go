@@ -43,7 +43,7 @@ func intBounds(lower, upper []byte) (low, high int64, ok bool) {
 	if len(lower) != len(upper) || len(lower) != 4 && len(lower) != 8 {
 		return 0, 0, false
 	}
-	return storedInt(lower, len(lower)), storedInt(upper, len(upper)), true
+	return intAt(lower, 0, len(lower)), intAt(upper, 0, len(upper)), true
 }
 
 // RunKey is in the footer of every data file that geoberg sorted. Its value marks the files that were arranged together.
@@ -115,14 +115,14 @@ func (c *chunkClaims) admits(values []byte) bool {
 			}
 		}
 	case c.kind == parquet.Types.Float || c.kind == parquet.Types.Double:
-		for low, high := storedFloat(c.lower, width), storedFloat(c.upper, width); len(values) > 0; values = values[width:] {
-			if v := storedFloat(values, width); v < low || v > high {
+		for low, high := floatAt(c.lower, 0, width), floatAt(c.upper, 0, width); len(values) > 0; values = values[width:] {
+			if v := floatAt(values, 0, width); v < low || v > high {
 				return false
 			}
 		}
 	default:
-		for low, high := storedInt(c.lower, width), storedInt(c.upper, width); len(values) > 0; values = values[width:] {
-			if v := storedInt(values, width); v < low || v > high {
+		for low, high := intAt(c.lower, 0, width), intAt(c.upper, 0, width); len(values) > 0; values = values[width:] {
+			if v := intAt(values, 0, width); v < low || v > high {
 				return false
 			}
 		}

@@ -130,34 +130,45 @@ func (e *Encoder) Finish() error {
 }
 
 func (c *chunkEncoder) appendRepeated(leaf *Leaf, rows []Row, shared *cellTable) {
+	levels, bytes := 0, 0
 	for _, row := range rows {
 		_, cell := leaf.levelAndCell(row, shared)
-		reps, defs, values := splitRepeated(cell)
-		c.reps, c.defs, c.values = appendShort(c.reps, reps), appendShort(c.defs, defs), append(c.values, values...)
+		levels, bytes = levels+sizeAt(cell, 0), bytes+len(cell)
 	}
+	level, at := len(c.defs), len(c.values)
+	reps, defs, values := slices.Grow(c.reps, levels+shortBytes), slices.Grow(c.defs, levels+shortBytes), slices.Grow(c.values, bytes)
+	for _, row := range rows {
+		_, cell := leaf.levelAndCell(row, shared)
+		n := sizeAt(cell, 0)
+		copyShort(reps, level, cell, 4, n)
+		copyShort(defs, level, cell, 4+n, n)
+		level, at = level+n, at+copy(values[at:cap(values)], cell[4+2*n:])
+	}
+	c.reps, c.defs, c.values = reps[:level], defs[:level], values[:at]
 }
 
 func (c *chunkEncoder) appendArrays(leaf *Leaf, rows []Row, shared *cellTable) {
-	defs := extend(&c.defs, len(rows))
+	defs, values := extend(&c.defs, len(rows)), c.values
 	for i, row := range rows {
 		def, cell := leaf.levelAndCell(row, shared)
 		if defs[i] = def; def == leaf.maxDef {
-			c.values = AppendByteArray(c.values, cell)
+			values = AppendByteArray(values, cell)
 		}
 	}
+	c.values = values
 }
 
 func (c *chunkEncoder) appendFixed(leaf *Leaf, rows []Row) {
 	width, slot, maxDef := leaf.physical.width, leaf.slot, leaf.maxDef
-	defs, free := extend(&c.defs, len(rows)), extend(&c.values, len(rows)*width)
+	defs, at := extend(&c.defs, len(rows)), len(c.values)
+	values := slices.Grow(c.values, len(rows)*width+shortBytes)
 	for i, row := range rows {
-		def := row[slot]
-		if defs[i] = def; def == maxDef {
-			copyFixed(free, row[slot+1:], width)
-			free = free[width:]
+		if defs[i] = row[slot]; defs[i] == maxDef {
+			copyShort(values, at, row, slot+1, width)
+			at += width
 		}
 	}
-	c.values = c.values[:len(c.values)-len(free)]
+	c.values = values[:at]
 }
 
 func (e *Encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
@@ -168,11 +179,14 @@ func (e *Encoder) writePage(leaf *Leaf, c *chunkEncoder) error {
 
 	distinct, encoding, indexed := c.values, encodings.Plain, false
 	// Floats stay PLAIN, as their statistics count each NaN. So does a constant, which saves readers a page.
-	if !leaf.isFloat() && (len(c.dictionary.values) > 0 || !isConstant(c.values, leaf.physical.width)) {
+	constant := !leaf.isFloat() && isConstant(c.values, leaf.physical.width)
+	if !leaf.isFloat() && (len(c.dictionary.values) > 0 || !constant) {
 		e.indexes, indexed = c.dictionary.encode(e.indexes[:0], leaf, c.values)
 	}
 	if indexed {
 		distinct = c.dictionary.page
+	} else if constant {
+		distinct = distinct[:leaf.physical.width]
 	}
 	settings := &e.settings.Columns[leaf.Index]
 	c.stats.addValues(leaf, distinct, settings.Bounded)

@@ -71,7 +71,7 @@ func (l *Leaf) Float(row Row) (float64, bool) {
 	if row[l.slot] != l.maxDef {
 		return 0, false
 	}
-	return storedFloat(row[l.slot+1:], l.physical.width), true
+	return floatAt(row, l.slot+1, l.physical.width), true
 }
 
 // Int reads a leaf that is stored as a 32- or 64-bit integer.
@@ -79,21 +79,21 @@ func (l *Leaf) Int(row Row) (int64, bool) {
 	if row[l.slot] != l.maxDef {
 		return 0, false
 	}
-	return storedInt(row[l.slot+1:], l.physical.width), true
+	return intAt(row, l.slot+1, l.physical.width), true
 }
 
-func storedFloat(stored []byte, width int) float64 {
+func floatAt(data []byte, at, width int) float64 {
 	if width == 4 {
-		return float64(math.Float32frombits(le.Uint32(stored)))
+		return float64(math.Float32frombits(le.Uint32(data[at : at+4 : at+4])))
 	}
-	return math.Float64frombits(le.Uint64(stored))
+	return math.Float64frombits(le.Uint64(data[at : at+8 : at+8]))
 }
 
-func storedInt(stored []byte, width int) int64 {
+func intAt(data []byte, at, width int) int64 {
 	if width == 4 {
-		return int64(int32(le.Uint32(stored)))
+		return int64(int32(le.Uint32(data[at : at+4 : at+4])))
 	}
-	return int64(le.Uint64(stored))
+	return int64(le.Uint64(data[at : at+8 : at+8]))
 }
 
 // Literal returns a leaf's value, or nil for null. Text and bytes point into the row.

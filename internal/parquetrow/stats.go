@@ -38,7 +38,7 @@ func FloatBound(bound []byte) (float64, bool) {
 	if len(bound) != 4 && len(bound) != 8 {
 		return 0, false
 	}
-	value := storedFloat(bound, len(bound))
+	value := floatAt(bound, 0, len(bound))
 	return value, !math.IsNaN(value)
 }
 
@@ -80,9 +80,9 @@ func (l *Leaf) isInteger() bool {
 func (l *Leaf) compare(a, b []byte) int {
 	switch width := l.physical.width; {
 	case l.isFloat():
-		return cmp.Compare(storedFloat(a, width), storedFloat(b, width))
+		return cmp.Compare(floatAt(a, 0, width), floatAt(b, 0, width))
 	case l.isInteger():
-		return cmp.Compare(storedInt(a, width), storedInt(b, width))
+		return cmp.Compare(intAt(a, 0, width), intAt(b, 0, width))
 	case l.isDecimal() && a[0] != b[0]:
 		return cmp.Compare(int8(a[0]), int8(b[0]))
 	}
@@ -97,23 +97,26 @@ func (s *columnStats) addValues(l *Leaf, values []byte, bounds bool) {
 	var lower, upper []byte
 	switch width := l.physical.width; {
 	case l.isFloat():
-		low, high := math.Inf(1), math.Inf(-1)
-		for ; len(values) > 0; values = values[width:] {
-			v := storedFloat(values, width)
+		low, high, lowAt, highAt := math.Inf(1), math.Inf(-1), -1, -1
+		for at := 0; at < len(values); at += width {
+			v := floatAt(values, at, width)
 			if v <= low {
-				low, lower = v, values[:width]
+				low, lowAt = v, at
 			}
 			if v >= high {
-				high, upper = v, values[:width]
+				high, highAt = v, at
 			}
 			if math.IsNaN(v) {
 				s.nans++
 			}
 		}
+		if lowAt >= 0 {
+			lower, upper = values[lowAt:][:width], values[highAt:][:width]
+		}
 	case l.isInteger():
 		low, high := int64(math.MaxInt64), int64(math.MinInt64)
-		for ; len(values) > 0; values = values[width:] {
-			v := storedInt(values, width)
+		for at := 0; at < len(values); at += width {
+			v := intAt(values, at, width)
 			low, high = min(low, v), max(high, v)
 		}
 		lower, upper = le.AppendUint64(nil, uint64(low))[:width], le.AppendUint64(nil, uint64(high))[:width]
@@ -149,10 +152,10 @@ func (s *columnStats) widen(l *Leaf, lower, upper []byte) {
 	}
 	if width := l.physical.width; l.isFloat() {
 		// Readers sort -0 before 0, so a zero bound must cover both.
-		if storedFloat(s.lower, width) == 0 {
+		if floatAt(s.lower, 0, width) == 0 {
 			s.lower[width-1] = 0x80
 		}
-		if storedFloat(s.upper, width) == 0 {
+		if floatAt(s.upper, 0, width) == 0 {
 			s.upper[width-1] = 0
 		}
 	}
