@@ -7,12 +7,14 @@ import (
 
 // Map keys and geojson_extra are the same in most rows, and a quarter of their
 // bytes. A sorter therefore holds such cells once. In a buffered row the cell
-// is then empty, and its slot has sharedMark and the cell's number in place of a level.
+// is then its number, and its slot has sharedMark in place of a level.
 const (
 	sharedMark = 0x80
+	numberSize = 2
 	// Shorter cells are not worth the search.
 	minSharedCell  = 16
 	maxSharedBytes = 2 << 20
+	maxSharedCells = 1024
 	// A leaf earns 1 for a shared cell and pays missCost for a new one. Without credit its cells are left alone.
 	firstCredit = 4096
 	missCost    = 16
@@ -28,8 +30,9 @@ type SharedCells struct {
 }
 
 type cellTable struct {
-	cells [sharedMark][]byte
-	count int
+	// cells is made with the first, as most leaves of a wide table share none.
+	cells   *[maxSharedCells][]byte
+	numbers map[string]uint16
 }
 
 // NewSharedCells leaves the leaves that stay in their rows, so that a buffered row still answers for them.
@@ -50,18 +53,21 @@ func (s *SharedCells) of(l *Leaf) *cellTable {
 	return s.byLeaf[l.Index]
 }
 
-func (s *SharedCells) share(table *cellTable, cell []byte) (number byte, ok bool) {
+func (s *SharedCells) share(table *cellTable, cell []byte) (number uint16, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if i := slices.IndexFunc(table.cells[:table.count], func(known []byte) bool { return string(known) == string(cell) }); i >= 0 {
-		return byte(i), true
+	if number, ok := table.numbers[string(cell)]; ok {
+		return number, true
 	}
-	if table.count == len(table.cells) || s.bytes+len(cell) > maxSharedBytes {
+	if len(table.numbers) == maxSharedCells || s.bytes+len(cell) > maxSharedBytes {
 		return 0, false
 	}
-	table.cells[table.count] = slices.Clone(cell)
-	table.count, s.bytes = table.count+1, s.bytes+len(cell)
-	return byte(table.count - 1), true
+	if table.cells == nil {
+		table.cells, table.numbers = new([maxSharedCells][]byte), map[string]uint16{}
+	}
+	number = uint16(len(table.numbers))
+	table.cells[number], table.numbers[string(cell)], s.bytes = slices.Clone(cell), number, s.bytes+len(cell)
+	return number, true
 }
 
 // Sharer takes the shared cells out of rows. It belongs to one goroutine.
@@ -74,10 +80,10 @@ type Sharer struct {
 type leafSharer struct {
 	slot    int
 	table   *cellTable
-	numbers map[string]byte
+	numbers map[string]uint16
 	// last is the cell that was found last, which is tried first.
 	last       []byte
-	lastNumber byte
+	lastNumber uint16
 	credit     int
 }
 
@@ -87,7 +93,7 @@ func (s *SharedCells) NewSharer() *Sharer {
 	for _, l := range s.shape.variable {
 		leaf := leafSharer{slot: l.slot, table: s.byLeaf[l.Index]}
 		if leaf.table != nil {
-			leaf.numbers, leaf.credit = map[string]byte{}, firstCredit
+			leaf.numbers, leaf.credit = map[string]uint16{}, firstCredit
 		}
 		sh.leaves = append(sh.leaves, leaf)
 	}
@@ -104,10 +110,10 @@ func (s *Sharer) AppendRow(dst []byte, row Row) []byte {
 		end := sizeAt(row, l.slot+1)
 		if cell := row[start:end]; l.credit > 0 && len(cell) >= minSharedCell && (string(cell) == string(l.last) || s.find(l, cell)) {
 			l.credit++
-			dst, head[l.slot] = append(dst, row[copied:start]...), sharedMark|l.lastNumber
-			copied, removed = end, removed+len(cell)
+			dst, head[l.slot] = le.AppendUint16(append(dst, row[copied:start]...), l.lastNumber), sharedMark
+			copied, removed = end, removed+len(cell)-numberSize
 		}
-		le.PutUint32(head[l.slot+1:], uint32(end-removed))
+		putSize(head, l.slot+1, end-removed)
 		start = end
 	}
 	return append(dst, row[copied:]...)
@@ -129,8 +135,9 @@ func (s *Sharer) find(l *leafSharer, cell []byte) bool {
 
 // levelAndCell reads a variable leaf of a buffered row. table is nil where nothing is shared.
 func (l *Leaf) levelAndCell(row Row, table *cellTable) (def byte, cell []byte) {
-	if def = row[l.slot]; def >= sharedMark {
-		return l.maxDef, table.cells[def-sharedMark]
+	start, end := l.cellSpan(row)
+	if def = row[l.slot]; def == sharedMark {
+		return l.maxDef, table.cells[le.Uint16(row[start:start+numberSize:start+numberSize])]
 	}
-	return def, l.cell(row)
+	return def, row[start:end]
 }
