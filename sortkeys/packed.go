@@ -129,12 +129,13 @@ func split(points []point, s share, groupBytes int64) []tile {
 func selectNth(points []point, n, axis int) {
 	for seed := uint64(1); n > 0 && n < len(points); {
 		// A pivot from a sample, at the wanted rank, needs few passes.
-		var sample [31]float32
+		var most [31]float32
+		sample := most[:min(3+len(points)/128, len(most))]
 		for i := range sample {
 			seed = seed*6364136223846793005 + 1442695040888963407
 			sample[i] = points[int(seed>>33)%len(points)].at[axis&1]
 		}
-		slices.Sort(sample[:])
+		slices.Sort(sample)
 		pivot := sample[n*len(sample)/len(points)]
 		below := partition(points, pivot, axis)
 		if n < below {

@@ -52,16 +52,34 @@ func (b *Bin) visitSpilled(ctx context.Context, spilled spilledRange, visit func
 		return err
 	}
 	defer release()
-	memory, err := scratch.Map(spilled.size())
+	memory, err := b.sorter.rangeMemory(spilled.size())
 	if err != nil {
 		return err
 	}
-	defer scratch.Unmap(memory)
+	defer b.sorter.keep(memory)
 	records, err := b.load(ctx, spilled, memory)
 	if err != nil {
 		return err
 	}
 	return visit(&Range{Share: min(float64(spilled.memory)/float64(b.sorter.budget.Bytes), 1), bin: b, records: records})
+}
+
+// rangeMemory returns that of the last range if it suits, as ranges are much alike and fresh pages cost as much as filling them.
+func (s *Sorter) rangeMemory(size int) ([]byte, error) {
+	if kept := s.kept.Swap(nil); kept != nil {
+		if size <= len(*kept) && len(*kept) <= size+size/8 {
+			return *kept, nil
+		}
+		scratch.Unmap(*kept)
+	}
+	return scratch.Map(size + size/16)
+}
+
+// keep sets a range's memory aside for the next.
+func (s *Sorter) keep(memory []byte) {
+	if earlier := s.kept.Swap(&memory); earlier != nil {
+		scratch.Unmap(*earlier)
+	}
 }
 
 // Len counts the rows.

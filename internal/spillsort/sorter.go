@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/geoberg/geoberg/internal/parallel"
 	"github.com/geoberg/geoberg/internal/parquetrow"
@@ -45,6 +46,7 @@ type Sorter struct {
 	keyBytes int
 	// loading bounds the memory of the ranges that are read back at once.
 	loading *scratch.Allowance
+	kept    atomic.Pointer[[]byte]
 
 	mu       sync.Mutex
 	released *sync.Cond
@@ -72,6 +74,9 @@ func (s *Sorter) Close() {
 	for _, in := range s.inputs {
 		in.detach().free()
 		in.spill.close()
+	}
+	if kept := s.kept.Swap(nil); kept != nil {
+		scratch.Unmap(*kept)
 	}
 	s.inputs, s.bins = nil, nil
 }
