@@ -214,3 +214,12 @@ func TestRowsThatARollbackLeavesUnfilledAreUnchanged(t *testing.T) {
 	f.alter(job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "count", Type: "int"}}})
 	require.Empty(t, unfilled())
 }
+
+func TestAnUpsertSentAgainLeavesUnfilledRowsAlone(t *testing.T) {
+	f := newFixture(t, job.TableSpec{})
+	changes := []string{point("a", `"n":1,"s":"x"`), point("b", `"n":2`)}
+	first := f.load(job.Upsert, changes...)
+	f.alter(job.AlterOptions{AddColumns: []job.ColumnSpec{{Name: "n", Type: "int"}}})
+	require.True(t, f.rollBack(first).Refill)
+	require.Equal(t, first, f.load(job.Upsert, changes...))
+}

@@ -255,11 +255,11 @@ func TestAColumnMayOutgrowItsDictionary(t *testing.T) {
 
 func TestRowsKeepTheirCellsWhetherOrNotTheseAreShared(t *testing.T) {
 	for _, memory := range []int64{2 << 20, 512 << 20} {
-		tbl, assets, env := plainTable(t, nil), tabletest.Assets(t, 0, 30_000, 1), tabletest.Env(t)
+		tbl, assets, env := plainTable(t, nil), tabletest.Assets(t, 0, 40_000, 1), tabletest.Env(t)
 		random := rand.New(rand.NewPCG(3, 4))
 		for i := range assets {
 			// A few payloads at first, then more than can be shared, and then so many that the writer stops trying.
-			kinds := []int{3, 135, 100_000}[i/10_000]
+			kinds := []int{3, 3, 550, 100_000}[i/10_000]
 			assets[i].Payload = strings.Repeat(strconv.Itoa(random.IntN(kinds)), 15+random.IntN(2))
 		}
 		env.Memory = memory

@@ -68,7 +68,10 @@ func (m *StringMap) setValues(entries []Entry, row Row) {
 }
 
 // MapReader reads one map of successive rows, among which few lists of keys differ. It keeps a T for each list.
-type MapReader[T any] struct{ lists Memo[keyList[T]] }
+type MapReader[T any] struct {
+	lists Memo[keyList[T]]
+	last  *keyList[T]
+}
 
 type keyList[T any] struct {
 	entries []Entry
@@ -82,6 +85,12 @@ func (r *MapReader[T]) Read(m *StringMap, row Row) (_ []Entry, about *T, known b
 	if !known {
 		list.entries = m.appendKeys(nil, bytes.Clone(keys))
 	}
+	if list != r.last && r.last != nil {
+		for i := range r.last.entries {
+			r.last.entries[i].Value = nil // It would keep its row's buffer alive.
+		}
+	}
+	r.last = list
 	m.setValues(list.entries, row)
 	return list.entries, &list.about, known
 }
