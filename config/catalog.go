@@ -58,7 +58,7 @@ func (d *decoder) validateCatalog(c *Config) error {
 	}
 	for _, key := range given.UnusedProperties() {
 		if meant := meantProperty(key); meant != "" {
-			return d.errorf("catalog.properties", "no catalog or store reads %q; write %q, or remove it", key, meant)
+			return d.errorf("catalog.properties."+key, "no catalog or store reads it; write %q, or remove it", meant)
 		}
 	}
 	for _, key := range []string{transport.TimeoutProperty, "s3.connect-timeout"} {

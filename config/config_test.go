@@ -83,7 +83,7 @@ func TestFaultsNameTheirLine(t *testing.T) {
 		"warehouse: w\nfolders: one":                                               "c.yaml:2: folders: expected a list",
 		"warehouse: w\nlog: {level: loud}":                                         "c.yaml:2: log.level:",
 		"warehouse: w\nmetrics: {listen: nowhere}":                                 "c.yaml:2: metrics.listen:",
-		"warehouse: w\ncatalog: {properties: {s3.regoin: x}}":                      `c.yaml:2: catalog.properties: no catalog or store reads "s3.regoin"; write "s3.region"`,
+		"warehouse: w\ncatalog:\n  properties:\n    s3.regoin: x":                  `c.yaml:4: catalog.properties.s3.regoin: no catalog or store reads it; write "s3.region"`,
 		"warehouse: w\ncatalog: {type: mysql}":                                     "c.yaml:2: catalog.type:",
 		"warehouse: w\ntables: &t [{name: a.b, create: *t}]":                       "c.yaml:2: tables[0].create: expected keys",
 		"warehouse: w\ntables:\n  - name: assets":                                  "c.yaml:3: tables[0].name:",

@@ -223,3 +223,11 @@ func TestAnUpsertSentAgainLeavesUnfilledRowsAlone(t *testing.T) {
 	require.True(t, f.rollBack(first).Refill)
 	require.Equal(t, first, f.load(job.Upsert, changes...))
 }
+
+func TestEightDigitsAreADateAndALongerNumberIsASnapshot(t *testing.T) {
+	f := newFixture(t, job.TableSpec{})
+	f.load(job.Append, point("a", `"n":1`))
+	require.Len(t, f.features(time.Now().UTC().Format("20060102")), 1)
+	_, err := f.table().AsOf(time.Now().UTC().AddDate(0, 0, 1).Format("20060102150405"))
+	require.ErrorContains(t, err, "has no snapshot 2")
+}

@@ -86,15 +86,17 @@ func (t *Table) resolve(point string) (snapshot *tablemeta.Snapshot, isHead bool
 		snapshot, err = t.beforeChange(metadata.CurrentSnapshot(), t.Timeline())
 		return snapshot, false, err
 	}
-	if id, parseErr := strconv.ParseInt(point, 10, 64); parseErr == nil {
-		if snapshot = metadata.SnapshotByID(id); snapshot == nil {
-			err = fault.Errorf(fault.Usage, "%s has no snapshot %d: it has expired, or never was this table's. %s", t.name, id, t.describePoints())
-		}
-		return snapshot, false, err
+	id, notAnID := strconv.ParseInt(point, 10, 64)
+	if snapshot = metadata.SnapshotByID(id); notAnID == nil && snapshot != nil {
+		return snapshot, false, nil
 	}
-	if when, ok := parseTime(point, time.Now()); ok {
+	// Eight digits may be a date, but no longer number is taken for one: it could be a snapshot that has expired.
+	if when, ok := parseTime(point, time.Now()); ok && (notAnID != nil || len(point) == len("20270108")) {
 		snapshot, err = t.currentAt(when)
 		return snapshot, false, err
+	}
+	if notAnID == nil {
+		return nil, false, fault.Errorf(fault.Usage, "%s has no snapshot %d: it has expired, or never was this table's. %s", t.name, id, t.describePoints())
 	}
 	return nil, false, fault.Errorf(fault.Usage, `%s has no tag or branch %.80q, and that is not a snapshot id, "previous", or a time such as 2027-01-08, "2027-01-08 02:30" or "3h ago". %s`,
 		t.name, point, t.describePoints())
