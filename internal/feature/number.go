@@ -58,14 +58,26 @@ func Decimal(number uint64, digits, places int) float64 {
 	// It divides to at least 62 bits and folds the remainder into the last, so that the conversion to 53 rounds as the exact quotient would.
 	shift, divisorShift := bits.LeadingZeros64(number), bits.LeadingZeros64(divisor)
 	number <<= shift
-	quotient, remainder := bits.Div64(number>>2, number<<62, divisor<<divisorShift)
-	if remainder != 0 {
-		quotient |= 1
+	// Multiplying is quicker and falls short by less than 2, which matters only next to a multiple of 256.
+	quotient, _ := bits.Mul64(number, reciprocals[places])
+	if uint8(quotient+2) <= 2 {
+		var remainder uint64
+		if quotient, remainder = bits.Div64(number>>2, number<<62, divisor<<divisorShift); remainder != 0 {
+			quotient |= 1
+		}
 	}
 	return float64(int64(quotient)) * math.Float64frombits(uint64(1023+divisorShift-shift-62)<<52)
 }
 
 var powersOfTen = [maxDigits + 1]uint64{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19}
+
+// reciprocals divide 2^126 by each power of ten, once that is shifted to fill 64 bits.
+var reciprocals = func() (table [len(powersOfTen)]uint64) {
+	for i, power := range powersOfTen {
+		table[i], _ = bits.Div64(1<<62, 0, power<<bits.LeadingZeros64(power))
+	}
+	return table
+}()
 
 // appendPlaces is appendDigits for long runs, of which it takes up to eight at once.
 func appendPlaces(number uint64, text []byte, i int) (_ uint64, end int) {
