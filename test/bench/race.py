@@ -16,8 +16,19 @@ HEADER = """The ratio is a peer's wall time over geoberg's. A target of 1x means
 |---|---|--:|--:|--:|--:|--:|--:|"""
 
 
+def warm(path: Path) -> None:
+    """Bring a file into the page cache, or whichever side runs first would wait for the disk alone."""
+    buffer = bytearray(1 << 20)
+    with path.open("rb", buffering=0) as file:
+        while file.readinto(buffer):
+            pass
+
+
 def run(*command: object) -> dict[str, Any]:
     """Return the stopwatch's figures, and the JSON that the command printed, such as a time without its start-up."""
+    for path in command:
+        if isinstance(path, Path) and path.is_file():
+            warm(path)
     done = subprocess.run(
         [sys.executable, "-S", HERE / "stopwatch.py", *map(str, command)], capture_output=True, text=True, check=False
     )
