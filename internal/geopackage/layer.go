@@ -40,7 +40,7 @@ type column struct {
 // hasRealAffinity follows SQLite's rules, in which the other words come first.
 func hasRealAffinity(declared string) bool {
 	has := func(word string) bool { return strings.Contains(declared, word) }
-	return slices.ContainsFunc([]string{"REAL", "FLOA", "DOUB"}, has) && !slices.ContainsFunc([]string{"INT", "CHAR", "CLOB", "TEXT", "BLOB"}, has)
+	return slices.ContainsFunc([]string{"REAL", "FLOA", "DOUB"}, has) && !slices.ContainsFunc([]string{"INT", "CHAR", "CLOB", "TEXT", "BLOB"}, has) //nolint:misspell // These are SQLite's.
 }
 
 // The declared types that matter, and the one that stands for a text column that is marked as JSON.

@@ -37,4 +37,3 @@ func appendToDigest(dst, src []byte, from, size int) []byte {
 	copyShort(dst, at+4, src, from, size)
 	return dst[:at+4+size]
 }
-
