@@ -32,3 +32,9 @@ def result_of(path: Path, url: str, request: object = None) -> Any:
 def ask(path: Path, kind: str, table: str, **options: object) -> Any:
     """Return the result of a job that the daemon runs."""
     return result_of(path, "/v1/jobs", {"kind": kind, "table": table, kind: options})
+
+
+def is_listening(path: Path) -> bool:
+    """The socket's file appears a moment before it takes connections."""
+    with socket.socket(socket.AF_UNIX) as probe:
+        return probe.connect_ex(str(path)) == 0

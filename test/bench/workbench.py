@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import client
 import peers
 import real_sets
 from harness import BINARY, ROOT
@@ -76,7 +77,7 @@ class Workbench:
         config.write_text(json.dumps(self.settings | {"socket": str(socket), "folders": ["."], "tables": tables}))
         with subprocess.Popen([self.binary, "serve", "--config", config], stderr=subprocess.DEVNULL) as process:
             try:
-                while not socket.exists():
+                while not client.is_listening(socket):
                     assert process.poll() is None, "the daemon did not start"
                     time.sleep(0.01)
                 yield socket
