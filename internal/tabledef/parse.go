@@ -6,6 +6,7 @@ import (
 
 	"github.com/apache/iceberg-go"
 
+	"github.com/geoberg/geoberg/internal/feature"
 	"github.com/geoberg/geoberg/internal/notation"
 )
 
@@ -25,6 +26,10 @@ func Fits(t iceberg.Type, text []byte) bool {
 
 // ParseFloat reads text as a float column of 32 or 64 bits does.
 func ParseFloat(text []byte, bits int) (float64, bool) {
+	// A filter asks this of every row, and nearly all numbers are plain.
+	if f, size := feature.CutFloat(text); bits == 64 && size == len(text) && size > 0 {
+		return f, true
+	}
 	v, err := floatCodec(bits).parse(text, notation.Options{})
 	return v.float, err == nil
 }
