@@ -177,14 +177,17 @@ func TestH3RefusesProjectedCoordinates(t *testing.T) {
 }
 
 func TestARowGroupIsTiledToo(t *testing.T) {
-	boxes, sizes := sampleBoxes(t, sample.Points, 4*blockRows)
-	groups := Packed.Arrange(boxes, sizes, defaultLimits.exactly(4*blockRows))
-	require.Len(t, groups, 1)
-	blocks := slices.Collect(slices.Chunk(groups[0].Rows, blockRows))
-	for i, block := range blocks {
-		inside := boundsOf(Group{Rows: block}, boxes).Grown(-1e-4)
-		for _, other := range blocks[:i] {
-			assert.False(t, inside.Meets(boundsOf(Group{Rows: other}, boxes)))
+	const duckDBRows = 2048
+	for _, rows := range []int{blockRows, duckDBRows} {
+		boxes, sizes := sampleBoxes(t, sample.Points, 4*rows)
+		groups := Packed.Arrange(boxes, sizes, defaultLimits.exactly(int64(4*rows)))
+		require.Len(t, groups, 1)
+		blocks := slices.Collect(slices.Chunk(groups[0].Rows, rows))
+		for i, block := range blocks {
+			inside := boundsOf(Group{Rows: block}, boxes).Grown(-1e-4)
+			for _, other := range blocks[:i] {
+				assert.False(t, inside.Meets(boundsOf(Group{Rows: other}, boxes)))
+			}
 		}
 	}
 }
